@@ -1,0 +1,116 @@
+package model
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/queueconform/queueconform/trace"
+)
+
+// maxOrders bounds the orders that [Model.Explain] tries: all those of six steps.
+const maxOrders = 720
+
+// History is what became of some steps that ran at once.
+type History struct {
+	// Delay is how far the clock moved before they ran. Timers that fall due
+	// at that instant run at once with them.
+	Delay time.Duration
+	// Steps all applied before any of them ran. A pop is not among them: it
+	// has been started with [Model.Apply].
+	Steps []trace.Step
+	// Popped is what that pop returned meanwhile, if anything.
+	Popped []Version
+}
+
+// Explain looks for orders of a history's steps after which agrees accepts the
+// model. It returns a model that covers every such order, or nil if it found
+// none. It reports whether it tried them all. It leaves m as it was.
+func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, exhaustive bool) {
+	start := m.clone()
+	start.drift(h.Delay)
+	steps := slices.Clone(h.Steps)
+	if len(h.Popped) > 0 {
+		steps = append(steps, trace.Step{Op: trace.Pop})
+	}
+	tried := 0
+	for order := range Orders(steps) {
+		if tried++; tried > maxOrders {
+			return explained, false
+		}
+		switch candidate := start.clone(); {
+		case !candidate.follow(order, h.Popped) || !agrees(candidate):
+		case explained == nil:
+			explained = candidate
+		default:
+			explained.merge(candidate)
+		}
+	}
+	return explained, true
+}
+
+// follow takes steps in order, with timers firing between any two.
+func (m *Model) follow(order []trace.Step, popped []Version) bool {
+	for _, step := range order {
+		if step.Op != trace.Pop {
+			m.Apply(step)
+		} else if m.Popped(popped) != nil {
+			return false
+		}
+		m.drift(0)
+	}
+	m.Advance(Tick)
+	return true
+}
+
+// Orders yields every order of the steps, the given one first. It reuses the slice that it yields.
+func Orders(steps []trace.Step) func(yield func([]trace.Step) bool) {
+	return func(yield func([]trace.Step) bool) {
+		order := slices.Clone(steps)
+		var permute func(from int) bool
+		permute = func(from int) bool {
+			if from >= len(order)-1 {
+				return yield(order)
+			}
+			for i := from; i < len(order); i++ {
+				order[from], order[i] = order[i], order[from]
+				if !permute(from + 1) {
+					return false
+				}
+				order[from], order[i] = order[i], order[from]
+			}
+			return true
+		}
+		permute(0)
+	}
+}
+
+func (m *Model) clone() *Model {
+	c := *m
+	c.cluster.objects = maps.Clone(m.cluster.objects)
+	c.cluster.overQuota = maps.Clone(m.cluster.overQuota)
+	c.cluster.backlog = slices.Clone(m.cluster.backlog)
+	c.groups.priority = maps.Clone(m.groups.priority)
+	c.groups.popped = slices.Clone(m.groups.popped)
+	c.attempts = slices.Clone(m.attempts)
+	c.pods, c.byName, c.spare = nil, map[string]*pod{}, nil
+	for _, p := range m.pods {
+		twin := *p
+		twin.states = slices.Clone(p.states)
+		c.pods = append(c.pods, &twin)
+		c.byName[p.name] = &twin
+	}
+	return &c
+}
+
+// merge allows the states that another order of the same steps led to.
+func (m *Model) merge(other *Model) {
+	for _, p := range m.pods {
+		for _, s := range other.byName[p.name].states {
+			p.states.allow(s)
+		}
+	}
+	for _, s := range other.groups.popped {
+		m.groups.popped.allow(s)
+	}
+}

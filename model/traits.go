@@ -1,0 +1,70 @@
+package model
+
+import (
+	"cmp"
+	"time"
+)
+
+// Traits are the honest ways in which a queue may differ from kube-scheduler's.
+// The zero value describes kube-scheduler's.
+type Traits struct {
+	// NoGates says that the queue runs no PreEnqueue gates.
+	NoGates bool
+	// NoHints says that the queue ignores which plugins rejected a pod: every
+	// cluster event wakes every parked pod, and any update of one may.
+	NoHints bool
+	// NoBackoff says that a woken pod, or one that erred, goes straight to active.
+	NoBackoff bool
+	// NoTimeout says that time alone never wakes a parked pod.
+	NoTimeout bool
+	// WholeSeconds says that the backoff settings can only be whole seconds.
+	WholeSeconds bool
+	// InFlightLimit is the most attempts that may be open at once. Zero is no limit.
+	InFlightLimit int
+	// ActiveCountsInFlight says that the gauge of the active pool includes the pods in flight.
+	ActiveCountsInFlight bool
+	// FailClearsNomination says that every failure clears the pod's nomination and its published node.
+	FailClearsNomination bool
+	// TieBreak orders pods of equal priority.
+	TieBreak TieBreak
+	// Compare replaces the order by priority and TieBreak. It returns a
+	// negative number if a pops before b, and zero if either may pop first.
+	Compare func(a, b Rank) int
+}
+
+// TieBreak says which of two pods of equal priority pops first.
+type TieBreak uint8
+
+// The tie-breaks.
+const (
+	// ByStamp prefers the pod whose add or last failure lies further back.
+	ByStamp TieBreak = iota
+	// ByCreation prefers the pod that was created first, however often it failed.
+	ByCreation
+	// AnyOrder accepts either.
+	AnyOrder
+)
+
+// Rank is what a queue can sort a pod by. Times count from the queue's construction.
+type Rank struct {
+	Name     string
+	Priority int32
+	Created  time.Duration
+	// Stamp is when the pod was added or last failed.
+	Stamp time.Duration
+}
+
+func (t *Traits) compare(a, b Rank) int {
+	switch {
+	case t.Compare != nil:
+		return t.Compare(a, b)
+	case a.Priority != b.Priority:
+		return cmp.Compare(b.Priority, a.Priority)
+	case t.TieBreak == ByStamp:
+		return cmp.Compare(a.Stamp, b.Stamp)
+	case t.TieBreak == ByCreation:
+		return cmp.Compare(a.Created, b.Created)
+	default:
+		return 0
+	}
+}

@@ -1,0 +1,91 @@
+package trace
+
+import (
+	"iter"
+	"strings"
+)
+
+// Plugin is one of the cast of plugins that every trace runs with.
+type Plugin uint8
+
+// The cast. FitPlugin and AffinityPlugin only reject; the others are PreEnqueue gates.
+const (
+	FitPlugin Plugin = iota
+	AffinityPlugin
+	GatesPlugin
+	HoldPlugin
+	QuotaPlugin
+)
+
+var pluginWords = words[Plugin]{"plugin", []string{"fit", "affinity", "gates", "hold", "quota"}}
+
+func (p Plugin) String() string { return pluginWords.name(p) }
+
+// Plugins is a set of plugins.
+type Plugins uint8
+
+// Cast holds every plugin.
+const Cast Plugins = 1<<(QuotaPlugin+1) - 1
+
+// Set returns the set that holds p alone.
+func (p Plugin) Set() Plugins { return 1 << p }
+
+// Has reports whether p is in the set.
+func (s Plugins) Has(p Plugin) bool { return s&p.Set() != 0 }
+
+// All yields the plugins in the set.
+func (s Plugins) All() iter.Seq[Plugin] {
+	return func(yield func(Plugin) bool) {
+		for p := range QuotaPlugin + 1 {
+			if s.Has(p) && !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// Names returns the names of the plugins in the set.
+func (s Plugins) Names() []string {
+	var names []string
+	for p := range s.All() {
+		names = append(names, p.String())
+	}
+	return names
+}
+
+func (s Plugins) String() string { return strings.Join(s.Names(), " ") }
+
+// Trigger is a kind of event that a plugin can register for.
+type Trigger uint8
+
+// The triggers: two cluster events, and three changes to the pod itself.
+const (
+	NodeEvent Trigger = iota
+	QuotaEvent
+	LabelChange
+	TolerationChange
+	GatesRemoved
+)
+
+var (
+	triggerWords = words[Trigger]{"trigger", []string{"node", "quota", "label", "toleration", "gates-removed"}}
+	eventWords   = words[Trigger]{"event", triggerWords.names[:LabelChange]}
+)
+
+func (t Trigger) String() string { return triggerWords.name(t) }
+
+// Plugins returns the plugins that register for t.
+func (t Trigger) Plugins() Plugins {
+	switch t {
+	case NodeEvent:
+		return FitPlugin.Set() | AffinityPlugin.Set()
+	case QuotaEvent:
+		return QuotaPlugin.Set()
+	case LabelChange:
+		return AffinityPlugin.Set() | HoldPlugin.Set()
+	case TolerationChange:
+		return FitPlugin.Set()
+	default:
+		return GatesPlugin.Set()
+	}
+}

@@ -1,0 +1,174 @@
+package trace
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/queueconform/queueconform/internal/spelling"
+)
+
+const formatVersion = "1"
+
+// ReadFile reads the trace in a file.
+func ReadFile(path string) (Trace, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return Trace{}, err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if err != nil {
+		return Trace{}, err
+	}
+	return Parse(path, text)
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Parse reads a trace. An error starts with "name:line:".
+func Parse(name string, text []byte) (Trace, error) {
+	if len(text) > maxBytes {
+		return Trace{}, fmt.Errorf("%s:1: the file is past the limit of %d MiB", name, maxBytes>>20)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	if err != nil {
+		return Trace{}, fmt.Errorf("%s:1: %w", name, err)
+	}
+	r := reader{trace: Trace{Settings: DefaultSettings()}, names: map[[2]string]bool{}}
+	for line := range strings.Lines(lineEnds.Replace(string(text))) {
+		r.line++
+		line, _, _ = strings.Cut(line, "#")
+		if err := r.read(line); err != nil {
+			return Trace{}, fmt.Errorf("%s:%d: %w", name, r.line, err)
+		}
+	}
+	if len(r.trace.Steps) == 0 {
+		return Trace{}, fmt.Errorf("%s:%d: the trace is empty; it needs a step, such as \"add a\"", name, max(r.line, 1))
+	}
+	return r.trace, nil
+}
+
+// reader gathers a trace line by line, and what the limits need to know of it.
+type reader struct {
+	trace   Trace
+	line    int
+	names   map[[2]string]bool
+	elapsed time.Duration
+}
+
+var headerWords = []string{"trace", "finding", "set", "feature", "schedule"}
+
+func (r *reader) read(line string) error {
+	fields := strings.Fields(strings.ToLower(line))
+	switch {
+	case len(fields) == 0:
+		return nil
+	case !slices.Contains(headerWords, fields[0]):
+		return r.readStep(fields)
+	case len(r.trace.Steps) > 0:
+		return fmt.Errorf("a %s line must come before the first step", fields[0])
+	case len(fields) == 1:
+		return fmt.Errorf("%s needs a value", fields[0])
+	}
+	// Finding ids and feature gates are the only words whose case is kept.
+	for _, value := range strings.Fields(line)[1:] {
+		if err := r.readHeader(fields[0], value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var findingID = regexp.MustCompile(`^[a-z][a-z/-]*:[\w.+-]+$`)
+
+func (r *reader) readHeader(word, value string) (err error) {
+	switch word {
+	case "trace":
+		if value != formatVersion {
+			return fmt.Errorf("trace format %s is unknown; this release reads format %s", quote(value), formatVersion)
+		}
+	case "finding":
+		if r.trace.Finding != "" || !findingID.MatchString(value) {
+			return fmt.Errorf("finding takes one id, such as gauge/pending:gated-low, not %s", quote(value))
+		}
+		r.trace.Finding = value
+	case "schedule":
+		if r.trace.Schedule, err = strconv.ParseUint(value, 10, 64); err != nil {
+			return fmt.Errorf("schedule takes a whole number, not %s", quote(value))
+		}
+	case "set":
+		key, duration, _ := strings.Cut(strings.ToLower(value), "=")
+		return r.trace.Settings.Set(key, duration)
+	case "feature":
+		return r.readFeatures(value)
+	}
+	return nil
+}
+
+func (r *reader) readFeatures(list string) error {
+	var known []string
+	for _, feature := range KnownFeatures() {
+		known = append(known, string(feature))
+	}
+	for pair := range strings.SplitSeq(strings.TrimSuffix(list, ","), ",") {
+		name, value, _ := strings.Cut(pair, "=")
+		i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, name) })
+		if i < 0 {
+			return spelling.Unknown("feature gate", name, known)
+		}
+		on, err := strconv.ParseBool(value)
+		if err != nil {
+			return fmt.Errorf("%s takes =true or =false, not %s", known[i], quote(value))
+		}
+		if r.trace.Features == nil {
+			r.trace.Features = Features{}
+		}
+		r.trace.Features[Feature(known[i])] = on
+	}
+	return nil
+}
+
+func (r *reader) readStep(fields []string) error {
+	concurrent := fields[0] == "and"
+	if concurrent {
+		fields = fields[1:]
+		if len(fields) == 0 || len(r.trace.Steps) == 0 {
+			return errors.New(`"and" needs a step after it, and one on an earlier line`)
+		}
+	}
+	step, err := parseStep(fields)
+	if err != nil {
+		return err
+	}
+	step.Concurrent, step.Line = concurrent, r.line
+	r.trace.Steps = append(r.trace.Steps, step)
+	return r.checkLimits(step)
+}
+
+func (r *reader) checkLimits(step Step) error {
+	for _, name := range [][2]string{{"pod", step.Pod}, {"group", step.Group}, {"node", step.Node}} {
+		if name[1] != "" {
+			r.names[name] = true
+		}
+	}
+	switch {
+	case len(r.trace.Steps) > maxSteps:
+		return fmt.Errorf("the trace is past the limit of %d steps", maxSteps)
+	case len(r.names) > maxNames:
+		return fmt.Errorf("the trace is past the limit of %d pods, groups and nodes", maxNames)
+	case step.Duration > maxTime-r.elapsed:
+		return fmt.Errorf("the trace is past the limit of %s of virtual time", formatDuration(maxTime))
+	}
+	r.elapsed += step.Duration
+	return nil
+}

@@ -1,0 +1,70 @@
+package trace
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/spelling"
+)
+
+// Settings are the durations that a queue is constructed with.
+type Settings struct {
+	InitialBackoff time.Duration
+	// MaxBackoff caps the backoff. Zero turns backoff off.
+	MaxBackoff time.Duration
+	// MaxUnschedulable is the timeout after which a parked pod is woken.
+	MaxUnschedulable time.Duration
+}
+
+// DefaultSettings returns kube-scheduler's defaults, which hold where a trace sets nothing.
+func DefaultSettings() Settings {
+	return Settings{InitialBackoff: time.Second, MaxBackoff: 10 * time.Second, MaxUnschedulable: 5 * time.Minute}
+}
+
+// Set changes one setting, spelt as on a set line: Set("max-backoff", "5s").
+func (s *Settings) Set(key, value string) error {
+	var field *time.Duration
+	switch key {
+	case "initial-backoff":
+		field = &s.InitialBackoff
+	case "max-backoff":
+		field = &s.MaxBackoff
+	case "max-unschedulable":
+		field = &s.MaxUnschedulable
+	default:
+		return spelling.Unknown("setting", key, []string{"initial-backoff", "max-backoff", "max-unschedulable"})
+	}
+	d, err := parseDuration(value)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s: %w", key, err)
+	case d > maxSetting:
+		return fmt.Errorf("%s: %s is past the limit of %s", key, value, formatDuration(maxSetting))
+	case d == 0 && field == &s.MaxUnschedulable:
+		return fmt.Errorf("%s must be more than 0", key)
+	}
+	*field = d
+	return nil
+}
+
+func (s Settings) String() string {
+	return "initial-backoff=" + formatDuration(s.InitialBackoff) +
+		" max-backoff=" + formatDuration(s.MaxBackoff) +
+		" max-unschedulable=" + formatDuration(s.MaxUnschedulable)
+}
+
+// Feature is the name of a feature gate, as Kubernetes spells it.
+type Feature string
+
+// The feature gates that the model knows.
+const (
+	PopFromBackoff  Feature = "SchedulerPopFromBackoffQ"
+	GenericWorkload Feature = "GenericWorkload"
+	PublishNode     Feature = "NominatedNodeNameForExpectation"
+)
+
+// KnownFeatures returns the feature gates that the model knows and a trace can fix.
+func KnownFeatures() []Feature { return []Feature{PopFromBackoff, GenericWorkload, PublishNode} }
+
+// Features says of some feature gates whether they are on.
+type Features map[Feature]bool

@@ -1,0 +1,113 @@
+package trace
+
+import "time"
+
+// Op is the kind of a step.
+type Op uint8
+
+// The kinds of step.
+const (
+	Add Op = iota
+	Update
+	Delete
+	Withdraw
+	Gate
+	Ungate
+	Pop
+	Fail
+	Done
+	Event
+	Activate
+	Advance
+	Nominate
+	Assume
+	Bind
+	Restart
+	Lag
+	CatchUp
+	AddGroup
+	DeleteGroup
+	EndGroup
+	Close
+	Expect
+)
+
+var opWords = words[Op]{"step", []string{
+	"add", "update", "delete", "withdraw", "gate", "ungate", "pop", "fail", "done", "event",
+	"activate", "advance", "nominate", "assume", "bind", "restart", "lag", "catch-up",
+	"add-group", "delete-group", "end-group", "close", "expect",
+}}
+
+func (o Op) String() string { return opWords.name(o) }
+
+// Step is one line of a trace. Each field names the steps that use it.
+type Step struct {
+	Op Op
+	// Concurrent makes the step run at once with the one before it.
+	Concurrent bool
+	// Changes is what Add gives the pod, or Update does to it.
+	Changes Changes
+	// Plugins are those that rejected the pod in a Fail. With none, the attempt erred.
+	Plugins Plugins
+	// Pending are those among Plugins whose wake skips backoff.
+	Pending Plugins
+	// Trigger is NodeEvent or QuotaEvent, for an Event.
+	Trigger Trigger
+	// Outcome is the result that EndGroup reports.
+	Outcome Outcome
+	// Error makes a Gate or the hints of an Event answer with an error, and a Bind fail.
+	Error bool
+	// Wait makes a Pop block where nothing can be popped.
+	Wait bool
+	// Exclusive makes an Assume succeed only on a node that nobody else holds.
+	Exclusive bool
+	// Priority is that of the pod in an Add, or of the group in an AddGroup.
+	Priority int32
+	// Pod is the pod that the step is about. For an Event it is the only pod
+	// whose hints do not answer Skip, if it is set.
+	Pod string
+	// Group is the group that an Add joins, or that a group step is about.
+	Group string
+	// Node is the node of a Nominate, an Assume or a change of Nominated. Empty clears a nomination.
+	Node string
+	// Duration is how far an Advance moves the clock.
+	Duration time.Duration
+	// Expectations are the claims of an Expect.
+	Expectations []Expectation
+	// Line is where the step stood in its file, or 0.
+	Line int
+}
+
+// Changes is a set of changes to a pod.
+type Changes uint8
+
+// The changes. Add takes Gates, Hold and Nominated; Update takes all but Gates.
+const (
+	Label Changes = 1 << iota
+	Toleration
+	Annotation
+	Gates
+	DropGates
+	Hold
+	Unhold
+	Nominated
+)
+
+var changeNames = []string{"label", "toleration", "annotation", "gates", "drop-gates", "hold", "unhold", "nominated"}
+
+// Has reports whether c holds any of the given changes.
+func (c Changes) Has(some Changes) bool { return c&some != 0 }
+
+// Outcome is the result of a group's attempt.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Succeeded Outcome = iota
+	Rejected
+	Errored
+)
+
+var outcomeWords = words[Outcome]{"result", []string{"success", "rejected", "error"}}
+
+func (o Outcome) String() string { return outcomeWords.name(o) }
