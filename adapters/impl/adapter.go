@@ -1,0 +1,139 @@
+// Package impl adapts this module's own queue. It has every capability but those of a whole scheduler.
+package impl
+
+import (
+	"context"
+	"errors"
+
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/queueconform/queueconform/impl"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Target returns the queue as a target, with the default features of kube-scheduler 1.37.
+func Target() target.Target {
+	return target.Target{
+		New: newQueue,
+		Features: map[trace.Feature]target.FeatureGate{
+			trace.PopFromBackoff:  {Default: true},
+			trace.PublishNode:     {Default: true},
+			trace.GenericWorkload: {},
+		},
+	}
+}
+
+var eventKinds = [...]impl.EventKind{
+	trace.NodeEvent:        "NodeChanged",
+	trace.QuotaEvent:       "QuotaChanged",
+	trace.LabelChange:      impl.PodLabelChanged,
+	trace.TolerationChange: impl.PodTolerationChanged,
+	trace.GatesRemoved:     impl.PodGatesRemoved,
+}
+
+var results = [...]impl.Result{trace.Succeeded: impl.Scheduled, trace.Rejected: impl.Rejected, trace.Errored: impl.Erred}
+
+type queue struct{ real *impl.Queue }
+
+func newQueue(cfg target.Config) (target.Queue, error) {
+	opts := impl.Options{
+		Clock:            cfg.Clock,
+		InitialBackoff:   cfg.Settings.InitialBackoff,
+		MaxBackoff:       cfg.Settings.MaxBackoff,
+		MaxUnschedulable: cfg.Settings.MaxUnschedulable,
+		PopFromBackoff:   cfg.Features[trace.PopFromBackoff],
+		PublishAssumed:   cfg.Features[trace.PublishNode],
+		Publish:          cfg.Publish,
+	}
+	if cfg.Features[trace.GenericWorkload] {
+		opts.GroupOf = func(pod *v1.Pod) string { return pod.Labels[target.GroupLabel] }
+	}
+	for _, p := range cfg.Plugins {
+		hints := map[impl.EventKind]impl.Hint{}
+		for _, trigger := range p.Triggers {
+			hints[eventKinds[trigger]] = p.Hint
+		}
+		opts.Plugins = append(opts.Plugins, impl.Plugin{Name: p.Name, PreEnqueue: p.Gate, Hints: hints})
+	}
+	real, err := impl.New(opts)
+	return queue{real}, err
+}
+
+func (q queue) Add(pod *v1.Pod) error       { q.real.Set(pod); return nil }
+func (q queue) Update(_, pod *v1.Pod) error { q.real.Set(pod); return nil }
+func (q queue) Delete(pod *v1.Pod) error    { q.real.Delete(pod); return nil }
+func (q queue) Withdraw(pod *v1.Pod) error  { q.real.Delete(pod); return nil }
+func (q queue) Activate(pod *v1.Pod) error  { q.real.Activate(pod); return nil }
+func (q queue) Close()                      { q.real.Close() }
+
+func (q queue) Notify(event target.Event) error {
+	q.real.Notify(impl.Event{Kind: eventKinds[event.Trigger], Object: &event.Object})
+	return nil
+}
+
+func (q queue) Nominate(pod *v1.Pod, node string) error {
+	q.real.Nominate(pod, node)
+	return nil
+}
+
+func (q queue) Pop() (*target.Attempt, error) {
+	popped, err := q.real.Pop(context.Background())
+	switch {
+	case errors.Is(err, impl.ErrClosed):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case popped.Group.Name == "":
+		return q.attempt(popped.Pods[0]), nil
+	}
+	group := &target.Attempt{End: func(o trace.Outcome) error { return q.real.EndGroup(popped.Group, results[o]) }}
+	for _, pod := range popped.Pods {
+		group.Members = append(group.Members, q.attempt(pod))
+	}
+	return group, nil
+}
+
+func (q queue) attempt(pod *v1.Pod) *target.Attempt {
+	return &target.Attempt{
+		Pod:  pod,
+		Done: func() { q.real.Done(pod.UID) },
+		Fail: func(f target.Failure) error {
+			return q.real.Fail(pod.UID, impl.Failure{Plugins: f.Plugins, Pending: f.Pending})
+		},
+	}
+}
+
+// Assume plays a scheduler's filter on what the queue says the node holds.
+func (q queue) Assume(pod *v1.Pod, node string, exclusive bool) (bool, error) {
+	for _, other := range q.real.OnNode(node) {
+		holds := onNode(other) || *other.Pod.Spec.Priority >= *pod.Spec.Priority
+		if exclusive && holds && other.Pod.UID != pod.UID {
+			return false, q.real.Fail(pod.UID, impl.Failure{Plugins: []string{trace.FitPlugin.String()}})
+		}
+	}
+	return true, q.real.Assume(pod.UID, node)
+}
+
+func (q queue) Bind(pod *v1.Pod) error {
+	if pod.Spec.NodeName == "" {
+		return q.real.BindingFailed(pod)
+	}
+	return q.Add(pod)
+}
+
+func (q queue) AddGroup(name string, priority int32) error {
+	q.real.AddGroup(groupKey(name), priority)
+	return nil
+}
+
+func (q queue) DeleteGroup(name string) error {
+	q.real.DeleteGroup(groupKey(name))
+	return nil
+}
+
+func groupKey(name string) types.NamespacedName {
+	return types.NamespacedName{Namespace: metav1.NamespaceDefault, Name: name}
+}

@@ -1,0 +1,80 @@
+package impl
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/queueconform/queueconform/impl"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+var places = [...]trace.Place{
+	impl.Active:        trace.Active,
+	impl.Backoff:       trace.Backoff,
+	impl.Unschedulable: trace.Unschedulable,
+	impl.Gated:         trace.Gated,
+	impl.Incomplete:    trace.Incomplete,
+	impl.Pending:       trace.Pending,
+	impl.InFlight:      trace.InFlight,
+	impl.Assumed:       trace.Assumed,
+	impl.Bound:         trace.Bound,
+}
+
+func onNode(s impl.Status) bool { return places[s.Place].OnNode() }
+
+func (q queue) List() []target.Member {
+	list := q.real.List()
+	members := make([]target.Member, len(list))
+	for i, s := range list {
+		members[i] = target.Member{Name: s.Pod.Name, Place: places[s.Place], Gate: s.Gate}
+		if onNode(s) {
+			members[i].Node = s.Node
+		}
+	}
+	return members
+}
+
+func (q queue) InFlight() (names []string) {
+	for _, pod := range q.real.InFlight() {
+		names = append(names, pod.Name)
+	}
+	return names
+}
+
+func (q queue) Nominees(node string) (names []string) {
+	for _, s := range q.real.OnNode(node) {
+		if !onNode(s) {
+			names = append(names, s.Pod.Name)
+		}
+	}
+	return names
+}
+
+func (q queue) Pending() []target.Reading {
+	readings := make([]target.Reading, 0, impl.Pending)
+	for pool := impl.Active; pool <= impl.Pending; pool++ {
+		readings = append(readings, target.Reading{Pool: places[pool], Value: float64(q.real.Pending(pool))})
+	}
+	return readings
+}
+
+func (q queue) Rejected(plugin string) float64 { return float64(q.real.Rejected(plugin)) }
+func (q queue) InFlightEvents() float64        { return float64(q.real.InFlightEvents()) }
+
+func (q queue) Incoming() (active, backoff, parked float64) {
+	count := func(pool impl.Place) float64 { return float64(q.real.Incoming(pool)) }
+	return count(impl.Active), count(impl.Backoff), count(impl.Unschedulable)
+}
+
+func (q queue) Peek() {
+	q.List()
+	q.InFlight()
+	scrape := make(chan prometheus.Metric)
+	go func() {
+		q.real.Collect(scrape)
+		close(scrape)
+	}()
+	for metric := range scrape {
+		metric.Desc()
+	}
+}

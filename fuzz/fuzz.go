@@ -1,0 +1,109 @@
+// Package fuzz checks a scheduling queue with Go's coverage-guided fuzzer:
+//
+//	func FuzzQueue(f *testing.F) {
+//		fuzz.Run(f, target.Target{New: newAdapter})
+//	}
+//
+// Every input is a trace, a few bytes a step.
+package fuzz
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/queueconform/queueconform/corpus"
+	"github.com/queueconform/queueconform/internal/engine/codec"
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/generate"
+	"github.com/queueconform/queueconform/internal/library"
+	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/worker"
+	"github.com/queueconform/queueconform/props"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// randomSeeds is the number of random inputs that the fuzzer starts from, beside the corpus.
+const randomSeeds = 8
+
+// Run fuzzes a target. An input fails if it shows a finding that is not known;
+// the finding is then printed, and saved, as a shrunk trace. Steps that the
+// target cannot take are left out of an input.
+//
+// `go test -fuzz` stops at its first failure. `conform fuzz` goes on.
+func Run(f *testing.F, tgt target.Target, options ...props.Option) {
+	f.Helper()
+	opts := library.Collect(f, options)
+	if worker.Wanted() {
+		f.Add([]byte{})
+		f.Fuzz(func(t *testing.T, _ []byte) { opts.Serve(t, tgt) })
+		return
+	}
+	order, err := worker.ReadFuzzOrder()
+	if err != nil {
+		f.Fatal(err)
+	}
+	fz := &fuzzer{order: order}
+	var seed uint64
+	if order != nil {
+		opts.Options, seed = order.Options, order.Seed
+	}
+	// The fuzzer takes an input that runs for ten seconds to be hung.
+	opts.ShrinkTime = 3 * time.Second
+	if !opts.NoCorpus {
+		for _, t := range corpus.All() {
+			f.Add(Encode(t))
+		}
+	}
+	for i := range randomSeeds {
+		f.Add(codec.Random(generate.Seeded(seed, i)))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if fz.suite == nil {
+			fz.suite = opts.Open(t, tgt)
+		}
+		fz.suite.Runner.T = t
+		fz.try(t, codec.Fit(Decode(data), fz.suite.Runner.Driver.Profile, opts.Scope))
+	})
+}
+
+type fuzzer struct {
+	suite *library.Suite
+	// order is set under conform fuzz, which does the shrinking and reporting itself.
+	order *worker.FuzzOrder
+}
+
+func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
+	if fz.order != nil {
+		if err := fz.order.Note(tr); err != nil {
+			t.Fatal(err)
+		}
+	}
+	result, err := fz.suite.Runner.Run(tr, fz.suite.RunOptions())
+	if err != nil {
+		t.Fatal(err)
+	}
+	found := slices.DeleteFunc(result.Violations, func(v driver.Violation) bool { return fz.suite.Accepts(v.ID) })
+	if len(found) == 0 {
+		return
+	}
+	if fz.order != nil {
+		t.Fatal(found[0].ID, fz.order.Keep(found))
+	}
+	fz.suite.Record(t.Context(), fz.suite.Runner, found)
+	r := fz.suite.Save(t)
+	for _, f := range r.Findings {
+		if f.Status == report.New && slices.ContainsFunc(found, func(v driver.Violation) bool { return v.ID == f.ID }) {
+			t.Error("\n" + r.Describe(f))
+		}
+	}
+}
+
+// Decode returns the trace that a fuzz input stands for. Any bytes will do.
+func Decode(data []byte) trace.Trace { return codec.Decode(data) }
+
+// Encode returns a fuzz input for a trace, to pass to [testing.F.Add]. An input
+// has no expect lines, four pods, three nodes, two groups and a few values of
+// each setting; what does not fit is dropped or rounded.
+func Encode(t trace.Trace) []byte { return codec.Encode(t) }

@@ -1,0 +1,68 @@
+package impl
+
+import (
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+)
+
+// logged is a link in the log of cluster events. Each open attempt holds the
+// link that was newest at its pop, so the garbage collector trims the log.
+type logged struct {
+	event Event
+	next  *logged
+}
+
+// Notify wakes the parked pods that a cluster event may help, and keeps it for the pods in flight.
+func (q *Queue) Notify(event Event) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	registered := q.registered[event.Kind]
+	if registered == 0 {
+		return
+	}
+	if len(q.flights) > 0 {
+		q.newest.next = &logged{event: event}
+		q.newest = q.newest.next
+	}
+	for _, e := range slices.Clone(q.parked.entries) {
+		if e.place == Gated && e.gate&registered == 0 {
+			continue
+		}
+		var u urge
+		for _, p := range e.pods {
+			u = max(u, q.urgeOf(p, event))
+		}
+		q.wake(e, u, event.Kind)
+	}
+}
+
+// Activate sends a parked or backing-off pod to active, through the gates. For
+// a pod in flight it counts as a wake when the attempt fails.
+func (q *Queue) Activate(object *v1.Pod) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch p := q.find(object); {
+	case p == nil:
+	case p.place == InFlight:
+		q.flights[object.UID].activated = true
+	case p.place == Backoff:
+		q.leaveBackoff(p.entry, activated)
+	case p.place.parked():
+		q.admit(p.entry, Active, activated)
+	}
+}
+
+// urgeInFlight replays what happened during an attempt to the plugins that have now rejected its pod.
+func (q *Queue) urgeInFlight(f *flight) (u urge) {
+	if f.activated {
+		u = afterBackoff
+	}
+	for _, event := range f.updates {
+		u = max(u, q.urgeOf(f.pod, event))
+	}
+	for link := f.since.next; link != nil && u != atOnce; link = link.next {
+		u = max(u, q.urgeOf(f.pod, link.event))
+	}
+	return u
+}

@@ -1,0 +1,106 @@
+package impl
+
+import (
+	"fmt"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Nominate reserves a node for a pod that is queued or in flight, in place of
+// any other. An empty node releases the reservation.
+func (q *Queue) Nominate(object *v1.Pod, node string) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if p := q.find(object); p != nil && p.place != Assumed && p.place != Bound {
+		q.reserve(p, node)
+	}
+}
+
+// Assume ends a pod's attempt with success, and holds the node until
+// [Queue.Set] sees the pod bound or [Queue.BindingFailed] is called.
+func (q *Queue) Assume(uid types.UID, node string) error {
+	object, err := q.assume(uid, node)
+	q.publish(object, node)
+	return err
+}
+
+// assume returns the pod if its node is to be published.
+func (q *Queue) assume(uid types.UID, node string) (*v1.Pod, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	f, err := q.land(uid)
+	if err != nil || f.pod.place != InFlight {
+		return nil, err
+	}
+	q.settle(f.pod, Assumed, node)
+	if !q.opts.PublishAssumed {
+		return nil, nil
+	}
+	return f.pod.setPublished(node), nil
+}
+
+// BindingFailed releases an assumed pod's node and backs the pod off as after an error.
+func (q *Queue) BindingFailed(object *v1.Pod) error {
+	object, err := q.unassume(object)
+	q.publish(object, "")
+	return err
+}
+
+// unassume returns the pod if its published node is to be cleared.
+func (q *Queue) unassume(object *v1.Pod) (*v1.Pod, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	p := q.find(object)
+	if p == nil || p.place == Bound {
+		return nil, nil
+	}
+	if p.place != Assumed {
+		return nil, fmt.Errorf("pod %s is %s, not assumed", keyOf(object), p.place)
+	}
+	q.reserve(p, "")
+	q.requeue(p, afterBackoff)
+	return p.setPublished(""), nil
+}
+
+// setPublished returns the pod if its status has to change.
+func (p *pod) setPublished(node string) *v1.Pod {
+	if p.published == node {
+		return nil
+	}
+	p.published = node
+	return p.object
+}
+
+// publish runs outside the lock, since it talks to the API server.
+func (q *Queue) publish(object *v1.Pod, node string) {
+	if object != nil && q.opts.Publish != nil {
+		q.opts.Publish(object, node)
+	}
+}
+
+// settle makes a pod assumed or bound.
+func (q *Queue) settle(p *pod, place Place, node string) {
+	if place == Bound {
+		q.leaveGroup(p)
+	}
+	q.move(p.entry, place, podUpdated)
+	q.reserve(p, node)
+}
+
+// reserve counts a pod on a node. A pod has one node whatever its phase, so it is never counted twice.
+func (q *Queue) reserve(p *pod, node string) {
+	if p.node == node {
+		return
+	}
+	if delete(q.nodes[p.node], p); len(q.nodes[p.node]) == 0 {
+		delete(q.nodes, p.node)
+	}
+	if p.node = node; node == "" {
+		return
+	}
+	if q.nodes[node] == nil {
+		q.nodes[node] = map[*pod]bool{}
+	}
+	q.nodes[node][p] = true
+}

@@ -1,0 +1,63 @@
+package impl
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/utils/clock"
+)
+
+// Options configure a queue. Start from [DefaultOptions].
+type Options struct {
+	Clock clock.Clock
+	// InitialBackoff doubles with each failure, up to MaxBackoff. A MaxBackoff of zero turns backoff off.
+	InitialBackoff, MaxBackoff time.Duration
+	// MaxUnschedulable is how long a pod stays parked with nothing to wake it.
+	MaxUnschedulable time.Duration
+	// PopFromBackoff lets Pop take a rejected pod that is still backing off, rather than wait.
+	PopFromBackoff bool
+	// Plugins are those that may gate or reject a pod: at most 64. They run
+	// under the queue's lock, and must not call the queue.
+	Plugins []Plugin
+	// GroupOf returns the name of a pod's group, or "". Nil turns pod groups off.
+	GroupOf func(*v1.Pod) string
+	// Publish writes a pod's status.nominatedNodeName, which a failed binding clears. It may be nil.
+	Publish func(pod *v1.Pod, node string)
+	// PublishAssumed also publishes the node of a pod while its binding waits.
+	PublishAssumed bool
+}
+
+// DefaultOptions returns kube-scheduler's defaults.
+func DefaultOptions() Options {
+	return Options{
+		Clock:            clock.RealClock{},
+		InitialBackoff:   time.Second,
+		MaxBackoff:       10 * time.Second,
+		MaxUnschedulable: 5 * time.Minute,
+		PopFromBackoff:   true,
+		PublishAssumed:   true,
+	}
+}
+
+func (o *Options) validate() error {
+	switch {
+	case o.Clock == nil:
+		return errors.New("the options have no Clock; start from DefaultOptions")
+	case o.InitialBackoff < 0 || o.MaxBackoff < 0:
+		return errors.New("InitialBackoff and MaxBackoff cannot be negative")
+	case o.MaxUnschedulable <= 0:
+		return errors.New("MaxUnschedulable must be more than zero")
+	case len(o.Plugins) > maxPlugins:
+		return fmt.Errorf("%d plugins are more than the limit of %d", len(o.Plugins), maxPlugins)
+	}
+	names := map[string]bool{}
+	for _, plugin := range o.Plugins {
+		if names[plugin.Name] {
+			return fmt.Errorf("two plugins are named %q", plugin.Name)
+		}
+		names[plugin.Name] = true
+	}
+	return nil
+}

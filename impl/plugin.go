@@ -1,0 +1,112 @@
+package impl
+
+import (
+	"fmt"
+	"iter"
+	"math/bits"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Plugin is what the queue needs to know of a scheduler plugin.
+type Plugin struct {
+	Name string
+	// PreEnqueue reports whether a pod may be queued; an error means that it may not. It may be nil.
+	PreEnqueue func(*v1.Pod) (bool, error)
+	// Hints holds a hint for each kind of event that the plugin registers for.
+	Hints map[EventKind]Hint
+}
+
+// Hint reports whether a change to an object should wake a pod that the plugin
+// rejected; an error means that it should.
+type Hint func(pod *v1.Pod, changed metav1.Object) (bool, error)
+
+// EventKind names a kind of event. Callers choose the names of cluster events.
+type EventKind string
+
+// The events that the queue derives from an update of a pod, for that pod alone.
+const (
+	PodLabelChanged      EventKind = "PodLabelChanged"
+	PodTolerationChanged EventKind = "PodTolerationChanged"
+	PodGatesRemoved      EventKind = "PodGatesRemoved"
+)
+
+// Event is a change to an object.
+type Event struct {
+	Kind   EventKind
+	Object metav1.Object
+}
+
+const maxPlugins = 64
+
+// pluginSet holds indexes into Options.Plugins.
+type pluginSet uint64
+
+func (s pluginSet) all() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for rest := uint64(s); rest != 0 && yield(bits.TrailingZeros64(rest)); {
+			rest &= rest - 1
+		}
+	}
+}
+
+func (q *Queue) pluginsNamed(names []string) (set pluginSet, err error) {
+	for _, name := range names {
+		i := slices.IndexFunc(q.opts.Plugins, func(p Plugin) bool { return p.Name == name })
+		if i < 0 {
+			return 0, fmt.Errorf("no plugin is named %q", name)
+		}
+		set |= 1 << i
+	}
+	return set, nil
+}
+
+// passesGates runs the gates for every pod of an entry.
+func (q *Queue) passesGates(e *entry) bool {
+	e.gate = 0
+	for _, p := range e.pods {
+		// The gate that holds the pod is the likeliest still to be closed.
+		if p.gate = q.closedGate(p, p.gate); p.gate == 0 {
+			p.gate = q.closedGate(p, q.gates)
+		}
+		if p.gate != 0 {
+			p.rejectors |= p.gate
+			e.gate = p.gate
+		}
+	}
+	return e.gate == 0
+}
+
+func (q *Queue) closedGate(p *pod, among pluginSet) pluginSet {
+	for i := range among.all() {
+		if open, err := q.opts.Plugins[i].PreEnqueue(p.object); !open || err != nil {
+			return 1 << i
+		}
+	}
+	return 0
+}
+
+// urge is how strongly an event wakes a pod.
+type urge uint8
+
+const (
+	stay urge = iota
+	afterBackoff
+	atOnce
+)
+
+// urgeOf asks the hints of the plugins that rejected p.
+func (q *Queue) urgeOf(p *pod, event Event) (u urge) {
+	for i := range (p.rejectors & q.registered[event.Kind]).all() {
+		if wake, err := q.opts.Plugins[i].Hints[event.Kind](p.object, event.Object); !wake && err == nil {
+			continue
+		}
+		if p.urgent&(1<<i) != 0 {
+			return atOnce
+		}
+		u = afterBackoff
+	}
+	return u
+}

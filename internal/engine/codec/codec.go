@@ -1,0 +1,119 @@
+// Package codec turns any bytes into a trace, and traces back into bytes.
+//
+// An input is a header and then steps, four bytes each, so that changing one
+// byte changes one step. Users store these inputs: the tables may only grow
+// into their unused slots. docs/traces.md has the layout.
+package codec
+
+import (
+	"slices"
+	"time"
+
+	"github.com/queueconform/queueconform/trace"
+)
+
+const (
+	// Width is the size of the header, and of each step.
+	Width    = 4
+	maxSteps = 500
+	// atOnce marks a concurrent step, in the first byte.
+	atOnce = 0b1110_0000
+)
+
+var (
+	ops = [32]trace.Op{
+		trace.Add, trace.Pop, trace.Fail, trace.Update, trace.Delete, trace.Done, trace.Event, trace.Advance,
+		trace.Gate, trace.Ungate, trace.Activate, trace.Nominate, trace.Withdraw, trace.Assume, trace.Bind, trace.Restart,
+		trace.Lag, trace.CatchUp, trace.AddGroup, trace.DeleteGroup, trace.EndGroup, trace.Close,
+		unused, unused, unused, unused, unused, unused, unused, unused, unused, unused,
+	}
+	pods   = [4]string{"a", "b", "c", "d"}
+	nodes  = [4]string{"n1", "n2", "n3", ""}
+	groups = [4]string{"", "g", "", "h"}
+
+	initialBackoffs = [4]time.Duration{time.Second, 2 * time.Second, 5 * time.Second, 250 * time.Millisecond}
+	maxBackoffs     = [4]time.Duration{10 * time.Second, 4 * time.Second, time.Minute, 0}
+	timeouts        = [4]time.Duration{10 * time.Second, 20 * time.Second, time.Minute, 5 * time.Minute}
+	units           = [4]time.Duration{10 * time.Millisecond, 100 * time.Millisecond, 500 * time.Millisecond, 2 * time.Second}
+)
+
+const unused = trace.Expect
+
+// Decode returns the trace that some bytes stand for. It has at least one step.
+func Decode(data []byte) trace.Trace {
+	var header [Width]byte
+	data = data[copy(header[:], data):]
+	t := trace.Trace{
+		Settings: trace.Settings{
+			InitialBackoff:   initialBackoffs[header[0]%4],
+			MaxBackoff:       maxBackoffs[header[0]>>2%4],
+			MaxUnschedulable: timeouts[header[0]>>4%4],
+		},
+		Features: trace.Features{
+			trace.PopFromBackoff:  header[1]&1 == 0,
+			trace.GenericWorkload: header[1]&2 != 0,
+			trace.PublishNode:     header[1]&4 == 0,
+		},
+		Schedule: uint64(header[2]) | uint64(header[3])<<8,
+	}
+	for chunk := range slices.Chunk(data[:min(len(data), maxSteps*Width)], Width) {
+		var b [Width]byte
+		if copy(b[:], chunk); ops[b[0]%32] != unused {
+			step := decodeStep(b)
+			step.Concurrent = b[0]&atOnce == atOnce && len(t.Steps) > 0
+			t.Steps = append(t.Steps, step)
+		}
+	}
+	if len(t.Steps) == 0 {
+		t.Steps = []trace.Step{{Op: trace.Add, Pod: pods[0]}}
+	}
+	return t
+}
+
+func decodeStep(b [Width]byte) trace.Step {
+	pod, node, group := pods[b[1]%4], nodes[b[1]>>2%4], groups[b[1]>>4%4]
+	x, y := b[2], b[3]
+	step := trace.Step{Op: ops[b[0]%32], Pod: pod}
+	switch step.Op {
+	case trace.Add:
+		step.Priority, step.Group = int32(int8(y))%4, group
+		// An option takes two bits, so that most pods are plain.
+		step.Changes = trace.Changes(x&(x<<1)) & (trace.Gates | trace.Hold | trace.Nominated)
+	case trace.Update:
+		if step.Changes = trace.Changes(x) &^ trace.Gates; step.Changes.Has(trace.Hold) {
+			step.Changes &^= trace.Unhold
+		}
+		if step.Changes == 0 {
+			step.Changes = trace.Label
+		}
+	case trace.Fail:
+		step.Plugins = trace.Plugins(x%4 | x&y&(x>>3)&0b11100)
+		step.Pending = step.Plugins & trace.Plugins(y>>5&(y>>7*3))
+	case trace.Gate, trace.Bind:
+		step.Error = x&1 != 0
+	case trace.Nominate:
+		step.Node = node
+	case trace.Assume:
+		step.Node, step.Exclusive = nodes[b[1]>>2%4%3], x&1 != 0
+	case trace.Event:
+		if step.Trigger, step.Error = trace.Trigger(x&1), x&6 == 6; x&24 != 24 {
+			step.Pod = ""
+		}
+	case trace.Pop:
+		step.Pod, step.Wait = "", x&7 == 7
+	case trace.Advance:
+		step.Pod, step.Duration = "", time.Duration(x)*units[y%4]
+	case trace.AddGroup:
+		step.Pod, step.Group, step.Priority = "", groups[b[1]>>4%4|1], int32(int8(y))%4
+	case trace.DeleteGroup:
+		step.Pod, step.Group = "", groups[b[1]>>4%4|1]
+	case trace.EndGroup:
+		step.Pod, step.Group, step.Outcome = "", groups[b[1]>>4%4|1], trace.Outcome(x%3)
+	case trace.Restart, trace.Lag, trace.CatchUp, trace.Close:
+		step.Pod = ""
+	}
+	if step.Changes.Has(trace.Nominated) {
+		step.Node = node
+	}
+	return step
+}

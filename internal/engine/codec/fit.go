@@ -1,0 +1,71 @@
+package codec
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Fit strips a decoded trace of what the target lacks and the scope leaves
+// out, so that every input runs. The scope must have been checked.
+func Fit(t trace.Trace, p profile.Profile, scope profile.Scope) trace.Trace {
+	decoded := t.Features
+	t.Features = scope.Choose(p, func(feature trace.Feature) bool { return decoded[feature] })
+	can := p.With(t.Features)
+	if !scope.Concurrent {
+		can &^= profile.Concurrency
+	}
+	if !can.Has(profile.Concurrency) {
+		t.Schedule = 0
+	}
+	if !can.Has(profile.FineBackoff) {
+		t.Settings.InitialBackoff = max(t.Settings.InitialBackoff, time.Second)
+	}
+	t.Settings, _ = scope.Fix(t.Settings) // Scope.Check has reported any error.
+	var steps []trace.Step
+	for _, step := range t.Steps {
+		if strip(&step, can); can.Has(profile.Needs(&step)) {
+			step.Concurrent = step.Concurrent && len(steps) > 0
+			steps = append(steps, step)
+		}
+	}
+	if t.Steps = steps; len(steps) == 0 {
+		t.Steps = Decode(nil).Steps
+	}
+	return t
+}
+
+// strip removes the options of a step that need more than the target can do.
+func strip(step *trace.Step, can profile.Capability) {
+	if !can.Has(profile.Concurrency) {
+		// A pop that waits would race with the next failure.
+		step.Concurrent, step.Wait = false, false
+	}
+	if step.Op == trace.Add && !can.Has(profile.Groups) {
+		step.Group = ""
+	}
+	if step.Op == trace.Event && !can.Has(profile.Hints) {
+		step.Pod, step.Error = "", false
+	}
+	for change := trace.Label; change != 0; change <<= 1 {
+		if !can.Has(profile.Needs(&trace.Step{Op: step.Op, Changes: change})) && step.Changes.Has(change) {
+			if step.Changes &^= change; change == trace.Nominated {
+				step.Node = ""
+			}
+		}
+	}
+	if step.Op == trace.Update && step.Changes == 0 {
+		step.Changes = trace.Label
+	}
+}
+
+// Random returns an input of uniformly random bytes, about forty steps long.
+func Random(rng *rand.Rand) []byte {
+	data := make([]byte, 60*Width)
+	for i := range data {
+		data[i] = byte(rng.Uint32())
+	}
+	return data
+}

@@ -1,0 +1,232 @@
+package driver
+
+import (
+	"slices"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// batch is one step, or several that run at once.
+type batch struct {
+	steps []trace.Step
+	// prefix is the steps before it. Waiting says that their last pop had not returned.
+	prefix  []trace.Step
+	waiting bool
+}
+
+// nextBatch takes the steps that a real scheduler could run at once. One that it could not runs afterwards.
+func (r *run) nextBatch(steps []trace.Step) batch {
+	n := 1
+	for n < len(steps) && steps[n].Concurrent && !r.model.Lagging() &&
+		!slices.ContainsFunc(steps[:n], func(s trace.Step) bool { return !CanOverlap(s, steps[n]) }) {
+		n++
+	}
+	return batch{steps: steps[:n]}
+}
+
+// CanOverlap reports whether a real scheduler could take two steps at once. It
+// has one popper, and hears of one pod or group in order.
+func CanOverlap(a, b trace.Step) bool {
+	outside := func(s trace.Step) bool { return s.Op == trace.Event || s.Op == trace.Activate }
+	switch {
+	case !overlaps(a.Op) || !overlaps(b.Op):
+		return false
+	case outside(a) || outside(b):
+		return true
+	case a.Pod != "" || b.Pod != "":
+		return a.Pod != b.Pod
+	default:
+		return a.Op != b.Op || a.Group != b.Group
+	}
+}
+
+func overlaps(op trace.Op) bool {
+	switch op {
+	case trace.Gate, trace.Ungate, trace.Assume, trace.Restart, trace.Lag, trace.CatchUp, trace.Expect:
+		return false
+	default:
+		return true
+	}
+}
+
+// requeues reports whether a step hands a pod back. A pop that waits can take
+// the pod before the call has returned, so the two are judged as concurrent.
+func requeues(step trace.Step) bool {
+	return step.Op == trace.Fail || step.Op == trace.Bind && step.Error
+}
+
+// takeAtOnce runs a batch, and looks for an order of its steps that explains the outcome.
+func (r *run) takeAtOnce(b batch) {
+	start := len(r.taken) - len(b.steps)
+	b.prefix, b.waiting = r.taken[:start], r.pop != nil
+	var history model.History
+	if i := slices.IndexFunc(b.steps, func(s trace.Step) bool { return s.Duration > 0 }); i >= 0 {
+		// All but the last instant passes first, so that only the timers due just then join in.
+		history.Delay = time.Nanosecond
+		r.settle(b.steps[i].Duration - history.Delay)
+		if r.judge(b.steps[i]); r.over() {
+			return
+		}
+	}
+	var applied []trace.Step
+	for i, step := range b.steps {
+		step.Concurrent, step.Wait = true, step.Op == trace.Pop
+		if !r.model.Applies(step) {
+			r.idle(start + i)
+		} else if step.Op != trace.Advance {
+			applied = append(applied, step)
+		}
+	}
+	r.result.Tally.Steps += len(applied)
+	var calls []func() error
+	for _, step := range applied {
+		calls = append(calls, r.prepare(step))
+		if step.Op == trace.Pop {
+			r.model.Apply(step)
+		} else {
+			history.Steps = append(history.Steps, step)
+		}
+	}
+	for i, err := range r.race(history.Delay, calls) {
+		r.checkError(applied[i].Op, err)
+	}
+	if !r.over() {
+		r.explain(b, history)
+	}
+}
+
+// race runs calls at once, beside a reader, and waits for the queue to come to rest.
+func (r *run) race(delay time.Duration, calls []func() error) []error {
+	errs := make([]error, len(calls))
+	var running sync.WaitGroup
+	start := func(call func()) {
+		running.Go(func() {
+			time.Sleep(delay)
+			r.cast.yield()
+			r.guard(call)
+		})
+	}
+	r.cast.setYielding(true)
+	for i, call := range calls {
+		start(func() { errs[i] = call() })
+	}
+	if q, ok := r.queue.(target.Concurrent); ok {
+		start(q.Peek)
+	}
+	running.Wait()
+	synctest.Wait()
+	r.cast.setYielding(false)
+	time.Sleep(model.Tick)
+	synctest.Wait()
+	return errs
+}
+
+func (r *run) explain(b batch, history model.History) {
+	if pop := r.finishedPop(); pop != nil {
+		if history.Popped = r.accept(pop); len(history.Popped) == 0 {
+			r.model.Popped(nil)
+		}
+	}
+	before := r.seen
+	r.seen = r.observe()
+	r.result.Tally.Checked[rules.Outcome]++
+	var objections []*Violation
+	explained, exhaustive := r.model.Explain(history, func(m *model.Model) bool {
+		v := r.disagreement(m, b.steps[0].Op, &before)
+		if v != nil {
+			objections = append(objections, v)
+		}
+		return v == nil
+	})
+	if !exhaustive {
+		// Orders that were not tried could explain this step, or the next.
+		r.result.Tally.Unexplored++
+		r.ended = true
+		return
+	}
+	if explained == nil {
+		r.unexplained = &b
+		r.breach(unexplained(objections))
+		return
+	}
+	r.model = explained
+	if wrong := r.checkGauges(b.steps[0].Op); len(wrong) > 0 {
+		r.unexplained = &b
+		wrong[0].ID = rules.Outcome.ID("gauges")
+		r.breach(wrong[0])
+	}
+	r.countMoves(&before)
+	r.checkInFlightGauge()
+}
+
+// unexplained sums up the objections to every order.
+func unexplained(objections []*Violation) Violation {
+	for _, kind := range []struct{ id, symptom string }{
+		{rules.PopReturns.ID("blocked"), "pop-asleep"},
+		{rules.OnePlace.ID("lost"), "pod-lost"},
+	} {
+		if i := slices.IndexFunc(objections, func(v *Violation) bool { return v.ID == kind.id }); i >= 0 {
+			objections[i].ID = rules.Outcome.ID(kind.symptom)
+			return *objections[i]
+		}
+	}
+	v := Violation{About: "pop", Want: "a pod that some order makes poppable", Got: "another"}
+	if len(objections) > 0 {
+		v = *objections[0]
+	}
+	v.ID = rules.Outcome.ID("unexplained")
+	return v
+}
+
+// blameSequence runs the steps of an unexplained batch one by one, in each
+// order. If that breaks a rule too, the fault needs no concurrency and is reported as it is.
+func (d *Driver) blameSequence(t *testing.T, r *run, result *Result) {
+	prefix := slices.Clone(r.unexplained.prefix)
+	steps := slices.Clone(r.unexplained.steps)
+	if r.unexplained.waiting {
+		// The pop that waited joins the batch. Any pop after it did nothing.
+		for i := len(prefix) - 1; i >= 0; i-- {
+			if prefix[i].Op == trace.Pop {
+				if prefix = slices.Delete(prefix, i, i+1); !slices.Contains(result.Idle, i) {
+					break
+				}
+			}
+		}
+		steps = append(steps, trace.Step{Op: trace.Pop})
+	}
+	for i := range steps {
+		steps[i].Concurrent, steps[i].Wait = false, false
+	}
+	// Blame among closed gates can vary from run to run, so each order gets a few tries.
+	const tries = 4
+	last := slices.IndexFunc(result.Violations, func(v Violation) bool { return ruleOf(v) == rules.Outcome })
+	for order := range model.Orders(steps) {
+		serial := r.trace
+		serial.Steps = slices.Concat(prefix, order)
+		for range tries {
+			again := d.newRun(serial, serial.Features, r.opts)
+			again.judgeFrom = len(prefix)
+			found := again.supervise(t, func() {
+				if again.open() == nil {
+					again.playSteps()
+				}
+			})
+			if i := slices.IndexFunc(found.Violations, func(v Violation) bool { return ruleOf(v) != rules.Outcome }); last >= 0 && i >= 0 {
+				result.Violations[last], result.Abandoned = found.Violations[i], found.Abandoned
+				return
+			}
+		}
+	}
+}
+
+func ruleOf(v Violation) rules.Rule {
+	rule, _ := rules.Of(v.ID)
+	return rule
+}

@@ -1,0 +1,96 @@
+package profile
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Scope is what a run fixes, and what it explores.
+type Scope struct {
+	// Settings maps each fixed setting to its value. The others vary from trace to trace.
+	Settings map[string]string
+	// Features are the fixed feature gates. The others keep their defaults, unless AllFeatures varies them.
+	Features    trace.Features
+	AllFeatures bool
+	// Concurrent turns on steps that run at once.
+	Concurrent bool
+}
+
+// Fix overrides the settings that the scope fixes. It fails if one is invalid.
+func (s Scope) Fix(settings trace.Settings) (trace.Settings, error) {
+	for key, value := range s.Settings {
+		if err := settings.Set(key, value); err != nil {
+			return settings, err
+		}
+	}
+	return settings, nil
+}
+
+// Check reports what the scope asks for and the target cannot give.
+func (s Scope) Check(p Profile) error {
+	for _, feature := range slices.Sorted(maps.Keys(s.Features)) {
+		gate, ok := p.Features[feature]
+		if !ok {
+			var known []string
+			for _, name := range slices.Sorted(maps.Keys(p.Features)) {
+				known = append(known, string(name))
+			}
+			return spelling.Unknown("feature gate", string(feature), known)
+		}
+		if gate.Locked && gate.Default != s.Features[feature] {
+			return fmt.Errorf("feature gate %s is locked to %t", feature, gate.Default)
+		}
+	}
+	settings, err := s.Fix(trace.DefaultSettings())
+	if lack := p.Capabilities.Lacks(settingsNeed(settings) & FineBackoff); err == nil && lack != "" {
+		return fmt.Errorf("the backoff settings must be whole seconds: %s", lack)
+	}
+	return err
+}
+
+// Varies reports whether the run tries a feature gate both ways.
+func (s Scope) Varies(p Profile, feature trace.Feature) bool {
+	_, fixed := s.Features[feature]
+	return s.AllFeatures && !fixed && p.Variable(feature)
+}
+
+// Choose returns the known feature gates of one trace. It asks flip about those that vary.
+func (s Scope) Choose(p Profile, flip func(trace.Feature) bool) trace.Features {
+	features := p.Defaults()
+	for _, feature := range trace.KnownFeatures() {
+		if on, fixed := s.Features[feature]; fixed {
+			features[feature] = on
+		} else if s.Varies(p, feature) {
+			features[feature] = flip(feature)
+		}
+	}
+	return features
+}
+
+// Covers reports whether the run could have generated a trace with t's features and concurrency.
+func (s Scope) Covers(p Profile, t trace.Trace) bool {
+	chosen := s.Choose(p, func(feature trace.Feature) bool { return t.Features[feature] })
+	for feature, on := range t.Features {
+		if chosen[feature] != on {
+			return false
+		}
+	}
+	return s.Concurrent || !t.Concurrent()
+}
+
+// Lacks explains why the run cannot use some capabilities, or returns "".
+func (s Scope) Lacks(p Profile, needs Capability) string {
+	widest := s.Choose(p, func(trace.Feature) bool { return true })
+	switch lack := p.Capabilities.Lacks(needs); {
+	case needs.Has(Concurrency) && !s.Concurrent:
+		return "concurrent traces are off"
+	case lack == "" && !p.With(widest).Has(needs):
+		return string(trace.GenericWorkload) + " is off"
+	default:
+		return lack
+	}
+}

@@ -1,0 +1,56 @@
+package session
+
+import (
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// usualMoves are those that the contract calls for. Other moves are reported only if they are seen.
+var usualMoves = map[trace.Place][]trace.Place{
+	trace.Gone:          {trace.Active, trace.Gated, trace.Incomplete, trace.Pending},
+	trace.Active:        {trace.Gone, trace.InFlight, trace.Incomplete},
+	trace.Backoff:       {trace.Gone, trace.Active, trace.Incomplete},
+	trace.Unschedulable: {trace.Gone, trace.Active, trace.Backoff, trace.Gated},
+	trace.Gated:         {trace.Gone, trace.Active, trace.Backoff, trace.Incomplete},
+	trace.Incomplete:    {trace.Gone, trace.Active, trace.Gated, trace.Pending},
+	trace.Pending:       {trace.Gone, trace.Active, trace.Backoff, trace.Gated, trace.Incomplete},
+	trace.InFlight:      {trace.Gone, trace.Active, trace.Backoff, trace.Unschedulable, trace.Gated, trace.Incomplete, trace.Pending, trace.Assumed},
+	trace.Assumed:       {trace.Gone, trace.Backoff, trace.Bound},
+	trace.Bound:         {trace.Gone},
+}
+
+var placeNeeds = [trace.Bound + 1]profile.Capability{
+	trace.Backoff:    profile.Backoff,
+	trace.Gated:      profile.Gates,
+	trace.Incomplete: profile.Groups,
+	trace.Pending:    profile.Groups,
+	trace.Assumed:    profile.Binding,
+	trace.Bound:      profile.Binding,
+}
+
+// coverage lists what was reached, and with a count of zero what the run could have reached and did not.
+func (s *Session) coverage() (c report.Coverage) {
+	inReach := func(needs profile.Capability) bool { return s.opts.Scope.Lacks(s.profile, needs) == "" }
+	for from := range trace.Bound + 1 {
+		var usual model.Places
+		for _, to := range usualMoves[from] {
+			usual |= 1 << to
+		}
+		for to := range trace.Bound + 1 {
+			n := s.tally.Moves[from][to]
+			if n > 0 || usual.Has(to) && inReach(profile.Listing|placeNeeds[from]|placeNeeds[to]) {
+				c.Moves = append(c.Moves, report.Count{Name: from.String() + " -> " + to.String(), Count: n})
+			}
+		}
+	}
+	for condition := range model.AllConditions().All() {
+		if rule, _ := rules.Of(condition.Rule()); inReach(rule.Needs()) {
+			name := condition.Rule() + ": " + condition.String()
+			c.Conditions = append(c.Conditions, report.Count{Name: name, Count: s.tally.Conditions[condition]})
+		}
+	}
+	return c
+}

@@ -1,0 +1,29 @@
+package session
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// ErrStuck says that an earlier trace left the target hung in this process.
+var ErrStuck = errors.New("the target is stuck, so no more traces can run in this process; `conform run` can shrink the trace and go on")
+
+// Local runs traces in this process.
+type Local struct {
+	T      *testing.T
+	Driver *driver.Driver
+	stuck  bool
+}
+
+// Run implements [Runner].
+func (l *Local) Run(t trace.Trace, opts driver.Options) (driver.Result, error) {
+	if l.stuck {
+		return driver.Result{}, ErrStuck
+	}
+	result, err := l.Driver.Run(l.T, t, opts)
+	l.stuck = result.Abandoned
+	return result, err
+}

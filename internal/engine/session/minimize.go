@@ -1,0 +1,169 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/engine/shrink"
+	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/trace"
+)
+
+const (
+	// A race needs many tries. A sequential finding needs a few, since a queue may walk a map.
+	racyTries, flakyTries = 500, 20
+	// racyShrinkTries is lower, so that shrinking keeps to variants that fail often.
+	racyShrinkTries = 25
+	// sample is the number of runs over which a finding's rate is measured.
+	sample = 100
+)
+
+func racy(t trace.Trace) bool {
+	rule, ok := rules.Of(t.Finding)
+	return t.Concurrent() || ok && (rule == rules.Outcome || rule == rules.DataRace)
+}
+
+func triesFor(t trace.Trace) int {
+	switch {
+	case racy(t):
+		return racyTries
+	case t.Finding != "":
+		return flakyTries
+	default:
+		return 1
+	}
+}
+
+// retry runs a trace, under one schedule after another, until a result is the one wanted.
+// Failing that, it returns the first result with a violation, or else the last.
+func retry(ctx context.Context, r Runner, t trace.Trace, opts driver.Options, tries int, wanted func(*driver.Result) bool) (kept driver.Result, found bool, err error) {
+	for try := 0; try < tries && (try == 0 || ctx.Err() == nil); try++ {
+		result, err := r.Run(t, opts)
+		if found := err == nil && wanted(&result); found || err != nil || result.Skipped != "" || result.Abandoned {
+			return result, found, err
+		}
+		if len(kept.Violations) == 0 {
+			kept = result
+		}
+		if racy(t) {
+			t.Schedule++
+		}
+	}
+	return kept, false, nil
+}
+
+// hunt reproduces one finding.
+type hunt struct {
+	runner Runner
+	id     string
+	opts   driver.Options
+	tries  int
+}
+
+func (h *hunt) run(ctx context.Context, t trace.Trace) (driver.Result, bool) {
+	t.Finding = h.id
+	// A variant on which no queue can be constructed just does not reproduce.
+	result, found, _ := retry(ctx, h.runner, t, h.opts, h.tries, func(r *driver.Result) bool { return r.Find(h.id) != nil })
+	return result, found
+}
+
+// rate returns in how many of some runs a trace shows the finding, and how many it had time for.
+func (h hunt) rate(ctx context.Context, t trace.Trace, runs int) (hits, of int) {
+	for h.tries = 1; of < runs && ctx.Err() == nil; of++ {
+		if _, found := h.run(ctx, t); found {
+			hits++
+		}
+		t.Schedule++
+	}
+	return hits, of
+}
+
+// minimize shrinks a violation, and describes the result.
+func (s *Session) minimize(outer context.Context, r Runner, v driver.Violation) report.Finding {
+	ctx, cancel := context.WithTimeout(outer, cmp.Or(s.opts.ShrinkTime, 15*time.Second))
+	defer cancel()
+	h := &hunt{runner: r, id: v.ID, opts: s.RunOptions(), tries: 1}
+	hangs := v.ID == rules.Hang.ID("stuck")
+	if v.Trace.Finding = v.ID; hangs {
+		h.opts.Patience = 300 * time.Millisecond
+	} else if hits, of := h.rate(ctx, v.Trace, 5); hits < of || racy(v.Trace) {
+		h.tries = racyShrinkTries
+	}
+	shrunk := shrink.Trace(v.Trace, s.profile.Defaults(), func(t trace.Trace) (trace.Trace, bool) {
+		if ctx.Err() != nil {
+			return t, false
+		}
+		result, found := h.run(ctx, t)
+		if !found {
+			return t, false
+		}
+		return result.Find(h.id).Trace, true
+	})
+	shrunk.Finding = v.ID
+	needed := s.neededFeatures(outer, h, shrunk)
+
+	// The last run is patient and detailed. Should it not fail, the first sighting stands.
+	h.opts.Patience, h.opts.Detail, h.tries = 0, true, triesFor(shrunk)
+	result, found := h.run(outer, shrunk)
+	if !found {
+		f := describe(v, nil)
+		f.Reproduces = "not when it was run again, so the trace is not shrunk"
+		return f
+	}
+	best := *result.Find(h.id)
+	best.Trace.Features = needed
+	f := describe(best, result.Frames)
+	if h.opts.Detail = false; !hangs {
+		f.Reproduces = reproduces(outer, h, shrunk)
+	}
+	return f
+}
+
+// neededFeatures returns the feature gates whose other value would hide the finding.
+func (s *Session) neededFeatures(ctx context.Context, h *hunt, t trace.Trace) trace.Features {
+	needed := trace.Features{}
+	for _, feature := range trace.KnownFeatures() {
+		if !s.profile.Variable(feature) {
+			continue
+		}
+		flipped := t.Clone()
+		flipped.Features[feature] = !t.Features[feature]
+		if _, found := h.run(ctx, flipped); !found {
+			needed[feature] = t.Features[feature]
+		}
+	}
+	return needed
+}
+
+// reproduces says how often a trace fails, unless a sequential one does every time.
+func reproduces(ctx context.Context, h *hunt, t trace.Trace) string {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	if t.Finding = h.id; !racy(t) {
+		if hits, of := h.rate(ctx, t, 5); hits == of {
+			return ""
+		}
+	}
+	hits, of := h.rate(ctx, t, sample)
+	return fmt.Sprintf("in %d of %d runs", hits, of)
+}
+
+func describe(v driver.Violation, frames []driver.Frame) report.Finding {
+	rule, _ := rules.Of(v.ID)
+	if v.Trace.Finding = v.ID; !racy(v.Trace) {
+		v.Trace.Schedule = 0
+	}
+	if broke := slices.IndexFunc(frames, func(f driver.Frame) bool { return slices.Contains(f.Broke, v.ID) }); broke >= 0 {
+		frames = frames[:broke+1]
+	}
+	return report.Finding{
+		ID: v.ID, Rule: rule.String(), Sentence: rule.Sentence(),
+		Message: fmt.Sprintf("%s: want %s, got %s", v.About, v.Want, v.Got), Details: v.Details,
+		Steps: v.Trace.Len(), Trace: v.Trace.String(), Frames: frames,
+	}
+}

@@ -1,0 +1,178 @@
+// Package session is one run on one target: it replays what is stored, takes
+// in results, shrinks each new finding once, and sums it all up in a report.
+// The library and the command share it.
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Runner runs traces on the target, in this process or in another.
+type Runner interface {
+	Run(trace.Trace, driver.Options) (driver.Result, error)
+}
+
+// Options say what a session covers and accepts.
+type Options struct {
+	Scope    profile.Scope
+	NoCorpus bool
+	// KnownIDs are accepted findings. Known are the traces of more, which must still fail.
+	KnownIDs []string
+	Known    []File
+	// ShrinkTime bounds the shrinking of one finding. Zero is fifteen seconds.
+	ShrinkTime time.Duration
+}
+
+// Session is safe for concurrent use, given a runner for each goroutine.
+type Session struct {
+	profile profile.Profile
+	opts    Options
+
+	mu       sync.Mutex
+	accepted map[string]bool
+	findings map[string]report.Finding
+	// clean holds the known entries that ran and did not fail.
+	clean    map[string]File
+	skipped  []report.Skip
+	replayed int
+	tally    rules.Tally
+}
+
+// New starts a session. It fails if the target cannot give what the scope asks for.
+func New(p profile.Profile, opts Options) (*Session, error) {
+	s := &Session{
+		profile:  p,
+		opts:     opts,
+		accepted: map[string]bool{},
+		findings: map[string]report.Finding{},
+		clean:    map[string]File{},
+	}
+	for _, id := range opts.KnownIDs {
+		if err := rules.CheckID(id); err != nil {
+			return nil, err
+		}
+		s.accepted[id] = true
+	}
+	for _, entry := range opts.Known {
+		if id := entry.Trace.Finding; id != "" {
+			if err := rules.CheckID(id); err != nil {
+				return nil, fmt.Errorf("%s: %w", entry.Path, err)
+			}
+			s.accepted[id] = true
+		}
+	}
+	return s, opts.Scope.Check(s.profile)
+}
+
+// RunOptions returns the options with which the session's traces run.
+func (s *Session) RunOptions() driver.Options { return driver.Options{Features: s.opts.Scope.Features} }
+
+// Count adds to the tally.
+func (s *Session) Count(tally *rules.Tally) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tally.Add(tally)
+}
+
+// Progress returns the number of traces run, replays aside, and the ids found so far.
+func (s *Session) Progress() (traces int, ids []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tally.Traces - s.replayed, slices.Collect(maps.Keys(s.findings))
+}
+
+// Accepts reports whether a finding is known.
+func (s *Session) Accepts(id string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.accepted[id]
+}
+
+// Try runs a trace, counts it, and records what it finds.
+func (s *Session) Try(ctx context.Context, r Runner, t trace.Trace) error {
+	result, err := r.Run(t, s.RunOptions())
+	s.Count(&result.Tally)
+	s.Record(ctx, r, result.Violations)
+	return err
+}
+
+// Record shrinks each violation whose id is new. When the context ends, it keeps what it has.
+func (s *Session) Record(ctx context.Context, r Runner, violations []driver.Violation) {
+	for _, v := range violations {
+		if s.claim(v) {
+			s.keep(s.minimize(ctx, r, v))
+		}
+	}
+}
+
+// claim enters a violation as it is, and reports whether it is the first with its id.
+func (s *Session) claim(v driver.Violation) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, seen := s.findings[v.ID]
+	if !seen {
+		s.findings[v.ID] = describe(v, nil)
+	}
+	return !seen
+}
+
+func (s *Session) keep(f report.Finding) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.findings[f.ID] = f
+}
+
+// Report sums up the session so far.
+func (s *Session) Report(target string) report.Report {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := report.Report{
+		Version:  report.Version,
+		Target:   target,
+		Shard:    report.Shard{Count: 1},
+		Traces:   s.tally.Traces - s.replayed,
+		Replayed: s.replayed,
+		Steps:    s.tally.Steps,
+		Skipped:  slices.Clone(s.skipped),
+		Findings: []report.Finding{},
+		Coverage: s.coverage(),
+	}
+	for id, f := range s.findings {
+		if f.Status = report.New; s.accepted[id] {
+			f.Status = report.Known
+		}
+		r.Findings = append(r.Findings, f)
+	}
+	for id, entry := range s.clean {
+		if _, found := s.findings[id]; !found {
+			r.Findings = append(r.Findings, fixed(id, entry))
+		}
+	}
+	slices.SortFunc(r.Findings, func(a, b report.Finding) int { return cmp.Compare(a.ID, b.ID) })
+	for _, rule := range rules.All() {
+		r.Rules = append(r.Rules, report.Rule{
+			Rule: rule.String(), Checks: s.tally.Checks(rule), Reason: s.opts.Scope.Lacks(s.profile, rule.Needs()),
+		})
+		if row := &r.Rules[rule]; !s.profile.Capabilities.Has(rule.Needs()) {
+			// The model met the rule's conditions, but nothing could be compared with it.
+			row.Checks = 0
+		}
+	}
+	if s.tally.Unexplored > 0 {
+		r.Reason = "some concurrent steps had too many orders to check"
+	}
+	r.Judge()
+	return r
+}

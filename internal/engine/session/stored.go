@@ -1,0 +1,162 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/queueconform/queueconform/corpus"
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// File is a trace and where it came from.
+type File struct {
+	Path  string
+	Trace trace.Trace
+}
+
+// Load reads a trace file, or every .trace file under a folder but those in the subfolders named by skip.
+func Load(path string, skip ...string) (files []File, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	read := func(path string) error {
+		t, err := trace.ReadFile(path)
+		files = append(files, File{path, t})
+		return err
+	}
+	if !info.IsDir() {
+		err = read(path)
+		return files, err
+	}
+	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && slices.Contains(skip, name):
+			return fs.SkipDir
+		case !entry.IsDir() && filepath.Ext(name) == ".trace":
+			return read(filepath.Join(path, name))
+		}
+		return nil
+	})
+	return files, err
+}
+
+// Begin replays the known findings and then the corpus.
+func (s *Session) Begin(ctx context.Context, r Runner) error {
+	for _, entry := range s.opts.Known {
+		if err := s.checkKnown(ctx, r, entry); err != nil || ctx.Err() != nil {
+			return err
+		}
+	}
+	if s.opts.NoCorpus {
+		return nil
+	}
+	for name, t := range corpus.All() {
+		file := File{"corpus/" + name, t}
+		if !s.opts.Scope.Covers(s.profile, t) {
+			s.skip(file, "it needs other feature gates, or concurrent traces")
+			continue
+		}
+		if !s.profile.Standard {
+			// The expect lines hold for a queue with no traits. The model still judges every step.
+			file.Trace.Steps = slices.DeleteFunc(t.Steps, func(step trace.Step) bool { return step.Op == trace.Expect })
+		}
+		result, err := s.Replay(ctx, r, file, false)
+		if err != nil || ctx.Err() != nil {
+			return err
+		}
+		s.Record(ctx, r, result.Violations)
+	}
+	return nil
+}
+
+// checkKnown replays an entry of the known findings. One without an id stands for whatever it finds.
+func (s *Session) checkKnown(ctx context.Context, r Runner, entry File) error {
+	id := entry.Trace.Finding
+	if rule, ok := rules.Of(id); ok && !s.profile.Capabilities.Has(rule.Needs()) {
+		s.skip(entry, s.profile.Capabilities.Lacks(rule.Needs()))
+		return nil
+	}
+	result, err := s.Replay(ctx, r, entry, true)
+	if err != nil || result.Skipped != "" || ctx.Err() != nil {
+		return err
+	}
+	var others []driver.Violation
+	reproduced := false
+	s.mu.Lock()
+	for _, v := range result.Violations {
+		if id != "" && v.ID != id {
+			others = append(others, v)
+			continue
+		}
+		reproduced, s.accepted[v.ID] = true, true
+		s.findings[v.ID] = describe(v, result.Frames)
+	}
+	if !reproduced {
+		s.clean[cmp.Or(id, filepath.Base(entry.Path))] = entry
+	}
+	s.mu.Unlock()
+	s.Record(ctx, r, others)
+	return nil
+}
+
+// Replay runs a stored trace, and retries one that may not fail every time.
+func (s *Session) Replay(ctx context.Context, r Runner, file File, detail bool) (driver.Result, error) {
+	opts := s.RunOptions()
+	opts.Detail = detail
+	id := file.Trace.Finding
+	result, _, err := retry(ctx, r, file.Trace, opts, triesFor(file.Trace), func(result *driver.Result) bool {
+		return result.Find(id) != nil || id == "" && len(result.Violations) > 0
+	})
+	if err != nil {
+		return result, fmt.Errorf("%s: %w", file.Path, err)
+	}
+	if result.Skipped != "" {
+		s.skip(file, result.Skipped)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tally.Add(&result.Tally)
+	s.replayed += result.Tally.Traces
+	return result, nil
+}
+
+// Adopt enters the violations of a file as they are, keeping the shortest trace of each.
+func (s *Session) Adopt(file File, result driver.Result) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, v := range result.Violations {
+		if old, ok := s.findings[v.ID]; !ok || v.Trace.Len() < old.Steps {
+			f := describe(v, result.Frames)
+			f.File = file.Path
+			s.findings[v.ID] = f
+		}
+	}
+}
+
+func (s *Session) skip(file File, reason string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.skipped = append(s.skipped, report.Skip{Trace: file.Path, Reason: reason})
+}
+
+func fixed(id string, entry File) report.Finding {
+	f := report.Finding{
+		ID: id, Status: report.Fixed, Steps: entry.Trace.Len(), Trace: entry.Trace.String(), File: entry.Path,
+		Message: "this known finding no longer reproduces; delete its file",
+	}
+	if rule, ok := rules.Of(id); ok {
+		f.Rule = rule.String()
+	}
+	return f
+}

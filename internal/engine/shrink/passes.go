@@ -1,0 +1,126 @@
+package shrink
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/queueconform/queueconform/trace"
+)
+
+// The passes that try every pair or triple of steps leave longer traces alone.
+const (
+	longestForPairs    = 30
+	longestForTriples  = 12
+	longestForRewrites = 9
+)
+
+func withoutPairs(t trace.Trace) iter.Seq[trace.Trace] {
+	return func(yield func(trace.Trace) bool) {
+		for i, j := range pairs(len(t.Steps), longestForPairs) {
+			if !yield(without(t, func(k int) bool { return k == i || k == j })) {
+				return
+			}
+		}
+	}
+}
+
+// withoutTriples can drop a whole lap of pop, fail and wake. In a long trace it tries only neighbours.
+func withoutTriples(t trace.Trace) iter.Seq[trace.Trace] {
+	return func(yield func(trace.Trace) bool) {
+		for i := range t.Steps {
+			if !yield(without(t, func(k int) bool { return i <= k && k < i+3 })) {
+				return
+			}
+		}
+		for i, j := range pairs(len(t.Steps), longestForTriples) {
+			for last := j + 1; last < len(t.Steps); last++ {
+				if !yield(without(t, func(k int) bool { return k == i || k == j || k == last })) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// pairs yields each i < j < n, or nothing if n is past the limit.
+func pairs(n, limit int) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for j := 0; j < n && n <= limit; j++ {
+			for i := range j {
+				if !yield(i, j) {
+					return
+				}
+			}
+		}
+	}
+}
+
+var settingResets = []func(trace.Settings) trace.Settings{
+	func(s trace.Settings) trace.Settings {
+		s.InitialBackoff = trace.DefaultSettings().InitialBackoff
+		return s
+	},
+	func(s trace.Settings) trace.Settings {
+		s.MaxBackoff = trace.DefaultSettings().MaxBackoff
+		return s
+	},
+	func(s trace.Settings) trace.Settings {
+		s.MaxUnschedulable = trace.DefaultSettings().MaxUnschedulable
+		return s
+	},
+}
+
+// plainerHeader tries the default of each feature gate and setting.
+func (s *shrinker) plainerHeader(t trace.Trace) iter.Seq[trace.Trace] {
+	var variants []trace.Trace
+	for _, feature := range trace.KnownFeatures() {
+		if on, ok := t.Features[feature]; ok && on != s.defaults[feature] {
+			variant := t.Clone()
+			variant.Features[feature] = !on
+			variants = append(variants, variant)
+		}
+	}
+	for _, reset := range settingResets {
+		if variant := t; reset(t.Settings) != t.Settings {
+			variant.Settings = reset(t.Settings)
+			// If the last step was a wait, the drain works out the right one for the new setting.
+			variants = append(variants, variant, without(variant, func(i int) bool { return i == len(t.Steps)-1 }))
+		}
+	}
+	return slices.Values(variants)
+}
+
+func withPlainerSteps(t trace.Trace) iter.Seq[trace.Trace] {
+	return func(yield func(trace.Trace) bool) {
+		for i, step := range t.Steps {
+			for _, plain := range plainer(step) {
+				if !yield(replaced(t, i, plain)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// withTwoStepsAsOne drops one step and rewrites another. It gets from one way of
+// reaching a fault to a shorter one, which deleting steps never can.
+func withTwoStepsAsOne(t trace.Trace) iter.Seq[trace.Trace] {
+	return func(yield func(trace.Trace) bool) {
+		try := func(drop, rewrite int) bool {
+			return !slices.ContainsFunc(rewrites(t.Steps[rewrite], t.Steps[drop]), func(step trace.Step) bool {
+				return !yield(without(replaced(t, rewrite, step), func(k int) bool { return k == drop }))
+			})
+		}
+		for i, j := range pairs(len(t.Steps), longestForRewrites) {
+			if !try(i, j) || !try(j, i) {
+				return
+			}
+		}
+	}
+}
+
+func replaced(t trace.Trace, index int, step trace.Step) trace.Trace {
+	t.Steps = slices.Clone(t.Steps)
+	t.Steps[index] = step
+	return t
+}

@@ -1,0 +1,86 @@
+// Package library is what props and fuzz share: their options, and a session inside a test.
+package library
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/worker"
+	"github.com/queueconform/queueconform/target"
+)
+
+// Options are those of a session, and where a test keeps its files.
+type Options struct {
+	session.Options
+	KnownDirs []string
+	Out       string
+}
+
+// Collect applies options to the defaults, and reads the known findings.
+func Collect[O ~func(*Options)](tb testing.TB, options []O) Options {
+	tb.Helper()
+	opts := Options{Out: filepath.Join("testdata", "conform")}
+	for _, option := range options {
+		option(&opts)
+	}
+	for _, dir := range opts.KnownDirs {
+		files, err := session.Load(dir)
+		if err != nil {
+			tb.Fatal("reading the known findings: ", err)
+		}
+		opts.Known = append(opts.Known, files...)
+	}
+	return opts
+}
+
+// Serve makes the test a worker of conform.
+func (o Options) Serve(t *testing.T, tgt target.Target) {
+	known := o.KnownIDs
+	for _, entry := range o.Known {
+		if entry.Trace.Finding != "" {
+			known = append(known, entry.Trace.Finding)
+		}
+	}
+	worker.Serve(t, tgt, known)
+}
+
+// Suite is a session whose target runs in this process.
+type Suite struct {
+	*session.Session
+	Runner *session.Local
+	out    string
+}
+
+// Open starts a session, or fails the test with what to change.
+func (o Options) Open(t *testing.T, tgt target.Target) *Suite {
+	t.Helper()
+	d, err := driver.New(t, tgt)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := session.New(d.Profile, o.Options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &Suite{Session: s, Runner: &session.Local{T: t, Driver: d}, out: o.Out}
+}
+
+// Save returns the report so far, having saved the traces of its new findings.
+func (s *Suite) Save(t *testing.T) report.Report {
+	t.Helper()
+	// A test runs in its package's folder, which is also its name as a target.
+	r := s.Report(".")
+	for i, f := range r.Findings {
+		if f.Status != report.New {
+			continue
+		}
+		one := report.Report{Findings: r.Findings[i : i+1]}
+		if err := one.SaveTraces(s.out); err != nil {
+			t.Error(err)
+		}
+	}
+	return r
+}

@@ -1,0 +1,123 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/google/renameio/v2/maybe"
+)
+
+const jsonFile = "report.json"
+
+var unsafeInName = regexp.MustCompile(`[^\w@.+-]+`)
+
+// FileName turns the name of a target, or the id of a finding, into one that every file system takes.
+func FileName(name string) string {
+	return cmp.Or(strings.Trim(unsafeInName.ReplaceAllString(name, "_"), "._"), "package")
+}
+
+// write replaces a file whole, or not at all.
+func write(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return maybe.WriteFile(path, data, 0o644)
+}
+
+// SaveTraces writes the trace of each finding that is not fixed into a folder, and notes where.
+func (r *Report) SaveTraces(dir string) error {
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		if f.Status == Fixed {
+			continue
+		}
+		path := filepath.Join(dir, FileName(f.ID)+".trace")
+		comment := "# " + strings.ReplaceAll(Plain(f.Message), "\n", "\n# ") + "\n"
+		if err := write(path, []byte(f.Trace+comment)); err != nil {
+			return fmt.Errorf("saving %s: %w", f.ID, err)
+		}
+		f.File = path
+	}
+	return nil
+}
+
+// Save writes a folder of traces for each target, and the reports of all in every format.
+func Save(dir string, reports []Report) error {
+	var errs []error
+	for i := range reports {
+		errs = append(errs, reports[i].SaveTraces(filepath.Join(dir, FileName(reports[i].Target))))
+	}
+	for name, render := range map[string]func([]Report) ([]byte, error){
+		jsonFile:      JSON,
+		"junit.xml":   junit,
+		"report.html": page,
+		"summary.md":  func(reports []Report) ([]byte, error) { return markdown(reports), nil },
+	} {
+		data, err := render(reports)
+		if err == nil {
+			err = write(filepath.Join(dir, name), data)
+		}
+		errs = append(errs, err)
+	}
+	return cmp.Or(errs...)
+}
+
+// JSON returns one line for each report.
+func JSON(reports []Report) ([]byte, error) {
+	var b bytes.Buffer
+	for _, r := range reports {
+		if err := json.NewEncoder(&b).Encode(r); err != nil {
+			return nil, err
+		}
+	}
+	return b.Bytes(), nil
+}
+
+// Read reads the reports in a JSON file, or in every report.json under a folder.
+func Read(root string) (reports []Report, err error) {
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || path != root && entry.Name() != jsonFile {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		found, err := decode(data)
+		if err != nil {
+			return fmt.Errorf("%s is no JSON report of conform: %w", path, err)
+		}
+		reports = append(reports, found...)
+		return nil
+	})
+	if err == nil && len(reports) == 0 {
+		err = fmt.Errorf("%s holds no report", root)
+	}
+	return reports, err
+}
+
+func decode(data []byte) (reports []Report, err error) {
+	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
+		var r Report
+		switch err := decoder.Decode(&r); {
+		case errors.Is(err, io.EOF):
+			return reports, nil
+		case err != nil:
+			return nil, err
+		case r.Version != Version:
+			return nil, fmt.Errorf("it has version %d, and this release reads version %d", r.Version, Version)
+		case r.Target == "" || r.Shard.Count == 0:
+			return nil, errors.New("it lacks a target or a shard")
+		}
+		reports = append(reports, r)
+	}
+}

@@ -1,0 +1,100 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Merge joins the shards of each target into one report.
+func Merge(shards []Report) (merged []Report, err error) {
+	byTarget := map[string][]Report{}
+	var targets []string
+	for _, shard := range shards {
+		if shard.Seed != shards[0].Seed {
+			return nil, fmt.Errorf("the reports have different seeds, %d and %d, so they are not shards of one run", shards[0].Seed, shard.Seed)
+		}
+		if byTarget[shard.Target] == nil {
+			targets = append(targets, shard.Target)
+		}
+		byTarget[shard.Target] = append(byTarget[shard.Target], shard)
+	}
+	for _, target := range targets {
+		r, err := mergeTarget(byTarget[target])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", target, err)
+		}
+		merged = append(merged, r)
+	}
+	return merged, nil
+}
+
+func mergeTarget(shards []Report) (Report, error) {
+	first := shards[0]
+	r := Report{
+		Version: Version, Target: first.Target, Seed: first.Seed, Shard: Shard{Count: 1},
+		Findings: []Finding{}, Skipped: first.Skipped, ReplayFlags: first.ReplayFlags,
+	}
+	present := map[int]bool{}
+	for _, shard := range shards {
+		switch {
+		case shard.Shard.Count != first.Shard.Count:
+			return r, fmt.Errorf("shards %s and %s split the run differently", first.Shard, shard.Shard)
+		case present[shard.Shard.Index]:
+			return r, fmt.Errorf("shard %s is given twice", shard.Shard)
+		}
+		present[shard.Shard.Index] = true
+		r.absorb(shard)
+	}
+	slices.SortFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(a.ID, b.ID) })
+	r.Judge()
+	if missing := first.Shard.Count - len(present); missing > 0 {
+		i := 0
+		for present[i] {
+			i++
+		}
+		r.Verdict, r.Reason = Inconclusive, fmt.Sprintf("%s missing, the first being %s", Plural(missing, "shard"), Shard{i, first.Shard.Count})
+	}
+	return r, nil
+}
+
+func (r *Report) absorb(shard Report) {
+	r.Traces += shard.Traces
+	r.Replayed += shard.Replayed
+	r.Steps += shard.Steps
+	if shard.Reason != nothingChecked {
+		r.Reason = cmp.Or(r.Reason, shard.Reason)
+	}
+	r.Findings = join(r.Findings, shard.Findings, func(f Finding) string { return f.ID }, shorter)
+	r.Rules = join(r.Rules, shard.Rules, func(rule Rule) string { return rule.Rule }, func(a, b Rule) Rule {
+		a.Checks += b.Checks
+		return a
+	})
+	name := func(c Count) string { return c.Name }
+	sum := func(a, b Count) Count { return Count{a.Name, a.Count + b.Count} }
+	r.Coverage.Moves = join(r.Coverage.Moves, shard.Coverage.Moves, name, sum)
+	r.Coverage.Conditions = join(r.Coverage.Conditions, shard.Coverage.Conditions, name, sum)
+}
+
+// shorter keeps the shorter trace. A finding that any shard saw is not fixed, and one that is new to any is new.
+func shorter(a, b Finding) Finding {
+	if a.Status == Fixed || b.Status != Fixed && b.Steps < a.Steps {
+		a, b = b, a
+	}
+	if b.Status == New {
+		a.Status = New
+	}
+	return a
+}
+
+// join adds items to a list, and combines those that have the same key.
+func join[T any](list, more []T, key func(T) string, combine func(T, T) T) []T {
+	for _, item := range more {
+		if i := slices.IndexFunc(list, func(other T) bool { return key(other) == key(item) }); i >= 0 {
+			list[i] = combine(list[i], item)
+		} else {
+			list = append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,192 @@
+// Package report holds the outcome of a run, and writes it as text, JSON, JUnit XML and HTML.
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+)
+
+// Version is the version of the JSON format. Fields may be added within it.
+const Version = 1
+
+// Verdict is the outcome for one target.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass         Verdict = "pass"
+	Fail         Verdict = "fail"
+	Inconclusive Verdict = "inconclusive"
+)
+
+// Report is the outcome of a run on one target.
+type Report struct {
+	Version int     `json:"version"`
+	Target  string  `json:"target"`
+	Seed    uint64  `json:"seed"`
+	Verdict Verdict `json:"verdict"`
+	// Reason says why the run fell short of a verdict, if it did.
+	Reason string `json:"reason,omitempty"`
+	Shard  Shard  `json:"shard"`
+	// Traces leaves out the corpus and the known findings, which Replayed counts.
+	Traces   int       `json:"traces"`
+	Replayed int       `json:"replayed"`
+	Steps    int       `json:"steps"`
+	Findings []Finding `json:"findings"`
+	Rules    []Rule    `json:"rules"`
+	Skipped  []Skip    `json:"skipped,omitempty"`
+	Coverage Coverage  `json:"coverage"`
+	// ReplayFlags are those that a replay of this run's traces needs.
+	ReplayFlags []string `json:"replayFlags,omitempty"`
+}
+
+// Status says whether a finding was expected.
+type Status string
+
+// The statuses of a finding.
+const (
+	New   Status = "new"
+	Known Status = "known"
+	Fixed Status = "fixed"
+)
+
+// Finding is one way in which the target breaks a rule.
+type Finding struct {
+	ID       string `json:"id"`
+	Rule     string `json:"rule"`
+	Status   Status `json:"status"`
+	Sentence string `json:"sentence"`
+	Message  string `json:"message"`
+	Details  string `json:"details,omitempty"`
+	// Reproduces says how often the trace fails, unless it is sequential and always does.
+	Reproduces string         `json:"reproduces,omitempty"`
+	Steps      int            `json:"steps"`
+	Trace      string         `json:"trace"`
+	File       string         `json:"file"`
+	Frames     []driver.Frame `json:"frames,omitempty"`
+}
+
+// RuleStatus is what became of a rule.
+type RuleStatus string
+
+// The statuses of a rule.
+const (
+	Held        RuleStatus = "pass"
+	Broken      RuleStatus = "fail"
+	Skipped     RuleStatus = "skipped"
+	Unexercised RuleStatus = "unexercised"
+)
+
+// Rule is the outcome for one rule.
+type Rule struct {
+	Rule   string     `json:"rule"`
+	Status RuleStatus `json:"status"`
+	// Reason says why the rule was skipped.
+	Reason string `json:"reason"`
+	Checks int    `json:"checks"`
+}
+
+// Skip is a stored trace that did not run.
+type Skip struct {
+	Trace  string `json:"trace"`
+	Reason string `json:"reason"`
+}
+
+// Coverage is what a run reached. A count of zero is something that it could have, and did not.
+type Coverage struct {
+	Moves      []Count     `json:"moves"`
+	Conditions []Count     `json:"conditions"`
+	Statements *Statements `json:"statements,omitempty"`
+}
+
+// Count is how often something was reached.
+type Count struct {
+	Name  string `json:"name"`
+	Count int    `json:"count"`
+}
+
+// Statements is the statement coverage of the target's queue package.
+type Statements struct {
+	Package string `json:"package"`
+	Covered int    `json:"covered"`
+	Total   int    `json:"total"`
+	// These leave out the code of features that the model does not know.
+	ModelledCovered int `json:"modelledCovered"`
+	ModelledTotal   int `json:"modelledTotal"`
+}
+
+func (s Statements) String() string {
+	share := func(n, of int) string {
+		return fmt.Sprintf("%.1f%% (%d of %d)", 100*float64(n)/float64(max(of, 1)), n, of)
+	}
+	text := share(s.Covered, s.Total) + " of the statements of " + s.Package
+	if s.ModelledTotal != s.Total {
+		text += "; " + share(s.ModelledCovered, s.ModelledTotal) + " without the features that are not modelled"
+	}
+	return text
+}
+
+// Shard is one of the parts that a run is split into.
+type Shard struct{ Index, Count int }
+
+func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
+
+// MarshalText writes I/N.
+func (s Shard) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads I/N.
+func (s *Shard) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscanf(string(text), "%d/%d", &s.Index, &s.Count)
+	if err != nil || s.Index < 0 || s.Index >= s.Count || s.String() != string(text) {
+		return fmt.Errorf("a shard is I/N with I from 0 to N-1, not %q", text)
+	}
+	return nil
+}
+
+const nothingChecked = "no rule had anything to check"
+
+// Judge sets the status of each rule, and the verdict, from the rest of the report.
+func (r *Report) Judge() {
+	checked := false
+	for i := range r.Rules {
+		rule := &r.Rules[i]
+		switch {
+		case slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == rule.Rule && f.Status != Fixed }):
+			rule.Status, rule.Reason = Broken, ""
+		case rule.Checks > 0:
+			rule.Status, rule.Reason = Held, ""
+		case rule.Reason != "":
+			rule.Status = Skipped
+		default:
+			rule.Status = Unexercised
+		}
+		// Not crashing is no evidence of conforming.
+		checked = checked || rule.Checks > 0 && !strings.HasPrefix(rule.Rule, "crash/")
+	}
+	if r.Reason == nothingChecked {
+		r.Reason = ""
+	}
+	switch {
+	case slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Status != Known }):
+		r.Verdict = Fail
+	case r.Reason != "":
+		r.Verdict = Inconclusive
+	case !checked:
+		r.Verdict, r.Reason = Inconclusive, nothingChecked
+	default:
+		r.Verdict = Pass
+	}
+}
+
+// Unreached returns the names of the moves and conditions with a count of zero.
+func (c Coverage) Unreached() (names []string) {
+	for _, count := range slices.Concat(c.Moves, c.Conditions) {
+		if count.Count == 0 {
+			names = append(names, count.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,255 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+)
+
+// Plain escapes control characters, so that a target's words cannot drive a terminal.
+func Plain(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return b.String()
+}
+
+func indent(text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(strings.TrimRight(text, "\n") + "\n") {
+		if line != "\n" {
+			b.WriteString("    ")
+		}
+		b.WriteString(line)
+	}
+	return b.String()
+}
+
+// Plural returns "1 step" or "2 steps".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Describe writes one finding as a bug report.
+func (r *Report) Describe(f Finding) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s %s (%s)\n", strings.ToUpper(string(f.Status)), f.ID, Plural(f.Steps, "step"))
+	if f.Status == Fixed {
+		b.WriteString(indent(f.Message + ": " + f.File))
+		return Plain(b.String())
+	}
+	body := []string{f.Sentence, "", markedTrace(f), "", f.Message}
+	if f.Details != "" {
+		body = append(body, strings.TrimSpace(f.Details))
+	}
+	body = append(body, "")
+	if f.Reproduces != "" {
+		body = append(body, "reproduces: "+f.Reproduces)
+	}
+	if f.File != "" {
+		body = append(body, "saved:  "+f.File, "replay: "+r.ReplayCommand(f))
+	}
+	b.WriteString(indent(strings.Join(body, "\n")))
+	return Plain(b.String())
+}
+
+// markedTrace shows the settings and steps, and points at the step that broke the rule.
+func markedTrace(f Finding) string {
+	var lines []string
+	for line := range strings.SplitSeq(f.Trace, "\n") {
+		if line != "" && !strings.HasPrefix(line, "trace ") && !strings.HasPrefix(line, "finding ") {
+			lines = append(lines, "  "+line)
+		}
+	}
+	if strings.HasPrefix(f.ID, "liveness/drain") {
+		lines = append(lines, "  # the final drain")
+	}
+	if len(lines) > 0 && !strings.HasPrefix(f.ID, "crash/leak") {
+		lines[len(lines)-1] += "    <- breaks here"
+	}
+	return strings.Join(lines, "\n")
+}
+
+var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// ReplayCommand returns the command that replays a saved finding.
+func (r *Report) ReplayCommand(f Finding) string {
+	words := slices.Concat([]string{"conform", "replay", r.Target, f.File}, r.ReplayFlags)
+	if strings.HasPrefix(f.ID, "race/") {
+		words = append(words, "--race")
+	}
+	for i, word := range words {
+		if !shellSafe.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// Text writes the findings and a summary. Known findings take one line each, unless it is verbose.
+func (r *Report) Text(verbose bool) string {
+	var b strings.Builder
+	for _, f := range r.Findings {
+		if f.Status != Known || verbose {
+			b.WriteString(r.Describe(f) + "\n")
+		} else {
+			b.WriteString(Plain(fmt.Sprintf("KNOWN %s: %s\n", f.ID, f.Message)))
+		}
+	}
+	return b.String() + r.Summary(verbose)
+}
+
+// Summary gives the verdict, and says what was not checked and why.
+func (r *Report) Summary(verbose bool) string {
+	var b strings.Builder
+	var skips []Skip
+	var unexercised []string
+	for _, rule := range r.Rules {
+		switch rule.Status {
+		case Skipped:
+			skips = append(skips, Skip{rule.Rule, rule.Reason})
+		case Unexercised:
+			unexercised = append(unexercised, rule.Rule)
+		}
+	}
+	for _, group := range byReason(skips) {
+		fmt.Fprintf(&b, "skipped %s: %s\n", strings.Join(group.names, ", "), group.reason)
+	}
+	for _, group := range byReason(r.Skipped) {
+		what := Plural(len(group.names), "stored trace")
+		if verbose || len(group.names) == 1 {
+			what = strings.Join(group.names, ", ")
+		}
+		fmt.Fprintf(&b, "skipped %s: %s\n", what, group.reason)
+	}
+	if len(unexercised) > 0 {
+		fmt.Fprintf(&b, "unexercised: %s\n", strings.Join(unexercised, ", "))
+	}
+	b.WriteString(r.Coverage.text(verbose))
+	b.WriteString(r.Headline() + "\n")
+	return Plain(b.String())
+}
+
+// Headline is the verdict in one line.
+func (r *Report) Headline() string {
+	parts := []string{fmt.Sprintf("%s: %s", r.Target, strings.ToUpper(string(r.Verdict)))}
+	if r.Reason != "" {
+		parts[0] += " (" + r.Reason + ")"
+	}
+	for _, status := range []Status{New, Known, Fixed} {
+		if n := len(slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Status != status })); n > 0 {
+			parts = append(parts, Plural(n, string(status)+" finding"))
+		}
+	}
+	parts = append(parts, Plural(r.Traces+r.Replayed, "trace"), Plural(r.Steps, "step"))
+	if r.Seed != 0 {
+		parts = append(parts, fmt.Sprint("seed ", r.Seed))
+	}
+	if r.Shard.Count > 1 {
+		parts = append(parts, "shard "+r.Shard.String())
+	}
+	return strings.Join(parts, ", ")
+}
+
+type reasonGroup struct {
+	reason string
+	names  []string
+}
+
+func byReason(skips []Skip) (groups []reasonGroup) {
+	for _, skip := range skips {
+		i := slices.IndexFunc(groups, func(g reasonGroup) bool { return g.reason == skip.Reason })
+		if i < 0 {
+			i, groups = len(groups), append(groups, reasonGroup{reason: skip.Reason})
+		}
+		groups[i].names = append(groups[i].names, skip.Trace)
+	}
+	return groups
+}
+
+func (c Coverage) text(verbose bool) string {
+	var b strings.Builder
+	all := slices.Concat(c.Moves, c.Conditions)
+	if verbose {
+		for _, count := range all {
+			fmt.Fprintf(&b, "%10d  %s\n", count.Count, count.Name)
+		}
+	}
+	if missed := c.Unreached(); len(all) > 0 {
+		fmt.Fprintf(&b, "reached %d of %d moves and conditions", len(all)-len(missed), len(all))
+		if len(missed) > 0 && !verbose {
+			b.WriteString("; --verbose lists them")
+		}
+		b.WriteString("\n")
+	}
+	if c.Statements != nil {
+		fmt.Fprintf(&b, "covered %s\n", c.Statements)
+	}
+	return b.String()
+}
+
+// Table aligns rows of cells.
+func Table(rows [][]string) string {
+	var b strings.Builder
+	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(w, Plain(strings.Join(row, "\t"))) // A strings.Builder cannot fail.
+	}
+	_ = w.Flush()
+	return b.String()
+}
+
+// Timeline shows frames step by step: the pods, then the gauges that are not zero.
+// It shows the final drain only if a rule fired there.
+func Timeline(frames []driver.Frame) string {
+	for n := len(frames); n > 0 && frames[n-1].Drain && len(frames[n-1].Broke) == 0; n-- {
+		frames = frames[:n-1]
+	}
+	var rows [][]string
+	for _, frame := range frames {
+		step := strings.Join(frame.Steps, " ")
+		if frame.Drain {
+			step += " (drain)"
+		}
+		if strings.HasPrefix(step, "expect ") && len(frame.Broke) == 0 {
+			continue
+		}
+		row := []string{"  " + step, values(frame.Pods, ": "), values(frame.Gauges, "=")}
+		if len(frame.Broke) > 0 {
+			row = append(row, "<- "+strings.Join(frame.Broke, ", "))
+		}
+		rows = append(rows, row)
+	}
+	return trailingSpace.ReplaceAllString(Table(rows), "\n")
+}
+
+var trailingSpace = regexp.MustCompile(` +\n`)
+
+func values(list []driver.Value, sign string) string {
+	var parts []string
+	for _, v := range list {
+		switch {
+		case v.Wrong:
+			parts = append(parts, fmt.Sprintf("%s%s%s (want %s)", v.Name, sign, v.Real, v.Model))
+		case v.Real == "":
+			parts = append(parts, v.Name+sign+v.Model+"?")
+		case v.Real != "0":
+			parts = append(parts, v.Name+sign+v.Real)
+		}
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,78 @@
+// Package worker runs a target in a process of its own, so that its crash is only a finding.
+//
+// A worker is a Go test binary whose test calls the library. The supervisor
+// sends it JSON requests on standard input. Replies come on standard output,
+// each on a marked line, since the target may print there too.
+package worker
+
+import (
+	"fmt"
+	"hash/fnv"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/trace"
+)
+
+const (
+	// modeEnv tells a test to serve requests, or only to say hello.
+	modeEnv              = "QUEUECONFORM_WORKER"
+	serveMode, helloMode = "serve", "hello"
+	// journalEnv names the file in which a worker notes each trace before it runs it.
+	journalEnv = "QUEUECONFORM_JOURNAL"
+	marker     = "@queueconform "
+)
+
+// protocol names the version of these messages. Tallies go by index, so it also covers the tables.
+func protocol() string {
+	h := fnv.New32a()
+	for _, rule := range rules.All() {
+		_, _ = fmt.Fprintln(h, rule) // A hash cannot fail.
+	}
+	for condition := range model.AllConditions().All() {
+		_, _ = fmt.Fprintln(h, condition)
+	}
+	return fmt.Sprintf("1-%08x", h.Sum32())
+}
+
+// Hello is a worker's first message.
+type Hello struct {
+	Protocol string
+	// Test is the test or fuzz function that called the library.
+	Test    string
+	Profile profile.Profile
+	// Known holds the ids of the findings that the test itself accepts.
+	Known []string
+	Error string
+}
+
+// Slice is a stretch of one block of generated traces.
+type Slice struct {
+	Seed            uint64
+	Block, From, To int
+	Scope           profile.Scope
+	// Uniform draws random bytes in place of the generator's traces, as a baseline.
+	Uniform bool
+	// The worker replies at the first violation whose id is not in Seen, or once Time has passed.
+	Seen []string
+	Time time.Duration
+}
+
+// request holds a Trace or a Slice.
+type request struct {
+	Trace   *trace.Trace
+	Slice   *Slice
+	Options driver.Options
+}
+
+type reply struct {
+	// Result sums up a whole slice, and Next is the index at which that stopped.
+	Result driver.Result
+	Next   int
+	// Retiring says that the worker exits after this reply.
+	Retiring bool
+	Error    string
+}

@@ -1,0 +1,66 @@
+package worker
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// RaceEnv makes the detector report a race every time that it happens, which shrinking needs.
+const RaceEnv = "GORACE=suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_sleep_ms=0"
+
+// nameRaces replaces a worker's word that there was a race by one violation for each pair of places.
+func nameRaces(violations []driver.Violation, printed string) []driver.Violation {
+	i := slices.IndexFunc(violations, func(v driver.Violation) bool { return v.ID == driver.RaceReported })
+	if i < 0 {
+		return violations
+	}
+	if races := racesIn(printed, violations[i].Trace); len(races) > 0 {
+		return slices.Replace(violations, i, i+1, races...)
+	}
+	return violations
+}
+
+func racesIn(printed string, t trace.Trace) (races []driver.Violation) {
+	for _, text := range strings.Split(printed, "WARNING: DATA RACE\n")[1:] {
+		stacks := strings.SplitN(text, "\n\n", 3)
+		if len(stacks) < 2 {
+			continue
+		}
+		places := []string{placeOf(stacks[0]), placeOf(stacks[1])}
+		slices.Sort(places)
+		id := rules.DataRace.ID(strings.Join(places, "+"))
+		if !slices.ContainsFunc(races, func(v driver.Violation) bool { return v.ID == id }) {
+			races = append(races, driver.Violation{
+				ID: id, Trace: t, About: strings.Join(places, " and "), Want: "one after the other", Got: "a data race",
+				Details: stacks[0] + "\n\n" + stacks[1],
+			})
+		}
+	}
+	return races
+}
+
+var (
+	// A function outside the standard library has a dot in the first element of its import path.
+	frame = regexp.MustCompile(`(?m)^  [\w-]+\.[\w.-]+/(?:[\w.%-]+/)*[\w%-]+\.(.+)\(\)$`)
+	// anyFrame serves for a module whose path has no dot.
+	anyFrame = regexp.MustCompile(`(?m)^  (?:[\w.%-]+/)*[\w%-]+\.(.+)\(\)$`)
+	// decoration is what varies with the compiler: type arguments, receivers' stars, numbered closures.
+	decoration = regexp.MustCompile(`\[.*\]|\.(func|gowrap|deferwrap)\d.*|-(range\d+|fm).*|[^\w.]`)
+)
+
+// placeOf names the innermost function of a stack that is not the standard library's.
+func placeOf(stack string) string {
+	match := frame.FindStringSubmatch(stack)
+	if match == nil {
+		match = anyFrame.FindStringSubmatch(stack)
+	}
+	if match == nil {
+		return "unknown"
+	}
+	return decoration.ReplaceAllString(match[1], "")
+}

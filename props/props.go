@@ -1,0 +1,95 @@
+// Package props checks a scheduling queue against the reference model, in a Go test:
+//
+//	func TestQueue(t *testing.T) {
+//		props.Check(t, target.Target{New: newAdapter})
+//	}
+//
+// Package target says what an adapter implements.
+package props
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/queueconform/queueconform/internal/engine/generate"
+	"github.com/queueconform/queueconform/internal/library"
+	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/worker"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Check replays the corpus on a target and then draws traces with rapid, as
+// many as -rapid.checks says and from -rapid.seed if that is set. It goes on
+// after a finding, and reports each one once, as a shrunk trace.
+//
+// Under `conform run`, the test serves as a worker instead. The command's flags
+// then take the place of the options, but for the known findings.
+func Check(t *testing.T, tgt target.Target, options ...Option) {
+	t.Helper()
+	opts := library.Collect(t, options)
+	if worker.Wanted() {
+		opts.Serve(t, tgt)
+		return
+	}
+	suite := opts.Open(t, tgt)
+	err := suite.Begin(t.Context(), suite.Runner)
+	generator := generate.New(suite.Runner.Driver.Profile, opts.Scope)
+	// The property never fails: rapid would stop at the first finding, and could shrink it into another.
+	rapid.Check(quiet{t}, func(rt *rapid.T) {
+		drawn := traces(func() *generate.Generator { return generator }).Draw(rt, "trace")
+		if err == nil {
+			err = suite.Try(t.Context(), suite.Runner, drawn)
+		}
+	})
+	r := suite.Save(t)
+	for _, f := range r.Findings {
+		if f.Status == report.Known {
+			t.Logf("known %s: %s", f.ID, report.Plain(f.Message))
+		} else {
+			t.Error("\n" + r.Describe(f))
+		}
+	}
+	if err != nil {
+		t.Error(err)
+	} else if r.Verdict == report.Inconclusive {
+		t.Error("no verdict: " + r.Reason)
+	}
+	r.Target, r.Coverage = t.Name(), report.Coverage{}
+	t.Log("\n" + r.Summary(false))
+}
+
+// Traces returns a rapid generator of the traces that [Check] would run on a
+// target, for properties of your own. It constructs one queue to see what the target can do.
+func Traces(t *testing.T, tgt target.Target, options ...Option) *rapid.Generator[trace.Trace] {
+	t.Helper()
+	opts := library.Collect(t, options)
+	p := opts.Open(t, tgt).Runner.Driver.Profile
+	// rapid replays draws, so no trace may depend on the ones before.
+	return traces(func() *generate.Generator { return generate.New(p, opts.Scope) })
+}
+
+func traces(generator func() *generate.Generator) *rapid.Generator[trace.Trace] {
+	return rapid.Custom(func(t *rapid.T) trace.Trace { return generator().Trace(&draws{t: t}) })
+}
+
+// draws makes the generator's choices with rapid.
+type draws struct {
+	t     *rapid.T
+	count uint64
+}
+
+var bits = rapid.Uint64()
+
+// IntN scrambles a draw with its position. rapid favours small numbers, which
+// would skew every weight and could propose the same idle step for ever.
+func (d *draws) IntN(n int) int {
+	d.count++
+	return generate.Seeded(bits.Draw(d.t, ""), int(d.count)).IntN(n)
+}
+
+// quiet drops rapid's word that all tests passed, which findings would contradict.
+type quiet struct{ *testing.T }
+
+func (quiet) Logf(string, ...any) {}

@@ -1,0 +1,33 @@
+package target
+
+import (
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/queueconform/queueconform/trace"
+)
+
+// GroupLabel is the label whose value names a pod's group.
+const GroupLabel = "queueconform/group"
+
+// Plugin is one of the cast that the suite supplies.
+type Plugin struct {
+	Name string
+	// Gate reports whether a pod may be queued; an error means that it may not.
+	// It is nil for a plugin that only rejects.
+	Gate func(pod *v1.Pod) (open bool, err error)
+	// Triggers are the events that the plugin registers for.
+	Triggers []trace.Trigger
+	// Hint reports whether an event should wake a pod that the plugin rejected;
+	// an error means that it should. The cause is an object with the metadata
+	// of the [Event], or the new version of the pod that changed.
+	Hint func(pod *v1.Pod, cause metav1.Object) (wake bool, err error)
+}
+
+// Event is something that happened in the cluster.
+type Event struct {
+	// Trigger is trace.NodeEvent or trace.QuotaEvent.
+	Trigger trace.Trigger
+	// Object is the metadata of the object that changed. Hints read its annotations.
+	Object metav1.ObjectMeta
+}
