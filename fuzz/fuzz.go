@@ -64,7 +64,7 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 			fz.suite = opts.Open(t, tgt)
 		}
 		fz.suite.Runner.T = t
-		fz.try(t, codec.Fit(Decode(data), fz.suite.Runner.Driver.Profile, opts.Scope))
+		fz.try(t, codec.Fit(Decode(data), fz.suite.Profile(), opts.Scope))
 	})
 }
 

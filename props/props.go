@@ -35,7 +35,7 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 	}
 	suite := opts.Open(t, tgt)
 	err := suite.Begin(t.Context(), suite.Runner)
-	generator := generate.New(suite.Runner.Driver.Profile, opts.Scope)
+	generator := generate.New(suite.Profile(), opts.Scope)
 	// The property never fails: rapid would stop at the first finding, and could shrink it into another.
 	rapid.Check(quiet{t}, func(rt *rapid.T) {
 		drawn := traces(func() *generate.Generator { return generator }).Draw(rt, "trace")
@@ -65,7 +65,7 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 func Traces(t *testing.T, tgt target.Target, options ...Option) *rapid.Generator[trace.Trace] {
 	t.Helper()
 	opts := library.Collect(t, options)
-	p := opts.Open(t, tgt).Runner.Driver.Profile
+	p := opts.Open(t, tgt).Profile()
 	// rapid replays draws, so no trace may depend on the ones before.
 	return traces(func() *generate.Generator { return generate.New(p, opts.Scope) })
 }

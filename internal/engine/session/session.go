@@ -93,6 +93,16 @@ func (s *Session) Progress() (traces int, ids []string) {
 	return s.tally.Traces - s.replayed, slices.Collect(maps.Keys(s.findings))
 }
 
+// Profile describes the session's target.
+func (s *Session) Profile() profile.Profile { return s.profile }
+
+// Accepted returns the ids of the known findings.
+func (s *Session) Accepted() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Keys(s.accepted))
+}
+
 // Accepts reports whether a finding is known.
 func (s *Session) Accepts(id string) bool {
 	s.mu.Lock()

@@ -1,0 +1,74 @@
+//go:build kube137 && !scheduler
+
+package conformance
+
+import (
+	v1 "k8s.io/api/core/v1"
+	scheduling "k8s.io/api/scheduling/v1beta1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+const ownPod = fwk.TargetPod
+
+// native names a pod's group in its spec, where the suite's older API types have no field for it.
+func native(pod *v1.Pod) *v1.Pod {
+	group := pod.Labels[target.GroupLabel]
+	if group == "" {
+		return pod
+	}
+	member := *pod
+	member.Spec.SchedulingGroup = &v1.PodSchedulingGroup{PodGroupName: &group}
+	return &member
+}
+
+func (a *adapter) delete(pod *v1.Pod) { a.queue.Delete(a.logger, pod) }
+
+func (a *adapter) requeue(info *framework.QueuedPodInfo) error {
+	return a.queue.AddUnschedulablePodIfNotPresent(a.logger, info, a.queue.SchedulingCycle())
+}
+
+func (a *adapter) Pop() (*target.Attempt, error) {
+	switch entity, err := a.queue.Pop(a.logger); popped := entity.(type) {
+	case *framework.QueuedPodInfo:
+		return a.attempt(popped), err
+	case *framework.QueuedPodGroupInfo:
+		return a.groupAttempt(popped), err
+	default:
+		return nil, err
+	}
+}
+
+var groupCodes = [...]fwk.Code{trace.Succeeded: fwk.Success, trace.Rejected: fwk.Unschedulable, trace.Errored: fwk.Error}
+
+func (a *adapter) groupAttempt(group *framework.QueuedPodGroupInfo) *target.Attempt {
+	attempt := &target.Attempt{End: func(outcome trace.Outcome) error {
+		return a.queue.AddAttemptedPodGroupIfNeeded(a.logger, group, a.queue.SchedulingCycle(), fwk.NewStatus(groupCodes[outcome]))
+	}}
+	group.ForEachPodInfo(func(member *framework.QueuedPodInfo) bool {
+		attempt.Members = append(attempt.Members, a.attempt(member))
+		return true
+	})
+	return attempt
+}
+
+func (a *adapter) AddGroup(name string, priority int32) error {
+	a.queue.AddPodGroup(a.logger, podGroup(name, &priority))
+	return nil
+}
+
+func (a *adapter) DeleteGroup(name string) error {
+	a.queue.DeletePodGroup(a.logger, podGroup(name, nil))
+	return nil
+}
+
+func podGroup(name string, priority *int32) *scheduling.PodGroup {
+	return &scheduling.PodGroup{
+		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name},
+		Spec:       scheduling.PodGroupSpec{Priority: priority},
+	}
+}

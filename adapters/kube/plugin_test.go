@@ -1,0 +1,62 @@
+package conformance
+
+import (
+	"context"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/klog/v2"
+	fwk "k8s.io/kube-scheduler/framework"
+
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Any two kinds of cluster event would do.
+var (
+	nodeEvent  = fwk.ClusterEvent{Resource: fwk.Node, ActionType: fwk.UpdateNodeLabel}
+	quotaEvent = fwk.ClusterEvent{Resource: fwk.StorageClass, ActionType: fwk.Add}
+)
+
+// plugin dresses one of the suite's plugins as a scheduler plugin.
+type plugin struct{ cast target.Plugin }
+
+func (p plugin) Name() string { return p.cast.Name }
+
+func (p plugin) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
+	switch open, err := p.cast.Gate(pod); {
+	case err != nil:
+		return fwk.AsStatus(err)
+	case !open:
+		return fwk.NewStatus(fwk.UnschedulableAndUnresolvable)
+	default:
+		return nil
+	}
+}
+
+// registrations returns the plugin's events, with the pod's own changes under the given resource.
+func (p plugin) registrations(pod fwk.EventResource) (list []fwk.ClusterEventWithHint) {
+	events := [...]fwk.ClusterEvent{
+		trace.NodeEvent:        nodeEvent,
+		trace.QuotaEvent:       quotaEvent,
+		trace.LabelChange:      {Resource: pod, ActionType: fwk.UpdatePodLabel},
+		trace.TolerationChange: {Resource: pod, ActionType: fwk.UpdatePodToleration},
+		trace.GatesRemoved:     {Resource: pod, ActionType: fwk.UpdatePodSchedulingGatesEliminated},
+	}
+	for _, trigger := range p.cast.Triggers {
+		list = append(list, fwk.ClusterEventWithHint{Event: events[trigger], QueueingHintFn: p.hint})
+	}
+	return list
+}
+
+func (p plugin) hint(_ klog.Logger, pod *v1.Pod, _, changed any) (fwk.QueueingHint, error) {
+	cause, err := meta.Accessor(changed)
+	if err != nil {
+		return fwk.QueueSkip, err
+	}
+	wake, err := p.cast.Hint(pod, cause)
+	if wake {
+		return fwk.Queue, err
+	}
+	return fwk.QueueSkip, err
+}

@@ -1,0 +1,86 @@
+package conformance
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"sync"
+
+	"github.com/go-logr/logr"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apiserver/pkg/util/feature"
+	"k8s.io/klog/v2"
+	"k8s.io/kubernetes/pkg/scheduler/metrics"
+
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+func featureGates() map[trace.Feature]target.FeatureGate {
+	gates := map[trace.Feature]target.FeatureGate{}
+	for name, spec := range feature.DefaultMutableFeatureGate.GetAll() {
+		// These two would switch gates behind the model's back.
+		if name != "AllAlpha" && name != "AllBeta" {
+			gates[trace.Feature(name)] = target.FeatureGate{Default: spec.Default, Locked: spec.LockToDefault}
+		}
+	}
+	return gates
+}
+
+// The scheduler keeps its gates, metrics and error handlers in globals, so a process runs one queue at a time.
+var (
+	processOnce sync.Once
+	gatesInUse  trace.Features
+)
+
+func prepareProcess(features trace.Features) error {
+	processOnce.Do(func() {
+		klog.SetLoggerWithOptions(logr.Discard(), klog.ContextualLogger(true))
+		// One of the default handlers limits its rate by sleeping, which in virtual time lasts for years.
+		utilruntime.ErrorHandlers = []utilruntime.ErrorHandler{
+			func(ctx context.Context, err error, message string, _ ...any) {
+				klog.FromContext(ctx).Error(err, message)
+			},
+		}
+		metrics.Register()
+	})
+	if maps.Equal(features, gatesInUse) {
+		return nil
+	}
+	gates := map[string]bool{}
+	for name, on := range features {
+		gates[string(name)] = on
+	}
+	gatesInUse = nil
+	if err := feature.DefaultMutableFeatureGate.SetFromMap(gates); err != nil {
+		return err
+	}
+	gatesInUse = maps.Clone(features)
+	return nil
+}
+
+// newLogger returns a logger that yields at every call, which widens the queue's
+// race windows with no change to its source. It passes errors on to the report.
+func newLogger(cfg target.Config) klog.Logger { return logr.New(&sink{cfg.Yield, cfg.Log}) }
+
+type sink struct {
+	yield func()
+	log   func(string)
+}
+
+func (s *sink) Enabled(int) bool {
+	s.yield()
+	return false
+}
+
+func (s *sink) Error(err error, message string, _ ...any) {
+	if err != nil {
+		message = fmt.Sprintf("%s: %v", message, err)
+	}
+	s.log(message)
+}
+
+func (s *sink) Init(logr.RuntimeInfo)          {}
+func (s *sink) Info(int, string, ...any)       {}
+func (s *sink) WithValues(...any) logr.LogSink { return s }
+func (s *sink) WithName(string) logr.LogSink   { return s }

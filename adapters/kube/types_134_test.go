@@ -1,0 +1,20 @@
+//go:build kube134 && !scheduler
+
+package conformance
+
+import (
+	"k8s.io/kubernetes/pkg/scheduler/backend/queue"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/metrics"
+)
+
+type (
+	preEnqueuePlugin = framework.PreEnqueuePlugin
+	nominatingInfo   = framework.NominatingInfo
+)
+
+const modeOverride = framework.ModeOverride
+
+func withRecorder(recorder *metrics.MetricAsyncRecorder) queue.Option {
+	return queue.WithMetricsRecorder(*recorder)
+}

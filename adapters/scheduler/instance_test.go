@@ -1,0 +1,90 @@
+package conformance
+
+import (
+	"context"
+	"testing/synctest"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/tools/events"
+	"k8s.io/klog/v2"
+	"k8s.io/kubernetes/pkg/scheduler"
+	"k8s.io/kubernetes/pkg/scheduler/apis/config"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
+	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
+
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// instance is one life of the scheduler, from its start to a restart or the end of the trace.
+type instance struct {
+	*observer
+	*script
+	scheduler *scheduler.Scheduler
+	// ctx is the scheduler's own, under which each of its cycles runs.
+	ctx    context.Context
+	cancel context.CancelFunc
+}
+
+// start runs the informers and the queue, but not the scheduling loop: a pop is one turn of that.
+func start(cfg target.Config, api *apiServer) (*instance, error) {
+	logger := newLogger(cfg)
+	in := &instance{script: newScript()}
+	in.ctx, in.cancel = context.WithCancel(klog.NewContext(context.Background(), logger))
+	client := api.client(in.ctx)
+	factory := informers.NewSharedInformerFactory(client, 0)
+	profile, registry := profileOf(cfg.Plugins, in.script)
+	var err error
+	in.scheduler, err = scheduler.New(in.ctx, client, factory, nil,
+		func(string) recorder { return &events.FakeRecorder{} },
+		scheduler.WithProfiles(profile),
+		scheduler.WithFrameworkOutOfTreeRegistry(registry),
+		scheduler.WithParallelism(1),
+		scheduler.WithPodInitialBackoffSeconds(int64(cfg.Settings.InitialBackoff/time.Second)),
+		scheduler.WithPodMaxBackoffSeconds(int64(cfg.Settings.MaxBackoff/time.Second)),
+		scheduler.WithPodMaxInUnschedulablePodsDuration(cfg.Settings.MaxUnschedulable),
+	)
+	if err != nil {
+		in.cancel()
+		return nil, err
+	}
+	in.observer = newObserver(in.scheduler.SchedulingQueue)
+	factory.Start(in.ctx.Done())
+	in.queue.Run(logger)
+	if dispatcher := in.scheduler.APIDispatcher; dispatcher != nil {
+		dispatcher.Run(logger)
+	}
+	synctest.Wait()
+	return in, nil
+}
+
+func (in *instance) stop() {
+	in.cancel()
+	synctest.Wait()
+	if dispatcher := in.scheduler.APIDispatcher; dispatcher != nil {
+		dispatcher.Close()
+	}
+	in.queue.Close()
+	synctest.Wait()
+}
+
+// profileOf returns a profile of the cast alone, with the real sort and the real binder.
+func profileOf(cast []target.Plugin, s *script) (config.KubeSchedulerProfile, frameworkruntime.Registry) {
+	enable := func(set *config.PluginSet, name string) { set.Enabled = append(set.Enabled, config.Plugin{Name: name}) }
+	plugins, registry := &config.Plugins{}, frameworkruntime.Registry{}
+	enable(&plugins.QueueSort, names.PrioritySort)
+	enable(&plugins.Bind, names.DefaultBinder)
+	enable(&plugins.PreFilter, trace.FitPlugin.String())
+	enable(&plugins.PreBind, trace.FitPlugin.String())
+	for _, p := range cast {
+		registry[p.Name] = func(context.Context, runtime.Object, handle) (anyPlugin, error) { return scripted{plugin{p}, s}, nil }
+		enable(&plugins.Filter, p.Name)
+		if p.Gate != nil {
+			enable(&plugins.PreEnqueue, p.Name)
+		}
+	}
+	return config.KubeSchedulerProfile{SchedulerName: v1.DefaultSchedulerName, Plugins: plugins}, registry
+}

@@ -1,0 +1,129 @@
+package conformance
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	fwk "k8s.io/kube-scheduler/framework"
+
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+var errScripted = errors.New("the trace asked for an error")
+
+// verdict is how a scheduling cycle ends: on a node if one is named, else with the failure.
+type verdict struct {
+	target.Failure
+	node      string
+	exclusive bool
+}
+
+// script stops each scheduling cycle and each binding, until a step says how it goes on.
+type script struct {
+	// cycles receives the pod of each cycle, which then waits on verdicts.
+	cycles   chan *v1.Pod
+	verdicts chan verdict
+	current  verdict
+
+	mu       sync.Mutex
+	bindings map[types.UID]chan error
+}
+
+func newScript() *script {
+	return &script{cycles: make(chan *v1.Pod, 1), verdicts: make(chan verdict), bindings: map[types.UID]chan error{}}
+}
+
+// binding returns the channel that a pod's binding waits on, or nil.
+func (s *script) binding(uid types.UID) chan error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.bindings[uid]
+}
+
+// scripted is one of the cast, at every extension point that the script needs.
+type scripted struct {
+	plugin
+	*script
+}
+
+func (p scripted) EventsToRegister(context.Context) ([]fwk.ClusterEventWithHint, error) {
+	return p.registrations(fwk.Pod), nil
+}
+
+func (p scripted) PreFilter(ctx context.Context, _ fwk.CycleState, pod *v1.Pod, _ []fwk.NodeInfo) (*preFilterResult, *fwk.Status) {
+	p.cycles <- pod
+	select {
+	case p.current = <-p.verdicts:
+	case <-ctx.Done():
+		return nil, fwk.AsStatus(ctx.Err())
+	}
+	if p.current.node == "" && len(p.current.Plugins) == 0 {
+		return nil, fwk.AsStatus(errScripted)
+	}
+	return nil, nil
+}
+
+func (scripted) PreFilterExtensions() preFilterExtensions { return nil }
+
+func (p scripted) Filter(_ context.Context, _ fwk.CycleState, _ *v1.Pod, node fwk.NodeInfo) *fwk.Status {
+	switch {
+	case p.current.rejector(node) != p.Name():
+		return nil
+	case slices.Contains(p.current.Pending, p.Name()):
+		return fwk.NewStatus(fwk.Pending)
+	default:
+		return fwk.NewStatus(fwk.Unschedulable)
+	}
+}
+
+// rejector returns the plugin that rejects a node, or "". Only the first to
+// reject a node is recorded, so each plugin has a node of its own to reject.
+func (v verdict) rejector(node fwk.NodeInfo) string {
+	switch name := node.Node().Name; {
+	case v.node == name && (!v.exclusive || len(node.GetPods()) == 0):
+		return ""
+	case v.node != "":
+		return trace.FitPlugin.String()
+	default:
+		return v.Plugins[max(slices.IndexFunc(v.Plugins, func(plugin string) bool { return probeNode(plugin) == name }), 0)]
+	}
+}
+
+// The nodes of the adapter's own have a dot in their names, which those of a trace cannot.
+const elsewhere = "elsewhere.node"
+
+func probeNode(plugin string) string { return plugin + ".node" }
+
+// preFlight says that every binding has to wait, but that of a done step.
+func preFlight(node string) *fwk.Status {
+	if node == elsewhere {
+		return fwk.NewStatus(fwk.Skip)
+	}
+	return nil
+}
+
+func (p scripted) PreBind(ctx context.Context, _ fwk.CycleState, pod *v1.Pod, node string) *fwk.Status {
+	if node == elsewhere {
+		return nil
+	}
+	outcome := make(chan error)
+	p.mu.Lock()
+	p.bindings[pod.UID] = outcome
+	p.mu.Unlock()
+	defer func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.bindings, pod.UID)
+	}()
+	select {
+	case err := <-outcome:
+		return fwk.AsStatus(err)
+	case <-ctx.Done():
+		return fwk.AsStatus(ctx.Err())
+	}
+}

@@ -1,0 +1,12 @@
+//go:build kube134
+
+package conformance
+
+import "k8s.io/kubernetes/pkg/scheduler/framework"
+
+type (
+	anyPlugin           = framework.Plugin
+	handle              = framework.Handle
+	preFilterResult     = framework.PreFilterResult
+	preFilterExtensions = framework.PreFilterExtensions
+)

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"math/rand/v2"
+	"runtime"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/queueconform/queueconform/internal/supervise"
+)
+
+const (
+	defaultOut  = "conform-out"
+	defaultTime = 10 * time.Second
+)
+
+type flags struct {
+	plan                    supervise.Plan
+	shard, out, known       string
+	config, kubeVersion     string
+	gates, settings         []string
+	allFeatures, noCorpus   bool
+	race, cover, json, loud bool
+}
+
+// define returns a flag set with the named flags.
+func (f *flags) define(command string, names []string) *pflag.FlagSet {
+	all := pflag.NewFlagSet("", pflag.ContinueOnError)
+	all.Uint64Var(&f.plan.Seed, "seed", 0, "the seed `N` of the random traces (default: a new one)")
+	all.DurationVar(&f.plan.Time, "time", 0, "how long to search each target (default 10s, or no limit with --traces)")
+	all.IntVar(&f.plan.Traces, "traces", 0, "run `N` random traces, in total over all shards")
+	all.IntVar(&f.plan.Jobs, "jobs", runtime.GOMAXPROCS(0), "run `N` worker processes")
+	all.StringVar(&f.shard, "shard", "0/1", "run part `I/N` of the traces, with I from 0")
+	all.StringVar(&f.out, "out", "", "write traces and reports to `DIR` (default "+defaultOut+", but for replay)")
+	all.StringVar(&f.known, "known", "", "accept the findings whose traces are under `DIR`")
+	all.StringArrayVar(&f.gates, "feature-gates", nil, "fix feature gates, as in `A=true,B=false`")
+	all.BoolVar(&f.allFeatures, "all-features", false, "try every combination of the gates that the model knows")
+	all.StringVar(&f.config, "config", "", "take the backoff settings from a KubeSchedulerConfiguration `FILE`")
+	all.StringSliceVar(&f.settings, "set", nil, "fix a setting, as in `max-backoff=5s`; beats --config")
+	all.BoolVar(&f.noCorpus, "no-corpus", false, "leave out the corpus")
+	all.BoolVar(&f.race, "race", false, "run steps at once, under Go's race detector")
+	all.BoolVar(&f.cover, "cover", false, "measure the statement coverage of the queue's package")
+	all.StringVar(&f.kubeVersion, "kube-version", "", "the `VERSION` of a checkout, such as 1.37 (default: detected)")
+	all.BoolVar(&f.json, "json", false, "print one line of JSON for each target, and nothing else")
+	all.BoolVarP(&f.loud, "verbose", "v", false, "also print known findings in full, and all that was reached")
+
+	set := pflag.NewFlagSet(command, pflag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	set.Usage = func() {}
+	for _, name := range names {
+		set.AddFlag(all.Lookup(name))
+	}
+	return set
+}
+
+// check validates the flags, and fills in the defaults that depend on others.
+func (f *flags) check(set *pflag.FlagSet) error {
+	if err := f.plan.Shard.UnmarshalText([]byte(f.shard)); err != nil {
+		return err
+	}
+	switch {
+	case set.Changed("time") && f.plan.Time <= 0:
+		return errors.New("--time must be more than 0")
+	case set.Changed("traces") && f.plan.Traces <= 0:
+		return errors.New("--traces must be at least 1")
+	case f.plan.Jobs < 1:
+		return errors.New("--jobs must be at least 1")
+	case f.plan.Shard.Count > 1 && !set.Changed("seed"):
+		return errors.New("--shard needs --seed, the same for every shard")
+	}
+	if !set.Changed("seed") && set.Lookup("seed") != nil {
+		f.plan.Seed = 1 + rand.Uint64N(1e9)
+	}
+	if f.plan.Time == 0 && f.plan.Traces == 0 {
+		f.plan.Time = defaultTime
+	}
+	if f.out == "" && set.Lookup("out") != nil && set.Name() != "replay" {
+		f.out = defaultOut
+	}
+	return nil
+}

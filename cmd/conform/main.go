@@ -1,0 +1,129 @@
+// Command conform checks scheduling queues against the reference model.
+// docs/command.md is its manual.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/queueconform/queueconform/adapters/impl"
+	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/internal/worker"
+)
+
+// The exit statuses.
+const (
+	conforms  = 0
+	found     = 1
+	noVerdict = 2
+)
+
+type command struct {
+	name, operands, summary string
+	// flags names those that the command takes.
+	flags string
+	// fewest and most bound the number of operands. A negative most is no bound.
+	fewest, most int
+	run          func(*app, context.Context, []string) (status int, err error)
+}
+
+const (
+	targetFlags = "feature-gates race kube-version out json verbose "
+	searchFlags = targetFlags + "seed time jobs known all-features config set no-corpus "
+)
+
+var commands = []command{
+	{"run", "[TARGET...]", "replay the corpus, then run random traces; several targets give a matrix", searchFlags + "traces shard cover", 0, -1, (*app).run},
+	{"replay", "TARGET PATH...", "run trace files or folders, step by step", targetFlags + "known all-features config set", 2, -1, (*app).replay},
+	{"shrink", "TARGET FILE", "shorten a failing trace", targetFlags, 2, 2, (*app).shrink},
+	{"fuzz", "[TARGET]", "search with Go's coverage-guided fuzzer, going on after each finding", searchFlags, 0, 1, (*app).fuzz},
+	{"merge", "REPORT...", "join the JSON reports of shards", "out json verbose", 1, -1, (*app).merge},
+	{"init", "TARGET DIR", "write a target's adapter as test files to edit", "kube-version", 2, 2, (*app).init},
+	{"rules", "", "list the rules", "json verbose", 0, 0, (*app).rules},
+}
+
+func main() {
+	if worker.Wanted() {
+		serveImpl()
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second Ctrl-C ends the process at once.
+	context.AfterFunc(ctx, stop)
+	status, err := dispatch(ctx, os.Args[1:])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "conform:", report.Plain(err.Error()))
+		status = noVerdict
+	}
+	os.Exit(status)
+}
+
+// serveImpl makes conform its own worker for impl, which so needs no Go toolchain. It does not return.
+func serveImpl() {
+	test := testing.InternalTest{Name: "TestConform", F: func(t *testing.T) { worker.Serve(t, impl.Target(), nil) }}
+	testing.Main(func(_, _ string) (bool, error) { return true, nil }, []testing.InternalTest{test}, nil, nil)
+}
+
+func dispatch(ctx context.Context, args []string) (int, error) {
+	if len(args) == 0 {
+		fmt.Fprint(os.Stderr, usage())
+		return noVerdict, nil
+	}
+	if slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]) {
+		if len(args) > 1 {
+			return dispatch(ctx, []string{args[1], "--help"})
+		}
+		fmt.Print(usage())
+		return conforms, nil
+	}
+	var names []string
+	for _, c := range commands {
+		if names = append(names, c.name); c.name == args[0] {
+			return c.execute(ctx, args[1:])
+		}
+	}
+	return noVerdict, spelling.Unknown("command", args[0], names)
+}
+
+func (c command) execute(ctx context.Context, args []string) (int, error) {
+	a := &app{progress: newProgress(os.Stderr)}
+	set := a.flags.define(c.name, strings.Fields(c.flags))
+	synopsis := strings.TrimSpace("conform " + c.name + " " + c.operands)
+	switch err := set.Parse(args); {
+	case errors.Is(err, pflag.ErrHelp):
+		fmt.Printf("%s\n    %s\n\n%s", synopsis, c.summary, set.FlagUsages())
+		return conforms, nil
+	case err != nil:
+		return noVerdict, fmt.Errorf("%w; see conform %s --help", err, c.name)
+	case set.NArg() < c.fewest || c.most >= 0 && set.NArg() > c.most:
+		return noVerdict, fmt.Errorf("usage: %s", synopsis)
+	}
+	if err := a.flags.check(set); err != nil {
+		return noVerdict, err
+	}
+	defer a.cleanUp()
+	return c.run(a, ctx, set.Args())
+}
+
+func usage() string {
+	var rows [][]string
+	for _, c := range commands {
+		rows = append(rows, []string{"  conform " + c.name + " " + c.operands, c.summary})
+	}
+	return "conform checks a scheduling queue against a reference model.\n\n" + report.Table(rows) + `
+A TARGET is impl (the default), kube@VERSION, kube@PATH, scheduler@VERSION,
+scheduler@PATH, kueue@VERSION, or the folder of a Go package with an adapter.
+
+Exit status: 0 conforms, 1 a finding, 2 bad input or no verdict.
+"conform COMMAND --help" lists a command's flags.
+`
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/trace"
+)
+
+func (a *app) replay(ctx context.Context, args []string) (int, error) {
+	var files []session.File
+	for _, path := range args[1:] {
+		more, err := session.Load(path)
+		if err != nil {
+			return noVerdict, err
+		}
+		if len(more) == 0 {
+			return noVerdict, fmt.Errorf("%s holds no .trace file", path)
+		}
+		files = append(files, more...)
+	}
+	if a.flags.config != "" || len(a.flags.settings) > 0 {
+		a.progress.say("a file's own settings hold; --config and --set shape only generated traces")
+	}
+	return a.runFiles(ctx, args[0], files, func(s *session.Session, _ session.Runner, file session.File, result driver.Result) {
+		s.Adopt(file, result)
+		a.showReplay(file, result)
+	})
+}
+
+func (a *app) shrink(ctx context.Context, args []string) (int, error) {
+	t, err := trace.ReadFile(args[1])
+	if err != nil {
+		return noVerdict, err
+	}
+	files := []session.File{{Path: args[1], Trace: t}}
+	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result driver.Result) {
+		if s.Record(ctx, r, result.Violations); len(result.Violations) == 0 && result.Skipped == "" {
+			a.progress.say(file.Path + " breaks no rule, so there is nothing to shrink")
+		}
+	})
+}
+
+// runFiles replays files on a target, hands each result to then, and reports.
+func (a *app) runFiles(ctx context.Context, name string, files []session.File, then func(*session.Session, session.Runner, session.File, driver.Result)) (int, error) {
+	targets, err := a.open(ctx, []string{name}, false)
+	if err != nil {
+		return noVerdict, err
+	}
+	t, shortfall := targets[0], ""
+	client := t.Client()
+	defer client.Close()
+	for _, file := range files {
+		result, err := t.Session.Replay(ctx, client, file, true)
+		if err != nil {
+			return noVerdict, err
+		}
+		if then(t.Session, client, file, result); ctx.Err() != nil {
+			shortfall = "interrupted"
+			break
+		}
+	}
+	r, err := t.Report(shortfall)
+	if err != nil {
+		return noVerdict, err
+	}
+	r.Traces, r.Replayed, r.ReplayFlags, r.Coverage = r.Replayed, 0, a.replayFlags, report.Coverage{}
+	a.terse = true
+	return a.publish([]report.Report{r})
+}
+
+// showReplay prints one file step by step, and warns of the steps that did nothing.
+func (a *app) showReplay(file session.File, result driver.Result) {
+	for _, i := range result.Idle {
+		step := file.Trace.Steps[i]
+		a.progress.say(fmt.Sprintf("%s:%d: warning: %q did nothing", file.Path, step.Line, step))
+	}
+	if a.flags.json {
+		return
+	}
+	outcome := "passes"
+	if result.Skipped != "" {
+		outcome = "skipped: " + result.Skipped
+	}
+	var ids []string
+	for _, v := range result.Violations {
+		ids = append(ids, v.ID)
+		outcome = "fails: " + strings.Join(ids, ", ")
+	}
+	fmt.Printf("%s\n%s\n", report.Plain(file.Path+" "+outcome), report.Timeline(result.Frames))
+}

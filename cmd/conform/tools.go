@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/build"
+	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/report"
+)
+
+func (a *app) init(ctx context.Context, args []string) (int, error) {
+	spec, err := build.Parse(args[0])
+	if err != nil {
+		return noVerdict, err
+	}
+	advice, err := build.Init(ctx, spec, args[1], build.Options{KubeVersion: a.flags.kubeVersion})
+	if err != nil {
+		return noVerdict, err
+	}
+	fmt.Print(advice)
+	return conforms, nil
+}
+
+func (a *app) rules(context.Context, []string) (int, error) {
+	type row struct {
+		Rule     string   `json:"rule"`
+		Sentence string   `json:"sentence"`
+		Symptoms []string `json:"symptoms"`
+	}
+	var list []row
+	var table [][]string
+	for _, rule := range rules.All() {
+		list = append(list, row{rule.String(), rule.Sentence(), rule.Symptoms()})
+		if table = append(table, []string{rule.String(), rule.Sentence()}); a.flags.loud && len(rule.Symptoms()) > 0 {
+			table = append(table, []string{"", "symptoms: " + strings.Join(rule.Symptoms(), ", ")})
+		}
+	}
+	if a.flags.json {
+		return conforms, json.NewEncoder(os.Stdout).Encode(list)
+	}
+	fmt.Print(report.Table(table))
+	return conforms, nil
+}

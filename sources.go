@@ -1,0 +1,14 @@
+// Package queueconform is a conformance suite for Kubernetes-style scheduling
+// queues. Start with package props, or with the conform command.
+//
+// This package only carries the sources that conform needs to build a target.
+package queueconform
+
+import "embed"
+
+// Sources holds the library and the adapters, so that an installed conform
+// needs no clone. Which files it holds may change in any release.
+//
+//go:embed go.mod go.sum adapters corpus/*.go corpus/traces fuzz impl model props target trace
+//go:embed internal/engine internal/library internal/report internal/spelling internal/worker
+var Sources embed.FS
