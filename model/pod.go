@@ -33,7 +33,11 @@ func (m *Model) update(p *pod, o object) {
 		m.bound(p)
 	case place == trace.InFlight:
 		m.reach(updatedInFlight)
-		m.hear(p, news{heard: listeners(changes(old, o)), unsure: m.traits.NoHints})
+		if m.traits.NoHints {
+			m.hear(p, news{unsure: true})
+		} else {
+			m.hear(p, news{heard: listeners(changes(old, o))})
+		}
 	case place.Queued():
 		m.renominate(p, old)
 		if o.group != "" {

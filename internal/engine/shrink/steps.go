@@ -14,6 +14,9 @@ func weight(step trace.Step) int {
 	if step.Op == trace.Update || step.Plugins&^trace.FitPlugin.Set() != 0 || step.Priority < 0 || step.Priority > 1 {
 		n++
 	}
+	if step.Changes.Has(trace.Hold | trace.Unhold) {
+		n++
+	}
 	return n
 }
 
@@ -35,6 +38,14 @@ func plainer(step trace.Step) (variants []trace.Step) {
 	vary(step.Op == trace.Event && step.Pod != "", func(s *trace.Step) { s.Pod = "" })
 	vary(step.Op == trace.Add && step.Group != "", func(s *trace.Step) { s.Group = "" })
 	vary(step.Op == trace.Update, func(s *trace.Step) { s.Op, s.Changes = trace.Add, s.Changes&(trace.Hold|trace.Nominated) })
+	for _, plain := range []struct {
+		op     trace.Op
+		change trace.Changes
+	}{{trace.Add, trace.Gates}, {trace.Update, trace.Label}} {
+		vary(step.Op == plain.op && step.Changes.Has(trace.Hold|trace.Unhold), func(s *trace.Step) {
+			s.Changes = s.Changes&^(trace.Hold|trace.Unhold) | plain.change
+		})
+	}
 	vary(step.Op == trace.Fail, func(s *trace.Step) { s.Plugins, s.Pending = trace.FitPlugin.Set(), 0 })
 	for plugin := range step.Plugins.All() {
 		vary(true, func(s *trace.Step) { s.Plugins, s.Pending = s.Plugins&^plugin.Set(), s.Pending&^plugin.Set() })

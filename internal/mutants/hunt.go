@@ -1,0 +1,100 @@
+package mutants
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/build"
+	"github.com/queueconform/queueconform/internal/engine/generate"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/supervise"
+	"github.com/queueconform/queueconform/internal/worker"
+)
+
+// Patience is how long one seed has to catch a mutant.
+const Patience = 10 * time.Second
+
+// Built is impl with a mutant in it.
+type Built struct {
+	binary build.Binary
+	how    build.Options
+}
+
+// Build compiles the mutant into a scratch folder. The module's own files are not touched.
+func (m Mutant) Build(ctx context.Context, root, scratch string) (Built, error) {
+	source, err := m.Apply(root)
+	if err != nil {
+		return Built{}, err
+	}
+	mutated, overlay := filepath.Join(scratch, m.File), filepath.Join(scratch, "overlay.json")
+	mapping, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{filepath.Join(root, "impl", m.File): mutated}})
+	if err := errors.Join(err, os.WriteFile(mutated, []byte(source), 0o644), os.WriteFile(overlay, mapping, 0o644)); err != nil {
+		return Built{}, err
+	}
+	b := Built{build.Binary{Path: filepath.Join(scratch, "mutant.test")}, build.Options{Race: m.Race, Scratch: scratch}}
+	cmd := exec.CommandContext(ctx, "go", "test", "-c", "-vet=off", "-ldflags=-s -w", fmt.Sprint("-race=", m.Race),
+		"-overlay", overlay, "-o", b.binary.Path, "./adapters/impl")
+	cmd.Dir = root
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return b, fmt.Errorf("mutant %s does not build: %w\n%s", m.Name, err, output)
+	}
+	return b, nil
+}
+
+// Catch is what one seed made of a mutant.
+type Catch struct {
+	// IDs are those of the first trace that failed. There are none if the mutant survived.
+	IDs []string
+	// Steps were run up to and including that trace, or until patience ran out.
+	Steps int
+	Time  time.Duration
+	// Shrunk is the length of the shortest shrunk trace.
+	Shrunk int
+}
+
+// Hunt runs generated traces, with every feature and no corpus, until one fails.
+// With uniform set it runs uniformly random steps instead, and does not shrink.
+func (b Built) Hunt(ctx context.Context, seed uint64, uniform bool, patience time.Duration) (c Catch, err error) {
+	scope := profile.Scope{AllFeatures: true, Concurrent: true}
+	t, err := supervise.Open(ctx, build.Spec{Test: "TestConform"}, b.binary, b.how, session.Options{Scope: scope})
+	if err != nil {
+		return c, err
+	}
+	client := t.Client()
+	defer client.Close()
+	slice := worker.Slice{Seed: seed, To: generate.BlockSize, Scope: scope, Uniform: uniform, Time: time.Second}
+	for began := time.Now(); c.Time < patience && ctx.Err() == nil; {
+		result, next, err := client.Explore(slice, t.Session.RunOptions())
+		if err != nil {
+			return c, err
+		}
+		c.Steps, c.Time = c.Steps+result.Tally.Steps, time.Since(began)
+		for _, v := range result.Violations {
+			c.IDs = append(c.IDs, v.ID)
+			// A worker that died counted nothing.
+			c.Steps = max(c.Steps, v.Trace.Len())
+		}
+		if len(c.IDs) > 0 && !uniform {
+			t.Session.Record(ctx, client, result.Violations)
+			for _, f := range t.Session.Report("").Findings {
+				if c.Shrunk == 0 || f.Steps < c.Shrunk {
+					c.Shrunk = f.Steps
+				}
+			}
+		}
+		if len(c.IDs) > 0 {
+			return c, nil
+		}
+		if slice.From = next; next == slice.To {
+			slice.Block, slice.From = slice.Block+1, 0
+		}
+	}
+	return c, ctx.Err()
+}

@@ -1,0 +1,96 @@
+// Package mutants measures what the suite can catch, by putting faults into impl.
+package mutants
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// shortTrace is the most steps that a mutant's trace may shrink to, unless it says otherwise.
+const shortTrace = 12
+
+// Mutant is one fault, as edits to a file of impl.
+type Mutant struct {
+	Name, File string
+	// Longest is the most steps that its shrunk trace may have.
+	Longest int
+	// Race says that only the race detector can see it.
+	Race  bool
+	edits []edit
+}
+
+type edit struct{ old, new []string }
+
+// Load reads the mutants of the module in a folder. corpus/mutants/README.md has the format.
+func Load(root string) (all []Mutant, err error) {
+	paths, _ := filepath.Glob(filepath.Join(root, "corpus", "mutants", "*.txt"))
+	if len(paths) == 0 {
+		return nil, errors.New("no mutants in corpus/mutants; run this at the root of the module")
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		for block := range strings.SplitSeq(strings.TrimSpace(string(text)), "\n\n") {
+			m, err := parse(strings.Split(block, "\n"))
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
+			}
+			all = append(all, m)
+		}
+	}
+	return all, nil
+}
+
+var header = regexp.MustCompile(`^mutant (\S+) (\S+)(?: needs=(\d+))?( race)?$`)
+
+func parse(lines []string) (Mutant, error) {
+	match := header.FindStringSubmatch(lines[0])
+	if match == nil {
+		return Mutant{}, fmt.Errorf("%q is not the first line of a mutant", lines[0])
+	}
+	needs, _ := strconv.Atoi(match[3])
+	m := Mutant{Name: match[1], File: match[2], Longest: max(needs, shortTrace), Race: match[4] != ""}
+	var current edit
+	for _, line := range lines[1:] {
+		switch text := strings.TrimSpace(line[1:]); line[0] {
+		case '-':
+			if current.new != nil {
+				m.edits, current = append(m.edits, current), edit{}
+			}
+			current.old = append(current.old, text)
+		case '+':
+			current.new = append(current.new, text)
+		case '#':
+		default:
+			return m, fmt.Errorf("%s: %q starts with none of -, + and #", m.Name, line)
+		}
+	}
+	m.edits = append(m.edits, current)
+	return m, nil
+}
+
+var indentation = regexp.MustCompile(`(?m)^\t+`)
+
+// Apply returns the mutated source. It fails if the code has changed under the mutant.
+func (m Mutant) Apply(root string) (string, error) {
+	text, err := os.ReadFile(filepath.Join(root, "impl", m.File))
+	if err != nil {
+		return "", err
+	}
+	source := indentation.ReplaceAllString(string(text), "")
+	for _, e := range m.edits {
+		old := strings.Join(e.old, "\n")
+		if n := strings.Count(source, old); n != 1 {
+			return "", fmt.Errorf("mutant %s no longer applies: %q stands %d times in %s", m.Name, old, n, m.File)
+		}
+		source = strings.Replace(source, old, strings.Join(e.new, "\n"), 1)
+	}
+	return source, nil
+}
