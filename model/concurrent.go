@@ -59,7 +59,7 @@ func (m *Model) follow(order []trace.Step, popped []Version) bool {
 		}
 		m.drift(0)
 	}
-	m.Advance(Tick)
+	m.Advance(0)
 	return true
 }
 

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"context"
 	"sync"
 
 	v1 "k8s.io/api/core/v1"
@@ -11,8 +12,8 @@ import (
 	clienttesting "k8s.io/client-go/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
-	"sigs.k8s.io/kueue/pkg/controller/core/indexer"
 )
 
 // Every workload goes through one LocalQueue into one ClusterQueue.
@@ -26,7 +27,7 @@ var workloadResource = kueue.GroupVersion.WithResource("workloads")
 // scheme is small, since the fake client's cost grows with it.
 var scheme = sync.OnceValue(func() *runtime.Scheme {
 	s := runtime.NewScheme()
-	s.AddKnownTypes(v1.SchemeGroupVersion, &v1.Namespace{}, &v1.NamespaceList{}, &v1.LimitRange{}, &v1.LimitRangeList{})
+	s.AddKnownTypes(v1.SchemeGroupVersion, &v1.Namespace{})
 	utilruntime.Must(kueue.AddToScheme(s))
 	return s
 })
@@ -38,10 +39,14 @@ func newClient() (client.Client, clienttesting.ObjectTracker) {
 		WithScheme(scheme()).
 		WithObjectTracker(store).
 		WithObjects(&v1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: metav1.NamespaceDefault}}).
-		WithIndex(&kueue.LocalQueue{}, indexer.QueueClusterQueueKey, indexer.IndexQueueClusterQueue).
-		WithIndex(&kueue.Workload{}, indexer.WorkloadQueueKey, indexer.IndexWorkloadQueue).
-		WithIndex(&v1.LimitRange{}, indexer.LimitRangeHasContainerType, indexer.IndexLimitRangeHasContainerType).
+		WithInterceptorFuncs(interceptor.Funcs{List: listNothing}).
 		Build(), store
+}
+
+// listNothing spares the client indexes whose names change between patches. The
+// Manager lists only LimitRanges, and what exists before its queues are added: there are none.
+func listNothing(context.Context, client.WithWatch, client.ObjectList, ...client.ListOption) error {
+	return nil
 }
 
 func clusterQueue() *kueue.ClusterQueue {

@@ -125,16 +125,17 @@ func findConfiguration(path string) (found document, err error) {
 	decoder := yaml.NewYAMLOrJSONDecoder(transform.NewReader(bytes.NewReader(text), unicode.BOMOverride(transform.Nop)), 4096)
 	var kinds []string
 	for n := 1; ; n++ {
+		var raw json.RawMessage
 		var doc document
-		switch err := decoder.Decode(&doc); {
+		switch err := decoder.Decode(&raw); {
 		case errors.Is(err, io.EOF) && found != nil:
 			return found, nil
 		case errors.Is(err, io.EOF):
 			return nil, fmt.Errorf("no document has the kind %s; the kinds in the file are %q", wantedKind, kinds)
-		case errors.As(err, new(*json.UnmarshalTypeError)):
-			return nil, fmt.Errorf("document %d is not an object with a kind", n)
 		case err != nil:
 			return nil, fmt.Errorf("document %d: %w", n, err)
+		case len(raw) > 0 && json.Unmarshal(raw, &doc) != nil:
+			return nil, fmt.Errorf("document %d is not an object with a kind", n)
 		case doc.text("kind") == wantedKind && found != nil:
 			return nil, fmt.Errorf("two documents have the kind %s; keep one", wantedKind)
 		case doc.text("kind") == wantedKind:

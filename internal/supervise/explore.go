@@ -96,7 +96,7 @@ func (e *exploration) work(ctx context.Context, client *worker.Client) error {
 			}
 		}
 		for slice.From < slice.To && !e.over(ctx) {
-			_, slice.Seen = e.Session.Progress()
+			slice.Seen = e.Session.Settled()
 			began, deaths := time.Now(), client.Deaths
 			result, next, err := client.Explore(slice, e.Session.RunOptions())
 			if err != nil {

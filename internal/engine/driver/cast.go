@@ -114,20 +114,28 @@ func eventOf(step trace.Step) target.Event {
 	return event
 }
 
-// yield gives way to other goroutines, now and then and for a while that the
-// schedule decides. Its counter is racy on purpose: a lost increment only repeats a choice.
+// choose returns the schedule's next number, or 0 unless steps run at once.
+// Its counter is racy on purpose: a lost increment only repeats a choice.
 //
 //go:norace
-func (c *cast) yield() {
+func (c *cast) choose() uint64 {
 	if !c.yielding {
-		return
+		return 0
 	}
 	c.yields++
-	choice := rand.NewPCG(c.schedule, c.yields).Uint64()
-	if choice%2 == 0 {
-		return
+	return rand.NewPCG(c.schedule, c.yields).Uint64()
+}
+
+// yield mostly goes straight on, and now and then stalls for long enough that another call can run from start to end.
+func (c *cast) yield() {
+	for range [...]int{0, 0, 0, 0, 0, 1, 4, 24}[c.choose()%8] {
+		runtime.Gosched()
 	}
-	for range 1 << (choice >> 8 % 6) {
+}
+
+// stagger delays the start of a call, so that it can land anywhere within another.
+func (c *cast) stagger() {
+	for range c.choose() % 32 {
 		runtime.Gosched()
 	}
 }

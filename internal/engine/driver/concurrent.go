@@ -70,8 +70,7 @@ func (r *run) takeAtOnce(b batch) {
 	if i := slices.IndexFunc(b.steps, func(s trace.Step) bool { return s.Duration > 0 }); i >= 0 {
 		// All but the last instant passes first, so that only the timers due just then join in.
 		history.Delay = time.Nanosecond
-		r.settle(b.steps[i].Duration - history.Delay)
-		if r.judge(b.steps[i]); r.over() {
+		if r.finishStep(b.steps[i], b.steps[i].Duration-history.Delay); r.over() {
 			return
 		}
 	}
@@ -100,6 +99,7 @@ func (r *run) takeAtOnce(b batch) {
 	if !r.over() {
 		r.explain(b, history)
 	}
+	r.finishStep(b.steps[0], model.Tick)
 }
 
 // race runs calls at once, beside a reader, and waits for the queue to come to rest.
@@ -109,7 +109,7 @@ func (r *run) race(delay time.Duration, calls []func() error) []error {
 	start := func(call func()) {
 		running.Go(func() {
 			time.Sleep(delay)
-			r.cast.yield()
+			r.cast.stagger()
 			r.guard(call)
 		})
 	}
@@ -123,8 +123,6 @@ func (r *run) race(delay time.Duration, calls []func() error) []error {
 	running.Wait()
 	synctest.Wait()
 	r.cast.setYielding(false)
-	time.Sleep(model.Tick)
-	synctest.Wait()
 	return errs
 }
 
@@ -163,7 +161,6 @@ func (r *run) explain(b batch, history model.History) {
 		r.breach(wrong[0])
 	}
 	r.countMoves(&before)
-	r.checkInFlightGauge()
 }
 
 // unexplained sums up the objections to every order.

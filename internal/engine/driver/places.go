@@ -43,7 +43,7 @@ func (r *run) checkPlace(m *model.Model, pod *model.Pod, s sighting, attempts []
 	case flying && s.inFlight == 0:
 		id = rules.InFlight.ID("forgotten")
 	case !flying && (!m.See(pod.Name, s.Place, blameOf(s.Gate)) || s.Node != pod.Node):
-		id = misplacement(pod, before.place(pod.Name), s.Place, op)
+		id = misplacement(pod, before.place(pod.Name), s.Place, op, s.Gate != before.sighting(pod.Name).Gate)
 	case s.inFlight > 0 && s.inFlight > countOf(pod.Name, attempts):
 		// The attempt of a deleted pod may be listed or not, but one that has ended may not.
 		id = rules.InFlight.ID("leaked")
@@ -87,7 +87,7 @@ func blameOf(gate string) trace.Plugins {
 }
 
 // misplacement names the rule that a pod breaks by going from one place to another, where it should not be.
-func misplacement(want *model.Pod, from, got trace.Place, op trace.Op) string {
+func misplacement(want *model.Pod, from, got trace.Place, op trace.Op, newBlame bool) string {
 	timed := op == trace.Advance || want.Overdue
 	stillParked := got.Parked() && (got == from || got == trace.Unschedulable)
 	switch {
@@ -105,10 +105,10 @@ func misplacement(want *model.Pod, from, got trace.Place, op trace.Op) string {
 		return rules.GroupMember.ID("not-pending")
 	case got == trace.Incomplete || got == trace.Pending:
 		return rules.GroupMember.ID("stranded")
+	case want.Places.Has(got) && newBlame:
+		return rules.Gates.ID("wrong-blame")
 	case stillParked && timed:
 		return rules.Timeout.ID("late")
-	case want.Places.Has(got):
-		return rules.Gates.ID("wrong-blame")
 	case op == trace.Activate && got == from:
 		return rules.Activate.ID("ignored")
 	case stillParked && from != trace.Gone:

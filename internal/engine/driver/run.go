@@ -156,8 +156,7 @@ func (r *run) take(b batch) {
 		r.takeAlone(step)
 	default:
 		r.idle(len(r.taken) - 1)
-		r.settle(model.Tick)
-		r.judge(step)
+		r.finishStep(step, model.Tick)
 	}
 	for c := range r.model.Reached().All() {
 		r.result.Tally.Conditions[c]++
@@ -182,8 +181,13 @@ func (r *run) takeAlone(step trace.Step) {
 		r.model.Apply(step)
 		r.checkError(step.Op, call())
 	}
+	r.finishStep(step, step.Duration+model.Tick)
+}
+
+// finishStep lets a step's time pass and judges the outcome, unless the trace is over.
+func (r *run) finishStep(step trace.Step, d time.Duration) {
 	if !r.over() {
-		r.settle(step.Duration + model.Tick)
+		r.settle(d)
 	}
 	if !r.over() {
 		r.judge(step)

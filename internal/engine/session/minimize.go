@@ -18,9 +18,11 @@ const (
 	// A race needs many tries. A sequential finding needs a few, since a queue may walk a map.
 	racyTries, flakyTries = 500, 20
 	// racyShrinkTries is lower, so that shrinking keeps to variants that fail often.
-	racyShrinkTries = 25
+	racyShrinkTries = 40
 	// sample is the number of runs over which a finding's rate is measured.
 	sample = 100
+	// rareBelow is the number of failures in a sample below which even racyTries may not be enough.
+	rareBelow = 3
 )
 
 func racy(t trace.Trace) bool {
@@ -84,12 +86,11 @@ func (h hunt) rate(ctx context.Context, t trace.Trace, runs int) (hits, of int) 
 }
 
 // minimize shrinks a violation, and describes the result.
-func (s *Session) minimize(outer context.Context, r Runner, v driver.Violation) report.Finding {
+func (s *Session) minimize(outer context.Context, r Runner, v driver.Violation) *finding {
 	ctx, cancel := context.WithTimeout(outer, cmp.Or(s.opts.ShrinkTime, 15*time.Second))
 	defer cancel()
 	h := &hunt{runner: r, id: v.ID, opts: s.RunOptions(), tries: 1}
-	hangs := v.ID == rules.Hang.ID("stuck")
-	if v.Trace.Finding = v.ID; hangs {
+	if v.Trace.Finding = v.ID; hangs(v.ID) {
 		h.opts.Patience = 300 * time.Millisecond
 	} else if hits, of := h.rate(ctx, v.Trace, 5); hits < of || racy(v.Trace) {
 		h.tries = racyShrinkTries
@@ -102,7 +103,9 @@ func (s *Session) minimize(outer context.Context, r Runner, v driver.Violation) 
 		if !found {
 			return t, false
 		}
-		return result.Find(h.id).Trace, true
+		// Almost any expect line fails once its steps are gone, so it has to fail in the same way.
+		again := result.Find(h.id)
+		return again.Trace, v.ID != rules.Expect.ID("unmet") || again.Got == v.Got
 	})
 	shrunk.Finding = v.ID
 	needed := s.neededFeatures(outer, h, shrunk)
@@ -111,18 +114,20 @@ func (s *Session) minimize(outer context.Context, r Runner, v driver.Violation) 
 	h.opts.Patience, h.opts.Detail, h.tries = 0, true, triesFor(shrunk)
 	result, found := h.run(outer, shrunk)
 	if !found {
-		f := describe(v, nil)
+		f := &finding{Finding: describe(v, nil), rare: true}
 		f.Reproduces = "not when it was run again, so the trace is not shrunk"
 		return f
 	}
 	best := *result.Find(h.id)
 	best.Trace.Features = needed
-	f := describe(best, result.Frames)
-	if h.opts.Detail = false; !hangs {
-		f.Reproduces = reproduces(outer, h, shrunk)
+	f := &finding{Finding: describe(best, result.Frames)}
+	if h.opts.Detail = false; !hangs(v.ID) {
+		f.measure(outer, h, shrunk)
 	}
 	return f
 }
+
+func hangs(id string) bool { return id == rules.Hang.ID("stuck") }
 
 // neededFeatures returns the feature gates whose other value would hide the finding.
 func (s *Session) neededFeatures(ctx context.Context, h *hunt, t trace.Trace) trace.Features {
@@ -140,17 +145,17 @@ func (s *Session) neededFeatures(ctx context.Context, h *hunt, t trace.Trace) tr
 	return needed
 }
 
-// reproduces says how often a trace fails, unless a sequential one does every time.
-func reproduces(ctx context.Context, h *hunt, t trace.Trace) string {
+// measure says how often a trace fails, unless a sequential one does every time.
+func (f *finding) measure(ctx context.Context, h *hunt, t trace.Trace) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	if t.Finding = h.id; !racy(t) {
 		if hits, of := h.rate(ctx, t, 5); hits == of {
-			return ""
+			return
 		}
 	}
 	hits, of := h.rate(ctx, t, sample)
-	return fmt.Sprintf("in %d of %d runs", hits, of)
+	f.Reproduces, f.rare = fmt.Sprintf("in %d of %d runs", hits, of), hits*sample < of*rareBelow
 }
 
 func describe(v driver.Violation, frames []driver.Frame) report.Finding {

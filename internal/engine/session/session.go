@@ -42,7 +42,7 @@ type Session struct {
 
 	mu       sync.Mutex
 	accepted map[string]bool
-	findings map[string]report.Finding
+	findings map[string]*finding
 	// clean holds the known entries that ran and did not fail.
 	clean    map[string]File
 	skipped  []report.Skip
@@ -56,7 +56,7 @@ func New(p profile.Profile, opts Options) (*Session, error) {
 		profile:  p,
 		opts:     opts,
 		accepted: map[string]bool{},
-		findings: map[string]report.Finding{},
+		findings: map[string]*finding{},
 		clean:    map[string]File{},
 	}
 	for _, id := range opts.KnownIDs {
@@ -118,32 +118,6 @@ func (s *Session) Try(ctx context.Context, r Runner, t trace.Trace) error {
 	return err
 }
 
-// Record shrinks each violation whose id is new. When the context ends, it keeps what it has.
-func (s *Session) Record(ctx context.Context, r Runner, violations []driver.Violation) {
-	for _, v := range violations {
-		if s.claim(v) {
-			s.keep(s.minimize(ctx, r, v))
-		}
-	}
-}
-
-// claim enters a violation as it is, and reports whether it is the first with its id.
-func (s *Session) claim(v driver.Violation) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	_, seen := s.findings[v.ID]
-	if !seen {
-		s.findings[v.ID] = describe(v, nil)
-	}
-	return !seen
-}
-
-func (s *Session) keep(f report.Finding) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.findings[f.ID] = f
-}
-
 // Report sums up the session so far.
 func (s *Session) Report(target string) report.Report {
 	s.mu.Lock()
@@ -159,7 +133,8 @@ func (s *Session) Report(target string) report.Report {
 		Findings: []report.Finding{},
 		Coverage: s.coverage(),
 	}
-	for id, f := range s.findings {
+	for id, entry := range s.findings {
+		f := entry.Finding
 		if f.Status = report.New; s.accepted[id] {
 			f.Status = report.Known
 		}

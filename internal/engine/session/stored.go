@@ -100,7 +100,7 @@ func (s *Session) checkKnown(ctx context.Context, r Runner, entry File) error {
 			continue
 		}
 		reproduced, s.accepted[v.ID] = true, true
-		s.findings[v.ID] = describe(v, result.Frames)
+		s.findings[v.ID] = &finding{Finding: describe(v, result.Frames)}
 	}
 	if !reproduced {
 		s.clean[cmp.Or(id, filepath.Base(entry.Path))] = entry
@@ -139,7 +139,7 @@ func (s *Session) Adopt(file File, result driver.Result) {
 		if old, ok := s.findings[v.ID]; !ok || v.Trace.Len() < old.Steps {
 			f := describe(v, result.Frames)
 			f.File = file.Path
-			s.findings[v.ID] = f
+			s.findings[v.ID] = &finding{Finding: f}
 		}
 	}
 }

@@ -90,17 +90,19 @@ func (s *shrinker) plainerHeader(t trace.Trace) iter.Seq[trace.Trace] {
 	return slices.Values(variants)
 }
 
-// withLaterPops replaces a pop that waits by a plain one, after the step that serves it.
+// withLaterPops replaces a pop that waits by one after, or at once with, the step that serves it.
 func withLaterPops(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {
 		for i, j := range pairs(len(t.Steps), longestForPairs) {
 			if !t.Steps[i].Wait {
 				continue
 			}
-			moved := t
-			moved.Steps = slices.Insert(slices.Clone(t.Steps), j+1, trace.Step{Op: trace.Pop})
-			if !yield(without(moved, func(k int) bool { return k == i })) {
-				return
+			for _, concurrent := range []bool{false, true} {
+				moved := t
+				moved.Steps = slices.Insert(slices.Clone(t.Steps), j+1, trace.Step{Op: trace.Pop, Concurrent: concurrent})
+				if !yield(without(moved, func(k int) bool { return k == i })) {
+					return
+				}
 			}
 		}
 	}

@@ -14,7 +14,7 @@ func weight(step trace.Step) int {
 	if step.Op == trace.Update || step.Plugins&^trace.FitPlugin.Set() != 0 || step.Priority < 0 || step.Priority > 1 {
 		n++
 	}
-	if step.Changes.Has(trace.Hold | trace.Unhold) {
+	if step.Changes.Has(trace.Hold|trace.Unhold) || step.Wait {
 		n++
 	}
 	return n
@@ -61,6 +61,7 @@ func plainer(step trace.Step) (variants []trace.Step) {
 		vary(step.Duration%unit != 0, func(s *trace.Step) { s.Duration = (s.Duration + unit).Truncate(unit) })
 		vary(step.Duration%unit != 0 && step.Duration > unit, func(s *trace.Step) { s.Duration = s.Duration.Truncate(unit) })
 	}
+	vary(step.Duration >= 2*time.Second, func(s *trace.Step) { s.Duration = (s.Duration / 2).Truncate(time.Second) })
 	for i := range step.Expectations {
 		vary(len(step.Expectations) > 1, func(s *trace.Step) { s.Expectations = s.Expectations[i : i+1] })
 	}

@@ -1,0 +1,6 @@
+// Package plain has a test, and none that calls the library.
+package plain
+
+import "testing"
+
+func TestSomethingElse(t *testing.T) { t.Skip("it only has to exist") }

@@ -1,0 +1,69 @@
+package fuzz_test
+
+import (
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/queueconform/queueconform/adapters/impl"
+	"github.com/queueconform/queueconform/corpus"
+	"github.com/queueconform/queueconform/fuzz"
+	"github.com/queueconform/queueconform/internal/engine/codec"
+	"github.com/queueconform/queueconform/internal/engine/generate"
+	"github.com/queueconform/queueconform/props"
+	"github.com/queueconform/queueconform/trace"
+)
+
+func FuzzImpl(f *testing.F) { fuzz.Run(f, impl.Target(), props.AllFeatures(), props.Concurrent()) }
+
+func FuzzCodec(f *testing.F) {
+	f.Add([]byte{})
+	for i := range 200 {
+		f.Add(codec.Random(generate.Seeded(1, i))[:i])
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		text := fuzz.Decode(data).String()
+		read, err := trace.Parse("decoded", []byte(text))
+		if err != nil {
+			t.Fatalf("%v\n%s", err, text)
+		}
+		// Only the longest advances are rounded on the way back.
+		read.Steps = slices.DeleteFunc(read.Steps, func(s trace.Step) bool { return s.Op == trace.Advance })
+		read.Steps = slices.Insert(read.Steps, 0, trace.Step{Op: trace.Pop})
+		if diff := cmp.Diff(read.String(), fuzz.Decode(fuzz.Encode(read)).String()); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+func TestTheCorpusEncodesStepForStep(t *testing.T) {
+	for name, tr := range corpus.All() {
+		want := slices.DeleteFunc(slices.Clone(tr.Steps), func(s trace.Step) bool { return s.Op == trace.Expect })
+		if got := fuzz.Decode(fuzz.Encode(tr)); !slices.EqualFunc(want, got.Steps, func(a, b trace.Step) bool { return a.Op == b.Op && a.Changes == b.Changes }) {
+			t.Errorf("%s became\n%s", name, got)
+		}
+	}
+}
+
+// Users have stored inputs, so these bytes must keep their meaning.
+func TestStoredInputsKeepTheirMeaning(t *testing.T) {
+	text, err := os.ReadFile(filepath.Join("testdata", "inputs.golden"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range strings.Split(string(text), "input ")[1:] {
+		input, want, _ := strings.Cut(entry, "\n")
+		data, err := hex.DecodeString(input)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(want, fuzz.Decode(data).String()); diff != "" {
+			t.Error(diff)
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package build
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+func TestTheCacheHoldsOnlyWholeEntries(t *testing.T) {
+	root := t.TempDir()
+	t.Setenv("QUEUECONFORM_CACHE", root)
+	if _, err := cached("entry", func(dir string) error { return errors.Join(files{"half": ""}.write(dir), errors.New("failed")) }); err == nil {
+		t.Error("the failure was swallowed")
+	}
+	var runs, filling sync.WaitGroup
+	filling.Add(2)
+	for range 2 {
+		runs.Go(func() {
+			_, err := cached("entry", func(dir string) error {
+				filling.Done()
+				filling.Wait()
+				return files{"whole": ""}.write(dir)
+			})
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	runs.Wait()
+	if left, _ := filepath.Glob(filepath.Join(root, "*", "*")); !slices.Equal(left, []string{filepath.Join(root, "entry", "whole")}) {
+		t.Errorf("the cache holds %q", left)
+	}
+}
+
+func TestEachMinorGetsOneOfEachShim(t *testing.T) {
+	for minor := oldestKube; minor <= newestKube; minor++ {
+		for kind, declarations := range map[Kind][]string{
+			Kube:      {") Pop()", ") add(", "func withRecorder|var withRecorder", ") gate(", "func TestConform"},
+			Scheduler: {") Pop()", ") PreBindPreFlight(", "anyPlugin  ", ") gate(", "func TestConform"},
+		} {
+			adapter, err := adapterFiles(kind, minor)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, spellings := range declarations {
+				n := 0
+				for _, text := range adapter {
+					for spelling := range strings.SplitSeq(spellings, "|") {
+						n += strings.Count(text, spelling)
+					}
+				}
+				if n != 1 {
+					t.Errorf("%s 1.%d has %q %d times", kind, minor, spellings, n)
+				}
+			}
+		}
+	}
+}
+
+func TestCheckouts(t *testing.T) {
+	const fork = "module k8s.io/kubernetes\ngo 1.25\nrequire k8s.io/api v0.0.0\nreplace k8s.io/api => ./staging/src/k8s.io/api\n"
+	staged := files{
+		"go.mod": fork, "staging/src/k8s.io/api/go.mod": "module k8s.io/api",
+		"staging/src/k8s.io/component-base/version/base.go": `const DefaultKubeBinaryVersion = "1.36"`,
+	}
+	const user = "module example.com/m\ngo 1.25\nrequire k8s.io/kubernetes v1.35.2\nreplace k8s.io/api => k8s.io/api v0.35.2\n"
+	for name, c := range map[string]struct {
+		tree           files
+		override, want string
+		minor          int
+	}{
+		"with staging":    {tree: staged, minor: 36, want: `k8s.io/api  => "DIR/staging/src/k8s.io/api"`},
+		"overridden":      {tree: staged, override: "1.34", minor: 34, want: `k8s.io/kubernetes  => "DIR"`},
+		"without staging": {tree: files{"go.mod": fork}, override: "v1.37.2", minor: 37, want: `=> "k8s.io/api" v0.37.2`},
+		"requiring it":    {tree: files{"go.mod": user}, minor: 35, want: `=> "k8s.io/api" v0.35.2`},
+		"too old":         {tree: files{"go.mod": strings.ReplaceAll(user, "35", "28")}, want: "v1.28.2 is not supported"},
+		"unreadable":      {tree: files{"go.mod": fork}, want: "--kube-version"},
+		"unrelated":       {tree: files{"go.mod": "module m"}, want: "does not require it"},
+		"empty":           {want: "has no go.mod"},
+	} {
+		dir := t.TempDir()
+		if err := c.tree.write(dir); err != nil {
+			t.Fatal(err)
+		}
+		m, err := checkoutModule(t.Context(), isolated(os.TempDir()), Spec{Kind: Kube, Path: dir}, c.override)
+		got := strings.ReplaceAll(m.String(), dir, "DIR")
+		if err != nil {
+			got = err.Error()
+		}
+		if m.minor != c.minor || !strings.Contains(got, c.want) {
+			t.Errorf("%s: got minor %d and\n%s\nwant %d and %s", name, m.minor, got, c.minor, c.want)
+		}
+	}
+}

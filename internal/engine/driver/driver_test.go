@@ -1,0 +1,226 @@
+package driver_test
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/queueconform/queueconform/adapters/impl"
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/generate"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/faulty"
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+func open(t *testing.T, tgt target.Target) *driver.Driver {
+	t.Helper()
+	d, err := driver.New(t, tgt)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+func run(t *testing.T, tgt target.Target, text string, opts driver.Options) driver.Result {
+	t.Helper()
+	tr, err := trace.Parse("test", []byte(strings.ReplaceAll(text, ";", "\n")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := open(t, tgt).Run(t, tr, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func ids(result driver.Result) string {
+	var list []string
+	for _, v := range result.Violations {
+		list = append(list, v.ID)
+	}
+	return strings.Join(list, " ")
+}
+
+// firstViolation runs seeded traces until one fails.
+func firstViolation(t *testing.T, tgt target.Target, scope profile.Scope, traces int) *driver.Violation {
+	t.Helper()
+	d := open(t, tgt)
+	generator, source := generate.New(d.Profile, scope), generate.Seeded(1, 0)
+	for range traces {
+		result, err := d.Run(t, generator.Trace(source), driver.Options{})
+		if err != nil || result.Skipped != "" {
+			t.Fatal("a generated trace did not run: ", err, result.Skipped)
+		}
+		if len(result.Violations) > 0 {
+			return &result.Violations[0]
+		}
+	}
+	return nil
+}
+
+// blind shows nothing but what it pops.
+type blind struct {
+	target.Queue
+	target.Updater
+	target.Notifier
+	target.Activator
+}
+
+// tactful does not say which gate holds a pod.
+type tactful struct {
+	faulty.Sound
+	target.PluginGauge
+}
+
+func (q tactful) List() []target.Member {
+	members := q.Sound.List()
+	for i := range members {
+		members[i].Gate = ""
+	}
+	return members
+}
+
+// meek pops the lowest priority first.
+type meek struct{ target.Queue }
+
+func (q meek) Add(pod *v1.Pod) error {
+	pod = pod.DeepCopy()
+	*pod.Spec.Priority *= -1
+	return q.Queue.Add(pod)
+}
+
+func TestOddButLegalQueuesPass(t *testing.T) {
+	reversed := faulty.Wrap(func(q faulty.Sound) target.Queue { return meek{q} })
+	if v := firstViolation(t, reversed, profile.Scope{}, 300); v == nil || v.ID != "order/pop:out-of-turn" {
+		t.Errorf("an undeclared sort gave %v", v)
+	}
+	reversed.Traits.Compare = func(a, b model.Rank) int {
+		return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(a.Stamp, b.Stamp))
+	}
+	for name, tgt := range map[string]target.Target{
+		"impl":         impl.Target(),
+		"no listing":   faulty.Wrap(func(q faulty.Sound) target.Queue { return blind{q, q, q, q} }),
+		"no blame":     faulty.Wrap(func(q faulty.Sound) target.Queue { return tactful{q, q.(target.PluginGauge)} }),
+		"its own sort": reversed,
+	} {
+		if v := firstViolation(t, tgt, profile.Scope{AllFeatures: true, Concurrent: true}, 1000); v != nil {
+			t.Errorf("%s: %s: %s: want %s, got %s\n%s", name, v.ID, v.About, v.Want, v.Got, v.Trace)
+		}
+	}
+}
+
+type deaf struct{}
+
+func (deaf) Notify(target.Event) error { return nil }
+
+func TestPopsAloneRevealAMissedWake(t *testing.T) {
+	tgt := faulty.Wrap(func(q faulty.Sound) target.Queue { return blind{q, q, deaf{}, q} })
+	if got := ids(run(t, tgt, "add a; pop; fail a fit; event node; pop", driver.Options{})); got != "liveness/pop:blocked" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAWrongGaugeHidesNothing(t *testing.T) {
+	result := run(t, faulty.Target(faulty.Both), "add a hold; delete a; add b; pop; fail b fit; activate b; add c", driver.Options{})
+	if got := ids(result); got != "gauge/pending:gated-high membership/activate:ignored" {
+		t.Fatalf("got %q", got)
+	}
+	if first, second := result.Violations[0].Trace.Len(), result.Violations[1].Trace.Len(); first != 2 || second != 6 {
+		t.Errorf("the traces end after %d and %d steps, want 2 and 6", first, second)
+	}
+}
+
+func TestExpectYieldsToRules(t *testing.T) {
+	const text = "add a hold; delete a; expect pending.gated=5"
+	for fault, want := range map[faulty.Fault]string{faulty.None: "expect:unmet", faulty.Gauge: "gauge/pending:gated-high"} {
+		if got := ids(run(t, faulty.Target(fault), text, driver.Options{})); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestCrashesAreViolations(t *testing.T) {
+	for fault, want := range map[faulty.Fault]string{
+		faulty.Panic: "crash/panic:in-call", faulty.Leak: "crash/leak:goroutine",
+		faulty.Error: "crash/error:other", faulty.Deadlock: "crash/hang:stuck",
+	} {
+		var opts driver.Options
+		if fault == faulty.Deadlock {
+			opts.Patience = 200 * time.Millisecond
+		}
+		if got := ids(run(t, faulty.Target(fault), "add a hold; delete a", opts)); got != want {
+			t.Errorf("%s: got %q, want %q", fault, got, want)
+		}
+	}
+}
+
+func TestIdleStepsAndSkips(t *testing.T) {
+	if got := run(t, impl.Target(), "pop; add a; add a; done a; ungate a", driver.Options{}).Idle; !slices.Equal(got, []int{0, 2, 3, 4}) {
+		t.Errorf("the idle steps are %v", got)
+	}
+	limited := faulty.Target(faulty.None)
+	limited.Traits.InFlightLimit = 1
+	for text, want := range map[string]string{
+		"add a; nominate a n1":                       "target.Nominator",
+		"add a; add b; pop; pop; expect b in-flight": "InFlightLimit",
+	} {
+		if got := run(t, limited, text, driver.Options{}).Skipped; !strings.Contains(got, want) {
+			t.Errorf("%s: skipped because %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestTooManyOrdersAreNoVerdict(t *testing.T) {
+	result := run(t, impl.Target(), "add a; and add b; and add c; and add d; and add e; and add f; and add g", driver.Options{})
+	if result.Tally.Unexplored != 1 || len(result.Violations) > 0 {
+		t.Errorf("%d unexplored, violations %q", result.Tally.Unexplored, ids(result))
+	}
+}
+
+type racingGauge struct{ faulty.Sound }
+
+func (racingGauge) Peek() {}
+
+func TestASequentialFaultAmongConcurrentStepsKeepsItsID(t *testing.T) {
+	tgt := faulty.Target(faulty.Gauge)
+	construct := tgt.New
+	tgt.New = func(cfg target.Config) (target.Queue, error) {
+		q, err := construct(cfg)
+		return racingGauge{q.(faulty.Sound)}, err
+	}
+	if got := ids(run(t, tgt, "add a hold; delete a; and add b", driver.Options{})); got != "gauge/pending:gated-high" {
+		t.Errorf("got %q", got)
+	}
+}
+
+type listless struct {
+	target.Queue
+	target.Grouper
+}
+
+func TestWrongAdaptersAreExplained(t *testing.T) {
+	returning := func(q target.Queue, err error) target.Target {
+		return target.Target{New: func(target.Config) (target.Queue, error) { return q, err }}
+	}
+	for want, tgt := range map[string]target.Target{
+		"New is nil":               {},
+		"New failed: no database":  returning(nil, errors.New("no database")),
+		"returned a nil queue and": returning(nil, nil),
+		"return your adapter":      returning((*meek)(nil), nil),
+		"panic: not yet":           {New: func(target.Config) (target.Queue, error) { panic("not yet") }},
+		"no target.Lister":         faulty.Wrap(func(q faulty.Sound) target.Queue { return listless{Queue: q} }),
+	} {
+		if _, err := driver.New(t, tgt); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

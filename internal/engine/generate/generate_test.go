@@ -1,0 +1,70 @@
+package generate_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/generate"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+var everything = profile.Profile{
+	Capabilities: ^profile.Capability(0),
+	Features:     map[trace.Feature]target.FeatureGate{trace.PopFromBackoff: {Default: true}, trace.GenericWorkload: {}, trace.PublishNode: {}},
+}
+
+func block(p profile.Profile, scope profile.Scope, seed uint64, number int) (traces []trace.Trace) {
+	generator, source := generate.New(p, scope), generate.Seeded(seed, number)
+	for range generate.BlockSize {
+		traces = append(traces, generator.Trace(source))
+	}
+	return traces
+}
+
+func TestABlockDependsOnSeedAndNumberAlone(t *testing.T) {
+	text := func(seed uint64, number int) string {
+		var b strings.Builder
+		for _, tr := range block(everything, profile.Scope{AllFeatures: true, Concurrent: true}, seed, number) {
+			b.WriteString(tr.String())
+		}
+		return b.String()
+	}
+	if first := text(1, 0); first != text(1, 0) || first == text(2, 0) || first == text(1, 1) {
+		t.Error("equal blocks differ, or different ones are equal")
+	}
+}
+
+func TestTracesSurviveWritingAndSuitTheirTarget(t *testing.T) {
+	for _, p := range []profile.Profile{everything, {}, {Capabilities: profile.Updates | profile.Events | profile.Nominees}} {
+		for _, tr := range block(p, profile.Scope{AllFeatures: true, Concurrent: true}, 1, 0) {
+			read, err := trace.Parse("generated", []byte(tr.String()))
+			if err != nil || read.String() != tr.String() {
+				t.Fatalf("%v\n%s", err, tr)
+			}
+			if _, lack := p.Resolve(tr, nil); lack != "" {
+				t.Fatalf("%s\n%s", lack, tr)
+			}
+		}
+	}
+}
+
+func TestWhatIsNotFixedVaries(t *testing.T) {
+	scope := profile.Scope{
+		Settings: map[string]string{"max-backoff": "10s"},
+		Features: trace.Features{trace.PublishNode: true}, AllFeatures: true,
+	}
+	initial, combinations := map[time.Duration]bool{}, map[[2]bool]bool{}
+	for _, tr := range block(everything, scope, 1, 0) {
+		if tr.Settings.MaxBackoff != 10*time.Second || !tr.Features[trace.PublishNode] || tr.Concurrent() {
+			t.Fatalf("a trace leaves the scope:\n%s", tr)
+		}
+		initial[tr.Settings.InitialBackoff] = true
+		combinations[[2]bool{tr.Features[trace.PopFromBackoff], tr.Features[trace.GenericWorkload]}] = true
+	}
+	if len(initial) < 3 || len(combinations) != 4 {
+		t.Errorf("saw %d initial backoffs and %d combinations of gates", len(initial), len(combinations))
+	}
+}

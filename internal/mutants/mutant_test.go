@@ -1,0 +1,26 @@
+package mutants_test
+
+import (
+	"go/parser"
+	"go/token"
+	"testing"
+
+	"github.com/queueconform/queueconform/internal/mutants"
+)
+
+func TestEveryMutantStillApplies(t *testing.T) {
+	const root = "../.."
+	all, err := mutants.Load(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, m := range all {
+		source, err := m.Apply(root)
+		if err == nil {
+			_, err = parser.ParseFile(token.NewFileSet(), m.Name, source, 0)
+		}
+		if err != nil {
+			t.Error(err)
+		}
+	}
+}

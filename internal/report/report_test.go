@@ -1,0 +1,112 @@
+package report_test
+
+import (
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/faulty"
+	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/trace"
+)
+
+func shard(index, count int, findings ...report.Finding) report.Report {
+	r := report.Report{
+		Version: report.Version, Target: "t", Seed: 1, Shard: report.Shard{Index: index, Count: count}, Traces: 10,
+		Findings: findings, Rules: []report.Rule{{Rule: "r", Checks: 5}},
+	}
+	r.Judge()
+	return r
+}
+
+func finding(status report.Status, steps int) report.Finding {
+	return report.Finding{ID: "r:x", Rule: "r", Status: status, Steps: steps}
+}
+
+func TestMerge(t *testing.T) {
+	merged, err := report.Merge([]report.Report{
+		shard(2, 3, finding(report.Fixed, 1)), shard(0, 3, finding(report.Known, 5)), shard(1, 3, finding(report.Known, 3)),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := shard(0, 1, finding(report.Known, 3))
+	want.Traces, want.Rules[0].Checks = 30, 15
+	if diff := cmp.Diff([]report.Report{want}, merged); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestMergeRefuses(t *testing.T) {
+	reseeded := shard(1, 2)
+	reseeded.Seed++
+	for want, second := range map[string]report.Report{"different seeds": reseeded, "given twice": shard(0, 2), "differently": shard(1, 3)} {
+		if _, err := report.Merge([]report.Report{shard(0, 2), second}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestNotCrashingIsNoPass(t *testing.T) {
+	r := report.Report{Rules: []report.Rule{{Rule: "crash/panic", Checks: 9}, {Rule: "order/pop"}}}
+	if r.Judge(); r.Verdict != report.Inconclusive || r.Rules[1].Status != report.Unexercised {
+		t.Errorf("the verdict is %s, and order/pop is %s", r.Verdict, r.Rules[1].Status)
+	}
+}
+
+func TestATargetsWordsStayText(t *testing.T) {
+	const words = faulty.Markup + "]]>\nadd b"
+	f := finding(report.New, 1)
+	f.Message, f.Details, f.Trace = words, words, "add a\n"
+	f.Frames = []driver.Frame{{
+		Steps:  []string{"add a"},
+		Pods:   []driver.Value{{Name: words, Model: "gone", Real: "active", Wrong: true}},
+		Gauges: []driver.Value{{Name: words, Model: "0", Real: "1", Wrong: true}},
+	}}
+	reports, dir := []report.Report{shard(0, 1, f)}, t.TempDir()
+	reports[0].Target = "../" + words
+	if err := report.Save(dir, reports); err != nil {
+		t.Fatal(err)
+	}
+	read := func(name string) string {
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(data)
+	}
+	if page := read("report.html"); strings.Contains(page, "<script") || !strings.Contains(page, "&lt;script&gt;alert(1)") {
+		t.Error("the page does not show the markup as text")
+	}
+	var suites struct {
+		Failures []string `xml:"testsuite>testcase>failure"`
+	}
+	if err := xml.Unmarshal([]byte(read("junit.xml")), &suites); err != nil || len(suites.Failures) != 1 || !strings.Contains(suites.Failures[0], "<script>") {
+		t.Errorf("the XML gave %q, %v", suites.Failures, err)
+	}
+	if text := reports[0].Text(true) + report.Timeline(f.Frames) + report.Matrix(reports); strings.Contains(text, "\x1b") {
+		t.Error("an escape reaches the terminal")
+	}
+	saved := reports[0].Findings[0].File
+	if tr, err := trace.ReadFile(saved); err != nil || tr.Len() != 1 || !strings.HasPrefix(saved, dir) {
+		t.Errorf("%s holds %v, %v", saved, tr, err)
+	}
+}
+
+// Users have stored reports like this one.
+func TestVersion1StillOpens(t *testing.T) {
+	path := filepath.Join("testdata", "version1.json")
+	reports, err := report.Read(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, _ := os.ReadFile(path)
+	if got, err := report.JSON(reports); err != nil || string(got) != string(want) {
+		t.Errorf("%v\n%s", err, cmp.Diff(string(want), string(got)))
+	}
+}
