@@ -2,11 +2,12 @@ module github.com/queueconform/queueconform
 
 go 1.25
 
-// These adapters build only inside the module that conform generates for them.
+// These build only inside a module that conform generates.
 ignore (
 	./adapters/kube
 	./adapters/kueue
 	./adapters/scheduler
+	./internal/bench/kube
 )
 
 require (

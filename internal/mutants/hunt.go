@@ -8,12 +8,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/build"
+	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/generate"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/supervise"
 	"github.com/queueconform/queueconform/internal/worker"
 )
@@ -23,8 +26,9 @@ const Patience = 10 * time.Second
 
 // Built is impl with a mutant in it.
 type Built struct {
-	binary build.Binary
-	how    build.Options
+	longest int
+	binary  build.Binary
+	how     build.Options
 }
 
 // Build compiles the mutant into a scratch folder. The module's own files are not touched.
@@ -38,7 +42,7 @@ func (m Mutant) Build(ctx context.Context, root, scratch string) (Built, error) 
 	if err := errors.Join(err, os.WriteFile(mutated, []byte(source), 0o644), os.WriteFile(overlay, mapping, 0o644)); err != nil {
 		return Built{}, err
 	}
-	b := Built{build.Binary{Path: filepath.Join(scratch, "mutant.test")}, build.Options{Race: m.Race, Scratch: scratch}}
+	b := Built{m.Longest, build.Binary{Path: filepath.Join(scratch, "mutant.test")}, build.Options{Race: m.Race, Scratch: scratch}}
 	cmd := exec.CommandContext(ctx, "go", "test", "-c", "-vet=off", "-ldflags=-s -w", fmt.Sprint("-race=", m.Race),
 		"-overlay", overlay, "-o", b.binary.Path, "./adapters/impl")
 	cmd.Dir = root
@@ -59,6 +63,17 @@ type Catch struct {
 	Shrunk int
 }
 
+func (c *Catch) count(result *driver.Result, elapsed time.Duration) {
+	c.Steps, c.Time = c.Steps+result.Tally.Steps, elapsed
+	for _, v := range result.Violations {
+		c.IDs = append(c.IDs, v.ID)
+		if result.Tally.Steps == 0 {
+			// A worker that died or hung counted nothing, so its traces are taken to be as long as the last.
+			c.Steps += result.Tally.Traces * v.Trace.Len()
+		}
+	}
+}
+
 // Hunt runs generated traces, with every feature and no corpus, until one fails.
 // With uniform set it runs uniformly random steps instead, and does not shrink.
 func (b Built) Hunt(ctx context.Context, seed uint64, uniform bool, patience time.Duration) (c Catch, err error) {
@@ -70,27 +85,25 @@ func (b Built) Hunt(ctx context.Context, seed uint64, uniform bool, patience tim
 	client := t.Client()
 	defer client.Close()
 	slice := worker.Slice{Seed: seed, To: generate.BlockSize, Scope: scope, Uniform: uniform, Time: time.Second}
-	for began := time.Now(); c.Time < patience && ctx.Err() == nil; {
+	for began := time.Now(); time.Since(began) < patience && ctx.Err() == nil; {
+		slice.Seen = t.Session.Settled()
 		result, next, err := client.Explore(slice, t.Session.RunOptions())
 		if err != nil {
 			return c, err
 		}
-		c.Steps, c.Time = c.Steps+result.Tally.Steps, time.Since(began)
-		for _, v := range result.Violations {
-			c.IDs = append(c.IDs, v.ID)
-			// A worker that died counted nothing.
-			c.Steps = max(c.Steps, v.Trace.Len())
+		if len(c.IDs) == 0 {
+			c.count(&result, time.Since(began))
 		}
-		if len(c.IDs) > 0 && !uniform {
-			t.Session.Record(ctx, client, result.Violations)
-			for _, f := range t.Session.Report("").Findings {
-				if c.Shrunk == 0 || f.Steps < c.Shrunk {
-					c.Shrunk = f.Steps
-				}
-			}
-		}
-		if len(c.IDs) > 0 {
+		if len(c.IDs) > 0 && uniform {
 			return c, nil
+		}
+		// As in a run, a trace that shrinks badly gives way to a later one.
+		t.Session.Record(ctx, client, result.Violations)
+		if findings := t.Session.Report("").Findings; len(findings) > 0 {
+			c.Shrunk = slices.MinFunc(findings, func(a, b report.Finding) int { return a.Steps - b.Steps }).Steps
+			if c.Shrunk <= b.longest {
+				return c, nil
+			}
 		}
 		if slice.From = next; next == slice.To {
 			slice.Block, slice.From = slice.Block+1, 0

@@ -54,7 +54,7 @@ func (g *Generator) Trace(source Source) trace.Trace {
 		w.can &^= profile.Concurrency
 	}
 	w.chooseMix()
-	if w.can.Has(profile.Concurrency) && !d.oneIn(4) {
+	if w.can.Has(profile.Concurrency) && d.oneIn(2) {
 		t.Schedule = uint64(1 + d.IntN(1<<20))
 		w.write(1 + d.IntN(pick(d, 6, 12, 24)))
 		w.writeBatch()
@@ -70,7 +70,7 @@ func (g *Generator) settings(d dice) trace.Settings {
 	const s = time.Second
 	settings := trace.Settings{
 		InitialBackoff:   pick(d, s, s, 2*s, 3*s, 5*s, 1500*time.Millisecond, 250*time.Millisecond),
-		MaxBackoff:       pick(d, 10*s, 10*s, 4*s, 7*s, 20*s, time.Minute, 2500*time.Millisecond, 0),
+		MaxBackoff:       pick(d, 10*s, 10*s, 2*s, 4*s, 7*s, 20*s, time.Minute, 2500*time.Millisecond, 0),
 		MaxUnschedulable: pick(d, 5*s, 10*s, 10*s, 15*s, 20*s, 20*s, 45*s, time.Minute),
 	}
 	if d.oneIn(32) {
@@ -94,7 +94,8 @@ type writer struct {
 	early bool
 	steps []trace.Step
 	// last holds, for each pod, the situation of the last step that concerned it.
-	last [len(podNames)]uint32
+	last   [len(podNames)]uint32
+	census [trace.Bound + 1]int
 }
 
 func (w *writer) write(n int) {
@@ -104,6 +105,8 @@ func (w *writer) write(n int) {
 		w.take(step)
 		if step.Op == trace.Pop && w.oneIn(12) {
 			w.repeatLap()
+		} else if w.crowded && w.oneIn(2) {
+			w.sweep(step)
 		}
 	}
 }
@@ -118,6 +121,23 @@ func (w *writer) take(step trace.Step) {
 func (w *writer) allowed(step *trace.Step) bool {
 	races := step.Op == trace.Fail || step.Op == trace.Bind
 	return !races || !w.model.Popping() || w.can.Has(profile.Concurrency)
+}
+
+// sweep does to the other pods what a step did to one, so that several meet in one place.
+func (w *writer) sweep(first trace.Step) {
+	if first.Op != trace.Add && first.Op != trace.Pop && first.Op != trace.Fail && first.Op != trace.Assume {
+		return
+	}
+	for focus := range w.pods {
+		if first.Op == trace.Pop && w.oneIn(2) {
+			// Pods that move in lockstep would all have seen the same.
+			w.take(w.choose(func(s *trace.Step) bool { return s.Op == trace.Event || s.Op == trace.Advance }))
+		}
+		c := candidate{step: trace.Step{Op: first.Op}, focus: focus}
+		if _, ok := w.complete(&c); ok && w.allowed(&c.step) {
+			w.take(c.step)
+		}
+	}
 }
 
 // repeatLap repeats the steps since the pop before the last one, so that whatever accumulates has time to.

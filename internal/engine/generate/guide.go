@@ -33,6 +33,7 @@ func flags(values ...bool) (bits uint32) {
 
 // choose proposes a few steps and takes the one whose transition has been seen least.
 func (w *writer) choose(acceptable func(*trace.Step) bool) trace.Step {
+	w.takeCensus()
 	var best candidate
 	var bestKey uint32
 	bestScore := -1
@@ -50,6 +51,14 @@ func (w *writer) choose(acceptable func(*trace.Step) bool) trace.Step {
 	return best.step
 }
 
+// takeCensus counts the pods in each place.
+func (w *writer) takeCensus() {
+	clear(w.census[:])
+	for pod := range w.model.Pods() {
+		w.census[pod.Place]++
+	}
+}
+
 // transition is a key for a kind of step meeting a kind of state. It holds
 // only what can matter there, so that idle variety earns no credit.
 func (w *writer) transition(c *candidate, pod *model.Pod) uint32 {
@@ -59,6 +68,7 @@ func (w *writer) transition(c *candidate, pod *model.Pod) uint32 {
 		return hash(uint32(step.Op), uint32(pod.Place))
 	}
 	state |= flags(w.early, pod.Closed != 0, pod.Rejectors != 0, pod.Nominated != "", pod.Published != "", pod.Blame&^pod.Closed != 0) << 8
+	state |= flags(w.census[pod.Place] > 1, step.Exclusive && w.census[trace.Assumed]+w.census[trace.Bound] > 0) << 16
 	var form uint32
 	switch step.Op {
 	case trace.Add:

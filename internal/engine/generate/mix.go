@@ -25,6 +25,8 @@ var weights = [...]int{
 // traces lets the rest go deep, and keeps a loud fault from ending them all.
 type mix struct {
 	pods, groups int
+	// crowded says that pods tend to take the same steps together.
+	crowded bool
 	// ops holds each step as many times as its weight.
 	ops []trace.Op
 }
@@ -51,6 +53,7 @@ func (w *writer) chooseMix() {
 	if w.can.Has(profile.Groups) {
 		w.pods = max(w.pods, 2)
 	}
+	w.crowded = w.pods > 1 && w.oneIn(2)
 	w.ops = make([]trace.Op, 0, 256)
 	for op, weight := range weights {
 		step := trace.Step{Op: trace.Op(op)}

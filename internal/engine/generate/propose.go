@@ -18,18 +18,23 @@ type candidate struct {
 }
 
 // propose draws a step that applies and is acceptable. An advance always is, so it ends.
-func (w *writer) propose(acceptable func(*trace.Step) bool) (c candidate, pod model.Pod) {
+func (w *writer) propose(acceptable func(*trace.Step) bool) (candidate, model.Pod) {
 	for {
-		c = candidate{step: trace.Step{Op: pick(w.dice, w.ops...)}, focus: w.IntN(w.pods)}
-		w.address(&c.step, podNames[c.focus])
-		if !w.model.Applies(c.step) {
-			continue
-		}
-		pod = w.model.Pod(podNames[c.focus])
-		if w.fill(&c, &pod); w.can.Has(profile.Needs(&c.step)) && acceptable(&c.step) {
+		c := candidate{step: trace.Step{Op: pick(w.dice, w.ops...)}, focus: w.IntN(w.pods)}
+		if pod, ok := w.complete(&c); ok && acceptable(&c.step) {
 			return c, pod
 		}
 	}
+}
+
+// complete draws the rest of a candidate, and reports whether the step applies and the target can take it.
+func (w *writer) complete(c *candidate) (pod model.Pod, ok bool) {
+	if w.address(&c.step, podNames[c.focus]); !w.model.Applies(c.step) {
+		return pod, false
+	}
+	pod = w.model.Pod(podNames[c.focus])
+	w.fill(c, &pod)
+	return pod, w.can.Has(profile.Needs(&c.step))
 }
 
 // address fills in what decides whether a step applies.
@@ -65,7 +70,7 @@ func (w *writer) fill(c *candidate, pod *model.Pod) {
 	case trace.Assume:
 		step.Node, step.Exclusive = w.node(), w.oneIn(2)
 	case trace.Bind:
-		step.Error = !w.oneIn(3)
+		step.Error = w.oneIn(2)
 	case trace.AddGroup:
 		step.Priority = w.priority()
 	case trace.EndGroup:

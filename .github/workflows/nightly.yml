@@ -1,0 +1,108 @@
+# Green until something new appears: known/ holds what each target is known to get wrong.
+name: nightly
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+permissions:
+  contents: read
+env:
+  SEED: ${{ github.run_id }}
+jobs:
+  search:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [impl, kube@v1.34.4, kube@v1.35.12, kube@v1.36.8, kube@v1.37.2, scheduler@v1.37.2, kueue@v0.17.8]
+        shard: [0, 1]
+    env:
+      TARGET: ${{ matrix.target }}
+      SHARD: ${{ matrix.shard }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+      - run: go install ./cmd/conform
+      - run: conform run "$TARGET" --all-features --known "known/$TARGET" --seed "$SEED" --shard "$SHARD/2" --time 10m --out out
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: shard-${{ matrix.target }}-${{ matrix.shard }}
+          path: out
+
+  merge:
+    needs: search
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          path: shards
+      - run: go install ./cmd/conform
+      - run: conform merge shards --out out
+      - run: cat out/summary.md >> "$GITHUB_STEP_SUMMARY"
+        if: ${{ !cancelled() }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: report
+          path: out
+
+  hunt:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [impl, kube@v1.37.2]
+        mode: [fuzz, race]
+    env:
+      TARGET: ${{ matrix.target }}
+      QUEUECONFORM_CACHE: .cache
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+      - run: go install ./cmd/conform
+      # A cache cannot be overwritten, so each night saves its own and starts from the last.
+      - uses: actions/cache/restore@v4
+        if: matrix.mode == 'fuzz'
+        with:
+          path: .cache/fuzz
+          key: fuzz-${{ matrix.target }}-${{ github.run_id }}
+          restore-keys: fuzz-${{ matrix.target }}-
+      - run: conform fuzz "$TARGET" --all-features --known "known/$TARGET" --time 10m --out out
+        if: matrix.mode == 'fuzz'
+      - run: conform run "$TARGET" --race --all-features --known "known/$TARGET" --time 10m --out out
+        if: matrix.mode == 'race'
+      - uses: actions/cache/save@v4
+        if: ${{ !cancelled() && matrix.mode == 'fuzz' }}
+        with:
+          path: .cache/fuzz
+          key: fuzz-${{ matrix.target }}-${{ github.run_id }}
+      - run: cat out/summary.md >> "$GITHUB_STEP_SUMMARY"
+        if: ${{ !cancelled() }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: ${{ matrix.mode }}-${{ matrix.target }}
+          path: out
+
+  real-targets:
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+      - run: go test -tags real -timeout 2h ./internal/real

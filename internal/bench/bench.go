@@ -1,0 +1,55 @@
+// Package bench holds the benchmarks. Each has two cases, whose ratio is the figure; .ci/bench runs them.
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/target"
+)
+
+var rounds = flag.Int("rounds", 0, "run each benchmark `N` times")
+
+// Case is one side of a comparison. It does some work, and returns how many units that was.
+type Case struct {
+	Name string
+	Run  func() (units int)
+}
+
+// Compare prints, in the format that benchstat reads, the time for each unit of
+// work. It takes turns between the cases, so that a busy machine slows them alike.
+//
+// These are tests that run only with -rounds, because virtual time needs a *testing.T.
+func Compare(t *testing.T, name string, cases func() []Case) {
+	if *rounds == 0 {
+		t.Skip("a benchmark; see .ci/bench")
+	}
+	prepared := cases()
+	for range *rounds {
+		for _, c := range prepared {
+			began := time.Now()
+			units := c.Run()
+			fmt.Printf("Benchmark%s/case=%s %d %.1f ns/op\n", name, c.Name, units, float64(time.Since(began))/float64(units))
+		}
+	}
+}
+
+// Open returns a driver for a target.
+func Open(t *testing.T, tgt target.Target) *driver.Driver {
+	d, err := driver.New(t, tgt)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+// Steps returns the steps of a run, which must have been clean.
+func Steps(t *testing.T, result driver.Result, err error) int {
+	if err != nil || len(result.Violations) > 0 {
+		t.Fatal(err, result.Violations)
+	}
+	return result.Tally.Steps
+}

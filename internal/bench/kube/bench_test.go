@@ -1,0 +1,158 @@
+package conformance
+
+// .ci/bench puts this file beside the adapter for kube 1.37.
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+	"k8s.io/utils/clock"
+
+	"github.com/queueconform/queueconform/impl"
+	"github.com/queueconform/queueconform/internal/bench"
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/generate"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+func TestKubeStep(t *testing.T) {
+	bench.Compare(t, "KubeStep", func() []bench.Case {
+		d := bench.Open(t, queueTarget())
+		var traces, taken []trace.Trace
+		for generator, source := generate.New(d.Profile, profile.Scope{}), generate.Seeded(1, 0); len(traces) < 600; {
+			tr := generator.Trace(source)
+			traces, taken = append(traces, tr), append(taken, stepsTaken(t, d, tr))
+		}
+		return []bench.Case{
+			{Name: "bare", Run: func() (steps int) {
+				for _, tr := range taken {
+					result, err := d.Drive(t, tr, func(take func(trace.Step) driver.Sight) {
+						for _, step := range tr.Steps {
+							take(step)
+						}
+					})
+					steps += bench.Steps(t, result, err)
+				}
+				return steps
+			}},
+			{Name: "checked", Run: func() (steps int) {
+				for _, tr := range traces {
+					result, err := d.Run(t, tr, driver.Options{})
+					steps += bench.Steps(t, result, err)
+				}
+				return steps
+			}},
+		}
+	})
+}
+
+// stepsTaken returns the steps of a trace that did something, and then those of its drain.
+func stepsTaken(t *testing.T, d *driver.Driver, tr trace.Trace) trace.Trace {
+	result, err := d.Run(t, tr, driver.Options{Detail: true})
+	bench.Steps(t, result, err)
+	var lines []string
+	for i, frame := range result.Frames {
+		if !slices.Contains(result.Idle, i) {
+			lines = append(lines, frame.Steps...)
+		}
+	}
+	parsed, err := trace.Parse("frames", []byte(strings.Join(lines, "\n")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	tr.Steps = parsed.Steps
+	return tr
+}
+
+// Both queues are called directly, with three open gates and a hint that answers Queue.
+func TestCycle(t *testing.T) {
+	bench.Compare(t, "Cycle", func() []bench.Case {
+		pods := make([]*v1.Pod, 100_000)
+		for i := range pods {
+			name, priority := strconv.Itoa(i), int32(i%10)
+			pods[i] = &v1.Pod{
+				ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name)},
+				Spec:       v1.PodSpec{SchedulerName: v1.DefaultSchedulerName, Priority: &priority},
+			}
+		}
+		measure := func(cycle func([]*v1.Pod) (woken int, err error)) func() int {
+			return func() int {
+				if woken, err := cycle(pods); err != nil || woken != len(pods) {
+					t.Fatal(woken, err)
+				}
+				return len(pods)
+			}
+		}
+		return []bench.Case{{Name: "kube", Run: measure(kubeCycle)}, {Name: "impl", Run: measure(implCycle)}}
+	})
+}
+
+func open(*v1.Pod) (bool, error)                { return true, nil }
+func wake(*v1.Pod, metav1.Object) (bool, error) { return true, nil }
+
+var cycleSettings = trace.Settings{InitialBackoff: time.Hour, MaxBackoff: time.Hour, MaxUnschedulable: time.Hour}
+
+func kubeCycle(pods []*v1.Pod) (int, error) {
+	q, err := newAdapter(target.Config{
+		Settings: cycleSettings, Features: trace.Features{trace.PopFromBackoff: true},
+		Clock: clock.RealClock{}, Yield: func() {}, Log: func(string) {},
+		Plugins: []target.Plugin{
+			{Name: "fit", Triggers: []trace.Trigger{trace.NodeEvent}, Hint: wake},
+			{Name: "gates", Gate: open}, {Name: "hold", Gate: open}, {Name: "quota", Gate: open},
+		},
+	})
+	if err != nil {
+		return 0, err
+	}
+	defer q.Close()
+	a := q.(*adapter)
+	for _, pod := range pods {
+		a.add(pod)
+	}
+	for range pods {
+		entity, err := a.queue.Pop(a.logger)
+		info := entity.(*framework.QueuedPodInfo)
+		info.UnschedulablePlugins.Insert("fit")
+		if err := errors.Join(err, a.requeue(info)); err != nil {
+			return 0, err
+		}
+	}
+	err = a.Notify(target.Event{})
+	return int(read(a.pending[trace.Backoff]).GetGauge().GetValue()), err
+}
+
+func implCycle(pods []*v1.Pod) (int, error) {
+	opts := impl.DefaultOptions()
+	opts.InitialBackoff, opts.MaxBackoff, opts.MaxUnschedulable = time.Hour, time.Hour, time.Hour
+	opts.Plugins = []impl.Plugin{
+		{Name: "fit", Hints: map[impl.EventKind]impl.Hint{"node": wake}},
+		{Name: "gates", PreEnqueue: open}, {Name: "hold", PreEnqueue: open}, {Name: "quota", PreEnqueue: open},
+	}
+	q, err := impl.New(opts)
+	if err != nil {
+		return 0, err
+	}
+	defer q.Close()
+	for _, pod := range pods {
+		q.Set(pod)
+	}
+	for range pods {
+		attempt, err := q.Pop(context.Background())
+		if err := errors.Join(err, q.Fail(attempt.Pods[0].UID, impl.Failure{Plugins: []string{"fit"}})); err != nil {
+			return 0, err
+		}
+	}
+	q.Notify(impl.Event{Kind: "node", Object: &v1.Node{}})
+	return q.Pending(impl.Backoff), nil
+}

@@ -1,0 +1,113 @@
+//go:build real
+
+// Package real_test checks the suite on real queues, through the conform command.
+// Each subtest is named for its target. -short leaves out those that need a build of their own.
+package real_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/queueconform/queueconform/internal/report"
+)
+
+const (
+	v134, v135, v136, v137 = "kube@v1.34.4", "kube@v1.35.12", "kube@v1.36.8", "kube@v1.37.2"
+	scheduler              = "scheduler@v1.37.2"
+	corpus                 = "../../corpus/traces/"
+)
+
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "conform-real-")
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	binary = filepath.Join(dir, "conform")
+	if output, err := exec.Command("go", "build", "-o", binary, "../../cmd/conform").CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("%v\n%s", err, output))
+	}
+	m.Run()
+}
+
+// conform runs the command with the words of line and then args, and checks that its exit status fits its report.
+func conform(t *testing.T, line string, args ...string) (r report.Report) {
+	t.Helper()
+	words := append(strings.Fields(line), "--json", "--out", t.TempDir())
+	cmd := exec.CommandContext(t.Context(), binary, append(words, args...)...)
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	if bad := json.Unmarshal(stdout, &r); bad != nil {
+		t.Fatalf("conform %s: %v\n%s", line, errors.Join(err, bad), &stderr)
+	}
+	if want := map[report.Verdict]int{report.Fail: 1, report.Inconclusive: 2}[r.Verdict]; cmd.ProcessState.ExitCode() != want {
+		t.Errorf("conform %s: %v with the verdict %s", line, cmd.ProcessState, r.Verdict)
+	}
+	return r
+}
+
+func ids(r report.Report) string {
+	var list []string
+	for _, f := range r.Findings {
+		list = append(list, f.ID)
+	}
+	return strings.Join(list, " ")
+}
+
+// wantFinding returns the finding with an id, which must have at most so many steps.
+func wantFinding(t *testing.T, r report.Report, id string, steps int) report.Finding {
+	t.Helper()
+	for _, f := range r.Findings {
+		if f.ID == id && f.Steps <= steps {
+			return f
+		}
+	}
+	t.Fatalf("no %s of at most %d steps:\n%s", id, steps, r.Text(false))
+	return report.Finding{}
+}
+
+func wantPass(t *testing.T, r report.Report) {
+	t.Helper()
+	if r.Verdict != report.Pass {
+		t.Error(r.Text(false))
+	}
+}
+
+func slow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs a build of its own")
+	}
+}
+
+func run(t *testing.T, dir, name string, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), name, args...)
+	cmd.Dir = dir
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, output)
+	}
+	return string(output)
+}
+
+// replaceOnce edits a file in which old stands exactly once.
+func replaceOnce(t *testing.T, path, old, replacement string) {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if n := strings.Count(string(text), old); err != nil || n != 1 {
+		t.Fatalf("%q stands %d times in %s (%v)", old, n, path, err)
+	}
+	if err := os.WriteFile(path, []byte(strings.Replace(string(text), old, replacement, 1)), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,177 @@
+//go:build real
+
+package real_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/queueconform/queueconform/internal/report"
+)
+
+const gatedGauge = "gauge/pending:gated-low"
+
+func TestWhichReleasesFailWhichTraces(t *testing.T) {
+	releases := []string{v134, v135, v136, v137}
+	// Each trace fails on so many of the oldest releases.
+	failing := map[string]int{
+		"gated-gauge-negative": 2, "gated-gauge-on-activate": 2,
+		"plugin-gauge-counted-twice": 2, "plugin-gauge-after-delete-parked": 2, "plugin-gauge-after-delete-backoff": 3,
+		"gated-pod-never-flushed": 1, "gated-pod-loses-nomination": 3,
+		"backoff-doubles": 0, "event-in-flight": 0,
+		"gated-pod-deleted": 2, "quota-label-closes-again": 2, "gang-one-member-at-a-time": 2,
+		"two-changes-queue-twice": 4, "requeue-races-pop": 4,
+	}
+	for age, release := range releases {
+		t.Run(release, func(t *testing.T) {
+			for name, n := range failing {
+				want := map[bool]report.Verdict{true: report.Fail, false: report.Pass}[age < n]
+				if r := conform(t, "replay "+release, corpus+name+".trace"); r.Verdict != want {
+					t.Errorf("%s: want %s\n%s", name, want, r.Text(false))
+				}
+			}
+		})
+	}
+}
+
+func TestWhatRandomTracesFind(t *testing.T) {
+	for _, c := range []struct{ target, flags, want string }{
+		{v134, "", gatedGauge + " gauge/plugin:high-after-delete gauge/plugin:high-while-queued " +
+			"nomination/reserved:lost nomination/reserved:stray timing/timeout:late"},
+		{v136, "", "gauge/plugin:high-after-delete nomination/reserved:lost nomination/reserved:stray"},
+		{v137, "", ""},
+		{v137, "--all-features --traces 30000", "group/member:not-incomplete group/member:not-pending membership/one-place:doubled"},
+		{"kueue@v0.17.0", "", "gauge/pending:active-low membership/one-place:ghost"},
+		{"kueue@v0.17.8", "", "gauge/pending:active-low"},
+	} {
+		t.Run(c.target, func(t *testing.T) {
+			r := conform(t, "run --no-corpus --seed 1 --traces 10000 "+c.flags, c.target)
+			if ids(r) != c.want {
+				t.Errorf("want %q\n%s", c.want, r.Text(false))
+			}
+			if c.target == v136 {
+				wantFinding(t, r, "nomination/reserved:lost", 2)
+			}
+		})
+	}
+}
+
+func TestEverySeedFindsTheGatedGauge(t *testing.T) {
+	t.Run(v134, func(t *testing.T) {
+		for seed := 1; seed <= 10; seed++ {
+			wantFinding(t, conform(t, fmt.Sprint("run --no-corpus --traces 500 --seed ", seed), v134), gatedGauge, 4)
+		}
+	})
+}
+
+func TestKnownFindings(t *testing.T) {
+	t.Run(v134, func(t *testing.T) {
+		known := t.TempDir()
+		first := conform(t, "run --seed 1 --traces 2000", v134, "--out", known)
+		for seed := 2; seed <= 4; seed++ {
+			wantPass(t, conform(t, fmt.Sprint("run --traces 5000 --seed ", seed), v134, "--known", known))
+		}
+		r := conform(t, "run --seed 1 --traces 100", v137, "--known", known)
+		if ids(r) != ids(first) || slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Status != report.Fixed }) {
+			t.Errorf("want %s, all fixed\n%s", ids(first), r.Text(false))
+		}
+	})
+}
+
+func TestTheNightlyFoldersAreCurrent(t *testing.T) {
+	folders, err := os.ReadDir("../../known")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, folder := range folders {
+		t.Run(folder.Name(), func(t *testing.T) {
+			wantPass(t, conform(t, "run --all-features --seed 1 --time 5s --known ../../known/"+folder.Name(), folder.Name()))
+		})
+	}
+}
+
+func TestShardsAndJobsChangeNothing(t *testing.T) {
+	t.Run(v134, func(t *testing.T) {
+		const line = "run --no-corpus --seed 5 --traces 2000 " + v134
+		whole, shards := conform(t, line, "--jobs", "1"), t.TempDir()
+		for i := range 4 {
+			conform(t, line, "--jobs", "3", "--shard", fmt.Sprint(i, "/4"), "--out", filepath.Join(shards, fmt.Sprint(i)))
+		}
+		if merged := conform(t, "merge", shards); ids(merged) != ids(whole) || merged.Traces != whole.Traces {
+			t.Errorf("merged: %s in %d traces\nwhole: %s in %d", ids(merged), merged.Traces, ids(whole), whole.Traces)
+		}
+	})
+}
+
+func TestInitUnderPlainGoTest(t *testing.T) {
+	t.Run(v134, func(t *testing.T) {
+		dir := t.TempDir()
+		run(t, dir, binary, "init", v134, ".")
+		replaceOnce(t, filepath.Join(dir, "conform_test.go"), "props.Check(t, queueTarget())", "props.Check(t, queueTarget(), props.NoCorpus())")
+		run(t, dir, "go", "test", "-mod=mod", "-vet=off", "-c", "-o", "check.test")
+		for seed := 1; seed <= 10; seed++ {
+			cmd := exec.Command(filepath.Join(dir, "check.test"), "-test.run=TestConform", fmt.Sprint("-rapid.seed=", seed))
+			cmd.Dir = dir
+			if output, _ := cmd.CombinedOutput(); strings.Count(string(output), "NEW "+gatedGauge) != 1 {
+				t.Errorf("seed %d:\n%s", seed, output)
+			}
+		}
+	})
+}
+
+func TestFuzz(t *testing.T) {
+	t.Run(v134, func(t *testing.T) {
+		slow(t)
+		wantFinding(t, conform(t, "fuzz --no-corpus --seed 1 --time 30s", v134), gatedGauge, 4)
+	})
+}
+
+func TestRaces(t *testing.T) {
+	const line = "run --race --no-corpus --seed 1 --time 30s"
+	t.Run(v137, func(t *testing.T) {
+		slow(t)
+		lost := wantFinding(t, conform(t, line, v137), "race/outcome:pod-lost", 6)
+		wantFinding(t, conform(t, "replay --race", v137, lost.File), lost.ID, 6)
+	})
+	t.Run(v134, func(t *testing.T) {
+		slow(t)
+		if r := conform(t, line, v134); !strings.Contains(ids(r), "race/data:PriorityQueue.UnschedulablePods+") {
+			t.Error(r.Text(false))
+		}
+	})
+}
+
+func TestSlowBinding(t *testing.T) {
+	for _, target := range []string{scheduler, "scheduler@v1.36.8", "scheduler@v1.35.12", "scheduler@v1.34.4"} {
+		t.Run(target, func(t *testing.T) {
+			wantPass(t, conform(t, "replay", target, corpus+"failed-binding.trace"))
+			wantFinding(t, conform(t, "replay", target, corpus+"lag-leaves-node-published.trace"), "binding/published:stale", 6)
+			if target == scheduler {
+				wantPass(t, conform(t, "replay", target, corpus+"slow-binding.trace", corpus+"slow-binding-unpublished.trace"))
+			}
+		})
+	}
+}
+
+func TestACheckoutWithOneBrokenLine(t *testing.T) {
+	t.Run(v137, func(t *testing.T) {
+		slow(t)
+		dir := t.TempDir()
+		run(t, dir, "go", "mod", "download", "k8s.io/kubernetes@v1.37.2")
+		source := filepath.Join(strings.TrimSpace(run(t, dir, "go", "env", "GOMODCACHE")), "k8s.io", "kubernetes@v1.37.2")
+		if err := os.CopyFS(dir, os.DirFS(source)); err != nil {
+			t.Fatal(err)
+		}
+		const sound, broken = "pInfo.UnschedulableCount++", "pInfo.UnschedulableCount = 1"
+		file := filepath.Join(dir, "pkg/scheduler/backend/queue/scheduling_queue.go")
+		replaceOnce(t, file, "\t"+sound, "\t"+broken)
+		wantFinding(t, conform(t, "run --seed 1 --traces 3000", "kube@"+dir), "timing/backoff:early", 12)
+		replaceOnce(t, file, broken, sound)
+		wantPass(t, conform(t, "run --seed 1 --traces 3000", "kube@"+dir))
+	})
+}
