@@ -19,6 +19,10 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
+// resync is longer than any trace. With none at all, the informers of 1.34 wait
+// on a global channel, which keeps virtual time from moving.
+const resync = 30 * 24 * time.Hour
+
 // instance is one life of the scheduler, from its start to a restart or the end of the trace.
 type instance struct {
 	*observer
@@ -35,7 +39,7 @@ func start(cfg target.Config, api *apiServer) (*instance, error) {
 	in := &instance{script: newScript()}
 	in.ctx, in.cancel = context.WithCancel(klog.NewContext(context.Background(), logger))
 	client := api.client(in.ctx)
-	factory := informers.NewSharedInformerFactory(client, 0)
+	factory := informers.NewSharedInformerFactory(client, resync)
 	profile, registry := profileOf(cfg.Plugins, in.script)
 	var err error
 	in.scheduler, err = scheduler.New(in.ctx, client, factory, nil,

@@ -89,7 +89,7 @@ var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 // ReplayCommand returns the command that replays a saved finding.
 func (r *Report) ReplayCommand(f Finding) string {
 	words := slices.Concat([]string{"conform", "replay", r.Target, f.File}, r.ReplayFlags)
-	if strings.HasPrefix(f.ID, "race/") {
+	if strings.HasPrefix(f.ID, "race/") || strings.Contains(f.Trace, "\nand ") {
 		words = append(words, "--race")
 	}
 	for i, word := range words {

@@ -3,14 +3,10 @@ package driver
 import (
 	"errors"
 	"maps"
-	"math/rand/v2"
-	"runtime"
 	"sync/atomic"
-	"time"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/clock"
 
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
@@ -25,19 +21,15 @@ const (
 
 var errScripted = errors.New("the trace asked for an error")
 
-// cast plays the plugins, and decides where goroutines yield.
-//
-// Nothing here takes a lock: that would order the target's goroutines, and so hide its data races.
+// cast plays the plugins. It takes no lock: that would order the target's goroutines, and so hide its data races.
 type cast struct {
+	*schedule
 	// overQuota maps each pod whose quota gate is closed to the error that the gate returns, if any.
 	overQuota atomic.Pointer[map[string]error]
-	yielding  bool
-	schedule  uint64
-	yields    uint64
 }
 
-func newCast(schedule uint64) *cast {
-	c := &cast{schedule: schedule}
+func newCast(s *schedule) *cast {
+	c := &cast{schedule: s}
 	c.overQuota.Store(&map[string]error{})
 	return c
 }
@@ -113,44 +105,3 @@ func eventOf(step trace.Step) target.Event {
 	}
 	return event
 }
-
-// choose returns the schedule's next number, or 0 unless steps run at once.
-// Its counter is racy on purpose: a lost increment only repeats a choice.
-//
-//go:norace
-func (c *cast) choose() uint64 {
-	if !c.yielding {
-		return 0
-	}
-	c.yields++
-	return rand.NewPCG(c.schedule, c.yields).Uint64()
-}
-
-// yield mostly goes straight on, and now and then stalls for long enough that another call can run from start to end.
-func (c *cast) yield() {
-	for range [...]int{0, 0, 0, 0, 0, 1, 4, 24}[c.choose()%8] {
-		runtime.Gosched()
-	}
-}
-
-// stagger delays the start of a call, so that it can land anywhere within another.
-func (c *cast) stagger() {
-	for range c.choose() % 32 {
-		runtime.Gosched()
-	}
-}
-
-//go:norace
-func (c *cast) setYielding(on bool) { c.yielding = on }
-
-type yieldingClock struct {
-	clock.RealClock
-	yield func()
-}
-
-func (c yieldingClock) Now() time.Time {
-	c.yield()
-	return time.Now()
-}
-
-func (c yieldingClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }

@@ -93,8 +93,9 @@ func (r *run) takeAtOnce(b batch) {
 			history.Steps = append(history.Steps, step)
 		}
 	}
-	for i, err := range r.race(history.Delay, calls) {
-		r.checkError(applied[i].Op, err)
+	errs := r.race(history.Delay, calls)
+	for i, step := range applied {
+		r.checkError(step.Op, errs[i])
 	}
 	if !r.over() {
 		r.explain(b, history)
@@ -104,25 +105,24 @@ func (r *run) takeAtOnce(b batch) {
 
 // race runs calls at once, beside a reader, and waits for the queue to come to rest.
 func (r *run) race(delay time.Duration, calls []func() error) []error {
+	calls = append(calls, func() error {
+		if q, ok := r.queue.(target.Concurrent); ok {
+			q.Peek()
+		}
+		return nil
+	})
+	defer r.cast.interleave(len(calls))()
 	errs := make([]error, len(calls))
 	var running sync.WaitGroup
-	start := func(call func()) {
+	for i, call := range calls {
 		running.Go(func() {
 			time.Sleep(delay)
-			r.cast.stagger()
-			r.guard(call)
+			r.cast.await(i)
+			r.guard(func() { errs[i] = call() })
 		})
-	}
-	r.cast.setYielding(true)
-	for i, call := range calls {
-		start(func() { errs[i] = call() })
-	}
-	if q, ok := r.queue.(target.Concurrent); ok {
-		start(q.Peek)
 	}
 	running.Wait()
 	synctest.Wait()
-	r.cast.setYielding(false)
 	return errs
 }
 

@@ -33,7 +33,10 @@ func (r *run) preparePop() func() error {
 	r.pop = pop
 	return func() error {
 		go r.guard(func() {
-			pop.attempt, pop.err = q.Pop()
+			// Another call may take away the pod that a pop has just seen. A scheduler then pops again.
+			if pop.attempt, pop.err = q.Pop(); pop.err != nil && r.cast.isActive() {
+				pop.attempt, pop.err = q.Pop()
+			}
 			pop.at = time.Now()
 			pop.returned.Store(true)
 		})

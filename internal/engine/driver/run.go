@@ -70,7 +70,7 @@ func (d *Driver) newRun(t trace.Trace, features trace.Features, opts Options) *r
 		opts:    opts,
 		model:   model.New(t.Settings, features, d.target.Traits),
 		cluster: newCluster(),
-		cast:    newCast(t.Schedule),
+		cast:    newCast(&schedule{seed: t.Schedule}),
 		taken:   make([]trace.Step, 0, len(t.Steps)+drainRoom),
 	}
 	r.config = target.Config{

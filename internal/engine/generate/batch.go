@@ -10,6 +10,13 @@ import (
 
 // writeBatch ends a trace with a few steps that run at once.
 func (w *writer) writeBatch() {
+	// With nothing left to pop, a pop contends for whatever the other steps release.
+	for pop, empty := (trace.Step{Op: trace.Pop}), w.oneIn(2); empty && w.model.Applies(pop); {
+		w.take(pop)
+		if w.oneIn(2) {
+			w.take(w.choose(happensAround))
+		}
+	}
 	var batch []trace.Step
 	add := func(step trace.Step) {
 		if !slices.ContainsFunc(batch, func(s trace.Step) bool { return !driver.CanOverlap(s, step) }) {

@@ -54,9 +54,9 @@ func (g *Generator) Trace(source Source) trace.Trace {
 		w.can &^= profile.Concurrency
 	}
 	w.chooseMix()
-	if w.can.Has(profile.Concurrency) && d.oneIn(2) {
+	if w.can.Has(profile.Concurrency) && !d.oneIn(3) {
 		t.Schedule = uint64(1 + d.IntN(1<<20))
-		w.write(1 + d.IntN(pick(d, 6, 12, 24)))
+		w.write(1 + d.IntN(pick(d, 4, 8, 16)))
 		w.writeBatch()
 	} else {
 		w.write(pick(d, 12, 20, 30, 30, 45, 80))
@@ -131,7 +131,7 @@ func (w *writer) sweep(first trace.Step) {
 	for focus := range w.pods {
 		if first.Op == trace.Pop && w.oneIn(2) {
 			// Pods that move in lockstep would all have seen the same.
-			w.take(w.choose(func(s *trace.Step) bool { return s.Op == trace.Event || s.Op == trace.Advance }))
+			w.take(w.choose(happensAround))
 		}
 		c := candidate{step: trace.Step{Op: first.Op}, focus: focus}
 		if _, ok := w.complete(&c); ok && w.allowed(&c.step) {
@@ -139,6 +139,8 @@ func (w *writer) sweep(first trace.Step) {
 		}
 	}
 }
+
+func happensAround(step *trace.Step) bool { return step.Op == trace.Event || step.Op == trace.Advance }
 
 // repeatLap repeats the steps since the pop before the last one, so that whatever accumulates has time to.
 func (w *writer) repeatLap() {

@@ -99,7 +99,7 @@ var table = [count]definition{
 		profile.Binding, "missing stale"},
 	Reserved: {"binding/reserved", "A node that one pod holds is not given to a rival, and a free one is not refused.",
 		profile.Binding, "taken refused"},
-	Outcome: {"race/outcome", "Steps that run at once end as some order of them would, except that a pop among them may take any poppable pod, not only the best.",
+	Outcome: {"race/outcome", "Steps that run at once end as some order of them would, except that a pop among them may take any poppable pod, and may have to be called twice.",
 		profile.Concurrency, "pod-lost pop-asleep gauges unexplained"},
 	DataRace: {"race/data", "Go's race detector reports nothing.",
 		profile.RaceDetector, ""},

@@ -18,11 +18,9 @@ const (
 	// A race needs many tries. A sequential finding needs a few, since a queue may walk a map.
 	racyTries, flakyTries = 500, 20
 	// racyShrinkTries is lower, so that shrinking keeps to variants that fail often.
-	racyShrinkTries = 40
+	racyShrinkTries = 30
 	// sample is the number of runs over which a finding's rate is measured.
 	sample = 100
-	// rareBelow is the number of failures in a sample below which even racyTries may not be enough.
-	rareBelow = 3
 )
 
 func racy(t trace.Trace) bool {
@@ -67,35 +65,27 @@ type hunt struct {
 	tries  int
 }
 
-func (h *hunt) run(ctx context.Context, t trace.Trace) (driver.Result, bool) {
+func (h hunt) run(ctx context.Context, t trace.Trace) (driver.Result, bool) {
 	t.Finding = h.id
 	// A variant on which no queue can be constructed just does not reproduce.
 	result, found, _ := retry(ctx, h.runner, t, h.opts, h.tries, func(r *driver.Result) bool { return r.Find(h.id) != nil })
 	return result, found
 }
 
-// rate returns in how many of some runs a trace shows the finding, and how many it had time for.
-func (h hunt) rate(ctx context.Context, t trace.Trace, runs int) (hits, of int) {
+// rate returns in how many of some runs a trace shows the finding, and how
+// many it had time for. The schedule moves on by step from run to run.
+func (h hunt) rate(ctx context.Context, t trace.Trace, runs int, step uint64) (hits, of int) {
 	for h.tries = 1; of < runs && ctx.Err() == nil; of++ {
+		t.Schedule += step
 		if _, found := h.run(ctx, t); found {
 			hits++
 		}
-		t.Schedule++
 	}
 	return hits, of
 }
 
-// minimize shrinks a violation, and describes the result.
-func (s *Session) minimize(outer context.Context, r Runner, v driver.Violation) *finding {
-	ctx, cancel := context.WithTimeout(outer, cmp.Or(s.opts.ShrinkTime, 15*time.Second))
-	defer cancel()
-	h := &hunt{runner: r, id: v.ID, opts: s.RunOptions(), tries: 1}
-	if v.Trace.Finding = v.ID; hangs(v.ID) {
-		h.opts.Patience = 300 * time.Millisecond
-	} else if hits, of := h.rate(ctx, v.Trace, 5); hits < of || racy(v.Trace) {
-		h.tries = racyShrinkTries
-	}
-	shrunk := shrink.Trace(v.Trace, s.profile.Defaults(), func(t trace.Trace) (trace.Trace, bool) {
+func (h hunt) shrink(ctx context.Context, v driver.Violation, defaults trace.Features) trace.Trace {
+	shrunk := shrink.Trace(v.Trace, defaults, func(t trace.Trace) (trace.Trace, bool) {
 		if ctx.Err() != nil {
 			return t, false
 		}
@@ -108,29 +98,64 @@ func (s *Session) minimize(outer context.Context, r Runner, v driver.Violation) 
 		return again.Trace, v.ID != rules.Expect.ID("unmet") || again.Got == v.Got
 	})
 	shrunk.Finding = v.ID
-	needed := s.neededFeatures(outer, h, shrunk)
+	return shrunk
+}
+
+// minimize shrinks a violation, and describes the result.
+func (s *Session) minimize(ctx context.Context, r Runner, v driver.Violation) *finding {
+	shrinking, cancel := context.WithTimeout(ctx, cmp.Or(s.opts.ShrinkTime, 15*time.Second))
+	defer cancel()
+	v.Trace.Finding = v.ID
+	h := hunt{runner: r, id: v.ID, opts: s.RunOptions(), tries: 1}
+	flaky := false
+	if hangs(v.ID) {
+		h.opts.Patience = 300 * time.Millisecond
+	} else {
+		hits, of := h.rate(shrinking, v.Trace, 5, 0)
+		if flaky = hits < of || racy(v.Trace); hits == 0 {
+			if hits, _ = h.rate(shrinking, v.Trace, sample, 1); hits == 0 {
+				return seenOnce(v)
+			}
+		}
+	}
+	// One try for each variant goes a long way, since a schedule mostly gives the same interleaving.
+	shrunk := v
+	if shrunk.Trace = h.shrink(shrinking, shrunk, s.profile.Defaults()); flaky {
+		h.tries = racyShrinkTries
+		shrunk.Trace = h.shrink(shrinking, shrunk, s.profile.Defaults())
+		h.tries = sample
+	}
+	needed := s.neededFeatures(ctx, h, shrunk.Trace)
 
 	// The last run is patient and detailed. Should it not fail, the first sighting stands.
-	h.opts.Patience, h.opts.Detail, h.tries = 0, true, triesFor(shrunk)
-	result, found := h.run(outer, shrunk)
+	h.opts.Patience, h.opts.Detail, h.tries = 0, true, triesFor(shrunk.Trace)
+	result, found := h.run(ctx, shrunk.Trace)
 	if !found {
-		f := &finding{Finding: describe(v, nil), rare: true}
-		f.Reproduces = "not when it was run again, so the trace is not shrunk"
-		return f
+		return seenOnce(v)
 	}
-	best := *result.Find(h.id)
-	best.Trace.Features = needed
-	f := &finding{Finding: describe(best, result.Frames)}
-	if h.opts.Detail = false; !hangs(v.ID) {
-		f.measure(outer, h, shrunk)
+	shrunk = *result.Find(h.id)
+	h.opts.Detail = false
+	f := &finding{}
+	var reproduces string
+	if !hangs(v.ID) {
+		reproduces, f.rare = h.measure(ctx, shrunk.Trace)
 	}
+	shrunk.Trace.Features = needed
+	f.Finding = describe(shrunk, result.Frames)
+	f.Reproduces = reproduces
+	return f
+}
+
+func seenOnce(v driver.Violation) *finding {
+	f := &finding{Finding: describe(v, nil), rare: true}
+	f.Reproduces = "not when it was run again, so the trace is not shrunk"
 	return f
 }
 
 func hangs(id string) bool { return id == rules.Hang.ID("stuck") }
 
 // neededFeatures returns the feature gates whose other value would hide the finding.
-func (s *Session) neededFeatures(ctx context.Context, h *hunt, t trace.Trace) trace.Features {
+func (s *Session) neededFeatures(ctx context.Context, h hunt, t trace.Trace) trace.Features {
 	needed := trace.Features{}
 	for _, feature := range trace.KnownFeatures() {
 		if !s.profile.Variable(feature) {
@@ -146,16 +171,20 @@ func (s *Session) neededFeatures(ctx context.Context, h *hunt, t trace.Trace) tr
 }
 
 // measure says how often a trace fails, unless a sequential one does every time.
-func (f *finding) measure(ctx context.Context, h *hunt, t trace.Trace) {
+func (h hunt) measure(ctx context.Context, t trace.Trace) (text string, rare bool) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	if t.Finding = h.id; !racy(t) {
-		if hits, of := h.rate(ctx, t, 5); hits == of {
-			return
-		}
+	t.Finding = h.id
+	hits, of := h.rate(ctx, t, flakyTries, 0)
+	if !racy(t) && hits == of {
+		return "", false
 	}
-	hits, of := h.rate(ctx, t, sample)
-	f.Reproduces, f.rare = fmt.Sprintf("in %d of %d runs", hits, of), hits*sample < of*rareBelow
+	text, rare = fmt.Sprintf("in %d of %d runs", hits, of), hits*4 < of
+	if racy(t) {
+		hits, of = h.rate(ctx, t, sample, 1)
+		text += fmt.Sprintf(" with this schedule, and %d of %d with others", hits, of)
+	}
+	return text, rare && hits*10 < of
 }
 
 func describe(v driver.Violation, frames []driver.Frame) report.Finding {

@@ -10,7 +10,7 @@ import (
 // The shrinker can get stuck on a long or rarely failing trace where it would
 // not on another, so such a finding is shrunk again when it is next seen.
 const (
-	mostShrinks = 4
+	mostShrinks = 6
 	shortEnough = 6
 )
 
