@@ -3,6 +3,7 @@ package driver
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -33,23 +34,23 @@ type series struct {
 	pool trace.Place
 }
 
-// drift is how far a gauge was from the model at its last reading. A gauge that
-// is off is reported once and then rebased, so that its trace can go on.
-type drift float64
+// drift is how far a gauge may have been from the truth at its last reading. A
+// gauge that is off is reported once and then rebased, so that its trace can go on.
+//
+// It is a range where the model's count is one. A fault that hid in that range
+// is not reported when it shows, since it would be blamed on the wrong step.
+type drift struct{ least, most float64 }
 
-// update takes a reading, and returns "high" or "low" if it is further off than before.
+// update takes a reading, and returns "high" or "low" if it is surely further off than before.
 func (d *drift) update(want model.Range, got float64) (direction string) {
-	off := drift(got - min(max(got, float64(want.Min)), float64(want.Max)))
+	now := drift{got - float64(want.Max), got - float64(want.Min)}
 	switch {
-	case off > max(*d, 0):
+	case now.least > max(d.most, 0):
 		direction = "high"
-	case off < min(*d, 0):
+	case now.most < min(d.least, 0), math.IsNaN(got):
 		direction = "low"
-	case off == 0 && want.Min != want.Max:
-		// The drift may only be hidden in the range.
-		return ""
 	}
-	*d = off
+	*d = now
 	return direction
 }
 

@@ -1,0 +1,74 @@
+package queueconform_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/trace"
+)
+
+var update = flag.Bool("update", false, "rewrite the parts of the docs that come from the code")
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// checkPart compares the marked part of a page with what it should be.
+func checkPart(t *testing.T, path, want string) {
+	t.Helper()
+	const begin, end = "<!-- from the code -->\n", "<!-- end -->"
+	before, rest, _ := strings.Cut(read(t, path), begin)
+	got, after, _ := strings.Cut(rest, end)
+	if *update {
+		if err := os.WriteFile(path, []byte(before+begin+want+end+after), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s is out of date; run go test . -update\n%s", path, diff)
+	}
+}
+
+func TestTheRulesPageListsTheRules(t *testing.T) {
+	table := "| Rule | Says | Symptoms |\n| --- | --- | --- |\n"
+	for _, rule := range rules.All() {
+		table += fmt.Sprintf("| `%s` | %s | %s |\n", rule, rule.Sentence(), strings.Join(rule.Symptoms(), ", "))
+	}
+	checkPart(t, "docs/rules.md", table)
+}
+
+func TestTheGuideShowsTheExample(t *testing.T) {
+	checkPart(t, "docs/adapters.md", "```go\n"+read(t, "examples/simple/internal/queue/conform_test.go")+"```\n")
+}
+
+func TestTheTracesPageHasEveryStep(t *testing.T) {
+	page := read(t, "docs/traces.md")
+	for op := range trace.Expect + 1 {
+		if !strings.Contains(page, "`"+op.String()) {
+			t.Errorf("it lacks %s", op)
+		}
+	}
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	pages, _ := filepath.Glob("docs/*.md")
+	for _, page := range append(pages, "README.md") {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(read(t, page), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}
