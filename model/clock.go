@@ -42,7 +42,7 @@ func (m *Model) drift(d time.Duration) {
 	timedOut := false
 	for _, p := range m.pods {
 		// States are appended while the loop runs: one timer can lead to the next.
-		for i := 0; i < len(p.states); i++ {
+		for i := 0; i < len(p.states); i++ { //nolint:intrange // A range would read the length once.
 			switch s := p.states[i]; {
 			case s.place == trace.Backoff && m.now >= s.due:
 				m.leaveBackoff(p, s, &p.states)

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -64,7 +65,7 @@ func (m *Model) follow(order []trace.Step, popped []Version) bool {
 }
 
 // Orders yields every order of the steps, the given one first. It reuses the slice that it yields.
-func Orders(steps []trace.Step) func(yield func([]trace.Step) bool) {
+func Orders(steps []trace.Step) iter.Seq[[]trace.Step] {
 	return func(yield func([]trace.Step) bool) {
 		order := slices.Clone(steps)
 		var permute func(from int) bool

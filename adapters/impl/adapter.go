@@ -36,7 +36,7 @@ var eventKinds = [...]impl.EventKind{
 
 var results = [...]impl.Result{trace.Succeeded: impl.Scheduled, trace.Rejected: impl.Rejected, trace.Errored: impl.Erred}
 
-type queue struct{ real *impl.Queue }
+type queue struct{ inner *impl.Queue }
 
 func newQueue(cfg target.Config) (target.Queue, error) {
 	opts := impl.Options{
@@ -58,29 +58,29 @@ func newQueue(cfg target.Config) (target.Queue, error) {
 		}
 		opts.Plugins = append(opts.Plugins, impl.Plugin{Name: p.Name, PreEnqueue: p.Gate, Hints: hints})
 	}
-	real, err := impl.New(opts)
-	return queue{real}, err
+	q, err := impl.New(opts)
+	return queue{q}, err
 }
 
-func (q queue) Add(pod *v1.Pod) error       { q.real.Set(pod); return nil }
-func (q queue) Update(_, pod *v1.Pod) error { q.real.Set(pod); return nil }
-func (q queue) Delete(pod *v1.Pod) error    { q.real.Delete(pod); return nil }
-func (q queue) Withdraw(pod *v1.Pod) error  { q.real.Delete(pod); return nil }
-func (q queue) Activate(pod *v1.Pod) error  { q.real.Activate(pod); return nil }
-func (q queue) Close()                      { q.real.Close() }
+func (q queue) Add(pod *v1.Pod) error       { q.inner.Set(pod); return nil }
+func (q queue) Update(_, pod *v1.Pod) error { q.inner.Set(pod); return nil }
+func (q queue) Delete(pod *v1.Pod) error    { q.inner.Delete(pod); return nil }
+func (q queue) Withdraw(pod *v1.Pod) error  { q.inner.Delete(pod); return nil }
+func (q queue) Activate(pod *v1.Pod) error  { q.inner.Activate(pod); return nil }
+func (q queue) Close()                      { q.inner.Close() }
 
 func (q queue) Notify(event target.Event) error {
-	q.real.Notify(impl.Event{Kind: eventKinds[event.Trigger], Object: &event.Object})
+	q.inner.Notify(impl.Event{Kind: eventKinds[event.Trigger], Object: &event.Object})
 	return nil
 }
 
 func (q queue) Nominate(pod *v1.Pod, node string) error {
-	q.real.Nominate(pod, node)
+	q.inner.Nominate(pod, node)
 	return nil
 }
 
 func (q queue) Pop() (*target.Attempt, error) {
-	popped, err := q.real.Pop(context.Background())
+	popped, err := q.inner.Pop(context.Background())
 	switch {
 	case errors.Is(err, impl.ErrClosed):
 		return nil, nil
@@ -89,7 +89,7 @@ func (q queue) Pop() (*target.Attempt, error) {
 	case popped.Group.Name == "":
 		return q.attempt(popped.Pods[0]), nil
 	}
-	group := &target.Attempt{End: func(o trace.Outcome) error { return q.real.EndGroup(popped.Group, results[o]) }}
+	group := &target.Attempt{End: func(o trace.Outcome) error { return q.inner.EndGroup(popped.Group, results[o]) }}
 	for _, pod := range popped.Pods {
 		group.Members = append(group.Members, q.attempt(pod))
 	}
@@ -99,38 +99,38 @@ func (q queue) Pop() (*target.Attempt, error) {
 func (q queue) attempt(pod *v1.Pod) *target.Attempt {
 	return &target.Attempt{
 		Pod:  pod,
-		Done: func() { q.real.Done(pod.UID) },
+		Done: func() { q.inner.Done(pod.UID) },
 		Fail: func(f target.Failure) error {
-			return q.real.Fail(pod.UID, impl.Failure{Plugins: f.Plugins, Pending: f.Pending})
+			return q.inner.Fail(pod.UID, impl.Failure{Plugins: f.Plugins, Pending: f.Pending})
 		},
 	}
 }
 
 // Assume plays a scheduler's filter on what the queue says the node holds.
 func (q queue) Assume(pod *v1.Pod, node string, exclusive bool) (bool, error) {
-	for _, other := range q.real.OnNode(node) {
+	for _, other := range q.inner.OnNode(node) {
 		holds := onNode(other) || *other.Pod.Spec.Priority >= *pod.Spec.Priority
 		if exclusive && holds && other.Pod.UID != pod.UID {
-			return false, q.real.Fail(pod.UID, impl.Failure{Plugins: []string{trace.FitPlugin.String()}})
+			return false, q.inner.Fail(pod.UID, impl.Failure{Plugins: []string{trace.FitPlugin.String()}})
 		}
 	}
-	return true, q.real.Assume(pod.UID, node)
+	return true, q.inner.Assume(pod.UID, node)
 }
 
 func (q queue) Bind(pod *v1.Pod) error {
 	if pod.Spec.NodeName == "" {
-		return q.real.BindingFailed(pod)
+		return q.inner.BindingFailed(pod)
 	}
 	return q.Add(pod)
 }
 
 func (q queue) AddGroup(name string, priority int32) error {
-	q.real.AddGroup(groupKey(name), priority)
+	q.inner.AddGroup(groupKey(name), priority)
 	return nil
 }
 
 func (q queue) DeleteGroup(name string) error {
-	q.real.DeleteGroup(groupKey(name))
+	q.inner.DeleteGroup(groupKey(name))
 	return nil
 }
 

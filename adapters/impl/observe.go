@@ -23,7 +23,7 @@ var places = [...]trace.Place{
 func onNode(s impl.Status) bool { return places[s.Place].OnNode() }
 
 func (q queue) List() []target.Member {
-	list := q.real.List()
+	list := q.inner.List()
 	members := make([]target.Member, len(list))
 	for i, s := range list {
 		members[i] = target.Member{Name: s.Pod.Name, Place: places[s.Place], Gate: s.Gate}
@@ -35,14 +35,14 @@ func (q queue) List() []target.Member {
 }
 
 func (q queue) InFlight() (names []string) {
-	for _, pod := range q.real.InFlight() {
+	for _, pod := range q.inner.InFlight() {
 		names = append(names, pod.Name)
 	}
 	return names
 }
 
 func (q queue) Nominees(node string) (names []string) {
-	for _, s := range q.real.OnNode(node) {
+	for _, s := range q.inner.OnNode(node) {
 		if !onNode(s) {
 			names = append(names, s.Pod.Name)
 		}
@@ -53,16 +53,16 @@ func (q queue) Nominees(node string) (names []string) {
 func (q queue) Pending() []target.Reading {
 	readings := make([]target.Reading, 0, impl.Pending)
 	for pool := impl.Active; pool <= impl.Pending; pool++ {
-		readings = append(readings, target.Reading{Pool: places[pool], Value: float64(q.real.Pending(pool))})
+		readings = append(readings, target.Reading{Pool: places[pool], Value: float64(q.inner.Pending(pool))})
 	}
 	return readings
 }
 
-func (q queue) Rejected(plugin string) float64 { return float64(q.real.Rejected(plugin)) }
-func (q queue) InFlightEvents() float64        { return float64(q.real.InFlightEvents()) }
+func (q queue) Rejected(plugin string) float64 { return float64(q.inner.Rejected(plugin)) }
+func (q queue) InFlightEvents() float64        { return float64(q.inner.InFlightEvents()) }
 
 func (q queue) Incoming() (active, backoff, parked float64) {
-	count := func(pool impl.Place) float64 { return float64(q.real.Incoming(pool)) }
+	count := func(pool impl.Place) float64 { return float64(q.inner.Incoming(pool)) }
 	return count(impl.Active), count(impl.Backoff), count(impl.Unschedulable)
 }
 
@@ -71,7 +71,7 @@ func (q queue) Peek() {
 	q.InFlight()
 	scrape := make(chan prometheus.Metric)
 	go func() {
-		q.real.Collect(scrape)
+		q.inner.Collect(scrape)
 		close(scrape)
 	}()
 	for metric := range scrape {

@@ -187,8 +187,8 @@ func fullVersion(ctx context.Context, g goTool, given string, needsTwins bool) (
 	if strings.Count(v, ".") != 1 {
 		return v, nil
 	}
-	if _, err := minorOf(Kube, v+".0"); err != nil || !needsTwins {
-		return v + ".0", nil
+	if _, unsupported := minorOf(Kube, v+".0"); unsupported != nil || !needsTwins {
+		return v + ".0", unsupported
 	}
 	newest, err := g.run(ctx, "list", "-m", "-f", "{{.Version}}", "k8s.io/kube-scheduler@v0"+strings.TrimPrefix(v, "v1"))
 	return "v1" + strings.TrimPrefix(newest, "v0"), err

@@ -60,7 +60,6 @@ func Save(dir string, reports []Report) error {
 		jsonFile:      JSON,
 		"junit.xml":   junit,
 		"report.html": page,
-		"summary.md":  func(reports []Report) ([]byte, error) { return markdown(reports), nil },
 	} {
 		data, err := render(reports)
 		if err == nil {
@@ -68,7 +67,7 @@ func Save(dir string, reports []Report) error {
 		}
 		errs = append(errs, err)
 	}
-	return cmp.Or(errs...)
+	return cmp.Or(append(errs, write(filepath.Join(dir, "summary.md"), markdown(reports)))...)
 }
 
 // JSON returns one line for each report.

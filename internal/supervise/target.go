@@ -15,6 +15,9 @@ import (
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
+// lazyCollector suits a worker, whose live heap is a few megabytes and is otherwise collected all the time.
+const lazyCollector = "GOGC=400"
+
 // Target is a built target, with a session that has not begun.
 type Target struct {
 	Name    string
@@ -33,9 +36,9 @@ type Target struct {
 func Open(ctx context.Context, spec build.Spec, binary build.Binary, built build.Options, opts session.Options) (*Target, error) {
 	t := &Target{Name: spec.Name, binary: binary, scratch: built.Scratch, cover: built.Cover}
 	// One thread hands over between goroutines fastest, and the same way every time.
-	t.command = worker.Command{Path: binary.Path, Dir: binary.Dir, Env: []string{"GOMAXPROCS=1"}}
+	t.command = worker.Command{Path: binary.Path, Dir: binary.Dir, Env: []string{"GOMAXPROCS=1", lazyCollector}}
 	if built.Race {
-		t.command.Env = []string{"GOMAXPROCS=2", worker.RaceEnv}
+		t.command.Env = []string{"GOMAXPROCS=2", lazyCollector, worker.RaceEnv}
 	}
 	discovery := t.command
 	if spec.Test != "" {

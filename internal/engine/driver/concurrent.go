@@ -3,7 +3,6 @@ package driver
 import (
 	"slices"
 	"sync"
-	"testing"
 	"testing/synctest"
 	"time"
 
@@ -100,6 +99,9 @@ func (r *run) takeAtOnce(b batch) {
 	if !r.over() {
 		r.explain(b, history)
 	}
+	if r.ended && r.result.Tally.Unexplored == 0 {
+		r.unexplained = &b
+	}
 	r.finishStep(b.steps[0], model.Tick)
 }
 
@@ -150,13 +152,11 @@ func (r *run) explain(b batch, history model.History) {
 		return
 	}
 	if explained == nil {
-		r.unexplained = &b
 		r.breach(unexplained(objections))
 		return
 	}
 	r.model = explained
 	if wrong := r.checkGauges(b.steps[0].Op); len(wrong) > 0 {
-		r.unexplained = &b
 		wrong[0].ID = rules.Outcome.ID("gauges")
 		r.breach(wrong[0])
 	}
@@ -180,50 +180,4 @@ func unexplained(objections []*Violation) Violation {
 	}
 	v.ID = rules.Outcome.ID("unexplained")
 	return v
-}
-
-// blameSequence runs the steps of an unexplained batch one by one, in each
-// order. If that breaks a rule too, the fault needs no concurrency and is reported as it is.
-func (d *Driver) blameSequence(t *testing.T, r *run, result *Result) {
-	prefix := slices.Clone(r.unexplained.prefix)
-	steps := slices.Clone(r.unexplained.steps)
-	if r.unexplained.waiting {
-		// The pop that waited joins the batch. Any pop after it did nothing.
-		for i := len(prefix) - 1; i >= 0; i-- {
-			if prefix[i].Op == trace.Pop {
-				if prefix = slices.Delete(prefix, i, i+1); !slices.Contains(result.Idle, i) {
-					break
-				}
-			}
-		}
-		steps = append(steps, trace.Step{Op: trace.Pop})
-	}
-	for i := range steps {
-		steps[i].Concurrent, steps[i].Wait = false, false
-	}
-	// Blame among closed gates can vary from run to run, so each order gets a few tries.
-	const tries = 4
-	last := slices.IndexFunc(result.Violations, func(v Violation) bool { return ruleOf(v) == rules.Outcome })
-	for order := range model.Orders(steps) {
-		serial := r.trace
-		serial.Steps = slices.Concat(prefix, order)
-		for range tries {
-			again := d.newRun(serial, serial.Features, r.opts)
-			again.judgeFrom = len(prefix)
-			found := again.supervise(t, func() {
-				if again.open() == nil {
-					again.playSteps()
-				}
-			})
-			if i := slices.IndexFunc(found.Violations, func(v Violation) bool { return ruleOf(v) != rules.Outcome }); last >= 0 && i >= 0 {
-				result.Violations[last], result.Abandoned = found.Violations[i], found.Abandoned
-				return
-			}
-		}
-	}
-}
-
-func ruleOf(v Violation) rules.Rule {
-	rule, _ := rules.Of(v.ID)
-	return rule
 }

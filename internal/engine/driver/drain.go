@@ -70,7 +70,10 @@ func (r *run) unblock(pod model.Pod) {
 }
 
 func (r *run) finishAttempts() {
-	for len(r.attempts) > 0 && r.try(trace.Step{Op: trace.Done, Pod: r.attempts[0].pod.Name}) {
+	for len(r.attempts) > 0 {
+		if !r.try(trace.Step{Op: trace.Done, Pod: r.attempts[0].pod.Name}) {
+			return
+		}
 	}
 	if group := r.model.OpenGroup(); group != "" {
 		r.try(trace.Step{Op: trace.EndGroup, Group: group})
