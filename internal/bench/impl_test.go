@@ -4,6 +4,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/queueconform/queueconform/adapters/impl"
@@ -72,12 +73,14 @@ func longTrace(d *driver.Driver, length int) trace.Trace {
 func TestReplayGrowth(t *testing.T) {
 	bench.Compare(t, "Replay", func() (cases []bench.Case) {
 		d := bench.Open(t, impl.Target())
-		for i, name := range []string{"10000", "100000"} {
-			long := longTrace(d, []int{10_000, 100_000}[i])
-			cases = append(cases, bench.Case{Name: name, Run: func() int {
-				result, err := d.Run(t, long, driver.Options{Detail: true})
-				bench.Steps(t, result, err)
-				return 1
+		for _, length := range []int{5_000, 50_000} {
+			long := longTrace(d, length)
+			cases = append(cases, bench.Case{Name: strconv.Itoa(length), Run: func() (replays int) {
+				for ; replays*length < 100_000; replays++ {
+					result, err := d.Run(t, long, driver.Options{Detail: true})
+					bench.Steps(t, result, err)
+				}
+				return replays
 			}})
 		}
 		return cases

@@ -22,6 +22,7 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/generate"
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -31,8 +32,9 @@ func TestKubeStep(t *testing.T) {
 		d := bench.Open(t, queueTarget())
 		var traces, taken []trace.Trace
 		for generator, source := generate.New(d.Profile, profile.Scope{}), generate.Seeded(1, 0); len(traces) < 600; {
-			tr := generator.Trace(source)
-			traces, taken = append(traces, tr), append(taken, stepsTaken(t, d, tr))
+			if tr := generator.Trace(source); !closesTwoGates(tr) {
+				traces, taken = append(traces, tr), append(taken, stepsTaken(t, d, tr))
+			}
 		}
 		return []bench.Case{
 			{Name: "bare", Run: func() (steps int) {
@@ -55,6 +57,21 @@ func TestKubeStep(t *testing.T) {
 			}},
 		}
 	})
+}
+
+// closesTwoGates reports whether kube gets to choose which gate to blame. It
+// chooses at random, and with no model the steps that follow might not apply.
+func closesTwoGates(tr trace.Trace) bool {
+	m := model.New(tr.Settings, tr.Features, model.Traits{})
+	for _, step := range tr.Steps {
+		m.Play(step)
+		for pod := range m.Pods() {
+			if len(pod.Closed.Names()) > 1 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // stepsTaken returns the steps of a trace that did something, and then those of its drain.
