@@ -48,9 +48,11 @@ func New(opts Options) (*Queue, error) {
 	if err := opts.validate(); err != nil {
 		return nil, err
 	}
+	now := opts.Clock.Now()
 	q := &Queue{
-		opts:         opts,
-		epoch:        opts.Clock.Now(),
+		opts: opts,
+		// Unlike Truncate, this keeps the monotonic reading.
+		epoch:        now.Add(-time.Duration(now.Nanosecond())),
 		registered:   map[EventKind]pluginSet{},
 		ready:        make(chan struct{}, 1),
 		rearm:        make(chan struct{}, 1),

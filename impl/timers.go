@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// instant is a time, counted from the queue's construction.
+// instant is a time, counted from the whole second in which the queue was constructed.
 type instant = time.Duration
 
 const (
