@@ -7,8 +7,6 @@ type counts struct {
 	pending  [Bound + 1]int
 	rejected []int
 	incoming map[arrival]int
-	// entered is incoming, summed over events.
-	entered [Bound + 1]int
 }
 
 type arrival struct {
@@ -24,9 +22,7 @@ func (c *counts) move(p *pod, to Place, why EventKind) {
 	}
 	if to != p.place && Active <= to && to <= Gated {
 		// kube-scheduler's counter calls both parked pools unschedulable.
-		pool := min(to, Unschedulable)
-		c.incoming[arrival{pool, why}]++
-		c.entered[pool]++
+		c.incoming[arrival{min(to, Unschedulable), why}]++
 	}
 	p.place, p.counted = to, 0
 	if to.queued() {
@@ -58,10 +54,15 @@ func (q *Queue) Rejected(plugin string) int {
 }
 
 // Incoming returns scheduler_queue_incoming_pods_total for Active, Backoff or Unschedulable, summed over events.
-func (q *Queue) Incoming(pool Place) int {
+func (q *Queue) Incoming(pool Place) (n int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.counts.entered[pool]
+	for a, count := range q.counts.incoming {
+		if a.pool == pool {
+			n += count
+		}
+	}
+	return n
 }
 
 // InFlightEvents returns scheduler_inflight_events, summed over events.

@@ -1,11 +1,11 @@
 package model
 
 import (
-	"iter"
 	"maps"
 	"slices"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/orders"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -35,7 +35,7 @@ func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, 
 		steps = append(steps, trace.Step{Op: trace.Pop})
 	}
 	tried := 0
-	for order := range Orders(steps) {
+	for order := range orders.Of(steps) {
 		if tried++; tried > maxOrders {
 			return explained, false
 		}
@@ -62,28 +62,6 @@ func (m *Model) follow(order []trace.Step, popped []Version) bool {
 	}
 	m.Advance(0)
 	return true
-}
-
-// Orders yields every order of the steps, the given one first. It reuses the slice that it yields.
-func Orders(steps []trace.Step) iter.Seq[[]trace.Step] {
-	return func(yield func([]trace.Step) bool) {
-		order := slices.Clone(steps)
-		var permute func(from int) bool
-		permute = func(from int) bool {
-			if from >= len(order)-1 {
-				return yield(order)
-			}
-			for i := from; i < len(order); i++ {
-				order[from], order[i] = order[i], order[from]
-				if !permute(from + 1) {
-					return false
-				}
-				order[from], order[i] = order[i], order[from]
-			}
-			return true
-		}
-		permute(0)
-	}
 }
 
 func (m *Model) clone() *Model {

@@ -10,6 +10,9 @@
 // done or is assumed. A pod's stamp is the time it was added or last failed.
 // To wake a parked pod is to send it on to backoff or active.
 //
+// An adapter needs only [Traits]. The rest is for driving the model yourself,
+// as the suite does.
+//
 // Time is a duration since the queue was constructed, at a whole second.
 package model
 

@@ -1,7 +1,6 @@
 package props_test
 
 import (
-	"flag"
 	"os"
 	"testing"
 	"time"
@@ -10,19 +9,12 @@ import (
 
 	"github.com/queueconform/queueconform/adapters/impl"
 	"github.com/queueconform/queueconform/internal/faulty"
+	_ "github.com/queueconform/queueconform/internal/seeded"
 	"github.com/queueconform/queueconform/props"
 	"github.com/queueconform/queueconform/trace"
 )
 
 // How Check fails is tested from outside, by the scripts of cmd/conform.
-
-func TestMain(m *testing.M) {
-	// The command line is parsed later, so it can still choose another seed.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 func TestImplConforms(t *testing.T) {
 	for _, on := range []bool{true, false} {

@@ -89,9 +89,14 @@ func parseTargets(names []string) (specs []build.Spec, err error) {
 
 func (a *app) makeFolders() (err error) {
 	if a.flags.out != "" {
-		if err := os.MkdirAll(a.flags.out, 0o755); err != nil {
-			return fmt.Errorf("--out: %w", err)
-		}
+		err = os.MkdirAll(a.flags.out, 0o755)
+	}
+	if err != nil && a.flags.out == defaultOut {
+		a.flags.out, err = os.MkdirTemp("", defaultOut+"-")
+		a.progress.say("cannot write to this folder, so reports go to " + a.flags.out)
+	}
+	if err != nil {
+		return fmt.Errorf("--out: %w", err)
 	}
 	a.scratch, err = os.MkdirTemp("", "conform-")
 	return err

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/queueconform/queueconform/internal/config"
+	_ "github.com/queueconform/queueconform/internal/seeded"
 	"github.com/queueconform/queueconform/trace"
 )
 

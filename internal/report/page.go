@@ -16,7 +16,11 @@ var pageTemplate string
 
 // page returns one HTML file that needs nothing else, and has no script.
 func page(reports []Report) ([]byte, error) {
-	funcs := template.FuncMap{"matrix": matrix, "board": boardOf, "anchor": anchor, "plain": Plain, "plural": Plural}
+	funcs := template.FuncMap{
+		"matrix": matrix, "board": boardOf, "anchor": anchor, "plain": Plain, "plural": Plural,
+		// A gauge's name can then wrap.
+		"spaced": strings.NewReplacer(".", " ").Replace,
+	}
 	t, err := template.New("page").Funcs(funcs).Parse(pageTemplate)
 	if err != nil {
 		return nil, err

@@ -191,7 +191,11 @@ func (c Coverage) text(verbose bool) string {
 	}
 	if missed := c.Unreached(); len(all) > 0 {
 		fmt.Fprintf(&b, "reached %d of %d moves and conditions", len(all)-len(missed), len(all))
-		if len(missed) > 0 && !verbose {
+		switch {
+		case len(missed) == 0 || verbose:
+		case len(missed) <= 4:
+			b.WriteString("; never: " + strings.Join(missed, "; "))
+		default:
 			b.WriteString("; --verbose lists them")
 		}
 		b.WriteString("\n")

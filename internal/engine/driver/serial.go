@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/queueconform/queueconform/internal/engine/orders"
 	"github.com/queueconform/queueconform/internal/engine/rules"
-	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -19,7 +19,7 @@ func (d *Driver) blameSequence(t *testing.T, r *run, result *Result) {
 		return
 	}
 	prefix, steps := r.unexplained.serial(result.Idle)
-	for order := range model.Orders(steps) {
+	for order := range orders.Of(steps) {
 		serial := r.trace
 		serial.Steps = slices.Concat(prefix, order)
 		for range tries {

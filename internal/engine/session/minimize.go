@@ -148,7 +148,7 @@ func (s *Session) minimize(ctx context.Context, r Runner, v driver.Violation) *f
 
 func seenOnce(v driver.Violation) *finding {
 	f := &finding{Finding: describe(v, nil), rare: true}
-	f.Reproduces = "not when it was run again, so the trace is not shrunk"
+	f.Reproduces = "not confirmed by another run, so the trace is not shrunk"
 	return f
 }
 

@@ -1,0 +1,31 @@
+// Package orders enumerates the orders in which some steps can be taken.
+package orders
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Of yields every order of the steps, the given one first. It reuses the slice that it yields.
+func Of(steps []trace.Step) iter.Seq[[]trace.Step] {
+	return func(yield func([]trace.Step) bool) {
+		order := slices.Clone(steps)
+		var permute func(from int) bool
+		permute = func(from int) bool {
+			if from >= len(order)-1 {
+				return yield(order)
+			}
+			for i := from; i < len(order); i++ {
+				order[from], order[i] = order[i], order[from]
+				if !permute(from + 1) {
+					return false
+				}
+				order[from], order[i] = order[i], order[from]
+			}
+			return true
+		}
+		permute(0)
+	}
+}
