@@ -8,6 +8,7 @@
 package fuzz
 
 import (
+	"flag"
 	"slices"
 	"testing"
 	"time"
@@ -17,7 +18,6 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/generate"
 	"github.com/queueconform/queueconform/internal/library"
-	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/worker"
 	"github.com/queueconform/queueconform/props"
 	"github.com/queueconform/queueconform/target"
@@ -72,6 +72,8 @@ type fuzzer struct {
 	suite *library.Suite
 	// order is set under conform fuzz, which does the shrinking and reporting itself.
 	order *worker.FuzzOrder
+	// described holds the findings that have been printed in full.
+	described []string
 }
 
 func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
@@ -94,10 +96,21 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 	fz.suite.Record(t.Context(), fz.suite.Runner, found)
 	r := fz.suite.Save(t)
 	for _, f := range r.Findings {
-		if f.Status == report.New && slices.ContainsFunc(found, func(v driver.Violation) bool { return v.ID == f.ID }) {
+		switch {
+		case !slices.ContainsFunc(found, func(v driver.Violation) bool { return v.ID == f.ID }):
+		case slices.Contains(fz.described, f.ID) && !minimizing():
+			t.Errorf("%s again", f.ID)
+		default:
+			fz.described = append(fz.described, f.ID)
 			t.Error("\n" + r.Describe(f))
 		}
 	}
+}
+
+// minimizing reports whether this process is a worker of Go's fuzzer, which prints only an input's last failure.
+func minimizing() bool {
+	isWorker := flag.Lookup("test.fuzzworker")
+	return isWorker != nil && isWorker.Value.String() == "true"
 }
 
 // Decode returns the trace that a fuzz input stands for. Any bytes will do.

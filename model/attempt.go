@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 
+	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -33,7 +34,7 @@ func (m *Model) endAttempt(name string) attempt {
 	ended := m.attempts[i]
 	m.attempts = slices.Delete(m.attempts, i, i+1)
 	if m.podOf(ended) == nil {
-		m.reach(endedAfterDelete)
+		m.reach(condition.EndedAfterDelete)
 	}
 	return ended
 }
@@ -77,13 +78,13 @@ func (m *Model) requeue(p *pod, rejectors, urgent trace.Plugins) {
 		u := s.urgeOf(news.heard)
 		switch {
 		case rejectors == 0:
-			m.reach(erred)
+			m.reach(condition.Erred)
 			u = afterBackoff
 		case u != stay || news.woken:
-			m.reach(wokenInFlight)
+			m.reach(condition.WokenInFlight)
 			u = max(u, afterBackoff)
 		default:
-			m.reach(parkedByFailure)
+			m.reach(condition.ParkedByFailure)
 			next.allow(m.park(s, trace.Unschedulable))
 		}
 		if u != stay {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -26,12 +27,12 @@ func (m *Model) Fits(assume trace.Step) (surely, possibly bool) {
 	for _, other := range m.pods {
 		reserved := other.nominatedTo == assume.Node && other.priority >= p.priority
 		if other != p && (reserved || other.onNode() == assume.Node) {
-			m.reach(nodeHeld)
+			m.reach(condition.NodeHeld)
 			return false, false
 		}
 	}
 	// A scheduler decides on the nodes as they were when the attempt began.
-	m.reach(nodeFree)
+	m.reach(condition.NodeFree)
 	return !m.attempts[m.oldestAttempt(p.name)].staleView, true
 }
 
@@ -46,9 +47,9 @@ func (m *Model) vacate() {
 func (m *Model) assume(step trace.Step) {
 	p := m.podOf(m.endAttempt(step.Pod))
 	if p.nominatedTo != "" {
-		m.reach(assumedNominee)
+		m.reach(condition.AssumedNominee)
 	}
-	m.reach(assumed)
+	m.reach(condition.Assumed)
 	m.moveTo(p, trace.Assumed)
 	p.assumedOn, p.nominatedTo = step.Node, ""
 	if m.publishesNode {
@@ -63,9 +64,9 @@ func (m *Model) publish(p *pod, node string) {
 		return
 	}
 	if node == "" {
-		m.reach(unpublished)
+		m.reach(condition.Unpublished)
 	} else {
-		m.reach(published)
+		m.reach(condition.Published)
 	}
 	o.published = node
 	m.write(o)
@@ -89,7 +90,7 @@ func (m *Model) bind(step trace.Step) {
 		m.write(o)
 		return
 	}
-	m.reach(bindingFailed)
+	m.reach(condition.BindingFailed)
 	p.assumedOn = ""
 	m.vacate()
 	m.requeue(p, 0, 0)
@@ -97,7 +98,7 @@ func (m *Model) bind(step trace.Step) {
 }
 
 func (m *Model) bound(p *pod) {
-	m.reach(bound)
+	m.reach(condition.Bound)
 	m.moveTo(p, trace.Bound)
 	p.assumedOn, p.nominatedTo = "", ""
 }
@@ -117,7 +118,7 @@ func (m *Model) restart() {
 	})
 	for _, o := range objects {
 		if !o.withdrawn && o.published != "" && o.node == "" {
-			m.reach(restartedPublished)
+			m.reach(condition.RestartedPublished)
 		}
 		m.deliver(o)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -27,9 +28,9 @@ func (m *Model) Advance(d time.Duration) {
 		}
 		p.overdue = p.states.some(func(s state) bool { return s.place.Parked() && m.late(s) })
 		if p.overdue {
-			m.reach(timeoutPassed)
+			m.reach(condition.TimeoutPassed)
 		} else {
-			m.reach(backoffEnded)
+			m.reach(condition.BackoffEnded)
 		}
 		p.states = slices.DeleteFunc(p.states, m.late)
 	}
@@ -51,9 +52,9 @@ func (m *Model) drift(d time.Duration) {
 				m.wakeAt(max(from, m.timeout(s)), p, s, &p.states)
 				m.wakeAt(m.now, p, s, &p.states)
 			case d > Tick && s.place == trace.Backoff:
-				m.reach(backoffHeld)
+				m.reach(condition.BackoffHeld)
 			case d > Tick && s.place.Parked():
-				m.reach(timeoutHeld)
+				m.reach(condition.TimeoutHeld)
 			}
 		}
 	}
@@ -98,11 +99,11 @@ func (m *Model) failed(s slot, erred bool, limit time.Duration) slot {
 	}
 	backoff := m.settings.InitialBackoff
 	for ; n > 1 && 0 < backoff && backoff < limit; n-- {
-		m.reach(backoffDoubled)
+		m.reach(condition.BackoffDoubled)
 		backoff *= 2
 	}
 	if backoff > limit {
-		m.reach(backoffCapped)
+		m.reach(condition.BackoffCapped)
 	}
 	s.due = m.now + min(backoff, limit)
 	return s

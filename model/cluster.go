@@ -3,6 +3,7 @@ package model
 import (
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -101,7 +102,7 @@ func (m *Model) write(o object) {
 
 func (m *Model) catchUp() {
 	for _, o := range m.cluster.backlog {
-		m.reach(lateWrite)
+		m.reach(condition.LateWrite)
 		m.deliver(o)
 	}
 	m.cluster.lagging, m.cluster.backlog = false, nil

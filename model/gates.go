@@ -1,6 +1,9 @@
 package model
 
-import "github.com/queueconform/queueconform/trace"
+import (
+	"github.com/queueconform/queueconform/internal/engine/condition"
+	"github.com/queueconform/queueconform/trace"
+)
 
 // closedGates returns the gates that would refuse p now.
 func (m *Model) closedGates(p *pod) (closed trace.Plugins) {
@@ -22,7 +25,7 @@ func (m *Model) admit(p *pod, s state, pool trace.Place, next *states) {
 	shut := closed | m.closedForGroup(p)
 	if shut == 0 {
 		if s.place == trace.Gated {
-			m.reach(gateReopened)
+			m.reach(condition.GateReopened)
 		}
 		s.blame = 0
 		next.allow(s.in(pool))
@@ -47,13 +50,13 @@ func (m *Model) admit(p *pod, s state, pool trace.Place, next *states) {
 func (m *Model) reachRefusal(s state, pool trace.Place) {
 	switch {
 	case s.place == trace.Gated:
-		m.reach(refusedAgain)
+		m.reach(condition.RefusedAgain)
 	case s.place == trace.Unschedulable:
-		m.reach(refusedWhileParked)
+		m.reach(condition.RefusedWhileParked)
 	case pool == trace.Backoff:
-		m.reach(refusedBeforeBackoff)
+		m.reach(condition.RefusedBeforeBackoff)
 	default:
-		m.reach(refusedBeforeActive)
+		m.reach(condition.RefusedBeforeActive)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -93,16 +94,16 @@ func (m *Model) join(p *pod) {
 	entry := m.members(p.group, inEntry)
 	switch {
 	case !m.groups.exists(p.group):
-		m.reach(memberIncomplete)
+		m.reach(condition.MemberIncomplete)
 		m.moveTo(p, trace.Incomplete)
 	case m.groups.open == p.group:
-		m.reach(memberPending)
+		m.reach(condition.MemberPending)
 		m.moveTo(p, trace.Pending)
 	case len(entry) == 0:
 		m.seat(p, newEntry(m.now))
 		m.resettle(p.group, true)
 	default:
-		m.reach(memberJoined)
+		m.reach(condition.MemberJoined)
 		m.seat(p, entry[0].states)
 		m.resettle(p.group, true)
 	}
@@ -111,7 +112,7 @@ func (m *Model) join(p *pod) {
 // leave follows a member's deletion. If it was not in the entry, the entry may be left alone.
 func (m *Model) leave(p *pod) {
 	if inEntry(p.place()) {
-		m.reach(memberLeft)
+		m.reach(condition.MemberLeft)
 	}
 	m.resettle(p.group, inEntry(p.place()))
 }
@@ -146,7 +147,7 @@ func (m *Model) addGroup(step trace.Step) {
 	members := m.members(step.Group, is(trace.Incomplete))
 	stamps := []time.Duration{m.now}
 	for _, p := range members {
-		m.reach(membersReadmitted)
+		m.reach(condition.MembersReadmitted)
 		stamps = append(stamps, p.arrived)
 	}
 	for _, p := range members {
@@ -178,7 +179,7 @@ func (m *Model) addGroup(step trace.Step) {
 func (m *Model) deleteGroup(group string) {
 	delete(m.groups.priority, group)
 	for _, p := range m.members(group, trace.Place.Queued) {
-		m.reach(groupDissolved)
+		m.reach(condition.GroupDissolved)
 		m.moveTo(p, trace.Incomplete)
 	}
 }
@@ -204,7 +205,7 @@ func names(pods []*pod) string {
 }
 
 func (m *Model) openGroup(member *pod) {
-	m.reach(groupPopped)
+	m.reach(condition.GroupPopped)
 	m.groups.open, m.groups.popped = member.group, slices.Clone(member.states)
 }
 
@@ -218,11 +219,11 @@ func (m *Model) endGroup(step trace.Step) {
 	var entry states
 	for _, s := range m.groups.popped {
 		if step.Outcome == trace.Succeeded {
-			m.reach(groupSucceeded)
+			m.reach(condition.GroupSucceeded)
 			entry = append(entry, newEntry(m.now, s.stamp)...)
 			continue
 		}
-		m.reach(groupFailed)
+		m.reach(condition.GroupFailed)
 		limit := time.Duration(float64(m.settings.MaxBackoff) * math.Sqrt(float64(len(members))))
 		entry.allow(state{slot: m.failed(s.in(trace.Backoff).slot, step.Outcome == trace.Errored, limit)})
 	}

@@ -1,6 +1,9 @@
 package model
 
-import "github.com/queueconform/queueconform/trace"
+import (
+	"github.com/queueconform/queueconform/internal/engine/condition"
+	"github.com/queueconform/queueconform/trace"
+)
 
 // eventForGroups offers a cluster event to each gated entry. The entry blames
 // one of the gates that were shut, and which one cannot be seen.
@@ -57,7 +60,7 @@ func (m *Model) wakeEntry(entry []*pod, surelySeen bool, hints func(*pod) []trac
 	for _, p := range entry {
 		m.change(p, func(s state, next *states) {
 			if s.place.Parked() && len(urges) > 0 {
-				m.reach(entryWoken)
+				m.reach(condition.EntryWoken)
 				m.wakeByAny(p, s, urges, next)
 			}
 			if !s.place.Parked() || !must || !surelySeen {

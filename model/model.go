@@ -19,6 +19,7 @@ package model
 import (
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -42,7 +43,7 @@ type Model struct {
 	popper   popper
 	groups   groups
 
-	reached Conditions
+	reached condition.Set
 	// spare is the buffer that the next change of a pod's states is written to.
 	spare states
 }
@@ -140,6 +141,14 @@ func (m *Model) Apply(step trace.Step) {
 		m.closed = true
 	}
 }
+
+// Reached returns the conditions that have arisen since it was last called. It serves the suite's report of coverage.
+func (m *Model) Reached() (reached condition.Set) {
+	reached, m.reached = m.reached, 0
+	return reached
+}
+
+func (m *Model) reach(c condition.Condition) { m.reached |= 1 << c }
 
 // Play takes a step, and its time, as one conforming queue would. It stands in
 // for a real queue where traces are written before they run.

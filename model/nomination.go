@@ -1,6 +1,9 @@
 package model
 
-import "github.com/queueconform/queueconform/trace"
+import (
+	"github.com/queueconform/queueconform/internal/engine/condition"
+	"github.com/queueconform/queueconform/trace"
+)
 
 // canNominate allows a pod that is deleted or bound, since a slow caller
 // would try. It never nominates a pod that it has itself assumed.
@@ -12,7 +15,7 @@ func (m *Model) canNominate(name string) bool {
 func (m *Model) nominate(step trace.Step) {
 	p := m.byName[step.Pod]
 	if p == nil || p.place() == trace.Bound {
-		m.reach(nominatedTooLate)
+		m.reach(condition.NominatedTooLate)
 		return
 	}
 	m.reserve(p, step.Node)
@@ -23,15 +26,15 @@ func (m *Model) renominate(p *pod, old object) {
 	if old.published != "" || p.published != "" {
 		m.reserve(p, p.published)
 	} else if p.nominatedTo != "" {
-		m.reach(nominationKept)
+		m.reach(condition.NominationKept)
 	}
 }
 
 func (m *Model) reserve(p *pod, node string) {
 	if node != "" {
-		m.reach(nominated)
+		m.reach(condition.Nominated)
 	} else if p.nominatedTo != "" {
-		m.reach(nominationCleared)
+		m.reach(condition.NominationCleared)
 	}
 	p.nominatedTo = node
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 
+	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -32,7 +33,7 @@ func (m *Model) update(p *pod, o object) {
 	case o.node != "":
 		m.bound(p)
 	case place == trace.InFlight:
-		m.reach(updatedInFlight)
+		m.reach(condition.UpdatedInFlight)
 		if m.traits.NoHints {
 			m.hear(p, news{unsure: true})
 		} else {
@@ -75,10 +76,10 @@ func (m *Model) remove(p *pod) {
 	m.pods = slices.DeleteFunc(m.pods, func(other *pod) bool { return other == p })
 	delete(m.byName, p.name)
 	if p.states[0].rejectors != 0 {
-		m.reach(deletedRejected)
+		m.reach(condition.DeletedRejected)
 	}
 	if p.nominatedTo != "" {
-		m.reach(deletedNominee)
+		m.reach(condition.DeletedNominee)
 	}
 	if p.place().OnNode() {
 		m.vacate()

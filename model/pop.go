@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -54,7 +55,7 @@ func (m *Model) canPop(step trace.Step) bool {
 
 func (m *Model) startPop(step trace.Step) {
 	if m.popper = prompt; step.Concurrent || !m.Poppable() {
-		m.reach(popBlocked)
+		m.reach(condition.PopBlocked)
 		m.popper = waiting
 	}
 }
@@ -173,15 +174,15 @@ func (m *Model) take(pods []*pod) {
 func (m *Model) reachPop(pods []*pod) {
 	p := pods[0]
 	if m.popper == waiting {
-		m.reach(popWoken)
+		m.reach(condition.PopWoken)
 	}
 	if p.place() == trace.Backoff {
-		m.reach(poppedEarly)
+		m.reach(condition.PoppedEarly)
 	}
 	if p.generation > p.uid {
-		m.reach(poppedUpdated)
+		m.reach(condition.PoppedUpdated)
 	}
 	if slices.ContainsFunc(m.pods, func(q *pod) bool { return m.mustPop(q, q.states[0]) && !slices.Contains(pods, q) }) {
-		m.reach(poppedAmongOthers)
+		m.reach(condition.PoppedAmongOthers)
 	}
 }

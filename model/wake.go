@@ -3,6 +3,7 @@ package model
 import (
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -35,7 +36,7 @@ func (m *Model) wake(p *pod, s state, u urge, next *states) {
 	case afterBackoff:
 		m.wakeAt(m.now, p, s, next)
 	case atOnce:
-		m.reach(pendingWake)
+		m.reach(condition.PendingWake)
 		m.admit(p, s, trace.Active, next)
 	}
 }
@@ -46,7 +47,7 @@ func (m *Model) wakeAt(at time.Duration, p *pod, s state, next *states) {
 		m.admit(p, s, trace.Active, next)
 	}
 	if at < s.due+backoffSlack {
-		m.reach(backoffOwed)
+		m.reach(condition.BackoffOwed)
 		m.enterBackoff(p, s, next)
 	}
 }
@@ -81,14 +82,14 @@ func (m *Model) urgeOfEvent(s state, event trace.Step, plugins trace.Plugins) ur
 	case !s.place.Parked():
 		return stay
 	case s.place == trace.Gated && !m.traits.NoHints && s.blame&event.Trigger.Plugins() == 0:
-		m.reach(eventFiltered)
+		m.reach(condition.EventFiltered)
 		return stay
 	case s.urgeOf(plugins) == stay:
-		m.reach(eventSkipped)
+		m.reach(condition.EventSkipped)
 	case event.Error:
-		m.reach(hintFailed)
+		m.reach(condition.HintFailed)
 	default:
-		m.reach(eventWoke)
+		m.reach(condition.EventWoke)
 	}
 	return s.urgeOf(plugins)
 }
@@ -101,6 +102,7 @@ func (m *Model) wakeByUpdate(p *pod, kinds []trace.Plugins) {
 			return
 		}
 		if m.traits.NoHints {
+			m.reach(condition.UpdateWoke)
 			next.allow(s)
 			m.wake(p, s, afterBackoff, next)
 			return
@@ -112,11 +114,11 @@ func (m *Model) wakeByUpdate(p *pod, kinds []trace.Plugins) {
 			}
 		}
 		if len(urges) == 0 {
-			m.reach(updateSkipped)
+			m.reach(condition.UpdateSkipped)
 			next.allow(s)
 			return
 		}
-		m.reach(updateWoke)
+		m.reach(condition.UpdateWoke)
 		m.wakeByAny(p, s, urges, next)
 	})
 }
@@ -143,7 +145,7 @@ func (m *Model) activate(p *pod) {
 	case p.group != "":
 		m.activateMember(p)
 	case p.place() == trace.InFlight:
-		m.reach(activatedInFlight)
+		m.reach(condition.ActivatedInFlight)
 		m.hear(p, news{woken: true})
 	default:
 		m.change(p, func(s state, next *states) { m.activateFrom(p, s, next) })
@@ -153,11 +155,11 @@ func (m *Model) activate(p *pod) {
 func (m *Model) activateFrom(p *pod, s state, next *states) {
 	switch {
 	case s.place.Parked():
-		m.reach(activatedParked)
+		m.reach(condition.ActivatedParked)
 		m.admit(p, s, trace.Active, next)
 	case s.place == trace.Backoff:
 		// The gates may run even if they did on entering backoff.
-		m.reach(activatedBackoff)
+		m.reach(condition.ActivatedBackoff)
 		m.leaveBackoff(p, s, next)
 		m.admit(p, s, trace.Active, next)
 	default:

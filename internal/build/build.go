@@ -135,7 +135,7 @@ func buildModule(ctx context.Context, dir string, spec Spec, opts Options) error
 
 // buildPackage builds the user's own tests, in their module and with their settings.
 func buildPackage(ctx context.Context, spec Spec, opts Options) (b Binary, err error) {
-	opts.Slow("as long as its tests take to compile")
+	opts.Slow("compiling its tests")
 	g := goTool{dir: spec.Path}
 	out, err := g.run(ctx, "list", "-f", "{{.ImportPath}}\n{{.Dir}}", ".")
 	if err != nil {

@@ -52,8 +52,12 @@ func Init(ctx context.Context, spec Spec, dir string, opts Options) (advice stri
 	} else if commands, err = editsFor(ctx, enclosing, m); err != nil {
 		return "", err
 	}
+	advice = fmt.Sprintf("Wrote %d files. As they stand, they check %s itself.\n", len(written), spec.Name)
+	if spec.Kind == Kube {
+		advice += "To check your own queue, make newQueue in conform_queue_test.go return it.\n"
+	}
 	commands = append(commands, "go mod tidy", "conform run .")
-	return fmt.Sprintf("Wrote %d files. In %s, run:\n\n\t%s\n", len(written), dir, strings.Join(commands, "\n\t")), written.write(dir)
+	return advice + fmt.Sprintf("Then, in %s, run:\n\n\t%s\n", dir, strings.Join(commands, "\n\t")), written.write(dir)
 }
 
 // packageIn returns the name for test files in a folder. Beside other code it

@@ -2,6 +2,7 @@
 package library
 
 import (
+	"errors"
 	"path/filepath"
 	"testing"
 
@@ -71,14 +72,19 @@ func (o Options) Open(t *testing.T, tgt target.Target) *Suite {
 // Save returns the report so far, having saved the traces of its new findings.
 func (s *Suite) Save(t *testing.T) report.Report {
 	t.Helper()
-	// A test runs in its package's folder, which is also its name as a target.
-	r := s.Report(".")
+	// A test runs in its package's folder. Whole paths make the command that replays a finding work from any.
+	pkg, pkgErr := filepath.Abs(".")
+	out, outErr := filepath.Abs(s.out)
+	if err := errors.Join(pkgErr, outErr); err != nil {
+		t.Error(err)
+	}
+	r := s.Report(pkg)
 	for i, f := range r.Findings {
 		if f.Status != report.New {
 			continue
 		}
 		one := report.Report{Findings: r.Findings[i : i+1]}
-		if err := one.SaveTraces(s.out); err != nil {
+		if err := one.SaveTraces(out); err != nil {
 			t.Error(err)
 		}
 	}

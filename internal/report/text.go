@@ -119,10 +119,11 @@ func (r *Report) Summary(verbose bool) string {
 	var skips []Skip
 	var unexercised []string
 	for _, rule := range r.Rules {
-		switch rule.Status {
-		case Skipped:
+		switch {
+		case rule.Status == Skipped:
 			skips = append(skips, Skip{rule.Rule, rule.Reason})
-		case Unexercised:
+		// Only stored traces have expect lines, so a run without any has missed nothing.
+		case rule.Status == Unexercised && rule.Rule != "expect":
 			unexercised = append(unexercised, rule.Rule)
 		}
 	}
@@ -137,7 +138,7 @@ func (r *Report) Summary(verbose bool) string {
 		fmt.Fprintf(&b, "skipped %s: %s\n", what, group.reason)
 	}
 	if len(unexercised) > 0 {
-		fmt.Fprintf(&b, "unexercised: %s\n", strings.Join(unexercised, ", "))
+		fmt.Fprintf(&b, "unexercised, since no trace met their condition: %s\n", strings.Join(unexercised, ", "))
 	}
 	b.WriteString(r.Coverage.text(verbose))
 	b.WriteString(r.Headline() + "\n")

@@ -10,10 +10,10 @@ import (
 	"hash/fnv"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/rules"
-	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -32,8 +32,8 @@ func protocol() string {
 	for _, rule := range rules.All() {
 		_, _ = fmt.Fprintln(h, rule) // A hash cannot fail.
 	}
-	for condition := range model.AllConditions().All() {
-		_, _ = fmt.Fprintln(h, condition)
+	for c := range condition.Every.All() {
+		_, _ = fmt.Fprintln(h, c)
 	}
 	return fmt.Sprintf("1-%08x", h.Sum32())
 }

@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -38,7 +38,7 @@ func addAll(sums, counts []int) {
 // Checks returns how often a rule had something to say.
 func (t *Tally) Checks(r Rule) int {
 	n := t.Checked[r]
-	for c := range model.AllConditions().All() {
+	for c := range condition.Every.All() {
 		if c.Rule() == r.String() {
 			n += t.Conditions[c]
 		}

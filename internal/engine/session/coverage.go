@@ -1,6 +1,7 @@
 package session
 
 import (
+	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/rules"
 	"github.com/queueconform/queueconform/internal/report"
@@ -31,6 +32,22 @@ var placeNeeds = [trace.Bound + 1]profile.Capability{
 	trace.Bound:      profile.Binding,
 }
 
+// conditionNeeds holds what some conditions need beyond what their rule does.
+var conditionNeeds = map[condition.Condition]profile.Capability{
+	condition.UpdatedInFlight:  profile.Updates,
+	condition.LateWrite:        profile.Watch,
+	condition.EventWoke:        profile.Events,
+	condition.EventSkipped:     profile.Events | profile.Hints,
+	condition.EventFiltered:    profile.Events | profile.Hints | profile.Gates,
+	condition.HintFailed:       profile.Events | profile.Hints,
+	condition.UpdateWoke:       profile.Updates,
+	condition.UpdateSkipped:    profile.Updates | profile.Hints,
+	condition.ActivatedBackoff: profile.Backoff,
+	condition.PoppedEarly:      profile.Backoff,
+	condition.NominationKept:   profile.Nominating,
+	condition.NominatedTooLate: profile.Nominating,
+}
+
 // coverage lists what was reached, and with a count of zero what the run could have reached and did not.
 func (s *Session) coverage() (c report.Coverage) {
 	inReach := func(needs profile.Capability) bool { return s.opts.Scope.Lacks(s.profile, needs) == "" }
@@ -46,10 +63,9 @@ func (s *Session) coverage() (c report.Coverage) {
 			}
 		}
 	}
-	for condition := range model.AllConditions().All() {
-		if rule, _ := rules.Of(condition.Rule()); inReach(rule.Needs()) {
-			name := condition.Rule() + ": " + condition.String()
-			c.Conditions = append(c.Conditions, report.Count{Name: name, Count: s.tally.Conditions[condition]})
+	for cond := range condition.Every.All() {
+		if rule, _ := rules.Of(cond.Rule()); inReach(rule.Needs() | conditionNeeds[cond]) {
+			c.Conditions = append(c.Conditions, report.Count{Name: cond.Rule() + ": " + cond.String(), Count: s.tally.Conditions[cond]})
 		}
 	}
 	return c

@@ -64,7 +64,7 @@ func (s *Session) Begin(ctx context.Context, r Runner) error {
 	for name, t := range corpus.All() {
 		file := File{"corpus/" + name, t}
 		if !s.opts.Scope.Covers(s.profile, t) {
-			s.skip(file, "it needs other feature gates, or concurrent traces")
+			s.skip(file, "for other feature gates, or for concurrent runs")
 			continue
 		}
 		if !s.profile.Standard {
