@@ -13,6 +13,7 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/spelling"
 	"github.com/queueconform/queueconform/internal/worker"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // lazyCollector suits a worker, whose live heap is a few megabytes and is otherwise collected all the time.
@@ -54,7 +55,13 @@ func Open(ctx context.Context, spec build.Spec, binary build.Binary, built build
 	}
 	opts.KnownIDs = slices.Concat(opts.KnownIDs, hello.Known)
 	t.options = opts
-	t.Session, err = session.New(hello.Profile, opts)
+	if t.Session, err = session.New(hello.Profile, opts); err != nil || len(opts.Scope.Features) == 0 {
+		return t, err
+	}
+	// Only the target knows which of its feature gates depend on others.
+	client := t.Client()
+	defer client.Close()
+	_, err = client.Run(trace.Trace{Settings: trace.DefaultSettings(), Steps: []trace.Step{{Op: trace.Pop}}}, t.Session.RunOptions())
 	return t, err
 }
 

@@ -137,11 +137,11 @@ func (r *run) explain(b batch, history model.History) {
 	before := r.seen
 	r.seen = r.observe()
 	r.result.Tally.Checked[rules.Outcome]++
-	var objections []*Violation
+	var objections []objection
 	explained, exhaustive := r.model.Explain(history, func(m *model.Model) bool {
 		v := r.disagreement(m, b.steps[0].Op, &before)
 		if v != nil {
-			objections = append(objections, v)
+			objections = append(objections, objection{*v, m})
 		}
 		return v == nil
 	})
@@ -152,7 +152,7 @@ func (r *run) explain(b batch, history model.History) {
 		return
 	}
 	if explained == nil {
-		r.breach(unexplained(objections))
+		r.object(objections)
 		return
 	}
 	r.model = explained
@@ -163,21 +163,28 @@ func (r *run) explain(b batch, history model.History) {
 	r.countMoves(&before)
 }
 
-// unexplained sums up the objections to every order.
-func unexplained(objections []*Violation) Violation {
+// objection is why one order does not explain a batch, and the model after that order.
+type objection struct {
+	Violation
+	model *model.Model
+}
+
+// object reports the most telling of the objections to every order.
+func (r *run) object(objections []objection) {
+	chosen := objection{Violation{About: "pop", Want: "a pod that some order makes poppable", Got: "another"}, r.model}
+	if len(objections) > 0 {
+		chosen = objections[0]
+	}
+	symptom := "unexplained"
 	for _, kind := range []struct{ id, symptom string }{
-		{rules.PopReturns.ID("blocked"), "pop-asleep"},
 		{rules.OnePlace.ID("lost"), "pod-lost"},
+		// An order that fails only on the pop explains all the rest, so this one comes last.
+		{rules.PopReturns.ID("blocked"), "pop-asleep"},
 	} {
-		if i := slices.IndexFunc(objections, func(v *Violation) bool { return v.ID == kind.id }); i >= 0 {
-			objections[i].ID = rules.Outcome.ID(kind.symptom)
-			return *objections[i]
+		if i := slices.IndexFunc(objections, func(o objection) bool { return o.ID == kind.id }); i >= 0 {
+			chosen, symptom = objections[i], kind.symptom
 		}
 	}
-	v := Violation{About: "pop", Want: "a pod that some order makes poppable", Got: "another"}
-	if len(objections) > 0 {
-		v = *objections[0]
-	}
-	v.ID = rules.Outcome.ID("unexplained")
-	return v
+	chosen.ID, r.model = rules.Outcome.ID(symptom), chosen.model
+	r.breach(chosen.Violation)
 }
