@@ -15,6 +15,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/build"
 	"github.com/queueconform/queueconform/internal/engine/codec"
+	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/rules"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/worker"
@@ -93,9 +94,10 @@ func (t *Target) fuzzOnce(ctx context.Context, client *worker.Client, plan Plan,
 	if err != nil {
 		return "", err
 	}
+	violations = slices.DeleteFunc(violations, func(v driver.Violation) bool { return v.ID == driver.RaceReported })
 	t.Session.Record(ctx, client, violations)
 	if len(violations) == 0 {
-		// A process died, and only running its last trace again can say how.
+		// A process died or raced, and only running its last trace again can say how.
 		for _, tr := range last {
 			if err := t.Session.Try(ctx, client, tr); err != nil {
 				return "", err

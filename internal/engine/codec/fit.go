@@ -8,6 +8,9 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
+// mostAtOnce keeps a batch, and a pop that may be waiting, within the orders that the model tries.
+const mostAtOnce = 5
+
 // Fit strips a decoded trace of what the target lacks and the scope leaves
 // out, so that every input runs. The scope must have been checked.
 func Fit(t trace.Trace, p profile.Profile, scope profile.Scope) trace.Trace {
@@ -25,9 +28,13 @@ func Fit(t trace.Trace, p profile.Profile, scope profile.Scope) trace.Trace {
 	}
 	t.Settings, _ = scope.Fix(t.Settings) // Scope.Check has reported any error.
 	var steps []trace.Step
+	together := 0
 	for _, step := range t.Steps {
 		if strip(&step, can); can.Has(profile.Needs(&step)) {
-			step.Concurrent = step.Concurrent && len(steps) > 0
+			if step.Concurrent = step.Concurrent && 0 < together && together < mostAtOnce; !step.Concurrent {
+				together = 0
+			}
+			together++
 			steps = append(steps, step)
 		}
 	}
