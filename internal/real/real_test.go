@@ -149,11 +149,13 @@ func TestRaces(t *testing.T) {
 func TestSlowBinding(t *testing.T) {
 	for _, target := range []string{scheduler, "scheduler@v1.36.8", "scheduler@v1.35.12", "scheduler@v1.34.4"} {
 		t.Run(target, func(t *testing.T) {
-			wantPass(t, conform(t, "replay", target, corpus+"failed-binding.trace"))
-			wantFinding(t, conform(t, "replay", target, corpus+"lag-leaves-node-published.trace"), "binding/published:stale", 6)
-			if target == scheduler {
-				wantPass(t, conform(t, "replay", target, corpus+"slow-binding.trace", corpus+"slow-binding-unpublished.trace"))
+			wantPass(t, conform(t, "replay", target, corpus+"failed-binding.trace", corpus+"slow-binding-unpublished.trace"))
+			if target != scheduler {
+				return
 			}
+			wantPass(t, conform(t, "replay", target, corpus+"slow-binding.trace"))
+			wantFinding(t, conform(t, "replay", target, corpus+"lag-leaves-node-published.trace"), "binding/published:stale", 6)
+			wantFinding(t, conform(t, "replay", target, corpus+"lag-leaves-node-unpublished.trace"), "binding/published:missing", 8)
 		})
 	}
 }

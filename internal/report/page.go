@@ -56,13 +56,9 @@ func boardOf(f Finding) (b board) {
 			b.Places = append(b.Places, place.String())
 		}
 	}
-	for _, frame := range f.Frames {
-		for _, gauge := range frame.Gauges {
-			if (gauge.Real != "0" || gauge.Wrong) && !slices.Contains(b.Gauges, gauge.Name) {
-				b.Gauges = append(b.Gauges, gauge.Name)
-			}
-		}
-	}
+	// The wrong gauges come first, where a narrow window still shows them.
+	b.addGauges(f.Frames, func(gauge driver.Value) bool { return gauge.Wrong })
+	b.addGauges(f.Frames, func(gauge driver.Value) bool { return gauge.Real != "0" })
 	for i, frame := range f.Frames {
 		row := boardRow{Frame: frame, Breaks: i == len(f.Frames)-1, Readings: make([]driver.Value, len(b.Gauges))}
 		for _, place := range b.Places {
@@ -76,6 +72,16 @@ func boardOf(f Finding) (b board) {
 		b.Rows = append(b.Rows, row)
 	}
 	return b
+}
+
+func (b *board) addGauges(frames []driver.Frame, shown func(driver.Value) bool) {
+	for _, frame := range frames {
+		for _, gauge := range frame.Gauges {
+			if shown(gauge) && !slices.Contains(b.Gauges, gauge.Name) {
+				b.Gauges = append(b.Gauges, gauge.Name)
+			}
+		}
+	}
 }
 
 func chipsIn(frame driver.Frame, place string) (chips []chip) {

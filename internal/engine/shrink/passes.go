@@ -120,6 +120,24 @@ func withPlainerSteps(t trace.Trace) iter.Seq[trace.Trace] {
 	}
 }
 
+// withOtherRejectors changes the plugin of a failure, which may let a later step be plainer.
+func withOtherRejectors(t trace.Trace) iter.Seq[trace.Trace] {
+	return func(yield func(trace.Trace) bool) {
+		for i, j := range pairs(len(t.Steps), longestForRewrites) {
+			fail := t.Steps[i]
+			if fail.Plugins != trace.FitPlugin.Set() || fail.Pending != 0 || t.Steps[j].Op != trace.Update {
+				continue
+			}
+			fail.Plugins = trace.AffinityPlugin.Set()
+			for _, plain := range plainer(t.Steps[j]) {
+				if !yield(replaced(replaced(t, i, fail), j, plain)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // withTwoStepsAsOne drops one step and rewrites another. It gets from one way of
 // reaching a fault to a shorter one, which deleting steps never can.
 func withTwoStepsAsOne(t trace.Trace) iter.Seq[trace.Trace] {

@@ -22,7 +22,7 @@ func Trace(t trace.Trace, defaults trace.Features, test Test) trace.Trace {
 	// The cheap passes come first, and all start again when one succeeds.
 	passes := []pass{
 		withoutEachName, s.plainerHeader, withoutPairs, withMergedPods,
-		withLaterPops, withPlainerSteps, withoutTriples, withTwoStepsAsOne, withTidyNames,
+		withLaterPops, withPlainerSteps, withoutTriples, withTwoStepsAsOne, withOtherRejectors, withTidyNames,
 	}
 	for improved := true; improved; {
 		s.dropRuns()
