@@ -52,7 +52,10 @@ func (s *schedule) interleave(calls int) (end func()) {
 	// The first call is the likeliest to lead: a pop or a reader that leads has little to interrupt.
 	starts[min(rng.IntN(calls), rng.IntN(calls))] = 0
 	s.reset(true, starts)
-	threads.Lock()
+	if !threads.TryLock() {
+		// Another test is on one thread already, or hung there.
+		return func() { s.reset(false, nil) }
+	}
 	before := runtime.GOMAXPROCS(1)
 	return func() {
 		s.reset(false, nil)

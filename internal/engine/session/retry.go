@@ -1,0 +1,98 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/trace"
+)
+
+const (
+	// A race needs many tries. A sequential finding needs a few, since a queue may walk a map.
+	racyTries, flakyTries = 500, 20
+	// racyShrinkTries is lower, so that shrinking keeps to variants that fail often.
+	racyShrinkTries = 30
+	// sample is the number of runs over which a finding's rate is measured.
+	sample = 100
+)
+
+func racy(t trace.Trace) bool {
+	rule, ok := rules.Of(t.Finding)
+	return t.Concurrent() || ok && (rule == rules.Outcome || rule == rules.DataRace)
+}
+
+func triesFor(t trace.Trace) int {
+	switch {
+	case racy(t):
+		return racyTries
+	case t.Finding != "":
+		return flakyTries
+	default:
+		return 1
+	}
+}
+
+// retry runs a trace, under one schedule after another, until a result is the one wanted.
+// Failing that, it returns the first result with a violation, or else the last.
+func retry(ctx context.Context, r Runner, t trace.Trace, opts driver.Options, tries int, wanted func(*driver.Result) bool) (kept driver.Result, found bool, err error) {
+	for try := 0; try < tries && (try == 0 || ctx.Err() == nil); try++ {
+		result, err := r.Run(t, opts)
+		if found := err == nil && wanted(&result); found || err != nil || result.Skipped != "" || result.Abandoned {
+			return result, found, err
+		}
+		if len(kept.Violations) == 0 {
+			kept = result
+		}
+		if racy(t) {
+			t.Schedule++
+		}
+	}
+	return kept, false, nil
+}
+
+// hunt reproduces one finding.
+type hunt struct {
+	runner Runner
+	id     string
+	opts   driver.Options
+	tries  int
+}
+
+func (h hunt) run(ctx context.Context, t trace.Trace) (driver.Result, bool) {
+	t.Finding = h.id
+	// A variant on which no queue can be constructed just does not reproduce.
+	result, found, _ := retry(ctx, h.runner, t, h.opts, h.tries, func(r *driver.Result) bool { return r.Find(h.id) != nil })
+	return result, found
+}
+
+// rate returns in how many of some runs a trace shows the finding, and how
+// many it had time for. The schedule moves on by step from run to run.
+func (h hunt) rate(ctx context.Context, t trace.Trace, runs int, step uint64) (hits, of int) {
+	for h.tries = 1; of < runs && ctx.Err() == nil; of++ {
+		t.Schedule += step
+		if _, found := h.run(ctx, t); found {
+			hits++
+		}
+	}
+	return hits, of
+}
+
+// measure says how often a trace fails, unless a sequential one does every time.
+func (h hunt) measure(ctx context.Context, t trace.Trace) (text string, rare bool) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	t.Finding = h.id
+	hits, of := h.rate(ctx, t, flakyTries, 0)
+	if !racy(t) && hits == of {
+		return "", false
+	}
+	text, rare = fmt.Sprintf("in %d of %d runs", hits, of), hits*4 < of
+	if racy(t) {
+		hits, of = h.rate(ctx, t, sample, 1)
+		text += fmt.Sprintf(" with this schedule, and %d of %d with others", hits, of)
+	}
+	return text, rare && hits*10 < of
+}

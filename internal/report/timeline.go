@@ -1,0 +1,50 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+)
+
+// Timeline shows frames step by step: the pods, then the gauges that are not zero.
+// It shows the final drain only if a rule fired there.
+func Timeline(frames []driver.Frame) string {
+	for n := len(frames); n > 0 && frames[n-1].Drain && len(frames[n-1].Broke) == 0; n-- {
+		frames = frames[:n-1]
+	}
+	var rows [][]string
+	for _, frame := range frames {
+		step := strings.Join(frame.Steps, " ")
+		if frame.Drain {
+			step += " (drain)"
+		}
+		if strings.HasPrefix(step, "expect ") && len(frame.Broke) == 0 {
+			continue
+		}
+		row := []string{"  " + step, values(frame.Pods, ": "), values(frame.Gauges, "=")}
+		if len(frame.Broke) > 0 {
+			row = append(row, "<- "+strings.Join(frame.Broke, ", "))
+		}
+		rows = append(rows, row)
+	}
+	return trailingSpace.ReplaceAllString(Table(rows), "\n")
+}
+
+var trailingSpace = regexp.MustCompile(` +\n`)
+
+func values(list []driver.Value, sign string) string {
+	var parts []string
+	for _, v := range list {
+		switch {
+		case v.Wrong:
+			parts = append(parts, fmt.Sprintf("%s%s%s (want %s)", v.Name, sign, v.Real, v.Model))
+		case v.Real == "":
+			parts = append(parts, v.Name+sign+v.Model+"?")
+		case v.Real != "0":
+			parts = append(parts, v.Name+sign+v.Real)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
