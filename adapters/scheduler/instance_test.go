@@ -84,6 +84,7 @@ func profileOf(cast []target.Plugin, s *script) (config.KubeSchedulerProfile, fr
 	enable(&plugins.PreFilter, trace.FitPlugin.String())
 	enable(&plugins.PreBind, trace.FitPlugin.String())
 	for _, p := range cast {
+		//nolint:unparam // The registry fixes the signature.
 		registry[p.Name] = func(context.Context, runtime.Object, handle) (anyPlugin, error) { return scripted{plugin{p}, s}, nil }
 		enable(&plugins.Filter, p.Name)
 		if p.Gate != nil {
