@@ -86,7 +86,7 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	found := slices.DeleteFunc(result.Violations, func(v driver.Violation) bool { return fz.suite.Accepts(v.ID) })
+	found := slices.DeleteFunc(result.Violations, func(v driver.Violation) bool { return slices.Contains(fz.suite.Accepted(), v.ID) })
 	if len(found) == 0 {
 		return
 	}

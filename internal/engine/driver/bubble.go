@@ -31,7 +31,10 @@ func (r *run) supervise(t *testing.T, body func()) Result {
 		})
 	}()
 	if !r.watch(finished) {
-		crash := cmp.Or(r.crash.Load(), r.crashOf(rules.Hang.ID("stuck"), "no progress", bubbleStacks()))
+		crash := r.crash.Load()
+		if crash == nil {
+			crash = r.crashOf(rules.Hang.ID("stuck"), "no progress", bubbleStacks())
+		}
 		return Result{Violations: []Violation{*crash}, Tally: rules.Tally{Traces: 1}, Abandoned: true}
 	}
 	if crash := r.crash.Load(); crash != nil {

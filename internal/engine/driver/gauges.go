@@ -37,7 +37,7 @@ type series struct {
 // drift is how far a gauge may have been from the truth at its last reading. A
 // gauge that is off is reported once and then rebased, so that its trace can go on.
 //
-// It is a range where the model's count is one. A fault that hid in that range
+// It is a range wherever the model's count is. A fault that hid in that range
 // is not reported when it shows, since it would be blamed on the wrong step.
 type drift struct{ least, most float64 }
 

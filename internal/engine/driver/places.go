@@ -90,6 +90,8 @@ func blameOf(gate string) trace.Plugins {
 func misplacement(want *model.Pod, from, got trace.Place, op trace.Op, newBlame bool) string {
 	timed := op == trace.Advance || want.Overdue
 	stillParked := got.Parked() && (got == from || got == trace.Unschedulable)
+	// Such a pod waits for a wake, and not for a gate to open.
+	asleep := want.Place == trace.Unschedulable || want.Place == trace.Gated && from == trace.Gated && want.Closed == 0
 	switch {
 	case want.Place.OnNode():
 		return rules.CountedOnce.ID("missing")
@@ -113,9 +115,9 @@ func misplacement(want *model.Pod, from, got trace.Place, op trace.Op, newBlame 
 		return rules.Activate.ID("ignored")
 	case stillParked && from != trace.Gone:
 		return rules.Wake.ID("missed")
-	case want.Place == trace.Unschedulable && timed, want.Place == trace.Gated && from == trace.Gated && want.Closed == 0 && timed:
+	case asleep && timed:
 		return rules.Timeout.ID("early")
-	case want.Place == trace.Unschedulable, want.Place == trace.Gated && from == trace.Gated && want.Closed == 0:
+	case asleep:
 		return rules.Wake.ID("needless")
 	case got == trace.Gated:
 		return rules.Gates.ID("needless")

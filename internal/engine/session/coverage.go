@@ -1,11 +1,12 @@
 package session
 
 import (
+	"slices"
+
 	"github.com/queueconform/queueconform/internal/engine/condition"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/rules"
 	"github.com/queueconform/queueconform/internal/report"
-	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -52,13 +53,9 @@ var conditionNeeds = map[condition.Condition]profile.Capability{
 func (s *Session) coverage() (c report.Coverage) {
 	inReach := func(needs profile.Capability) bool { return s.opts.Scope.Lacks(s.profile, needs) == "" }
 	for from := range trace.Bound + 1 {
-		var usual model.Places
-		for _, to := range usualMoves[from] {
-			usual |= 1 << to
-		}
 		for to := range trace.Bound + 1 {
 			n := s.tally.Moves[from][to]
-			if n > 0 || usual.Has(to) && inReach(profile.Listing|placeNeeds[from]|placeNeeds[to]) {
+			if n > 0 || slices.Contains(usualMoves[from], to) && inReach(profile.Listing|placeNeeds[from]|placeNeeds[to]) {
 				c.Moves = append(c.Moves, report.Count{Name: from.String() + " -> " + to.String(), Count: n})
 			}
 		}

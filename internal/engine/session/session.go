@@ -1,5 +1,5 @@
 // Package session is one run on one target: it replays what is stored, takes
-// in results, shrinks each new finding once, and sums it all up in a report.
+// in results, shrinks each new finding, and sums it all up in a report.
 // The library and the command share it.
 package session
 
@@ -101,13 +101,6 @@ func (s *Session) Accepted() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Collect(maps.Keys(s.accepted))
-}
-
-// Accepts reports whether a finding is known.
-func (s *Session) Accepts(id string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.accepted[id]
 }
 
 // Try runs a trace, counts it, and records what it finds.
