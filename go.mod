@@ -7,7 +7,7 @@ ignore (
 	./adapters/kube
 	./adapters/kueue
 	./adapters/scheduler
-	./internal/bench/kube
+	./internal/selfcheck/bench/kube
 )
 
 require (

@@ -23,6 +23,6 @@ generate() {
 
 # with_benchmarks DIR adds the benchmarks to a module of kube 1.37. Its name lets it import internal packages.
 with_benchmarks() {
-	cp internal/bench/kube/*.go "$1"
+	cp internal/selfcheck/bench/kube/*.go "$1"
 	go -C "$1" mod edit -module github.com/queueconform/queueconform/kubebench
 }

@@ -8,8 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/queueconform/queueconform/adapters/impl"
-	"github.com/queueconform/queueconform/internal/faulty"
-	_ "github.com/queueconform/queueconform/internal/seeded"
+	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
+	_ "github.com/queueconform/queueconform/internal/selfcheck/seeded"
 	"github.com/queueconform/queueconform/props"
 	"github.com/queueconform/queueconform/trace"
 )

@@ -105,4 +105,4 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version: "1.26"
-      - run: go test -tags real -timeout 2h ./internal/real
+      - run: go test -tags real -timeout 2h ./internal/selfcheck/real

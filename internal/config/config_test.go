@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/queueconform/queueconform/internal/config"
-	_ "github.com/queueconform/queueconform/internal/seeded"
+	_ "github.com/queueconform/queueconform/internal/selfcheck/seeded"
 	"github.com/queueconform/queueconform/trace"
 )
 

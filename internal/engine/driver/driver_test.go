@@ -14,7 +14,7 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/generate"
 	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/faulty"
+	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"

@@ -12,8 +12,8 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/generate"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/session"
-	"github.com/queueconform/queueconform/internal/faulty"
 	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )

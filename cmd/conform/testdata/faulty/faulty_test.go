@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/queueconform/queueconform/fuzz"
-	"github.com/queueconform/queueconform/internal/faulty"
+	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
 	"github.com/queueconform/queueconform/props"
 	"github.com/queueconform/queueconform/target"
 )

@@ -84,13 +84,13 @@ func TestKnownFindings(t *testing.T) {
 }
 
 func TestTheNightlyFoldersAreCurrent(t *testing.T) {
-	folders, err := os.ReadDir("../../known")
+	folders, err := os.ReadDir("../../../known")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, folder := range folders {
 		t.Run(folder.Name(), func(t *testing.T) {
-			wantPass(t, conform(t, "run --all-features --seed 1 --time 5s --known ../../known/"+folder.Name(), folder.Name()))
+			wantPass(t, conform(t, "run --all-features --seed 1 --time 5s --known ../../../known/"+folder.Name(), folder.Name()))
 		})
 	}
 }

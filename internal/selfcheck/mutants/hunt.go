@@ -2,10 +2,7 @@ package mutants
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -33,13 +30,8 @@ type Built struct {
 
 // Build compiles the mutant into a scratch folder. The module's own files are not touched.
 func (m Mutant) Build(ctx context.Context, root, scratch string) (Built, error) {
-	source, err := m.Apply(root)
+	overlay, err := m.Overlay(root, scratch)
 	if err != nil {
-		return Built{}, err
-	}
-	mutated, overlay := filepath.Join(scratch, m.File), filepath.Join(scratch, "overlay.json")
-	mapping, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{filepath.Join(root, "impl", m.File): mutated}})
-	if err := errors.Join(err, os.WriteFile(mutated, []byte(source), 0o644), os.WriteFile(overlay, mapping, 0o644)); err != nil {
 		return Built{}, err
 	}
 	b := Built{m.Longest, build.Binary{Path: filepath.Join(scratch, "mutant.test")}, build.Options{Race: m.Race, Scratch: scratch}}

@@ -5,11 +5,11 @@ import (
 	"go/token"
 	"testing"
 
-	"github.com/queueconform/queueconform/internal/mutants"
+	"github.com/queueconform/queueconform/internal/selfcheck/mutants"
 )
 
 func TestEveryMutantStillApplies(t *testing.T) {
-	const root = "../.."
+	const root = "../../.."
 	all, err := mutants.Load(root)
 	if err != nil {
 		t.Fatal(err)

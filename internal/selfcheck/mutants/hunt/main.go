@@ -1,4 +1,4 @@
-// Command mutants prints how fast the suite catches each mutant of impl. It fails if one survives.
+// Command hunt prints how fast the suite catches each mutant of impl. It fails if one survives.
 package main
 
 import (
@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/rules"
-	"github.com/queueconform/queueconform/internal/mutants"
+	"github.com/queueconform/queueconform/internal/selfcheck/mutants"
 )
 
 var (

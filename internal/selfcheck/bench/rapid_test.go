@@ -7,8 +7,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/queueconform/queueconform/internal/bench"
 	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/selfcheck/bench"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )

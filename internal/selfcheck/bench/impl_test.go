@@ -8,12 +8,12 @@ import (
 	"testing"
 
 	"github.com/queueconform/queueconform/adapters/impl"
-	"github.com/queueconform/queueconform/internal/bench"
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/generate"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/session"
-	"github.com/queueconform/queueconform/internal/faulty"
+	"github.com/queueconform/queueconform/internal/selfcheck/bench"
+	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -49,7 +49,7 @@ func TestJobs(t *testing.T) {
 				t.Fatalf("%v\n%s", err, output)
 			}
 		}
-		must("go", "build", "-o", dir, "../../cmd/conform")
+		must("go", "build", "-o", dir, "../../../cmd/conform")
 		for _, jobs := range []string{"1", "2"} {
 			cases = append(cases, bench.Case{Name: jobs, Run: func() int {
 				must(filepath.Join(dir, "conform"), "run", "--seed=1", "--traces=8000", "--jobs", jobs, "--out", dir)

@@ -18,10 +18,10 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/queueconform/queueconform/impl"
-	"github.com/queueconform/queueconform/internal/bench"
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/generate"
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/selfcheck/bench"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"

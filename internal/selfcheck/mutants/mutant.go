@@ -2,6 +2,7 @@
 package mutants
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -93,4 +94,15 @@ func (m Mutant) Apply(root string) (string, error) {
 		source = strings.Replace(source, old, strings.Join(e.new, "\n"), 1)
 	}
 	return source, nil
+}
+
+// Overlay writes the mutated source into a scratch folder, and returns the file for go build's -overlay.
+func (m Mutant) Overlay(root, scratch string) (path string, err error) {
+	source, err := m.Apply(root)
+	if err != nil {
+		return "", err
+	}
+	mutated, path := filepath.Join(scratch, m.File), filepath.Join(scratch, "overlay.json")
+	mapping, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{filepath.Join(root, "impl", m.File): mutated}})
+	return path, errors.Join(err, os.WriteFile(mutated, []byte(source), 0o644), os.WriteFile(path, mapping, 0o644))
 }

@@ -21,7 +21,7 @@ import (
 const (
 	v134, v135, v136, v137 = "kube@v1.34.4", "kube@v1.35.12", "kube@v1.36.8", "kube@v1.37.2"
 	scheduler              = "scheduler@v1.37.2"
-	corpus                 = "../../corpus/traces/"
+	corpus                 = "../../../corpus/traces/"
 )
 
 var binary string
@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	binary = filepath.Join(dir, "conform")
-	if output, err := exec.Command("go", "build", "-o", binary, "../../cmd/conform").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", binary, "../../../cmd/conform").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, output))
 	}
 	m.Run()
