@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/corpus"
-	"github.com/queueconform/queueconform/internal/engine/codec"
 	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/generate"
+	"github.com/queueconform/queueconform/internal/engine/search/codec"
+	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/internal/library"
 	"github.com/queueconform/queueconform/internal/worker"
 	"github.com/queueconform/queueconform/props"

@@ -13,8 +13,8 @@ import (
 	"github.com/queueconform/queueconform/adapters/impl"
 	"github.com/queueconform/queueconform/corpus"
 	"github.com/queueconform/queueconform/fuzz"
-	"github.com/queueconform/queueconform/internal/engine/codec"
-	"github.com/queueconform/queueconform/internal/engine/generate"
+	"github.com/queueconform/queueconform/internal/engine/search/codec"
+	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/props"
 	"github.com/queueconform/queueconform/trace"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/condition"
+	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/orders"
+	"github.com/queueconform/queueconform/internal/orders"
 	"github.com/queueconform/queueconform/trace"
 )
 

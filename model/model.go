@@ -19,7 +19,7 @@ package model
 import (
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/condition"
+	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -146,6 +146,13 @@ func (m *Model) Apply(step trace.Step) {
 func (m *Model) Reached() (reached condition.Set) {
 	reached, m.reached = m.reached, 0
 	return reached
+}
+
+// Count adds to counts the conditions that have arisen since the last call. It serves the suite alone.
+func (m *Model) Count(counts *condition.Counts) {
+	for c := range m.Reached().All() {
+		counts[c]++
+	}
 }
 
 func (m *Model) reach(c condition.Condition) { m.reached |= 1 << c }

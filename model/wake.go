@@ -3,7 +3,7 @@ package model
 import (
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/condition"
+	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 

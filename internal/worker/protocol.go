@@ -10,7 +10,7 @@ import (
 	"hash/fnv"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/condition"
+	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/rules"
@@ -32,7 +32,7 @@ func protocol() string {
 	for _, rule := range rules.All() {
 		_, _ = fmt.Fprintln(h, rule) // A hash cannot fail.
 	}
-	for c := range condition.Every.All() {
+	for c := range condition.All() {
 		_, _ = fmt.Fprintln(h, c)
 	}
 	return fmt.Sprintf("1-%08x", h.Sum32())

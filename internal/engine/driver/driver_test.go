@@ -12,8 +12,8 @@ import (
 
 	"github.com/queueconform/queueconform/adapters/impl"
 	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/generate"
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/target"

@@ -158,9 +158,7 @@ func (r *run) take(b batch) {
 		r.idle(len(r.taken) - 1)
 		r.finishStep(step, model.Tick)
 	}
-	for c := range r.model.Reached().All() {
-		r.result.Tally.Conditions[c]++
-	}
+	r.model.Count(&r.result.Tally.Conditions)
 	if r.opts.Detail {
 		r.addFrame(b.steps)
 	}

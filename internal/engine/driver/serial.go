@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/queueconform/queueconform/internal/engine/orders"
 	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/orders"
 	"github.com/queueconform/queueconform/trace"
 )
 

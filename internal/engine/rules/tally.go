@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"github.com/queueconform/queueconform/internal/engine/condition"
+	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -12,7 +12,7 @@ type Tally struct {
 	Unexplored int
 	// Checked counts the checks of each rule that no condition of the model stands for.
 	Checked    [count]int
-	Conditions [64]int
+	Conditions condition.Counts
 	// Moves counts the pods seen to go from one place to another.
 	Moves [trace.Bound + 1][trace.Bound + 1]int
 }
@@ -38,7 +38,7 @@ func addAll(sums, counts []int) {
 // Checks returns how often a rule had something to say.
 func (t *Tally) Checks(r Rule) int {
 	n := t.Checked[r]
-	for c := range condition.Every.All() {
+	for c := range condition.All() {
 		if c.Rule() == r.String() {
 			n += t.Conditions[c]
 		}

@@ -3,7 +3,7 @@ package session
 import (
 	"slices"
 
-	"github.com/queueconform/queueconform/internal/engine/condition"
+	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/rules"
 	"github.com/queueconform/queueconform/internal/report"
@@ -60,7 +60,7 @@ func (s *Session) coverage() (c report.Coverage) {
 			}
 		}
 	}
-	for cond := range condition.Every.All() {
+	for cond := range condition.All() {
 		if rule, _ := rules.Of(cond.Rule()); inReach(rule.Needs() | conditionNeeds[cond]) {
 			c.Conditions = append(c.Conditions, report.Count{Name: cond.Rule() + ": " + cond.String(), Count: s.tally.Conditions[cond]})
 		}

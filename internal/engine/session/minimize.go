@@ -9,7 +9,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/rules"
-	"github.com/queueconform/queueconform/internal/engine/shrink"
+	"github.com/queueconform/queueconform/internal/engine/search/shrink"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/queueconform/queueconform/adapters/impl"
 	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/generate"
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/internal/selfcheck/bench"
 	"github.com/queueconform/queueconform/internal/selfcheck/faulty"

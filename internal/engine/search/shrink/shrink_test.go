@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/queueconform/queueconform/internal/engine/shrink"
+	"github.com/queueconform/queueconform/internal/engine/search/shrink"
 	"github.com/queueconform/queueconform/trace"
 )
 

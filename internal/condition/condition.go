@@ -151,3 +151,9 @@ func (s Set) All() iter.Seq[Condition] {
 		}
 	}
 }
+
+// Counts holds how often each condition arose.
+type Counts [len(conditions)]int
+
+// All yields every condition.
+func All() iter.Seq[Condition] { return Every.All() }
