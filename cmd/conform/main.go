@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/queueconform/queueconform/adapters/impl"
+	"github.com/queueconform/queueconform/internal/build"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/spelling"
 	"github.com/queueconform/queueconform/internal/worker"
@@ -27,6 +28,9 @@ const (
 	found     = 1
 	noVerdict = 2
 )
+
+// builtIn is the default target, whose adapter is linked into conform.
+const builtIn = "impl"
 
 type command struct {
 	name, operands, summary string
@@ -120,8 +124,9 @@ func usage() string {
 		rows = append(rows, []string{"  conform " + c.name + " " + c.operands, c.summary})
 	}
 	return "conform checks a scheduling queue against a reference model.\n\n" + report.Table(rows) + `
-A TARGET is impl (the default), kube@VERSION, kube@PATH, scheduler@VERSION,
-scheduler@PATH, kueue@VERSION, or the folder of a Go package with an adapter.
+A TARGET is the folder of a Go package with an adapter, or one of
+  ` + strings.Join(build.Forms(), ", ") + `
+The default is ` + builtIn + `.
 
 Exit status: 0 conforms, 1 a finding, 2 bad input or no verdict.
 "conform COMMAND --help" lists a command's flags.

@@ -72,7 +72,7 @@ func (a *app) open(ctx context.Context, names []string, fuzzing bool) (targets [
 
 func parseTargets(names []string) (specs []build.Spec, err error) {
 	if len(names) == 0 {
-		names = []string{string(build.Impl)}
+		names = []string{builtIn}
 	}
 	for _, name := range names {
 		spec, err := build.Parse(name)
@@ -152,7 +152,7 @@ func (a *app) openOne(ctx context.Context, spec build.Spec, how build.Options, o
 		return nil, err
 	}
 	var binary build.Binary
-	if spec.Kind == build.Impl && !how.Race && !how.Cover && !how.Fuzz {
+	if spec.Name == builtIn && !how.Race && !how.Cover && !how.Fuzz {
 		binary.Path, err = os.Executable()
 	} else {
 		how.Slow = func(estimate string) {

@@ -1,7 +1,7 @@
 // Package build turns the name of a target into a Go test binary.
 //
-// The root module never requires Kubernetes or Kueue. For those targets this
-// package writes a throwaway module from the sources embedded in conform.
+// The root module never requires the projects that it checks. For those this package writes
+// a throwaway module, from the sources embedded in conform and the manifest beside each adapter.
 package build
 
 import (
@@ -10,8 +10,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
+
+	"golang.org/x/mod/semver"
 )
 
 // Options say how to build.
@@ -32,14 +35,8 @@ type Binary struct {
 	Path, Dir string
 	// QueuePackage is the import path that Options.Cover covers, and QueueDir its source.
 	QueuePackage, QueueDir string
-}
-
-// queuePackages are the packages whose coverage counts.
-var queuePackages = map[Kind]string{
-	Impl:      suiteModule + "/impl",
-	Kube:      kubeModule + "/pkg/scheduler/backend/queue",
-	Scheduler: kubeModule + "/pkg/scheduler/backend/queue",
-	Kueue:     kueueModule + "/pkg/cache/queue",
+	// Unmodelled matches, as FILE:FUNCTION, the functions there that serve only features which the model lacks. It may be nil.
+	Unmodelled *regexp.Regexp
 }
 
 const queueDirFile = "queue-dir"
@@ -54,7 +51,7 @@ func binaryIn(dir string) string {
 // Build builds a target. A release is built once. A checkout or a package is
 // built every time, which Go's own cache makes incremental.
 func Build(ctx context.Context, spec Spec, opts Options) (Binary, error) {
-	if spec.Kind == Package {
+	if spec.target == nil {
 		return buildPackage(ctx, spec, opts)
 	}
 	toolchain, err := isolated(os.TempDir()).run(ctx, "env", "GOVERSION", "GOOS", "GOARCH")
@@ -77,13 +74,13 @@ func Build(ctx context.Context, spec Spec, opts Options) (Binary, error) {
 		return Binary{}, err
 	}
 	queueDir, err := os.ReadFile(filepath.Join(dir, queueDirFile))
-	return Binary{Path: binaryIn(dir), QueuePackage: queuePackages[spec.Kind], QueueDir: string(queueDir)}, err
+	return Binary{Path: binaryIn(dir), QueuePackage: spec.target.Queue, QueueDir: string(queueDir), Unmodelled: spec.target.Unmodelled}, err
 }
 
 // cacheKey covers all that goes into the binary of a release.
 func cacheKey(spec Spec, opts Options, toolchain string) (string, error) {
-	sources, err := embedded(".", func(name string) bool { return !isTest(name) || strings.HasPrefix(name, "adapters/") })
-	return digest(sources, append(opts.flags(queuePackages[spec.Kind]), toolchain)...), err
+	sources, err := embedded(func(name string) bool { return !isTest(name) || strings.HasPrefix(name, "adapters/") })
+	return digest(sources, append(opts.flags(spec.target.Queue), toolchain)...), err
 }
 
 func (o Options) flags(queuePackage string) []string {
@@ -102,30 +99,28 @@ func (o Options) flags(queuePackage string) []string {
 }
 
 func buildModule(ctx context.Context, dir string, spec Spec, opts Options) error {
-	if spec.Kind == Impl {
-		opts.Slow("up to a minute")
-	} else {
-		opts.Slow("about three minutes from a cold Go cache, and seconds after that")
-	}
-	m, err := resolve(ctx, spec, opts.KubeVersion)
+	opts.Slow(spec.target.BuildTime)
+	h, err := resolve(ctx, spec, opts.KubeVersion)
 	if err != nil {
 		return err
 	}
-	adapter, err := adapterFiles(spec.Kind, m.minor)
+	adapter, err := adapterFiles(spec.target, h.tags)
 	if err != nil {
 		return err
 	}
-	adapter["go.mod"] = m.String()
+	if adapter["go.mod"], err = h.format(); err != nil {
+		return err
+	}
 	if sums, err := os.ReadFile(filepath.Join(spec.Path, "go.sum")); err == nil && spec.Path != "" {
 		adapter["go.sum"] = string(sums)
 	}
 	if err := adapter.write(dir); err != nil {
 		return err
 	}
-	g, queuePackage := isolated(dir), queuePackages[spec.Kind]
+	g, queuePackage := isolated(dir), spec.target.Queue
 	if _, err := g.run(ctx, append(opts.flags(queuePackage), "-o", binaryIn(dir), ".")...); err != nil {
 		if spec.Path != "" && ctx.Err() == nil {
-			err = fmt.Errorf("%w\nif the checkout is not 1.%d, give --kube-version; if it has changed the queue's API, see conform init", err, m.minor)
+			err = fmt.Errorf("%w\nif the checkout is not %s, give --kube-version; if it has changed the queue's API, see conform init", err, semver.MajorMinor(h.version))
 		}
 		return err
 	}
@@ -164,9 +159,3 @@ func buildPackage(ctx context.Context, spec Spec, opts Options) (b Binary, err e
 // ErrNoTest says that a package does not use the library.
 var ErrNoTest = errors.New("no test in the package calls props.Check or fuzz.Run; add to a _test.go file:\n" +
 	"\tfunc TestConform(t *testing.T) { props.Check(t, target.Target{New: newAdapter}) }")
-
-// FuzzCache returns the folder in which the fuzzer keeps a target's inputs from run to run.
-func FuzzCache(folder string) (string, error) {
-	root, err := cacheDir()
-	return filepath.Join(root, "fuzz", folder), err
-}

@@ -2,12 +2,15 @@ package build
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"golang.org/x/mod/semver"
 )
 
 func TestTheCacheHoldsOnlyWholeEntries(t *testing.T) {
@@ -37,12 +40,12 @@ func TestTheCacheHoldsOnlyWholeEntries(t *testing.T) {
 }
 
 func TestEachMinorGetsOneOfEachShim(t *testing.T) {
-	for minor := oldestKube; minor <= newestKube; minor++ {
-		for kind, declarations := range map[Kind][]string{
-			Kube:      {") Pop()", ") add(", "func withRecorder|var withRecorder", ") gate(", "func TestConform"},
-			Scheduler: {") Pop()", ") PreBindPreFlight(", "anyPlugin  ", ") gate(", "func TestConform"},
+	for _, minor := range named(t, "kube").Minors {
+		for kind, declarations := range map[string][]string{
+			"kube":      {") Pop()", ") add(", "func withRecorder|var withRecorder", ") gate(", "func TestConform"},
+			"scheduler": {") Pop()", ") PreBindPreFlight(", "anyPlugin  ", ") gate(", "func TestConform"},
 		} {
-			adapter, err := adapterFiles(kind, minor)
+			adapter, err := adapterFiles(named(t, kind), minor.Tags)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -54,7 +57,7 @@ func TestEachMinorGetsOneOfEachShim(t *testing.T) {
 					}
 				}
 				if n != 1 {
-					t.Errorf("%s 1.%d has %q %d times", kind, minor, spellings, n)
+					t.Errorf("%s %s has %q %d times", kind, minor.From, spellings, n)
 				}
 			}
 		}
@@ -71,12 +74,12 @@ func TestCheckouts(t *testing.T) {
 	for name, c := range map[string]struct {
 		tree           files
 		override, want string
-		minor          int
+		minor          string
 	}{
-		"with staging":    {tree: staged, minor: 36, want: `k8s.io/api  => "DIR/staging/src/k8s.io/api"`},
-		"overridden":      {tree: staged, override: "1.34", minor: 34, want: `k8s.io/kubernetes  => "DIR"`},
-		"without staging": {tree: files{"go.mod": fork}, override: "v1.37.2", minor: 37, want: `=> "k8s.io/api" v0.37.2`},
-		"requiring it":    {tree: files{"go.mod": user}, minor: 35, want: `=> "k8s.io/api" v0.35.2`},
+		"with staging":    {tree: staged, minor: "v1.36", want: `k8s.io/api => DIR/staging/src/k8s.io/api`},
+		"overridden":      {tree: staged, override: "1.34", minor: "v1.34", want: `k8s.io/kubernetes => DIR`},
+		"without staging": {tree: files{"go.mod": fork}, override: "v1.37.2", minor: "v1.37", want: `=> k8s.io/api v0.37.2`},
+		"requiring it":    {tree: files{"go.mod": user}, minor: "v1.35", want: `=> k8s.io/api v0.35.2`},
 		"too old":         {tree: files{"go.mod": strings.ReplaceAll(user, "35", "28")}, want: "v1.28.2 is not supported"},
 		"unreadable":      {tree: files{"go.mod": fork}, want: "--kube-version"},
 		"unrelated":       {tree: files{"go.mod": "module m"}, want: "does not require it"},
@@ -86,13 +89,13 @@ func TestCheckouts(t *testing.T) {
 		if err := c.tree.write(dir); err != nil {
 			t.Fatal(err)
 		}
-		m, err := checkoutModule(t.Context(), isolated(os.TempDir()), Spec{Kind: Kube, Path: dir}, c.override)
-		got := strings.ReplaceAll(m.String(), dir, "DIR")
-		if err != nil {
-			got = err.Error()
+		h, err := checkoutHost(t.Context(), isolated(os.TempDir()), Spec{Path: dir, target: named(t, "kube")}, c.override)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = strings.ReplaceAll(must(h.format()), dir, "DIR")
 		}
-		if m.minor != c.minor || !strings.Contains(got, c.want) {
-			t.Errorf("%s: got minor %d and\n%s\nwant %d and %s", name, m.minor, got, c.minor, c.want)
+		if semver.MajorMinor(h.version) != c.minor || !strings.Contains(got, c.want) {
+			t.Errorf("%s: got version %q and\n%s\nwant %s and %s", name, h.version, got, c.minor, c.want)
 		}
 	}
 }

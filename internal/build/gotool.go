@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+
+	"golang.org/x/mod/module"
 )
 
 // goTool runs the go command in one folder.
@@ -53,52 +55,18 @@ func gist(output string) string {
 	return strings.TrimSpace(strings.Join(lines, ""))
 }
 
-// version is a module at a version or, with no version, a folder.
-type version struct{ Path, Version string }
-
-// goMod is what conform needs of a go.mod file.
-type goMod struct {
-	Module  struct{ Path string }
-	Go      string
-	Require []version
-	Replace []replacement
-}
-
-type replacement struct{ Old, New version }
-
-func (g goTool) readGoMod(ctx context.Context, path string) (mod goMod, err error) {
-	out, err := g.run(ctx, "mod", "edit", "-json", path)
-	if err != nil {
-		return mod, err
-	}
-	return mod, json.Unmarshal([]byte(out), &mod)
-}
-
 // download fetches a module, and returns its go.mod.
-func (g goTool) download(ctx context.Context, module version) (goMod, error) {
-	out, err := g.run(ctx, "mod", "download", "-json", module.Path+"@"+module.Version)
+func (g goTool) download(ctx context.Context, v module.Version) (goMod, error) {
+	out, err := g.run(ctx, "mod", "download", "-json", v.String())
 	var result struct{ GoMod, Error string }
 	if json.Unmarshal([]byte(out), &result) == nil && result.Error != "" {
 		cause, _, _ := strings.Cut(result.Error, "\n")
-		return goMod{}, fmt.Errorf("cannot download %s %s; is it a published version, and is the network up? (%s)", module.Path, module.Version, cause)
+		return goMod{}, fmt.Errorf("cannot download %s %s; is it a published version, and is the network up? (%s)", v.Path, v.Version, cause)
 	}
 	if err != nil {
 		return goMod{}, err
 	}
-	return g.readGoMod(ctx, result.GoMod)
-}
-
-func (m goMod) String() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "module %s\n\ngo %s\n\n", m.Module.Path, m.Go)
-	for _, v := range m.Require {
-		fmt.Fprintf(&b, "require %s %s\n", v.Path, v.Version)
-	}
-	b.WriteString("\nreplace (\n")
-	for _, r := range m.Replace {
-		fmt.Fprintf(&b, "\t%s %s => %q %s\n", r.Old.Path, r.Old.Version, r.New.Path, r.New.Version)
-	}
-	return b.String() + ")\n"
+	return readGoMod(result.GoMod)
 }
 
 // Cgo reports whether the toolchain can build the race detector.

@@ -2,7 +2,6 @@ package build
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"go/parser"
 	"go/token"
@@ -18,14 +17,15 @@ var packageClause = regexp.MustCompile(`(?m)^package conformance$`)
 // Init writes a target's adapter into a folder as test files, and returns what the user has left to do.
 // Outside a module it writes a go.mod too. It overwrites nothing.
 func Init(ctx context.Context, spec Spec, dir string, opts Options) (advice string, err error) {
-	if spec.Kind == Impl || spec.Kind == Package {
-		return "", errors.New("init takes kube@VERSION, scheduler@VERSION or kueue@VERSION")
+	if spec.target == nil || spec.target.Module == "" {
+		versioned := slices.DeleteFunc(Forms(), func(form string) bool { return !strings.Contains(form, "@") })
+		return "", fmt.Errorf("init takes one of %s", strings.Join(versioned, ", "))
 	}
-	m, err := resolve(ctx, spec, opts.KubeVersion)
+	h, err := resolve(ctx, spec, opts.KubeVersion)
 	if err != nil {
 		return "", err
 	}
-	adapter, err := adapterFiles(spec.Kind, m.minor)
+	adapter, err := adapterFiles(spec.target, h.tags)
 	if err != nil {
 		return "", err
 	}
@@ -48,13 +48,16 @@ func Init(ctx context.Context, spec Spec, dir string, opts Options) (advice stri
 	}
 	var commands []string
 	if enclosing == os.DevNull || enclosing == "" {
-		written["go.mod"] = m.String()
-	} else if commands, err = editsFor(ctx, enclosing, m); err != nil {
+		written["go.mod"], err = h.format()
+	} else {
+		commands, err = editsFor(enclosing, h.goMod)
+	}
+	if err != nil {
 		return "", err
 	}
 	advice = fmt.Sprintf("Wrote %d files. As they stand, they check %s itself.\n", len(written), spec.Name)
-	if spec.Kind == Kube {
-		advice += "To check your own queue, make newQueue in conform_queue_test.go return it.\n"
+	if spec.target.Advice != "" {
+		advice += spec.target.Advice + "\n"
 	}
 	commands = append(commands, "go mod tidy", "conform run .")
 	return advice + fmt.Sprintf("Then, in %s, run:\n\n\t%s\n", dir, strings.Join(commands, "\n\t")), written.write(dir)
@@ -73,20 +76,20 @@ func packageIn(dir string) string {
 }
 
 // editsFor returns the commands that give a user's go.mod what it lacks of the adapter's module.
-func editsFor(ctx context.Context, path string, m module) (commands []string, err error) {
-	have, err := isolated(os.TempDir()).readGoMod(ctx, path)
+func editsFor(path string, want goMod) (commands []string, err error) {
+	have, err := readGoMod(path)
 	if err != nil {
 		return nil, err
 	}
 	var flags []string
-	for _, v := range m.Require {
-		if v.Path != have.Module.Path && !slices.ContainsFunc(have.Require, func(other version) bool { return other.Path == v.Path }) {
-			flags = append(flags, fmt.Sprintf("-require %s@%s", v.Path, v.Version))
+	for _, v := range want.require {
+		if v.Path != have.path && have.required(v.Path) == "" {
+			flags = append(flags, "-require "+v.String())
 		}
 	}
-	for _, r := range m.Replace {
-		if r.Old.Path != have.Module.Path && !slices.ContainsFunc(have.Replace, func(other replacement) bool { return other.Old.Path == r.Old.Path }) {
-			flags = append(flags, fmt.Sprintf("-replace '%s=%s'", r.Old.Path, strings.TrimSuffix(r.New.Path+"@"+r.New.Version, "@")))
+	for _, r := range want.replace {
+		if _, isReplaced := have.replaced(r.from.Path); r.from.Path != have.path && !isReplaced {
+			flags = append(flags, fmt.Sprintf("-replace '%s=%s'", r.from.Path, r.to))
 		}
 	}
 	if len(flags) == 0 {

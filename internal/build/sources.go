@@ -2,13 +2,14 @@ package build
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"go/build/constraint"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/queueconform/queueconform"
@@ -37,9 +38,9 @@ func digest(f files, more ...string) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q", f, more)))
 }
 
-func embedded(root string, keep func(name string) bool) (files, error) {
+func embedded(keep func(name string) bool) (files, error) {
 	found := files{}
-	err := fs.WalkDir(queueconform.Sources, root, func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(queueconform.Sources, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || !keep(name) {
 			return err
 		}
@@ -52,76 +53,39 @@ func embedded(root string, keep func(name string) bool) (files, error) {
 
 // suiteFiles returns the library, without its own tests.
 func suiteFiles() (files, error) {
-	return embedded(".", func(name string) bool { return !isTest(name) })
+	return embedded(func(name string) bool { return !isTest(name) })
 }
 
 func isTest(name string) bool {
 	return strings.HasSuffix(name, "_test.go") || strings.Contains(name, "testdata/")
 }
 
-// adapterFiles returns the test files of one adapter for one minor. In the
-// source tree, build constraints say which files those are.
-func adapterFiles(kind Kind, minor int) (files, error) {
-	folders := []Kind{kind}
-	if kind == Scheduler {
-		folders = []Kind{Kube, Scheduler}
-	}
-	isSet := func(tag string) bool { return tag == string(kind) || tag == fmt.Sprint("kube1", minor) }
+// variant matches the end of a file's name that tells it from its sibling for other minors.
+var variant = regexp.MustCompile(`_\d+_test\.go$`)
+
+// adapterFiles returns the test files of a target whose build constraints some tags meet, without those constraints.
+func adapterFiles(m *manifest, tags []string) (files, error) {
+	isSet := func(tag string) bool { return tag == m.name || slices.Contains(tags, tag) }
 	chosen := files{}
-	for _, folder := range folders {
-		all, err := embedded(path.Join("adapters", string(folder)), func(name string) bool {
-			return strings.HasSuffix(name, "_test.go") && (kind != Impl || path.Base(name) == "conform_test.go")
-		})
+	for _, folder := range m.folders() {
+		names, err := fs.Glob(queueconform.Sources, path.Join("adapters", folder, m.Files))
 		if err != nil {
 			return nil, err
 		}
-		for name, text := range all {
-			first, rest, _ := strings.Cut(text, "\n\n")
+		for _, name := range names {
+			text, err := queueconform.Sources.ReadFile(name)
+			if err != nil {
+				return nil, err
+			}
+			first, rest, _ := strings.Cut(string(text), "\n\n")
 			if expr, err := constraint.Parse(first); err != nil {
-				chosen[path.Base(name)] = text
+				chosen[path.Base(name)] = string(text)
 			} else if expr.Eval(isSet) {
-				chosen[strings.Replace(path.Base(name), "_134_", "_", 1)] = rest
+				chosen[variant.ReplaceAllString(path.Base(name), "_test.go")] = rest
 			}
 		}
 	}
 	return chosen, nil
-}
-
-// cacheDir returns conform's folder in the user's cache.
-func cacheDir() (dir string, err error) {
-	if dir = os.Getenv("QUEUECONFORM_CACHE"); dir == "" {
-		if dir, err = os.UserCacheDir(); err != nil {
-			return "", fmt.Errorf("%w; set QUEUECONFORM_CACHE to a folder for builds", err)
-		}
-		dir = filepath.Join(dir, "queueconform")
-	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return "", fmt.Errorf("cannot use the cache: %w", err)
-	}
-	return filepath.Abs(dir)
-}
-
-// cached returns an entry of the cache, and fills it first if it is missing. An
-// entry appears by a rename, so it is whole or absent, and runs need no lock to share it.
-func cached(name string, fill func(dir string) error) (string, error) {
-	root, err := cacheDir()
-	if err != nil {
-		return "", err
-	}
-	entry := filepath.Join(root, name)
-	if isDir(entry) {
-		return entry, nil
-	}
-	draft, err := os.MkdirTemp(root, "draft-")
-	if err != nil {
-		return "", fmt.Errorf("cannot use the cache: %w", err)
-	}
-	if err = fill(draft); err == nil {
-		if err = os.Rename(draft, entry); isDir(entry) {
-			err = nil // Another run got there first.
-		}
-	}
-	return entry, errors.Join(err, os.RemoveAll(draft))
 }
 
 // unpackSuite returns a folder that holds the library.

@@ -14,10 +14,6 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 )
 
-// unmodelled matches, as FILE:FUNCTION, the code of kube's queue that serves only
-// features which the model does not know. docs/contract.md lists the same.
-var unmodelled = regexp.MustCompile(`^testing\.go:|Composite|CPG|PreQueueingHint|PatchPodStatus|WithAPIDispatcher|signPod|WithPodSigners|[uU]pdatePodGroup`)
-
 // statements merges the coverage profiles that the workers left.
 func (t *Target) statements() (*report.Statements, error) {
 	paths, _ := filepath.Glob(filepath.Join(t.scratch, "*.cover"))
@@ -40,7 +36,7 @@ func (t *Target) statements() (*report.Statements, error) {
 	}
 	s := &report.Statements{Package: t.binary.QueuePackage}
 	for name, profile := range files {
-		leftOut, err := unmodelledLines(filepath.Join(t.binary.QueueDir, path.Base(name)))
+		leftOut, err := unmodelledLines(filepath.Join(t.binary.QueueDir, path.Base(name)), t.binary.Unmodelled)
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +52,10 @@ func (t *Target) statements() (*report.Statements, error) {
 }
 
 // unmodelledLines returns the first and last line of each function in a file that is left out.
-func unmodelledLines(path string) (ranges [][2]int, err error) {
+func unmodelledLines(path string, unmodelled *regexp.Regexp) (ranges [][2]int, err error) {
+	if unmodelled == nil {
+		return nil, nil
+	}
 	positions := token.NewFileSet()
 	file, err := parser.ParseFile(positions, path, nil, parser.SkipObjectResolution)
 	if err != nil {

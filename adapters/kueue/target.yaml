@@ -1,0 +1,8 @@
+# Kueue's queue Manager.
+project: Kueue
+module: sigs.k8s.io/kueue
+example: v0.17.8
+minors:
+  - {from: v0.17, to: v0.17}
+queue: sigs.k8s.io/kueue/pkg/cache/queue
+buildTime: about three minutes from a cold Go cache, and seconds after that

@@ -1,0 +1,92 @@
+package build
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"golang.org/x/mod/semver"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func named(t *testing.T, name string) *manifest {
+	t.Helper()
+	i := slices.IndexFunc(manifests(), func(m *manifest) bool { return m.name == name })
+	if i < 0 {
+		t.Fatalf("there is no target %s", name)
+	}
+	return manifests()[i]
+}
+
+func TestEveryManifestIsComplete(t *testing.T) {
+	for _, m := range manifests() {
+		if m.Queue == "" || m.BuildTime == "" {
+			t.Errorf("%s lacks queue or buildTime", m.name)
+		}
+		if m.Module == "" {
+			continue
+		}
+		if m.Project == "" || len(m.Minors) == 0 {
+			t.Fatalf("%s lacks project or minors", m.name)
+		}
+		if _, err := Parse(m.name + "@" + m.Example); err != nil {
+			t.Errorf("the example: %v", err)
+		}
+		previous := ""
+		for _, r := range m.Minors {
+			if semver.Compare(previous, r.From) >= 0 || semver.Compare(r.From, r.To) > 0 || r.To != semver.MajorMinor(r.To) {
+				t.Errorf("%s: %s to %s is no range of minors after %q", m.name, r.From, r.To, previous)
+			}
+			previous = r.To
+		}
+		for _, mark := range m.MinorMarks {
+			if mark.Pattern == nil || mark.Pattern.NumSubexp() != 1 {
+				t.Errorf("%s: the pattern for %s needs one group", m.name, mark.File)
+			}
+		}
+	}
+}
+
+func TestAManifestBuildsOnAnother(t *testing.T) {
+	sources := fstest.MapFS{
+		"adapters/a/target.yaml": {Data: []byte("module: m\nadvice: edit\nminors: [{from: v1.1, to: v1.2, tags: [old]}]")},
+		"adapters/b/target.yaml": {Data: []byte("buildsOn: [a]\nadvice: ''\nminors: [{from: v1.2, to: v1.2}]")},
+	}
+	b := must(readManifests(sources))[1]
+	if got, want := fmt.Sprintf("%s %q %v %v", b.Module, b.Advice, b.Minors, b.folders()), `m "" [{v1.2 v1.2 []}] [a b]`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	sources["adapters/b/target.yaml"].Data = []byte("modul: m")
+	if _, err := readManifests(sources); err == nil {
+		t.Error("a misspelt field was accepted")
+	}
+}
+
+func TestParse(t *testing.T) {
+	for name, want := range map[string]string{
+		"impl":              "impl",
+		"kube@1.34.4":       "kube@v1.34.4",
+		"kube@v1.37.0-rc.1": "kube@v1.37.0-rc.1",
+		"scheduler@.":       "scheduler@.",
+		"kueue":             "needs a version, as in kueue@v0.17.8",
+		"kueue@.":           "kueue takes a version",
+		"kueue@v0.16.0":     "there are adapters for any patch of v0.17",
+		"scheduler@v1.34":   "no full version; give one from v1.34.0 to the newest patch of v1.",
+		"kube@v2.34.0":      "not supported",
+		"kueu@v0.17.8":      `did you mean "kueue@v0.17.8"?`,
+		"impl@v1.0.0":       "unknown target",
+	} {
+		spec, err := Parse(name)
+		if err == nil && spec.Name != want || err != nil && (want == spec.Name || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%s: got %s, %v; want %s", name, spec.Name, err, want)
+		}
+	}
+}
