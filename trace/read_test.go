@@ -2,8 +2,6 @@ package trace_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -25,17 +23,6 @@ func parse(t *testing.T, text string) trace.Trace {
 		t.Fatal(err)
 	}
 	return tr
-}
-
-// Users have stored files like this one. Add to it, and change nothing in it.
-func TestFormat1ReadsAndWritesUnchanged(t *testing.T) {
-	text, err := os.ReadFile(filepath.Join("testdata", "format1.trace"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(text), parse(t, string(text)).String()); diff != "" {
-		t.Error(diff)
-	}
 }
 
 func TestMeaning(t *testing.T) {

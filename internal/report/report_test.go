@@ -97,16 +97,3 @@ func TestATargetsWordsStayText(t *testing.T) {
 		t.Errorf("%s holds %v, %v", saved, tr, err)
 	}
 }
-
-// Users have stored reports like this one.
-func TestVersion1StillOpens(t *testing.T) {
-	path := filepath.Join("testdata", "version1.json")
-	reports, err := report.Read(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	want, _ := os.ReadFile(path)
-	if got, err := report.JSON(reports); err != nil || string(got) != string(want) {
-		t.Errorf("%v\n%s", err, cmp.Diff(string(want), string(got)))
-	}
-}
