@@ -116,8 +116,9 @@ func (a *app) sessionOptions() (opts session.Options, err error) {
 	if a.flags.kubeVersion != "" {
 		a.replayFlags = append(a.replayFlags, "--kube-version="+a.flags.kubeVersion)
 	}
-	var note string
-	if opts.Scope.Settings, note, err = config.Settings(a.flags.config, a.flags.settings); note != "" {
+	var notes []string
+	opts.Scope.Settings, notes, err = config.Settings(a.flags.config, a.flags.settings)
+	for _, note := range notes {
 		a.progress.say(note)
 	}
 	return opts, err
