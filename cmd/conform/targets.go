@@ -160,6 +160,7 @@ func (a *app) openOne(ctx context.Context, spec build.Spec, how build.Options, o
 			a.progress.say(fmt.Sprintf("building %s: %s", spec.Name, estimate))
 			a.progress.watch(func() string { return "building " + spec.Name })
 		}
+		how.Note = func(text string) { a.progress.say(spec.Name + ": " + text) }
 		binary, err = build.Build(ctx, spec, how)
 		a.progress.stop()
 	}

@@ -27,6 +27,8 @@ type Options struct {
 	Scratch string
 	// Slow is called before a build that is not in the cache, with how long it may take.
 	Slow func(estimate string)
+	// Note is called with what the user should know of the code that goes into a build.
+	Note func(text string)
 }
 
 // Binary is a built target.
