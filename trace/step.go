@@ -2,44 +2,6 @@ package trace
 
 import "time"
 
-// Op is the kind of a step.
-type Op uint8
-
-// The kinds of step.
-const (
-	Add Op = iota
-	Update
-	Delete
-	Withdraw
-	Gate
-	Ungate
-	Pop
-	Fail
-	Done
-	Event
-	Activate
-	Advance
-	Nominate
-	Assume
-	Bind
-	Restart
-	Lag
-	CatchUp
-	AddGroup
-	DeleteGroup
-	EndGroup
-	Close
-	Expect
-)
-
-var opWords = words[Op]{"step", []string{
-	"add", "update", "delete", "withdraw", "gate", "ungate", "pop", "fail", "done", "event",
-	"activate", "advance", "nominate", "assume", "bind", "restart", "lag", "catch-up",
-	"add-group", "delete-group", "end-group", "close", "expect",
-}}
-
-func (o Op) String() string { return opWords.name(o) }
-
 // Step is one line of a trace. Each field names the steps that use it.
 type Step struct {
 	Op Op
@@ -78,7 +40,7 @@ type Step struct {
 	Line int
 }
 
-// Changes is a set of changes to a pod.
+// Changes is a set of changes to a pod. It gains no more: a further change is a field of [Step].
 type Changes uint8
 
 // The changes. Add takes Gates, Hold and Nominated; Update takes all but Gates.
@@ -92,8 +54,6 @@ const (
 	Unhold
 	Nominated
 )
-
-var changeNames = []string{"label", "toleration", "annotation", "gates", "drop-gates", "hold", "unhold", "nominated"}
 
 // Has reports whether c holds any of the given changes.
 func (c Changes) Has(some Changes) bool { return c&some != 0 }

@@ -1,9 +1,7 @@
 package trace
 
 import (
-	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -40,52 +38,21 @@ func (s Step) appendTo(text []byte) []byte {
 		text = append(text, "and "...)
 	}
 	text = append(text, s.Op.String()...)
-	word := func(present bool, key, value string) {
-		if present {
-			text = append(append(append(text, ' '), key...), value...)
+	if int(s.Op) >= len(grammar) {
+		return text
+	}
+	for _, operand := range grammar[s.Op].operands {
+		text = append(append(text, ' '), operand.write(&s)...)
+	}
+	for _, option := range grammar[s.Op].options {
+		for _, value := range option.write(&s) {
+			text = append(append(append(text, ' '), option.word...), value...)
 		}
 	}
-	for _, kind := range syntax[s.Op].operands {
-		word(true, "", s.operand(kind))
-	}
-	word(s.Priority != 0, "priority=", strconv.Itoa(int(s.Priority)))
-	for i, name := range changeNames {
-		word((s.Changes &^ Nominated).Has(1<<i), name, "")
-	}
-	word(s.Changes.Has(Nominated), "nominated=", s.Node)
-	word(s.Op == Add && s.Group != "", "group=", s.Group)
-	for plugin := range (s.Plugins &^ s.Pending).All() {
-		word(true, "", plugin.String())
-	}
-	for plugin := range s.Pending.All() {
-		word(true, "pending=", plugin.String())
-	}
-	word(s.Op == Event && s.Pod != "", "only=", s.Pod)
-	word(s.Op == Event && s.Error, "hint=", "error")
-	word(s.Op != Event && s.Error || s.Op == Fail && s.Plugins == 0, "error", "")
-	word(s.Wait, "wait", "")
-	word(s.Exclusive, "exclusive", "")
 	for _, claim := range s.Expectations {
-		word(true, "", claim.String())
+		text = append(append(text, ' '), claim.String()...)
 	}
 	return text
-}
-
-func (s Step) operand(kind operand) string {
-	switch kind {
-	case podOperand:
-		return s.Pod
-	case groupOperand:
-		return s.Group
-	case nodeOperand:
-		return cmp.Or(s.Node, noNode)
-	case eventOperand:
-		return s.Trigger.String()
-	case durationOperand:
-		return formatDuration(s.Duration)
-	default:
-		return s.Outcome.String()
-	}
 }
 
 // formatDuration writes 5m for 5m0s.

@@ -1,0 +1,113 @@
+package trace
+
+import "errors"
+
+// Op is the kind of a step.
+type Op uint8
+
+// The kinds of step. A later release may add more after the last.
+const (
+	Add Op = iota
+	Update
+	Delete
+	Withdraw
+	Gate
+	Ungate
+	Pop
+	Fail
+	Done
+	Event
+	Activate
+	Advance
+	Nominate
+	Assume
+	Bind
+	Restart
+	Lag
+	CatchUp
+	AddGroup
+	DeleteGroup
+	EndGroup
+	Close
+	Expect
+)
+
+// syntax is how one kind of step is spelt: its name, its operands, and then options in any order.
+type syntax struct {
+	name     string
+	operands []operand
+	options  []option
+	// finish, if set, checks the options against each other.
+	finish func(*Step) error
+}
+
+var grammar = [...]syntax{
+	Add: {name: "add", operands: []operand{pod}, options: []option{
+		priority, change("gates", Gates), change("hold", Hold), nominated, inGroup,
+	}},
+	Update: {name: "update", operands: []operand{pod}, finish: finishUpdate, options: []option{
+		change("label", Label), change("toleration", Toleration), change("annotation", Annotation),
+		change("drop-gates", DropGates), change("hold", Hold), change("unhold", Unhold), nominated,
+	}},
+	Delete:   {name: "delete", operands: []operand{pod}},
+	Withdraw: {name: "withdraw", operands: []operand{pod}},
+	Gate:     {name: "gate", operands: []operand{pod}, options: []option{erring}},
+	Ungate:   {name: "ungate", operands: []operand{pod}},
+	Pop:      {name: "pop", options: []option{waiting}},
+	Fail: {name: "fail", operands: []operand{pod}, finish: finishFail, options: []option{
+		rejector(FitPlugin), rejector(AffinityPlugin), rejector(GatesPlugin), rejector(HoldPlugin), rejector(QuotaPlugin),
+		pendingPlugin, noRejector,
+	}},
+	Done:        {name: "done", operands: []operand{pod}},
+	Event:       {name: "event", operands: []operand{event}, options: []option{onlyPod, hintError}},
+	Activate:    {name: "activate", operands: []operand{pod}},
+	Advance:     {name: "advance", operands: []operand{duration}},
+	Nominate:    {name: "nominate", operands: []operand{pod, nodeOrNone}},
+	Assume:      {name: "assume", operands: []operand{pod, node}, options: []option{exclusive}},
+	Bind:        {name: "bind", operands: []operand{pod}, options: []option{erring}},
+	Restart:     {name: "restart"},
+	Lag:         {name: "lag"},
+	CatchUp:     {name: "catch-up"},
+	AddGroup:    {name: "add-group", operands: []operand{group}, options: []option{priority}},
+	DeleteGroup: {name: "delete-group", operands: []operand{group}},
+	EndGroup:    {name: "end-group", operands: []operand{group, outcome}},
+	Close:       {name: "close"},
+	Expect:      {name: "expect"},
+}
+
+var opWords = func() words[Op] {
+	w := words[Op]{kind: "step"}
+	for _, form := range grammar {
+		w.names = append(w.names, form.name)
+	}
+	return w
+}()
+
+func (o Op) String() string { return opWords.name(o) }
+
+// Ops returns every kind of step.
+func Ops() []Op {
+	ops := make([]Op, len(grammar))
+	for i := range ops {
+		ops[i] = Op(i)
+	}
+	return ops
+}
+
+func finishUpdate(s *Step) error {
+	switch {
+	case s.Changes == 0:
+		return errors.New("update needs a change, such as label")
+	case s.Changes.Has(Hold) && s.Changes.Has(Unhold):
+		return errors.New("update cannot both hold and unhold")
+	}
+	return nil
+}
+
+func finishFail(s *Step) error {
+	if s.Error == (s.Plugins != 0) {
+		return errors.New("fail needs either plugins, such as fit, or the word error")
+	}
+	s.Error = false // Having no plugins says it.
+	return nil
+}

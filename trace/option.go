@@ -1,0 +1,103 @@
+package trace
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/queueconform/queueconform/internal/spelling"
+)
+
+// option is a word that may follow a step's operands. One that ends in = takes a value.
+type option struct {
+	word string
+	read func(s *Step, value string) error
+	// write returns a value for each time that the option stands in the step.
+	write func(s *Step) []string
+}
+
+var (
+	erring    = flag("error", func(s *Step) *bool { return &s.Error })
+	waiting   = flag("wait", func(s *Step) *bool { return &s.Wait })
+	exclusive = flag("exclusive", func(s *Step) *bool { return &s.Exclusive })
+
+	inGroup = option{"group=", group.read, func(s *Step) []string { return once(s.Group != "", s.Group) }}
+	onlyPod = option{"only=", pod.read, func(s *Step) []string { return once(s.Pod != "", s.Pod) }}
+
+	noRejector = option{"error", erring.read, func(s *Step) []string { return once(s.Plugins == 0, "") }}
+
+	priority = option{
+		word: "priority=",
+		read: func(s *Step, value string) error {
+			n, err := strconv.ParseInt(value, 10, 32)
+			if err != nil {
+				return fmt.Errorf("priority takes a whole number of 32 bits, not %s", quote(value))
+			}
+			s.Priority = int32(n)
+			return nil
+		},
+		write: func(s *Step) []string { return once(s.Priority != 0, strconv.Itoa(int(s.Priority))) },
+	}
+	nominated = option{
+		word: "nominated=",
+		read: func(s *Step, value string) error {
+			s.Changes |= Nominated
+			if value == "" {
+				return nil
+			}
+			return node.read(s, value)
+		},
+		write: func(s *Step) []string { return once(s.Changes.Has(Nominated), s.Node) },
+	}
+	pendingPlugin = option{
+		word: "pending=",
+		read: func(s *Step, value string) error {
+			plugin, err := pluginWords.parse(value)
+			s.Plugins |= plugin.Set()
+			s.Pending |= plugin.Set()
+			return err
+		},
+		write: func(s *Step) []string { return s.Pending.Names() },
+	}
+	hintError = option{
+		word: "hint=",
+		read: func(s *Step, value string) error {
+			if value != "error" {
+				return spelling.Unknown("hint", value, []string{"error"})
+			}
+			s.Error = true
+			return nil
+		},
+		write: func(s *Step) []string { return once(s.Error, "error") },
+	}
+)
+
+func flag(word string, field func(*Step) *bool) option {
+	return option{
+		word:  word,
+		read:  func(s *Step, _ string) error { *field(s) = true; return nil },
+		write: func(s *Step) []string { return once(*field(s), "") },
+	}
+}
+
+func change(word string, c Changes) option {
+	return option{
+		word:  word,
+		read:  func(s *Step, _ string) error { s.Changes |= c; return nil },
+		write: func(s *Step) []string { return once(s.Changes.Has(c), "") },
+	}
+}
+
+func rejector(p Plugin) option {
+	return option{
+		word:  p.String(),
+		read:  func(s *Step, _ string) error { s.Plugins |= p.Set(); return nil },
+		write: func(s *Step) []string { return once(s.Plugins.Has(p) && !s.Pending.Has(p), "") },
+	}
+}
+
+func once(present bool, value string) []string {
+	if present {
+		return []string{value}
+	}
+	return nil
+}
