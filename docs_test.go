@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -43,8 +43,8 @@ func checkPart(t *testing.T, path, want string) {
 
 func TestTheRulesPageListsTheRules(t *testing.T) {
 	table := "| Rule | Says | Symptoms |\n| --- | --- | --- |\n"
-	for _, rule := range rules.All() {
-		table += fmt.Sprintf("| `%s` | %s | %s |\n", rule, rule.Sentence(), strings.Join(rule.Symptoms(), ", "))
+	for _, rule := range check.All() {
+		table += fmt.Sprintf("| `%s` | %s | %s |\n", rule.Name, rule.Sentence, strings.Join(rule.Symptoms, ", "))
 	}
 	checkPart(t, "docs/rules.md", table)
 }
@@ -55,7 +55,7 @@ func TestTheGuideShowsTheExample(t *testing.T) {
 
 func TestTheTracesPageHasEveryStep(t *testing.T) {
 	page := read(t, "docs/traces.md")
-	for op := range trace.Expect + 1 {
+	for _, op := range trace.Ops() {
 		if !strings.Contains(page, "`"+op.String()) {
 			t.Errorf("it lacks %s", op)
 		}

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/corpus"
-	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/search/codec"
 	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/internal/library"
@@ -86,7 +86,7 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	found := slices.DeleteFunc(result.Violations, func(v driver.Violation) bool { return slices.Contains(fz.suite.Accepted(), v.ID) })
+	found := slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return slices.Contains(fz.suite.Accepted(), v.ID) })
 	if len(found) == 0 {
 		return
 	}
@@ -97,7 +97,7 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 	r := fz.suite.Save(t)
 	for _, f := range r.Findings {
 		switch {
-		case !slices.ContainsFunc(found, func(v driver.Violation) bool { return v.ID == f.ID }):
+		case !slices.ContainsFunc(found, func(v finding.Violation) bool { return v.ID == f.ID }):
 		case slices.Contains(fz.described, f.ID) && !minimizing():
 			t.Errorf("%s again", f.ID)
 		default:

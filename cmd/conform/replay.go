@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
@@ -26,7 +26,7 @@ func (a *app) replay(ctx context.Context, args []string) (int, error) {
 	if a.flags.config != "" || len(a.flags.settings) > 0 {
 		a.progress.say("a file's own settings hold; --config and --set shape only generated traces")
 	}
-	return a.runFiles(ctx, args[0], files, func(s *session.Session, _ session.Runner, file session.File, result driver.Result) {
+	return a.runFiles(ctx, args[0], files, func(s *session.Session, _ session.Runner, file session.File, result finding.Result) {
 		s.Adopt(file, result)
 		a.showReplay(file, result)
 	})
@@ -38,7 +38,7 @@ func (a *app) shrink(ctx context.Context, args []string) (int, error) {
 		return noVerdict, err
 	}
 	files := []session.File{{Path: args[1], Trace: t}}
-	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result driver.Result) {
+	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result finding.Result) {
 		if s.Record(ctx, r, result.Violations); len(result.Violations) == 0 && result.Skipped == "" {
 			a.progress.say(file.Path + " breaks no rule, so there is nothing to shrink")
 		}
@@ -46,7 +46,7 @@ func (a *app) shrink(ctx context.Context, args []string) (int, error) {
 }
 
 // runFiles replays files on a target, hands each result to then, and reports.
-func (a *app) runFiles(ctx context.Context, name string, files []session.File, then func(*session.Session, session.Runner, session.File, driver.Result)) (int, error) {
+func (a *app) runFiles(ctx context.Context, name string, files []session.File, then func(*session.Session, session.Runner, session.File, finding.Result)) (int, error) {
 	targets, err := a.open(ctx, []string{name}, false)
 	if err != nil {
 		return noVerdict, err
@@ -74,7 +74,7 @@ func (a *app) runFiles(ctx context.Context, name string, files []session.File, t
 }
 
 // showReplay prints one file step by step, and warns of the steps that did nothing.
-func (a *app) showReplay(file session.File, result driver.Result) {
+func (a *app) showReplay(file session.File, result finding.Result) {
 	for _, i := range result.Idle {
 		step := file.Trace.Steps[i]
 		a.progress.say(fmt.Sprintf("%s:%d: warning: %q did nothing", file.Path, step.Line, step))

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/queueconform/queueconform/internal/build"
-	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/report"
 )
 
@@ -33,10 +33,10 @@ func (a *app) rules(context.Context, []string) (int, error) {
 	}
 	var list []row
 	var table [][]string
-	for _, rule := range rules.All() {
-		list = append(list, row{rule.String(), rule.Sentence(), rule.Symptoms()})
-		if table = append(table, []string{rule.String(), rule.Sentence()}); a.flags.loud && len(rule.Symptoms()) > 0 {
-			table = append(table, []string{"", "symptoms: " + strings.Join(rule.Symptoms(), ", ")})
+	for _, rule := range check.All() {
+		list = append(list, row{rule.Name, rule.Sentence, append([]string{}, rule.Symptoms...)})
+		if table = append(table, []string{rule.Name, rule.Sentence}); a.flags.loud && len(rule.Symptoms) > 0 {
+			table = append(table, []string{"", "symptoms: " + strings.Join(rule.Symptoms, ", ")})
 		}
 	}
 	if a.flags.json {

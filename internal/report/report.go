@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 )
 
 // Version is the version of the JSON format. Fields may be added within it.
@@ -62,11 +62,11 @@ type Finding struct {
 	Message  string `json:"message"`
 	Details  string `json:"details,omitempty"`
 	// Reproduces says how often the trace fails, unless it is sequential and always does.
-	Reproduces string         `json:"reproduces,omitempty"`
-	Steps      int            `json:"steps"`
-	Trace      string         `json:"trace"`
-	File       string         `json:"file"`
-	Frames     []driver.Frame `json:"frames,omitempty"`
+	Reproduces string          `json:"reproduces,omitempty"`
+	Steps      int             `json:"steps"`
+	Trace      string          `json:"trace"`
+	File       string          `json:"file"`
+	Frames     []finding.Frame `json:"frames,omitempty"`
 }
 
 // RuleStatus is what became of a rule.

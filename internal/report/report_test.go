@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
 	"github.com/queueconform/queueconform/trace"
@@ -24,18 +24,18 @@ func shard(index, count int, findings ...report.Finding) report.Report {
 	return r
 }
 
-func finding(status report.Status, steps int) report.Finding {
+func findingOf(status report.Status, steps int) report.Finding {
 	return report.Finding{ID: "r:x", Rule: "r", Status: status, Steps: steps}
 }
 
 func TestMerge(t *testing.T) {
 	merged, err := report.Merge([]report.Report{
-		shard(2, 3, finding(report.Fixed, 1)), shard(0, 3, finding(report.Known, 5)), shard(1, 3, finding(report.Known, 3)),
+		shard(2, 3, findingOf(report.Fixed, 1)), shard(0, 3, findingOf(report.Known, 5)), shard(1, 3, findingOf(report.Known, 3)),
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := shard(0, 1, finding(report.Known, 3))
+	want := shard(0, 1, findingOf(report.Known, 3))
 	want.Traces, want.Rules[0].Checks = 30, 15
 	if diff := cmp.Diff([]report.Report{want}, merged); diff != "" {
 		t.Error(diff)
@@ -61,12 +61,12 @@ func TestNotCrashingIsNoPass(t *testing.T) {
 
 func TestATargetsWordsStayText(t *testing.T) {
 	const words = faulty.Markup + "]]>\nadd b"
-	f := finding(report.New, 1)
+	f := findingOf(report.New, 1)
 	f.Message, f.Details, f.Trace = words, words, "add a\n"
-	f.Frames = []driver.Frame{{
+	f.Frames = []finding.Frame{{
 		Steps:  []string{"add a"},
-		Pods:   []driver.Value{{Name: words, Model: "gone", Real: "active", Wrong: true}},
-		Gauges: []driver.Value{{Name: words, Model: "0", Real: "1", Wrong: true}},
+		Pods:   []finding.Value{{Name: words, Model: "gone", Real: "active", Wrong: true}},
+		Gauges: []finding.Value{{Name: words, Model: "0", Real: "1", Wrong: true}},
 	}}
 	reports, dir := []report.Report{shard(0, 1, f)}, t.TempDir()
 	reports[0].Target = "../" + words

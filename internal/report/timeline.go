@@ -5,12 +5,12 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 )
 
 // Timeline shows frames step by step: the pods, then the gauges that are not zero.
 // It shows the final drain only if a rule fired there.
-func Timeline(frames []driver.Frame) string {
+func Timeline(frames []finding.Frame) string {
 	for n := len(frames); n > 0 && frames[n-1].Drain && len(frames[n-1].Broke) == 0; n-- {
 		frames = frames[:n-1]
 	}
@@ -34,7 +34,7 @@ func Timeline(frames []driver.Frame) string {
 
 var trailingSpace = regexp.MustCompile(` +\n`)
 
-func values(list []driver.Value, sign string) string {
+func values(list []finding.Value, sign string) string {
 	var parts []string
 	for _, v := range list {
 		switch {

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/build"
-	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/search/codec"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/worker"
@@ -85,7 +85,7 @@ func (t *Target) fuzzOnce(ctx context.Context, client *worker.Client, plan Plan,
 	output, failed := cmd.CombinedOutput()
 	if counts := execs.FindAllSubmatch(output, -1); counts != nil {
 		n, _ := strconv.Atoi(string(counts[len(counts)-1][1]))
-		t.Session.Count(&rules.Tally{Traces: n})
+		t.Session.Count(&finding.Tally{Traces: n})
 	}
 	if failed == nil {
 		return "", nil
@@ -94,7 +94,7 @@ func (t *Target) fuzzOnce(ctx context.Context, client *worker.Client, plan Plan,
 	if err != nil {
 		return "", err
 	}
-	violations = slices.DeleteFunc(violations, func(v driver.Violation) bool { return v.ID == driver.RaceReported })
+	violations = slices.DeleteFunc(violations, func(v finding.Violation) bool { return v.ID == check.RaceReported })
 	t.Session.Record(ctx, client, violations)
 	if len(violations) == 0 {
 		// A process died or raced, and only running its last trace again can say how.

@@ -11,8 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -59,7 +60,7 @@ type Client struct {
 }
 
 // Run implements session.Runner.
-func (c *Client) Run(t trace.Trace, opts driver.Options) (driver.Result, error) {
+func (c *Client) Run(t trace.Trace, opts driver.Options) (finding.Result, error) {
 	rep, death, err := c.call(request{Trace: &t, Options: opts})
 	if death != nil {
 		return death.result(t), nil
@@ -68,7 +69,7 @@ func (c *Client) Run(t trace.Trace, opts driver.Options) (driver.Result, error) 
 }
 
 // Explore runs part of a slice, and returns the index at which to go on.
-func (c *Client) Explore(slice Slice, opts driver.Options) (result driver.Result, next int, err error) {
+func (c *Client) Explore(slice Slice, opts driver.Options) (result finding.Result, next int, err error) {
 	rep, death, err := c.call(request{Slice: &slice, Options: opts})
 	if death != nil || rep.Result.Abandoned {
 		c.Deaths++
@@ -144,13 +145,13 @@ func (c *Client) ensureRunning() error {
 // death is the end of a worker in the middle of a request.
 type death struct{ how, printed, words string }
 
-func (d *death) result(t trace.Trace) driver.Result {
-	crash := driver.Violation{ID: rules.Panic.ID("in-background"), Trace: t, About: "the target", Want: "a clean run", Got: d.how, Details: d.words}
+func (d *death) result(t trace.Trace) finding.Result {
+	crash := finding.Violation{ID: check.Panic.ID("in-background"), Trace: t, About: "the target", Want: "a clean run", Got: d.how, Details: d.words}
 	if fatal.MatchString(d.words) {
 		crash.Got, _, _ = strings.Cut(d.words, "\n")
 	}
 	// The detector may have reported the race that then killed the process.
-	return driver.Result{Violations: append(racesIn(d.printed, t), crash), Tally: rules.Tally{Traces: 1}}
+	return finding.Result{Violations: append(racesIn(d.printed, t), crash), Tally: finding.Tally{Traces: 1}}
 }
 
 var fatal = regexp.MustCompile(`(?m)^(panic|fatal error): `)

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -52,7 +52,7 @@ func (o *FuzzOrder) Note(t trace.Trace) (err error) {
 }
 
 // Keep hands violations to the supervisor.
-func (o *FuzzOrder) Keep(violations []driver.Violation) error {
+func (o *FuzzOrder) Keep(violations []finding.Violation) error {
 	data, err := json.Marshal(violations)
 	if err != nil {
 		return err
@@ -62,11 +62,11 @@ func (o *FuzzOrder) Keep(violations []driver.Violation) error {
 
 // Collect returns what the fuzzer's processes kept, and the trace that each ran last.
 // It passes over a file that a dying process left unfinished.
-func (o *FuzzOrder) Collect() (violations []driver.Violation, last []trace.Trace, err error) {
+func (o *FuzzOrder) Collect() (violations []finding.Violation, last []trace.Trace, err error) {
 	entries, err := os.ReadDir(o.Dir)
 	for _, entry := range entries {
 		path := filepath.Join(o.Dir, entry.Name())
-		var kept []driver.Violation
+		var kept []finding.Violation
 		if _, t, err := ReadJournal(path); err == nil {
 			last = append(last, t)
 		} else if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &kept) == nil {

@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/condition"
+	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/engine/rules"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -29,13 +30,13 @@ const (
 // protocol names the version of these messages. Tallies go by index, so it also covers the tables.
 func protocol() string {
 	h := fnv.New32a()
-	for _, rule := range rules.All() {
-		_, _ = fmt.Fprintln(h, rule) // A hash cannot fail.
+	for _, rule := range check.All() {
+		_, _ = fmt.Fprintln(h, rule.Name, rule.Needs) // A hash cannot fail.
 	}
 	for c := range condition.All() {
 		_, _ = fmt.Fprintln(h, c)
 	}
-	return fmt.Sprintf("1-%08x", h.Sum32())
+	return fmt.Sprintf("2-%08x", h.Sum32())
 }
 
 // Hello is a worker's first message.
@@ -70,7 +71,7 @@ type request struct {
 
 type reply struct {
 	// Result sums up a whole slice, and Next is the index at which that stopped.
-	Result driver.Result
+	Result finding.Result
 	Next   int
 	// Retiring says that the worker exits after this reply.
 	Retiring bool

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -14,8 +14,8 @@ import (
 const RaceEnv = "GORACE=suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_sleep_ms=0"
 
 // nameRaces replaces a worker's word that there was a race by one violation for each pair of places.
-func nameRaces(violations []driver.Violation, printed string) []driver.Violation {
-	i := slices.IndexFunc(violations, func(v driver.Violation) bool { return v.ID == driver.RaceReported })
+func nameRaces(violations []finding.Violation, printed string) []finding.Violation {
+	i := slices.IndexFunc(violations, func(v finding.Violation) bool { return v.ID == check.RaceReported })
 	if i < 0 {
 		return violations
 	}
@@ -25,7 +25,7 @@ func nameRaces(violations []driver.Violation, printed string) []driver.Violation
 	return violations
 }
 
-func racesIn(printed string, t trace.Trace) (races []driver.Violation) {
+func racesIn(printed string, t trace.Trace) (races []finding.Violation) {
 	for _, text := range strings.Split(printed, "WARNING: DATA RACE\n")[1:] {
 		stacks := strings.SplitN(text, "\n\n", 3)
 		if len(stacks) < 2 {
@@ -33,9 +33,9 @@ func racesIn(printed string, t trace.Trace) (races []driver.Violation) {
 		}
 		places := []string{placeOf(stacks[0]), placeOf(stacks[1])}
 		slices.Sort(places)
-		id := rules.DataRace.ID(strings.Join(places, "+"))
-		if !slices.ContainsFunc(races, func(v driver.Violation) bool { return v.ID == id }) {
-			races = append(races, driver.Violation{
+		id := check.DataRace.ID(strings.Join(places, "+"))
+		if !slices.ContainsFunc(races, func(v finding.Violation) bool { return v.ID == id }) {
+			races = append(races, finding.Violation{
 				ID: id, Trace: t, About: strings.Join(places, " and "), Want: "one after the other", Got: "a data race",
 				Details: stacks[0] + "\n\n" + stacks[1],
 			})

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/search/codec"
 	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/target"
@@ -84,7 +85,7 @@ func (s *server) answer(req request) (rep reply) {
 	return rep
 }
 
-func (s *server) explore(slice Slice, opts driver.Options) (sum driver.Result, next int, err error) {
+func (s *server) explore(slice Slice, opts driver.Options) (sum finding.Result, next int, err error) {
 	deadline := time.Now().Add(slice.Time)
 	for next = slice.From; next < slice.To; {
 		t := s.traceAt(slice, next)
@@ -95,7 +96,7 @@ func (s *server) explore(slice Slice, opts driver.Options) (sum driver.Result, n
 		next++
 		sum.Tally.Add(&result.Tally)
 		sum.Abandoned = result.Abandoned
-		sum.Violations = slices.DeleteFunc(result.Violations, func(v driver.Violation) bool { return slices.Contains(slice.Seen, v.ID) })
+		sum.Violations = slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return slices.Contains(slice.Seen, v.ID) })
 		if err != nil || len(sum.Violations) > 0 || sum.Abandoned || time.Now().After(deadline) {
 			return sum, next, err
 		}

@@ -4,50 +4,48 @@ import (
 	"slices"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/kinds"
+	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/engine/rules"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
 
-const (
-	// drainRoom is about how many steps a drain takes.
-	drainRoom = 16
-	// longestWait bounds each wait of the drain. A pod that must wait longer is left in the queue.
-	longestWait = time.Hour
-)
+// longestWait bounds each wait of the drain. A pod that must wait longer is left in the queue.
+const longestWait = time.Hour
 
 // drain ends a trace: it removes every obstacle, lets the timers run, and pops
 // until nothing is left. Its steps are ordinary ones, under the same rules.
 func (r *run) drain() {
 	r.try(trace.Step{Op: trace.CatchUp})
-	for _, pod := range slices.Collect(r.model.Pods()) {
+	for _, pod := range slices.Collect(r.judge.Model().Pods()) {
 		r.unblock(pod)
 	}
 	r.finishAttempts()
-	if !r.can.Has(profile.Timeout) {
+	if !r.Profile.Capabilities.Has(profile.Timeout) {
 		r.try(trace.Step{Op: trace.Event, Trigger: trace.NodeEvent})
 		r.try(trace.Step{Op: trace.Event, Trigger: trace.QuotaEvent})
 	}
 	// A pod that the timeout wakes may go on to back off.
 	r.awaitTimers()
 	r.awaitTimers()
-	r.draining = true
-	for r.finishAttempts(); r.try(trace.Step{Op: trace.Pop}); r.finishAttempts() {
-		r.result.Tally.Checked[rules.Drain]++
+	r.judge.StartDrain()
+	r.finishAttempts()
+	for r.try(trace.Step{Op: trace.Pop}) {
+		r.finishAttempts()
 	}
-	if r.can.Has(profile.InFlightGauge) {
-		r.try(trace.Step{Op: trace.Advance, Duration: recordingDelay})
+	if r.Profile.Capabilities.Has(profile.InFlightGauge) {
+		r.try(trace.Step{Op: trace.Advance, Duration: observation.RecordingDelay})
 	}
 	r.try(trace.Step{Op: trace.Pop, Wait: true})
 }
 
 // try takes a step if it would do something, and reports whether the trace goes on after it.
 func (r *run) try(step trace.Step) bool {
-	if r.over() || !r.can.Has(profile.Needs(&step)) || !r.model.Applies(step) {
+	if r.over() || !r.Profile.Capabilities.Has(kinds.Needs(&step)) || !r.judge.Model().Applies(step) {
 		return false
 	}
-	r.take(batch{steps: []trace.Step{step}})
+	r.take([]trace.Step{step})
 	return !r.over()
 }
 
@@ -70,20 +68,21 @@ func (r *run) unblock(pod model.Pod) {
 }
 
 func (r *run) finishAttempts() {
-	for len(r.attempts) > 0 {
-		if !r.try(trace.Step{Op: trace.Done, Pod: r.attempts[0].pod.Name}) {
+	// Ending a member's attempt can hand a waiting pop another pod.
+	for open := r.judge.Model().Attempts(); len(open) > 0; open = r.judge.Model().Attempts() {
+		if !r.try(trace.Step{Op: trace.Done, Pod: open[0]}) {
 			return
 		}
 	}
-	if group := r.model.OpenGroup(); group != "" {
+	if group := r.judge.Model().OpenGroup(); group != "" {
 		r.try(trace.Step{Op: trace.EndGroup, Group: group})
 	}
 }
 
 func (r *run) awaitTimers() {
 	var wait time.Duration
-	for pod := range r.model.Pods() {
-		if left := pod.Latest - r.model.Now(); left <= longestWait {
+	for pod := range r.judge.Model().Pods() {
+		if left := pod.Latest - r.judge.Model().Now(); left <= longestWait {
 			wait = max(wait, left)
 		}
 	}

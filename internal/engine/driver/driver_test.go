@@ -12,6 +12,7 @@ import (
 
 	"github.com/queueconform/queueconform/adapters/impl"
 	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
@@ -29,7 +30,7 @@ func open(t *testing.T, tgt target.Target) *driver.Driver {
 	return d
 }
 
-func run(t *testing.T, tgt target.Target, text string, opts driver.Options) driver.Result {
+func run(t *testing.T, tgt target.Target, text string, opts driver.Options) finding.Result {
 	t.Helper()
 	tr, err := trace.Parse("test", []byte(strings.ReplaceAll(text, ";", "\n")))
 	if err != nil {
@@ -42,7 +43,7 @@ func run(t *testing.T, tgt target.Target, text string, opts driver.Options) driv
 	return result
 }
 
-func ids(result driver.Result) string {
+func ids(result finding.Result) string {
 	var list []string
 	for _, v := range result.Violations {
 		list = append(list, v.ID)
@@ -51,7 +52,7 @@ func ids(result driver.Result) string {
 }
 
 // firstViolation runs seeded traces until one fails.
-func firstViolation(t *testing.T, tgt target.Target, scope profile.Scope, traces int) *driver.Violation {
+func firstViolation(t *testing.T, tgt target.Target, scope profile.Scope, traces int) *finding.Violation {
 	t.Helper()
 	d := open(t, tgt)
 	generator, source := generate.New(d.Profile, scope), generate.Seeded(1, 0)

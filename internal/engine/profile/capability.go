@@ -1,63 +1,78 @@
 package profile
 
 import (
+	"fmt"
 	"math/bits"
 
 	"github.com/queueconform/queueconform/target"
 )
 
 // Capability is a set of things that a target can do.
-type Capability uint32
+type Capability uint64
 
-// The capabilities: one for each optional interface, and those that traits take away.
-const (
-	Listing Capability = 1 << iota
-	InFlightListing
-	Updates
-	Events
-	Activation
-	Withdrawal
-	Nominating
-	Nominees
-	Groups
-	Binding
-	Watch
-	Concurrency
-	PendingGauge
-	PluginGauge
-	IncomingCounter
-	InFlightGauge
-	Gates
-	Hints
-	Backoff
-	Timeout
-	FineBackoff
-	RaceDetector
+// The capabilities: one for each optional interface, those that traits take away, and one of the build.
+var (
+	Listing         = optional[target.Lister]("Lister")
+	InFlightListing = optional[target.InFlightLister]("InFlightLister", Listing)
+	Updates         = optional[target.Updater]("Updater")
+	Events          = optional[target.Notifier]("Notifier")
+	Activation      = optional[target.Activator]("Activator")
+	Withdrawal      = optional[target.Withdrawer]("Withdrawer")
+	Nominating      = optional[target.Nominator]("Nominator")
+	Nominees        = optional[target.NomineeLister]("NomineeLister")
+	Groups          = optional[target.Grouper]("Grouper", Listing)
+	Binding         = optional[target.Binder]("Binder", Listing, Nominees)
+	Watch           = optional[target.Scheduler]("Scheduler", Binding)
+	Concurrency     = optional[target.Concurrent]("Concurrent")
+	PendingGauge    = optional[target.PendingGauge]("PendingGauge")
+	PluginGauge     = optional[target.PluginGauge]("PluginGauge")
+	IncomingCounter = optional[target.IncomingCounter]("IncomingCounter", Listing)
+	InFlightGauge   = optional[target.InFlightGauge]("InFlightGauge")
+
+	Gates       = unless("NoGates", func(t target.Traits) bool { return t.NoGates })
+	Hints       = unless("NoHints", func(t target.Traits) bool { return t.NoHints })
+	Backoff     = unless("NoBackoff", func(t target.Traits) bool { return t.NoBackoff })
+	Timeout     = unless("NoTimeout", func(t target.Traits) bool { return t.NoTimeout })
+	FineBackoff = unless("WholeSeconds", func(t target.Traits) bool { return t.WholeSeconds })
+
+	RaceDetector = define(definition{
+		lack:    "the build has no race detector",
+		present: func(target.Queue, target.Traits) bool { return raceDetector },
+	})
 )
 
-var lacking = [...]string{
-	"the adapter is no target.Lister",
-	"the adapter is no target.InFlightLister",
-	"the adapter is no target.Updater",
-	"the adapter is no target.Notifier",
-	"the adapter is no target.Activator",
-	"the adapter is no target.Withdrawer",
-	"the adapter is no target.Nominator",
-	"the adapter is no target.NomineeLister",
-	"the adapter is no target.Grouper",
-	"the adapter is no target.Binder",
-	"the adapter is no target.Scheduler",
-	"the adapter is not target.Concurrent",
-	"the adapter is no target.PendingGauge",
-	"the adapter is no target.PluginGauge",
-	"the adapter is no target.IncomingCounter",
-	"the adapter is no target.InFlightGauge",
-	"the target declares NoGates",
-	"the target declares NoHints",
-	"the target declares NoBackoff",
-	"the target declares NoTimeout",
-	"the target declares WholeSeconds",
-	"the build has no race detector",
+type definition struct {
+	// lack explains the capability's absence.
+	lack    string
+	present func(target.Queue, target.Traits) bool
+	// An adapter that has the interface called name must have those that it builds on.
+	name     string
+	buildsOn []Capability
+}
+
+// definitions holds the capability of each bit.
+var definitions []definition
+
+func define(d definition) Capability {
+	definitions = append(definitions, d)
+	return 1 << (len(definitions) - 1)
+}
+
+func optional[Interface any](name string, buildsOn ...Capability) Capability {
+	return define(definition{
+		lack: "the adapter is no target." + name, name: name, buildsOn: buildsOn,
+		present: func(q target.Queue, _ target.Traits) bool {
+			_, ok := q.(Interface)
+			return ok
+		},
+	})
+}
+
+func unless(trait string, declared func(target.Traits) bool) Capability {
+	return define(definition{
+		lack:    "the target declares " + trait,
+		present: func(_ target.Queue, traits target.Traits) bool { return !declared(traits) },
+	})
 }
 
 // Has reports whether c holds all of needs.
@@ -68,41 +83,21 @@ func (c Capability) Lacks(needs Capability) string {
 	if c.Has(needs) {
 		return ""
 	}
-	return lacking[bits.TrailingZeros32(uint32(needs&^c))]
+	return definitions[bits.TrailingZeros64(uint64(needs&^c))].lack
 }
 
-func capabilitiesOf(q target.Queue, traits target.Traits) (all Capability) {
-	for c, present := range map[Capability]bool{
-		Listing:         is[target.Lister](q),
-		InFlightListing: is[target.InFlightLister](q),
-		Updates:         is[target.Updater](q),
-		Events:          is[target.Notifier](q),
-		Activation:      is[target.Activator](q),
-		Withdrawal:      is[target.Withdrawer](q),
-		Nominating:      is[target.Nominator](q),
-		Nominees:        is[target.NomineeLister](q),
-		Groups:          is[target.Grouper](q),
-		Binding:         is[target.Binder](q),
-		Watch:           is[target.Scheduler](q),
-		Concurrency:     is[target.Concurrent](q),
-		PendingGauge:    is[target.PendingGauge](q),
-		PluginGauge:     is[target.PluginGauge](q),
-		IncomingCounter: is[target.IncomingCounter](q),
-		InFlightGauge:   is[target.InFlightGauge](q),
-		Gates:           !traits.NoGates,
-		Hints:           !traits.NoHints,
-		Backoff:         !traits.NoBackoff,
-		Timeout:         !traits.NoTimeout,
-		FineBackoff:     !traits.WholeSeconds,
-	} {
-		if present {
-			all |= c
+// capabilitiesOf fails if the queue has an interface without one that it builds on.
+func capabilitiesOf(q target.Queue, traits target.Traits) (all Capability, err error) {
+	for bit, d := range definitions {
+		if !d.present(q, traits) {
+			continue
+		}
+		all |= 1 << bit
+		for _, base := range d.buildsOn {
+			if lack := all.Lacks(base); lack != "" {
+				return all, fmt.Errorf("%s, which a target.%s must be; add that interface's methods", lack, d.name)
+			}
 		}
 	}
-	return all
-}
-
-func is[I any](q target.Queue) bool {
-	_, ok := q.(I)
-	return ok
+	return all, nil
 }

@@ -1,8 +1,8 @@
-// Package profile works out what a target can do, what a run asks of it, and what a trace needs.
+// Package profile works out what a target can do, and what a run asks of it.
 package profile
 
 import (
-	"fmt"
+	"time"
 
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
@@ -20,24 +20,10 @@ type Profile struct {
 
 // Of returns the profile of a target, given one of its queues.
 func Of(t target.Target, q target.Queue) (Profile, error) {
-	p := Profile{Capabilities: capabilitiesOf(q, t.Traits), Features: t.Features, Traits: t.Traits}
-	p.Standard = p.Capabilities.Has(Gates|Hints|Backoff|Timeout) && t.Traits.InFlightLimit == 0 &&
+	can, err := capabilitiesOf(q, t.Traits)
+	standard := can.Has(Gates|Hints|Backoff|Timeout) && t.Traits.InFlightLimit == 0 &&
 		!t.Traits.ActiveCountsInFlight && !t.Traits.FailClearsNomination && t.Traits.TieBreak == 0 && t.Traits.Compare == nil
-	for _, pair := range []struct {
-		has, needs Capability
-		name       string
-	}{
-		{InFlightListing, Listing, "InFlightLister"},
-		{IncomingCounter, Listing, "IncomingCounter"},
-		{Groups, Listing, "Grouper"},
-		{Binding, Listing | Nominees, "Binder"},
-		{Watch, Binding, "Scheduler"},
-	} {
-		if lack := p.Capabilities.Lacks(pair.needs); lack != "" && p.Capabilities.Has(pair.has) {
-			return p, fmt.Errorf("%s, which a target.%s must be; add that interface's methods", lack, pair.name)
-		}
-	}
-	return p, nil
+	return Profile{Capabilities: can, Features: t.Features, Traits: t.Traits, Standard: standard}, err
 }
 
 // Variable reports whether a known feature gate can be switched, and matters to this target.
@@ -64,4 +50,12 @@ func (p Profile) With(features trace.Features) Capability {
 		return p.Capabilities &^ Groups
 	}
 	return p.Capabilities
+}
+
+// SettingsNeed returns the capabilities without which a target cannot take some settings.
+func SettingsNeed(s trace.Settings) Capability {
+	if s.InitialBackoff%time.Second != 0 || s.MaxBackoff%time.Second != 0 {
+		return FineBackoff
+	}
+	return 0
 }

@@ -46,7 +46,7 @@ func (s Scope) Check(p Profile) error {
 		}
 	}
 	settings, err := s.Fix(trace.DefaultSettings())
-	if lack := p.Capabilities.Lacks(settingsNeed(settings) & FineBackoff); err == nil && lack != "" {
+	if lack := p.Capabilities.Lacks(SettingsNeed(settings)); err == nil && lack != "" {
 		return fmt.Errorf("the backoff settings must be whole seconds: %s", lack)
 	}
 	return err

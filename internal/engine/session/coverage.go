@@ -4,8 +4,9 @@ import (
 	"slices"
 
 	"github.com/queueconform/queueconform/internal/condition"
+	"github.com/queueconform/queueconform/internal/count"
+	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/engine/rules"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -24,7 +25,7 @@ var usualMoves = map[trace.Place][]trace.Place{
 	trace.Bound:         {trace.Gone},
 }
 
-var placeNeeds = [trace.Bound + 1]profile.Capability{
+var placeNeeds = [count.Places]profile.Capability{
 	trace.Backoff:    profile.Backoff,
 	trace.Gated:      profile.Gates,
 	trace.Incomplete: profile.Groups,
@@ -52,8 +53,8 @@ var conditionNeeds = map[condition.Condition]profile.Capability{
 // coverage lists what was reached, and with a count of zero what the run could have reached and did not.
 func (s *Session) coverage() (c report.Coverage) {
 	inReach := func(needs profile.Capability) bool { return s.opts.Scope.Lacks(s.profile, needs) == "" }
-	for from := range trace.Bound + 1 {
-		for to := range trace.Bound + 1 {
+	for from := range count.Places {
+		for to := range count.Places {
 			n := s.tally.Moves[from][to]
 			if n > 0 || slices.Contains(usualMoves[from], to) && inReach(profile.Listing|placeNeeds[from]|placeNeeds[to]) {
 				c.Moves = append(c.Moves, report.Count{Name: from.String() + " -> " + to.String(), Count: n})
@@ -61,7 +62,7 @@ func (s *Session) coverage() (c report.Coverage) {
 		}
 	}
 	for cond := range condition.All() {
-		if rule, _ := rules.Of(cond.Rule()); inReach(rule.Needs() | conditionNeeds[cond]) {
+		if rule := check.Of(cond.Rule()); inReach(rule.Needs | conditionNeeds[cond]) {
 			c.Conditions = append(c.Conditions, report.Count{Name: cond.Rule() + ": " + cond.String(), Count: s.tally.Conditions[cond]})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -19,9 +20,9 @@ type Local struct {
 }
 
 // Run implements [Runner].
-func (l *Local) Run(t trace.Trace, opts driver.Options) (driver.Result, error) {
+func (l *Local) Run(t trace.Trace, opts driver.Options) (finding.Result, error) {
 	if l.stuck {
-		return driver.Result{}, ErrStuck
+		return finding.Result{}, ErrStuck
 	}
 	result, err := l.Driver.Run(l.T, t, opts)
 	l.stuck = result.Abandoned

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/search/shrink"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
@@ -27,7 +27,7 @@ func (h hunt) probe(ctx context.Context, t trace.Trace) (recurs, flaky bool) {
 	return hits > 0, true
 }
 
-func (h hunt) shrink(ctx context.Context, v driver.Violation, defaults trace.Features) trace.Trace {
+func (h hunt) shrink(ctx context.Context, v finding.Violation, defaults trace.Features) trace.Trace {
 	shrunk := shrink.Trace(v.Trace, defaults, func(t trace.Trace) (trace.Trace, bool) {
 		if ctx.Err() != nil {
 			return t, false
@@ -38,14 +38,14 @@ func (h hunt) shrink(ctx context.Context, v driver.Violation, defaults trace.Fea
 		}
 		// Almost any expect line fails once its steps are gone, so it has to fail in the same way.
 		again := result.Find(h.id)
-		return again.Trace, v.ID != rules.Expect.ID("unmet") || again.Got == v.Got
+		return again.Trace, v.ID != check.Expect.ID("unmet") || again.Got == v.Got
 	})
 	shrunk.Finding = v.ID
 	return shrunk
 }
 
 // minimize shrinks a violation, and describes the result.
-func (s *Session) minimize(ctx context.Context, r Runner, v driver.Violation) *finding {
+func (s *Session) minimize(ctx context.Context, r Runner, v finding.Violation) *best {
 	shrinking, cancel := context.WithTimeout(ctx, cmp.Or(s.opts.ShrinkTime, 15*time.Second))
 	defer cancel()
 	v.Trace.Finding = v.ID
@@ -74,7 +74,7 @@ func (s *Session) minimize(ctx context.Context, r Runner, v driver.Violation) *f
 	}
 	shrunk = *result.Find(h.id)
 	h.opts.Detail = false
-	f := &finding{}
+	f := &best{}
 	var reproduces string
 	if !hangs(v.ID) {
 		reproduces, f.rare = h.measure(ctx, shrunk.Trace)
@@ -85,13 +85,13 @@ func (s *Session) minimize(ctx context.Context, r Runner, v driver.Violation) *f
 	return f
 }
 
-func seenOnce(v driver.Violation) *finding {
-	f := &finding{Finding: describe(v, nil), rare: true}
+func seenOnce(v finding.Violation) *best {
+	f := &best{Finding: describe(v, nil), rare: true}
 	f.Reproduces = "not confirmed by another run, so the trace is not shrunk"
 	return f
 }
 
-func hangs(id string) bool { return id == rules.Hang.ID("stuck") }
+func hangs(id string) bool { return id == check.Hang.ID("stuck") }
 
 // neededFeatures returns the feature gates whose other value would hide the finding.
 func (s *Session) neededFeatures(ctx context.Context, h hunt, t trace.Trace) trace.Features {
@@ -109,16 +109,16 @@ func (s *Session) neededFeatures(ctx context.Context, h hunt, t trace.Trace) tra
 	return needed
 }
 
-func describe(v driver.Violation, frames []driver.Frame) report.Finding {
-	rule, _ := rules.Of(v.ID)
+func describe(v finding.Violation, frames []finding.Frame) report.Finding {
+	rule := check.Of(v.ID)
 	if v.Trace.Finding = v.ID; !racy(v.Trace) {
 		v.Trace.Schedule = 0
 	}
-	if broke := slices.IndexFunc(frames, func(f driver.Frame) bool { return slices.Contains(f.Broke, v.ID) }); broke >= 0 {
+	if broke := slices.IndexFunc(frames, func(f finding.Frame) bool { return slices.Contains(f.Broke, v.ID) }); broke >= 0 {
 		frames = frames[:broke+1]
 	}
 	return report.Finding{
-		ID: v.ID, Rule: rule.String(), Sentence: rule.Sentence(),
+		ID: v.ID, Rule: rule.Name, Sentence: rule.Sentence,
 		Message: fmt.Sprintf("%s: want %s, got %s", v.About, v.Want, v.Got), Details: v.Details,
 		Steps: v.Trace.Len(), Trace: v.Trace.String(), Frames: frames,
 	}

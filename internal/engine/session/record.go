@@ -3,7 +3,7 @@ package session
 import (
 	"context"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/report"
 )
 
@@ -14,8 +14,8 @@ const (
 	shortEnough = 6
 )
 
-// finding is the best trace so far for one id.
-type finding struct {
+// best is the finding with the best trace so far for one id.
+type best struct {
 	report.Finding
 	// rare says that the trace fails too seldom to be replayed with confidence.
 	rare bool
@@ -23,9 +23,9 @@ type finding struct {
 	shrinksLeft int
 }
 
-func (f *finding) settled() bool { return f.shrinksLeft == 0 || f.Steps <= shortEnough && !f.rare }
+func (f *best) settled() bool { return f.shrinksLeft == 0 || f.Steps <= shortEnough && !f.rare }
 
-func (f *finding) betterThan(other *finding) bool {
+func (f *best) betterThan(other *best) bool {
 	if f.rare != other.rare {
 		return other.rare
 	}
@@ -45,7 +45,7 @@ func (s *Session) Settled() (ids []string) {
 }
 
 // Record shrinks each violation whose id is not settled. When the context ends, it keeps what it has.
-func (s *Session) Record(ctx context.Context, r Runner, violations []driver.Violation) {
+func (s *Session) Record(ctx context.Context, r Runner, violations []finding.Violation) {
 	for _, v := range violations {
 		if left := s.claim(v); left > 0 {
 			s.keep(s.minimize(ctx, r, v), left-1)
@@ -54,12 +54,12 @@ func (s *Session) Record(ctx context.Context, r Runner, violations []driver.Viol
 }
 
 // claim takes the shrinks that are left for a violation's id. A new one is entered as it is.
-func (s *Session) claim(v driver.Violation) (left int) {
+func (s *Session) claim(v finding.Violation) (left int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch f := s.findings[v.ID]; {
 	case f == nil:
-		s.findings[v.ID] = &finding{Finding: describe(v, nil), rare: true}
+		s.findings[v.ID] = &best{Finding: describe(v, nil), rare: true}
 		if left = mostShrinks; hangs(v.ID) {
 			left = 1 // Each try costs a whole wait.
 		}
@@ -69,7 +69,7 @@ func (s *Session) claim(v driver.Violation) (left int) {
 	return left
 }
 
-func (s *Session) keep(f *finding, shrinksLeft int) {
+func (s *Session) keep(f *best, shrinksLeft int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if f.betterThan(s.findings[f.ID]) {

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -20,8 +21,8 @@ const (
 )
 
 func racy(t trace.Trace) bool {
-	rule, ok := rules.Of(t.Finding)
-	return t.Concurrent() || ok && (rule == rules.Outcome || rule == rules.DataRace)
+	rule := check.Of(t.Finding)
+	return t.Concurrent() || rule == check.Outcome || rule == check.DataRace
 }
 
 func triesFor(t trace.Trace) int {
@@ -37,7 +38,7 @@ func triesFor(t trace.Trace) int {
 
 // retry runs a trace, under one schedule after another, until a result is the one wanted.
 // Failing that, it returns the first result with a violation, or else the last.
-func retry(ctx context.Context, r Runner, t trace.Trace, opts driver.Options, tries int, wanted func(*driver.Result) bool) (kept driver.Result, found bool, err error) {
+func retry(ctx context.Context, r Runner, t trace.Trace, opts driver.Options, tries int, wanted func(*finding.Result) bool) (kept finding.Result, found bool, err error) {
 	for try := 0; try < tries && (try == 0 || ctx.Err() == nil); try++ {
 		result, err := r.Run(t, opts)
 		if found := err == nil && wanted(&result); found || err != nil || result.Skipped != "" || result.Abandoned {
@@ -61,10 +62,10 @@ type hunt struct {
 	tries  int
 }
 
-func (h hunt) run(ctx context.Context, t trace.Trace) (driver.Result, bool) {
+func (h hunt) run(ctx context.Context, t trace.Trace) (finding.Result, bool) {
 	t.Finding = h.id
 	// A variant on which no queue can be constructed just does not reproduce.
-	result, found, _ := retry(ctx, h.runner, t, h.opts, h.tries, func(r *driver.Result) bool { return r.Find(h.id) != nil })
+	result, found, _ := retry(ctx, h.runner, t, h.opts, h.tries, func(r *finding.Result) bool { return r.Find(h.id) != nil })
 	return result, found
 }
 

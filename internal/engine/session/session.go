@@ -12,16 +12,17 @@ import (
 	"sync"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/engine/rules"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
 )
 
 // Runner runs traces on the target, in this process or in another.
 type Runner interface {
-	Run(trace.Trace, driver.Options) (driver.Result, error)
+	Run(trace.Trace, driver.Options) (finding.Result, error)
 }
 
 // Options say what a session covers and accepts.
@@ -42,12 +43,12 @@ type Session struct {
 
 	mu       sync.Mutex
 	accepted map[string]bool
-	findings map[string]*finding
+	findings map[string]*best
 	// clean holds the known entries that ran and did not fail.
 	clean    map[string]File
 	skipped  []report.Skip
 	replayed int
-	tally    rules.Tally
+	tally    finding.Tally
 }
 
 // New starts a session. It fails if the target cannot give what the scope asks for.
@@ -56,18 +57,18 @@ func New(p profile.Profile, opts Options) (*Session, error) {
 		profile:  p,
 		opts:     opts,
 		accepted: map[string]bool{},
-		findings: map[string]*finding{},
+		findings: map[string]*best{},
 		clean:    map[string]File{},
 	}
 	for _, id := range opts.KnownIDs {
-		if err := rules.CheckID(id); err != nil {
+		if err := check.ValidID(id); err != nil {
 			return nil, err
 		}
 		s.accepted[id] = true
 	}
 	for _, entry := range opts.Known {
 		if id := entry.Trace.Finding; id != "" {
-			if err := rules.CheckID(id); err != nil {
+			if err := check.ValidID(id); err != nil {
 				return nil, fmt.Errorf("%s: %w", entry.Path, err)
 			}
 			s.accepted[id] = true
@@ -80,7 +81,7 @@ func New(p profile.Profile, opts Options) (*Session, error) {
 func (s *Session) RunOptions() driver.Options { return driver.Options{Features: s.opts.Scope.Features} }
 
 // Count adds to the tally.
-func (s *Session) Count(tally *rules.Tally) {
+func (s *Session) Count(tally *finding.Tally) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.tally.Add(tally)
@@ -139,14 +140,13 @@ func (s *Session) Report(target string) report.Report {
 		}
 	}
 	slices.SortFunc(r.Findings, func(a, b report.Finding) int { return cmp.Compare(a.ID, b.ID) })
-	for _, rule := range rules.All() {
-		r.Rules = append(r.Rules, report.Rule{
-			Rule: rule.String(), Checks: s.tally.Checks(rule), Reason: s.opts.Scope.Lacks(s.profile, rule.Needs()),
-		})
-		if row := &r.Rules[rule]; !s.profile.Capabilities.Has(rule.Needs()) {
-			// The model met the rule's conditions, but nothing could be compared with it.
-			row.Checks = 0
+	for _, rule := range check.All() {
+		row := report.Rule{Rule: rule.Name, Reason: s.opts.Scope.Lacks(s.profile, rule.Needs)}
+		// Without its needs the model meets the rule's conditions, but nothing is compared with it.
+		if s.profile.Capabilities.Has(rule.Needs) {
+			row.Checks = s.tally.Checks(rule.Name)
 		}
+		r.Rules = append(r.Rules, row)
 	}
 	if s.tally.Unexplored > 0 {
 		r.Reason = "some concurrent steps had too many orders to check"

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/queueconform/queueconform/corpus"
-	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -83,15 +83,15 @@ func (s *Session) Begin(ctx context.Context, r Runner) error {
 // checkKnown replays an entry of the known findings. One without an id stands for whatever it finds.
 func (s *Session) checkKnown(ctx context.Context, r Runner, entry File) error {
 	id := entry.Trace.Finding
-	if rule, ok := rules.Of(id); ok && !s.profile.Capabilities.Has(rule.Needs()) {
-		s.skip(entry, s.profile.Capabilities.Lacks(rule.Needs()))
+	if rule := check.Of(id); rule != nil && !s.profile.Capabilities.Has(rule.Needs) {
+		s.skip(entry, s.profile.Capabilities.Lacks(rule.Needs))
 		return nil
 	}
 	result, err := s.Replay(ctx, r, entry, true)
 	if err != nil || result.Skipped != "" || ctx.Err() != nil {
 		return err
 	}
-	var others []driver.Violation
+	var others []finding.Violation
 	reproduced := false
 	s.mu.Lock()
 	for _, v := range result.Violations {
@@ -100,7 +100,7 @@ func (s *Session) checkKnown(ctx context.Context, r Runner, entry File) error {
 			continue
 		}
 		reproduced, s.accepted[v.ID] = true, true
-		s.findings[v.ID] = &finding{Finding: describe(v, result.Frames)}
+		s.findings[v.ID] = &best{Finding: describe(v, result.Frames)}
 	}
 	if !reproduced {
 		s.clean[cmp.Or(id, filepath.Base(entry.Path))] = entry
@@ -111,11 +111,11 @@ func (s *Session) checkKnown(ctx context.Context, r Runner, entry File) error {
 }
 
 // Replay runs a stored trace, and retries one that may not fail every time.
-func (s *Session) Replay(ctx context.Context, r Runner, file File, detail bool) (driver.Result, error) {
+func (s *Session) Replay(ctx context.Context, r Runner, file File, detail bool) (finding.Result, error) {
 	opts := s.RunOptions()
 	opts.Detail = detail
 	id := file.Trace.Finding
-	result, _, err := retry(ctx, r, file.Trace, opts, triesFor(file.Trace), func(result *driver.Result) bool {
+	result, _, err := retry(ctx, r, file.Trace, opts, triesFor(file.Trace), func(result *finding.Result) bool {
 		return result.Find(id) != nil || id == "" && len(result.Violations) > 0
 	})
 	if err != nil {
@@ -132,14 +132,14 @@ func (s *Session) Replay(ctx context.Context, r Runner, file File, detail bool) 
 }
 
 // Adopt enters the violations of a file as they are, keeping the shortest trace of each.
-func (s *Session) Adopt(file File, result driver.Result) {
+func (s *Session) Adopt(file File, result finding.Result) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, v := range result.Violations {
 		if old, ok := s.findings[v.ID]; !ok || v.Trace.Len() < old.Steps {
 			f := describe(v, result.Frames)
 			f.File = file.Path
-			s.findings[v.ID] = &finding{Finding: f}
+			s.findings[v.ID] = &best{Finding: f}
 		}
 	}
 }
@@ -155,8 +155,8 @@ func fixed(id string, entry File) report.Finding {
 		ID: id, Status: report.Fixed, Steps: entry.Trace.Len(), Trace: entry.Trace.String(), File: entry.Path,
 		Message: "this known finding no longer reproduces; delete its file",
 	}
-	if rule, ok := rules.Of(id); ok {
-		f.Rule = rule.String()
+	if rule := check.Of(id); rule != nil {
+		f.Rule = rule.Name
 	}
 	return f
 }

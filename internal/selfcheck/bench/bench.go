@@ -8,7 +8,11 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/execute"
+	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
 )
 
 var rounds = flag.Int("rounds", 0, "run each benchmark `N` times")
@@ -46,8 +50,23 @@ func Open(t *testing.T, tgt target.Target) *driver.Driver {
 	return d
 }
 
+// Drive takes steps on a queue with no model and no rules, as the baselines do. It returns how many
+// the script took. Every step must apply, and none may be concurrent.
+func Drive(t *testing.T, tgt target.Target, header trace.Trace, script func(take func(trace.Step) observation.Outcome)) (steps int) {
+	ending, err := execute.Run(t, execute.Setup{Target: tgt, Trace: header}, func(e *execute.Executor) {
+		script(func(step trace.Step) observation.Outcome {
+			steps++
+			return e.Take(step)
+		})
+	})
+	if err != nil || ending.Crash() != nil {
+		t.Fatal(err, ending.Crash())
+	}
+	return steps
+}
+
 // Steps returns the steps of a run, which must have been clean.
-func Steps(t *testing.T, result driver.Result, err error) int {
+func Steps(t *testing.T, result finding.Result, err error) int {
 	if err != nil || len(result.Violations) > 0 {
 		t.Fatal(err, result.Violations)
 	}

@@ -7,7 +7,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/queueconform/queueconform/adapters/impl"
 	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/selfcheck/bench"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
@@ -20,12 +22,12 @@ type snapshot struct {
 }
 
 // stateMachine is the usual way to write such a test: rapid's Repeat, and go-cmp
-// after each step. It borrows the suite's model and driver, and returns the steps it checked.
+// after each step. It borrows the suite's model and executor, and returns the steps it checked.
 func stateMachine(t *testing.T, d *driver.Driver) (steps int) {
 	header := trace.Trace{Settings: trace.DefaultSettings(), Features: d.Profile.Defaults()}
 	rapid.Check(t, func(rt *rapid.T) {
 		m := model.New(header.Settings, header.Features, model.Traits{})
-		result, err := d.Drive(t, header, func(take func(trace.Step) driver.Sight) {
+		steps += bench.Drive(t, impl.Target(), header, func(take func(trace.Step) observation.Outcome) {
 			actions := map[string]func(*rapid.T){}
 			for _, template := range []trace.Step{
 				{Op: trace.Add}, {Op: trace.Update, Changes: trace.Label}, {Op: trace.Delete}, {Op: trace.Gate}, {Op: trace.Ungate},
@@ -42,19 +44,20 @@ func stateMachine(t *testing.T, d *driver.Driver) (steps int) {
 			}
 			rt.Repeat(actions)
 		})
-		steps += bench.Steps(t, result, err)
 	})
 	return steps
 }
 
-func compare(t *testing.T, m *model.Model, step trace.Step, sight driver.Sight) {
-	if objection := m.Popped(sight.Popped); objection != nil {
-		t.Error(objection)
+func compare(t *testing.T, m *model.Model, step trace.Step, outcome observation.Outcome) {
+	if outcome.Pop != nil {
+		if objection := m.Popped(outcome.Pop.Versions); objection != nil {
+			t.Error(objection)
+		}
 	}
 	m.Advance(step.Duration + model.Tick)
 	want := snapshot{map[string]trace.Place{}, map[trace.Place]int{}}
 	got := snapshot{map[string]trace.Place{}, map[trace.Place]int{}}
-	for _, member := range sight.Members {
+	for _, member := range outcome.After.Listing {
 		if member.Place.Queued() {
 			got.Places[member.Name] = member.Place
 			m.See(member.Name, member.Place, 0)
@@ -66,7 +69,7 @@ func compare(t *testing.T, m *model.Model, step trace.Step, sight driver.Sight) 
 		}
 	}
 	gauges := m.Gauges()
-	for _, reading := range sight.Pending {
+	for _, reading := range outcome.After.Pending {
 		want.Pending[reading.Pool], got.Pending[reading.Pool] = gauges.Pending(reading.Pool).Min, int(reading.Value)
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

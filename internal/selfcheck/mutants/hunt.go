@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/build"
-	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/internal/engine/session"
@@ -55,7 +55,7 @@ type Catch struct {
 	Shrunk int
 }
 
-func (c *Catch) count(result *driver.Result, elapsed time.Duration) {
+func (c *Catch) count(result *finding.Result, elapsed time.Duration) {
 	c.Steps, c.Time = c.Steps+result.Tally.Steps, elapsed
 	for _, v := range result.Violations {
 		c.IDs = append(c.IDs, v.ID)

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -30,7 +31,7 @@ func Fit(t trace.Trace, p profile.Profile, scope profile.Scope) trace.Trace {
 	var steps []trace.Step
 	together := 0
 	for _, step := range t.Steps {
-		if strip(&step, can); can.Has(profile.Needs(&step)) {
+		if strip(&step, can); can.Has(kinds.Needs(&step)) {
 			if step.Concurrent = step.Concurrent && 0 < together && together < mostAtOnce; !step.Concurrent {
 				together = 0
 			}
@@ -57,7 +58,7 @@ func strip(step *trace.Step, can profile.Capability) {
 		step.Pod, step.Error = "", false
 	}
 	for change := trace.Label; change != 0; change <<= 1 {
-		if !can.Has(profile.Needs(&trace.Step{Op: step.Op, Changes: change})) && step.Changes.Has(change) {
+		if !can.Has(kinds.Needs(&trace.Step{Op: step.Op, Changes: change})) && step.Changes.Has(change) {
 			if step.Changes &^= change; change == trace.Nominated {
 				step.Node = ""
 			}

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/target"
@@ -44,7 +45,7 @@ func TestTracesSurviveWritingAndSuitTheirTarget(t *testing.T) {
 			if err != nil || read.String() != tr.String() {
 				t.Fatalf("%v\n%s", err, tr)
 			}
-			if _, lack := p.Resolve(tr, nil); lack != "" {
+			if _, lack := kinds.Resolve(p, tr, nil); lack != "" {
 				t.Fatalf("%s\n%s", lack, tr)
 			}
 		}

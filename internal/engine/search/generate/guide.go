@@ -1,7 +1,7 @@
 package generate
 
 import (
-	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -22,86 +22,56 @@ func hash(values ...uint32) (h uint32) {
 	return h
 }
 
-func flags(values ...bool) (bits uint32) {
-	for i, v := range values {
-		if v {
-			bits |= 1 << i
-		}
-	}
-	return bits
-}
-
 // choose proposes a few steps and takes the one whose transition has been seen least.
 func (w *writer) choose(acceptable func(*trace.Step) bool) trace.Step {
 	w.takeCensus()
-	var best candidate
-	var bestKey uint32
-	bestScore := -1
-	for range candidates {
-		c, pod := w.propose(acceptable)
-		key := w.transition(&c, &pod)
-		score := int(*w.guide.count(key)) + 4*int(*w.guide.count(hash(w.last[c.focus], key)))
-		if bestScore < 0 || score < bestScore {
-			best, bestKey, bestScore = c, key, score
+	var best struct {
+		step         trace.Step
+		key          uint32
+		focus, score int
+	}
+	for i := range candidates {
+		focus := w.propose(acceptable)
+		key := w.transition(&w.draft)
+		score := int(*w.guide.count(key)) + 4*int(*w.guide.count(hash(w.last[focus], key)))
+		if i == 0 || score < best.score {
+			best.step, best.key, best.focus, best.score = w.draft.Step, key, focus, score
 		}
 	}
-	*w.guide.count(bestKey)++
-	*w.guide.count(hash(w.last[best.focus], bestKey))++
-	w.last[best.focus] = bestKey
+	*w.guide.count(best.key)++
+	*w.guide.count(hash(w.last[best.focus], best.key))++
+	w.last[best.focus] = best.key
 	return best.step
+}
+
+// propose drafts a step that applies and is acceptable, and returns the index
+// of the pod that it was drawn for. An advance always will do, so it ends.
+func (w *writer) propose(acceptable func(*trace.Step) bool) (focus int) {
+	for {
+		op, focus := kinds.Pick(w.Dice, w.ops...), w.IntN(w.Pods)
+		if w.draft.Draw(op, kinds.PodNames[focus]) && acceptable(&w.draft.Step) {
+			return focus
+		}
+	}
 }
 
 // takeCensus counts the pods in each place.
 func (w *writer) takeCensus() {
 	clear(w.census[:])
-	for pod := range w.model.Pods() {
+	for pod := range w.Model.Pods() {
 		w.census[pod.Place]++
 	}
 }
 
 // transition is a key for a kind of step meeting a kind of state. It holds
 // only what can matter there, so that idle variety earns no credit.
-func (w *writer) transition(c *candidate, pod *model.Pod) uint32 {
-	step := &c.step
-	state := flags(pod.Group != "", w.model.Lagging(), w.model.Popping(), w.model.OpenGroup() != "")
-	if !concerns(step.Op, pod.Place) {
+func (w *writer) transition(d *kinds.Draft) uint32 {
+	step, pod, drawing := &d.Step, &d.Pod, &kinds.Of(d.Step.Op).Draw
+	if !drawing.Concerns(pod.Place) {
 		return hash(uint32(step.Op), uint32(pod.Place))
 	}
-	state |= flags(w.early, pod.Closed != 0, pod.Rejectors != 0, pod.Nominated != "", pod.Published != "", pod.Blame&^pod.Closed != 0) << 8
-	state |= flags(w.census[pod.Place] > 1, step.Exclusive && w.census[trace.Assumed]+w.census[trace.Bound] > 0) << 16
-	var form uint32
-	switch step.Op {
-	case trace.Add:
-		form = flags(step.Changes.Has(trace.Gates|trace.Hold), step.Node != "", step.Group != "")
-	case trace.Update:
-		form = flags(
-			step.Changes.Has(trace.Label|trace.Hold|trace.Unhold) && pod.Rejectors&trace.LabelChange.Plugins() != 0,
-			step.Changes.Has(trace.Toleration) && pod.Rejectors&trace.TolerationChange.Plugins() != 0,
-			step.Changes.Has(trace.Hold), step.Changes.Has(trace.Unhold|trace.DropGates))
-	case trace.Fail:
-		form = flags(step.Plugins == 0, step.Pending != 0, step.Plugins&pod.Heard != 0, pod.Heard != 0)
-	case trace.Event:
-		form = flags(pod.Rejectors&step.Trigger.Plugins() != 0, pod.Blame&step.Trigger.Plugins() != 0, step.Pod != "" && step.Pod != pod.Name)
-	default:
-		form = flags(step.Error, step.Exclusive, step.Wait, step.Node == "") | uint32(step.Outcome)<<4 | c.variety<<6
-	}
-	return hash(uint32(step.Op), uint32(pod.Place), state, form)
-}
-
-// concerns reports whether a step can move a pod in that place, or change what later moves it.
-func concerns(op trace.Op, place trace.Place) bool {
-	switch op {
-	case trace.Event:
-		return place.Parked() || place == trace.InFlight
-	case trace.Advance:
-		return place.Parked() || place == trace.Backoff
-	case trace.Activate:
-		return place.Parked() || place == trace.Backoff || place == trace.InFlight
-	case trace.Update:
-		return place != trace.Gone && place != trace.Active && !place.OnNode()
-	case trace.Gate, trace.Ungate, trace.Nominate:
-		return false
-	default:
-		return true
-	}
+	state := kinds.Flags(pod.Group != "", w.Model.Lagging(), w.Model.Popping(), w.Model.OpenGroup() != "")
+	state |= kinds.Flags(w.early, pod.Closed != 0, pod.Rejectors != 0, pod.Nominated != "", pod.Published != "", pod.Blame&^pod.Closed != 0) << 8
+	state |= kinds.Flags(w.census[pod.Place] > 1, step.Exclusive && w.census[trace.Assumed]+w.census[trace.Bound] > 0) << 16
+	return hash(uint32(step.Op), uint32(pod.Place), state, d.Form())
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -111,7 +112,7 @@ func withLaterPops(t trace.Trace) iter.Seq[trace.Trace] {
 func withPlainerSteps(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {
 		for i, step := range t.Steps {
-			for _, plain := range plainer(step) {
+			for _, plain := range kinds.Plainer(step) {
 				if !yield(replaced(t, i, plain)) {
 					return
 				}
@@ -129,7 +130,7 @@ func withOtherRejectors(t trace.Trace) iter.Seq[trace.Trace] {
 				continue
 			}
 			fail.Plugins = trace.AffinityPlugin.Set()
-			for _, plain := range plainer(t.Steps[j]) {
+			for _, plain := range kinds.Plainer(t.Steps[j]) {
 				if !yield(replaced(replaced(t, i, fail), j, plain)) {
 					return
 				}
@@ -143,7 +144,7 @@ func withOtherRejectors(t trace.Trace) iter.Seq[trace.Trace] {
 func withTwoStepsAsOne(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {
 		try := func(drop, rewrite int) bool {
-			return !slices.ContainsFunc(rewrites(t.Steps[rewrite], t.Steps[drop]), func(step trace.Step) bool {
+			return !slices.ContainsFunc(kinds.Rewrites(t.Steps[rewrite], t.Steps[drop]), func(step trace.Step) bool {
 				return !yield(without(replaced(t, rewrite, step), func(k int) bool { return k == drop }))
 			})
 		}

@@ -3,7 +3,9 @@ package shrink
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/queueconform/queueconform/trace"
 )
@@ -99,6 +101,18 @@ func (s *shrinker) cost(t trace.Trace) []int {
 		}
 	}
 	return []int{len(t.Steps), len(namesIn(t, podOf)), unusual, words, untidy}
+}
+
+// weight says how much there is to read in a step.
+func weight(step trace.Step) int {
+	n := 4*(strings.Count(step.String(), " ")+bits.OnesCount8(uint8(step.Pending))) + len(step.Duration.String())
+	if step.Op == trace.Update || step.Plugins&^trace.FitPlugin.Set() != 0 || step.Priority < 0 || step.Priority > 1 {
+		n++
+	}
+	if step.Changes.Has(trace.Hold|trace.Unhold) || step.Wait {
+		n++
+	}
+	return n
 }
 
 // without drops the steps at some indexes. Steps that ran at once with a dropped one stay together.

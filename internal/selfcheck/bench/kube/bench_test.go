@@ -19,6 +19,7 @@ import (
 
 	"github.com/queueconform/queueconform/impl"
 	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/internal/selfcheck/bench"
@@ -29,7 +30,8 @@ import (
 
 func TestKubeStep(t *testing.T) {
 	bench.Compare(t, "KubeStep", func() []bench.Case {
-		d := bench.Open(t, queueTarget())
+		tgt := queueTarget()
+		d := bench.Open(t, tgt)
 		var traces, taken []trace.Trace
 		for generator, source := generate.New(d.Profile, profile.Scope{}), generate.Seeded(1, 0); len(traces) < 600; {
 			if tr := generator.Trace(source); !closesTwoGates(tr) {
@@ -39,12 +41,11 @@ func TestKubeStep(t *testing.T) {
 		return []bench.Case{
 			{Name: "bare", Run: func() (steps int) {
 				for _, tr := range taken {
-					result, err := d.Drive(t, tr, func(take func(trace.Step) driver.Sight) {
+					steps += bench.Drive(t, tgt, tr, func(take func(trace.Step) observation.Outcome) {
 						for _, step := range tr.Steps {
 							take(step)
 						}
 					})
-					steps += bench.Steps(t, result, err)
 				}
 				return steps
 			}},

@@ -17,7 +17,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/rules"
+	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/selfcheck/mutants"
 )
 
@@ -127,8 +127,8 @@ func median(catches []mutants.Catch, of func(mutants.Catch) int) int {
 func (r row) rulesOf() (names []string) {
 	for _, c := range r.guided {
 		for _, id := range c.IDs {
-			rule, _ := rules.Of(id)
-			names = append(names, rule.String())
+			rule := check.Of(id)
+			names = append(names, rule.Name)
 		}
 	}
 	slices.Sort(names)
@@ -170,9 +170,9 @@ func verdict(rows []row) error {
 	for _, r := range rows {
 		errs, fired = append(errs, r.err), append(fired, r.rulesOf()...)
 	}
-	for _, rule := range rules.All() {
-		if *only == "" && rule != rules.Expect && !slices.Contains(fired, rule.String()) {
-			errs = append(errs, fmt.Errorf("no mutant makes %s fire", rule))
+	for _, rule := range check.All() {
+		if *only == "" && rule != check.Expect && !slices.Contains(fired, rule.Name) {
+			errs = append(errs, fmt.Errorf("no mutant makes %s fire", rule.Name))
 		}
 	}
 	return errors.Join(errs...)

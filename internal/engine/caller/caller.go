@@ -1,0 +1,106 @@
+// Package caller plays all that surrounds a queue in a cluster: the API server
+// that holds the pods, the plugins that the queue runs, and the scheduler that
+// pops pods and ends their attempts. Each kind of step acts through it.
+package caller
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"testing/synctest"
+
+	"github.com/queueconform/queueconform/target"
+)
+
+// Call is the queue's part of a step. The rest of the step is done by the time
+// that its Call exists, so the calls of several steps can run at once.
+type Call func() error
+
+// Nothing is the call of a step that the queue is not told of.
+func Nothing() error { return nil }
+
+// ErrNoRoom is what the call of an assume returns if the target refuses the node.
+var ErrNoRoom = errors.New("no room on the node")
+
+// Caller is one queue and its surroundings.
+type Caller struct {
+	Queue   target.Queue
+	Cluster *Cluster
+	Plugins *Plugins
+	Popper  *Popper
+	// Closed says that Queue has been closed, and Restarts how many came before it.
+	Closed   bool
+	Restarts int
+
+	target target.Target
+	config target.Config
+}
+
+// Threads is what a caller needs from whoever runs it.
+type Threads interface {
+	// Go calls the target on a new goroutine.
+	Go(call func())
+	// Yield lets other goroutines run while steps run at once, and Racing reports whether they do.
+	Yield()
+	Racing() bool
+}
+
+// New returns a caller with no queue yet. It adds the cast and the cluster to the configuration.
+func New(tgt target.Target, config target.Config, threads Threads) *Caller {
+	c := &Caller{Cluster: newCluster(), Plugins: newPlugins(threads.Yield), target: tgt}
+	c.Popper = &Popper{threads: threads, cluster: c.Cluster}
+	config.Plugins, config.Publish = c.Plugins.all(), c.Cluster.publish
+	config.Clock, config.Yield = yieldingClock{yield: threads.Yield}, threads.Yield
+	c.config = config
+	return c
+}
+
+// Open constructs the queue.
+func (c *Caller) Open() error {
+	q, err := c.target.New(c.config)
+	if err != nil {
+		return fmt.Errorf("the target's New failed: %w", err)
+	}
+	if v := reflect.ValueOf(q); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+		return errors.New("the target's New returned a nil queue and no error; return your adapter")
+	}
+	c.Queue, c.Closed = q, false
+	return nil
+}
+
+// Close returns the call that closes the queue, unless it is closed or was never constructed.
+func (c *Caller) Close() Call {
+	if c.Queue == nil || c.Closed {
+		return Nothing
+	}
+	c.Closed = true
+	return func() error { c.Queue.Close(); return nil }
+}
+
+// Restart replaces the queue with a new one, and tells it of every group and pod.
+func (c *Caller) Restart() error {
+	c.Restarts++
+	c.Popper.attempts = nil
+	if scheduler, ok := c.Queue.(target.Scheduler); ok {
+		c.Popper.running = nil
+		return scheduler.Restart()
+	}
+	c.Closed = true
+	c.Queue.Close()
+	synctest.Wait()
+	if c.Popper.Blocked() {
+		return nil // The trace ends here, with a pop that Close did not release.
+	}
+	c.Popper.running = nil
+	if err := c.Open(); err != nil {
+		return err
+	}
+	var errs []error
+	for group, priority := range c.Cluster.Groups {
+		errs = append(errs, c.Queue.(target.Grouper).AddGroup(group, priority))
+	}
+	for _, pod := range c.Cluster.schedulable() {
+		errs = append(errs, c.Queue.Add(pod))
+	}
+	return errors.Join(errs...)
+}

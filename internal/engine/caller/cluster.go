@@ -1,0 +1,165 @@
+package caller
+
+import (
+	"cmp"
+	"slices"
+	"sync/atomic"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Cluster plays the API server: it makes the objects that the target is given.
+type Cluster struct {
+	// Groups holds the priority of each group that exists.
+	Groups map[string]int32
+
+	records map[string]*record
+	// names holds the keys of records, in order of first use.
+	names []string
+	// assumed holds, by name, each pod that was assumed, with its node in spec.nodeName.
+	assumed map[string]*v1.Pod
+	created int
+}
+
+// record is the last pod of one name.
+type record struct {
+	object *v1.Pod
+	// incarnations holds the first version of each pod that has had the name.
+	incarnations      []*v1.Pod
+	exists, withdrawn bool
+	// published is a node that the target wrote, and object does not show yet.
+	published atomic.Pointer[string]
+}
+
+func newCluster() *Cluster {
+	return &Cluster{Groups: map[string]int32{}, records: map[string]*record{}, assumed: map[string]*v1.Pod{}}
+}
+
+// Latest returns the latest version of the last pod of that name, which may be deleted.
+func (c *Cluster) Latest(name string) *v1.Pod {
+	rec := c.records[name]
+	if rec.published.Load() != nil {
+		pod := *rec.object
+		pod.Status.NominatedNodeName = *rec.published.Swap(nil)
+		rec.object = &pod
+	}
+	return rec.object
+}
+
+// Exists reports whether the pod of which this is a version has not been deleted.
+func (c *Cluster) Exists(pod *v1.Pod) bool {
+	rec := c.records[pod.Name]
+	return rec != nil && rec.exists && rec.object.UID == pod.UID
+}
+
+// Refreshed returns the latest version of a pod, unless it was deleted.
+func (c *Cluster) Refreshed(pod *v1.Pod) *v1.Pod {
+	if c.Exists(pod) {
+		return c.Latest(pod.Name)
+	}
+	return pod
+}
+
+// Write takes an add or an update. For a new pod, old is a version that was never delivered.
+func (c *Cluster) Write(step trace.Step) (old, pod *v1.Pod) {
+	rec := c.records[step.Pod]
+	if rec == nil {
+		rec = &record{object: &v1.Pod{}}
+		c.records[step.Pod], c.names = rec, append(c.names, step.Pod)
+	}
+	isNew := !rec.exists
+	if isNew {
+		c.created++
+		rec.object = newPod(step, c.created, rec.object.Generation)
+		rec.exists, rec.withdrawn = true, false
+		rec.published.Store(nil)
+	}
+	old = c.Latest(step.Pod)
+	pod = old
+	if step.Op == trace.Update {
+		next := *old
+		pod = &next
+	}
+	edit(pod, step)
+	rec.object = pod
+	if isNew {
+		rec.incarnations = append(rec.incarnations, pod)
+	}
+	return old, pod
+}
+
+// Delete deletes a pod, and returns its last version.
+func (c *Cluster) Delete(name string) *v1.Pod {
+	c.records[name].exists = false
+	return c.Latest(name)
+}
+
+// Withdraw makes a pod unschedulable for good, and returns it.
+func (c *Cluster) Withdraw(name string) *v1.Pod {
+	c.records[name].withdrawn = true
+	return c.Latest(name)
+}
+
+// Assume remembers the node that a pod is being bound to.
+func (c *Cluster) Assume(pod *v1.Pod, node string) { c.assumed[pod.Name] = withNode(pod, node) }
+
+// Bind returns the pod that ends a binding: with its node after success, and without after an error.
+func (c *Cluster) Bind(name string, failed bool) *v1.Pod {
+	assumed := c.assumed[name]
+	if failed {
+		return withNode(c.Refreshed(assumed), "")
+	}
+	pod := withNode(c.Refreshed(assumed), assumed.Spec.NodeName)
+	if c.Exists(pod) {
+		c.records[name].object = pod
+	}
+	return pod
+}
+
+// Published returns the unbound pods whose status names a node.
+func (c *Cluster) Published() (list []observation.Nominee) {
+	for pod := range c.live {
+		if pod.Spec.NodeName == "" && pod.Status.NominatedNodeName != "" {
+			list = append(list, observation.Nominee{Pod: pod.Name, Node: pod.Status.NominatedNodeName})
+		}
+	}
+	return list
+}
+
+// publish is how the target writes a pod's status.nominatedNodeName.
+func (c *Cluster) publish(pod *v1.Pod, node string) {
+	if c.Exists(pod) {
+		c.records[pod.Name].published.Store(&node)
+	}
+}
+
+// incarnation returns the suite's own first version of the pod that a queue returned.
+func (c *Cluster) incarnation(returned *v1.Pod) *v1.Pod {
+	if rec := c.records[returned.Name]; rec != nil {
+		for _, pod := range slices.Backward(rec.incarnations) {
+			if pod.Generation <= returned.Generation {
+				return pod
+			}
+		}
+	}
+	return returned
+}
+
+// live yields the pods that are neither deleted nor withdrawn.
+func (c *Cluster) live(yield func(*v1.Pod) bool) {
+	for _, name := range c.names {
+		if rec := c.records[name]; rec.exists && !rec.withdrawn && !yield(c.Latest(name)) {
+			return
+		}
+	}
+}
+
+// schedulable returns what a restarted scheduler would list, oldest first.
+func (c *Cluster) schedulable() []*v1.Pod {
+	return slices.SortedFunc(c.live, func(a, b *v1.Pod) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
+}

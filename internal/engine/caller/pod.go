@@ -1,0 +1,74 @@
+package caller
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// newPod returns the version before the first of a pod. The serial number makes UIDs sort by creation.
+func newPod(step trace.Step, serial int, generation int64) *v1.Pod {
+	priority := step.Priority
+	pod := &v1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace:         metav1.NamespaceDefault,
+			Name:              step.Pod,
+			UID:               types.UID(fmt.Sprintf("%06d-%s", serial, step.Pod)),
+			Generation:        generation,
+			CreationTimestamp: metav1.Now(),
+		},
+		Spec: v1.PodSpec{SchedulerName: v1.DefaultSchedulerName, Priority: &priority},
+	}
+	if step.Group != "" {
+		pod.Labels = map[string]string{target.GroupLabel: step.Group}
+	}
+	return pod
+}
+
+// edit makes pod the next version. It replaces maps and slices, which older versions share.
+func edit(pod *v1.Pod, step trace.Step) {
+	pod.Generation++
+	pod.ResourceVersion = strconv.FormatInt(pod.Generation, 10)
+	if step.Changes.Has(trace.Label | trace.Hold | trace.Unhold) {
+		pod.Labels = maps.Clone(pod.Labels)
+	}
+	if step.Changes.Has(trace.Label) {
+		metav1.SetMetaDataLabel(&pod.ObjectMeta, "version", pod.ResourceVersion)
+	}
+	if step.Changes.Has(trace.Hold) {
+		metav1.SetMetaDataLabel(&pod.ObjectMeta, holdLabel, "true")
+	}
+	if step.Changes.Has(trace.Unhold) {
+		delete(pod.Labels, holdLabel)
+	}
+	if step.Changes.Has(trace.Annotation) {
+		pod.Annotations = map[string]string{"version": pod.ResourceVersion}
+	}
+	if step.Changes.Has(trace.Toleration) {
+		added := v1.Toleration{Key: "taint-" + pod.ResourceVersion, Operator: v1.TolerationOpExists}
+		pod.Spec.Tolerations = append(slices.Clip(pod.Spec.Tolerations), added)
+	}
+	if step.Changes.Has(trace.Gates) {
+		pod.Spec.SchedulingGates = []v1.PodSchedulingGate{{Name: "queueconform/gate"}}
+	}
+	if step.Changes.Has(trace.DropGates) {
+		pod.Spec.SchedulingGates = nil
+	}
+	if step.Changes.Has(trace.Nominated) {
+		pod.Status.NominatedNodeName = step.Node
+	}
+}
+
+func withNode(pod *v1.Pod, node string) *v1.Pod {
+	next := *pod
+	next.Spec.NodeName = node
+	return &next
+}

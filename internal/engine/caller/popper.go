@@ -1,0 +1,114 @@
+package caller
+
+import (
+	"errors"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Popper plays the scheduling loop: it pops, and holds the attempts until steps end them.
+type Popper struct {
+	// EndGroup closes the attempt of the last group popped.
+	EndGroup func(trace.Outcome) error
+
+	threads  Threads
+	cluster  *Cluster
+	running  *runningPop
+	attempts []Attempt
+}
+
+// Attempt is an open attempt.
+type Attempt struct {
+	*target.Attempt
+	// Object is the suite's own pod, since an adapter may return little more than a name.
+	Object *v1.Pod
+}
+
+// runningPop is a call of Pop. It has a goroutine of its own, since it may block.
+type runningPop struct {
+	returned atomic.Bool
+	at       time.Time
+	attempt  *target.Attempt
+	err      error
+}
+
+// Start returns the call that starts a pop and does not wait for it.
+func (p *Popper) Start(q target.Queue) Call {
+	pop := &runningPop{}
+	p.running = pop
+	return func() error {
+		p.threads.Go(func() {
+			pop.attempt, pop.err = q.Pop()
+			if pop.err != nil && p.threads.Racing() {
+				// Another call may take away the pod that a pop has just seen. A scheduler then pops again.
+				pop.attempt, pop.err = q.Pop()
+			}
+			pop.at = time.Now()
+			pop.returned.Store(true)
+		})
+		return nil
+	}
+}
+
+// Running reports whether a pop has been started and not collected.
+func (p *Popper) Running() bool { return p.running != nil }
+
+// Blocked reports whether a pop has been started and has not returned.
+func (p *Popper) Blocked() bool { return p.running != nil && !p.running.returned.Load() }
+
+// Collect opens the attempts of a pop that has returned, and describes it with its time since epoch.
+// With no such pop it returns nil.
+func (p *Popper) Collect(epoch time.Time) *observation.Pop {
+	if !p.Running() || p.Blocked() {
+		return nil
+	}
+	pop := p.running
+	p.running = nil
+	seen := &observation.Pop{At: pop.at.Sub(epoch), Err: pop.err}
+	if pop.err == nil && pop.attempt != nil {
+		seen.Versions, seen.Err = p.open(pop.attempt)
+	}
+	return seen
+}
+
+func (p *Popper) open(popped *target.Attempt) (versions []model.Version, err error) {
+	attempts := []*target.Attempt{popped}
+	if len(popped.Members) > 0 {
+		attempts, p.EndGroup = popped.Members, popped.End
+	}
+	for _, a := range attempts {
+		if a.Pod == nil || a.Fail == nil {
+			return nil, errors.New("an Attempt without its Pod or its Fail; set both in the adapter's Pop")
+		}
+		versions = append(versions, model.Version{Name: a.Pod.Name, Generation: a.Pod.Generation})
+		p.attempts = append(p.attempts, Attempt{a, p.cluster.incarnation(a.Pod)})
+	}
+	return versions, nil
+}
+
+// End removes and returns the oldest open attempt of that name.
+func (p *Popper) End(name string) Attempt {
+	i := slices.IndexFunc(p.attempts, func(a Attempt) bool { return a.Object.Name == name })
+	a := p.attempts[i]
+	p.attempts = slices.Delete(p.attempts, i, i+1)
+	return a
+}
+
+// Busy reports whether any attempt is open.
+func (p *Popper) Busy() bool { return len(p.attempts) > 0 }
+
+// InFlight returns the pod's name for each open attempt.
+func (p *Popper) InFlight() (names []string) {
+	for _, a := range p.attempts {
+		names = append(names, a.Object.Name)
+	}
+	return names
+}

@@ -1,0 +1,87 @@
+package check
+
+import (
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Explanation is what came of trying every order of some steps that ran at once.
+type Explanation struct {
+	// Found says that some order leads to what the target shows.
+	Found bool
+	// Objections holds what the other rules have against each order or, if one was found, against the gauges.
+	Objections []finding.Violation
+}
+
+// Batch judges the steps of a batch that applied, which ran at once after a delay. The first step of the batch leads it.
+func (j *Judge) Batch(leader trace.Step, steps []trace.Step, delay time.Duration, outcome observation.Outcome) []finding.Violation {
+	p := &j.pass
+	p.Step = leader
+	j.tally.Steps += len(steps)
+	history := model.History{Delay: delay}
+	for _, step := range steps {
+		if step.Op == trace.Pop {
+			p.Model.Apply(step)
+		} else {
+			history.Steps = append(history.Steps, step)
+		}
+	}
+	replies := outcome.Replies
+	if pop := outcome.Pop; pop != nil {
+		history.Popped = pop.Versions
+		replies = append(replies, observation.Reply{Op: trace.Pop, Err: pop.Err})
+		if len(pop.Versions) == 0 {
+			p.Model.Popped(nil)
+		}
+	}
+	if objections := j.calls(replies); len(objections) > 0 {
+		return j.part(objections)
+	}
+	if outcome.After == nil {
+		return nil
+	}
+	p.Before, p.After = p.After, outcome.After
+	return j.explain(history)
+}
+
+// explain looks for an order of the steps that leads to what the target shows, and goes on from there.
+func (j *Judge) explain(history model.History) []finding.Violation {
+	p, start := &j.pass, j.pass.Model
+	var e Explanation
+	// after holds the model after each order that was objected to.
+	var after []*model.Model
+	explained, exhaustive := start.Explain(history, func(m *model.Model) bool {
+		p.Model = m
+		objections := j.state()
+		if len(objections) > 0 {
+			e.Objections, after = append(e.Objections, objections...), append(after, m)
+		}
+		return len(objections) == 0
+	})
+	p.Model = start
+	switch {
+	case !exhaustive:
+		// Orders that were not tried could explain this step, or the next.
+		j.tally.Unexplored++
+		return j.part(nil)
+	case explained != nil:
+		p.Model = explained
+		j.countMoves()
+		e = Explanation{Found: true, Objections: j.detailed(j.readGauges(), j.gaugeValues)}
+	case len(after) > 0:
+		// The frame then shows the order that came closest.
+		closest, _ := mostTelling(e.Objections)
+		p.Model = after[closest]
+	}
+	for _, rule := range onBatch {
+		rule.Batch(p.asking(rule), e)
+	}
+	if objections := p.first(); len(objections) > 0 {
+		return j.part(objections)
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package check
+
+import (
+	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// The rules that any program keeps.
+var (
+	// Only a supervisor can see the symptom in-background, since the process does not survive it.
+	Panic = &Rule{
+		Name:       "crash/panic",
+		Sentence:   "The target does not panic or end its process.",
+		Symptoms:   []string{"in-call", "in-background"},
+		OmitsDrain: true,
+		End:        func(p *Pass, end *observation.Ending) { p.Checked(1); p.objectToCrash("in-call", end.Panic) },
+	}
+
+	Hang = &Rule{
+		Name:       "crash/hang",
+		Sentence:   "Every call but a pop returns, and the target then comes to rest.",
+		Symptoms:   []string{"stuck"},
+		OmitsDrain: true,
+		End:        func(p *Pass, end *observation.Ending) { p.Checked(1); p.objectToCrash("stuck", end.Hang) },
+	}
+
+	Leak = &Rule{
+		Name:       "crash/leak",
+		Sentence:   "No goroutine of the target outlives Close.",
+		Symptoms:   []string{"goroutine"},
+		OmitsDrain: true,
+		End:        func(p *Pass, end *observation.Ending) { p.Checked(1); p.objectToCrash("goroutine", end.Leak) },
+	}
+
+	Error = &Rule{
+		Name:     "crash/error",
+		Sentence: "No call that a scheduler may make returns an error.",
+		Symptoms: []string{"pop", "fail", "end-group", "other"},
+		Call: func(p *Pass, reply observation.Reply) {
+			if reply.Err == nil {
+				return
+			}
+			symptom := "other"
+			if reply.Op == trace.Pop || reply.Op == trace.Fail || reply.Op == trace.EndGroup {
+				symptom = reply.Op.String()
+			}
+			p.Object(symptom, reply.Op.String(), "no error", reply.Err.Error())
+		},
+		End: func(p *Pass, _ *observation.Ending) { p.Checked(1) },
+	}
+)
+
+// objectToCrash objects if there was one.
+func (p *Pass) objectToCrash(symptom string, crash *observation.Crash) {
+	if crash != nil {
+		p.adopt(symptom, finding.Violation{About: "the target", Want: "a clean run", Got: crash.What, Details: crash.Stacks})
+	}
+}

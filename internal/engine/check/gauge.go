@@ -1,0 +1,153 @@
+package check
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/queueconform/queueconform/internal/count"
+	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// The rules of the metrics.
+var (
+	PendingGauge = &Rule{
+		Name:     "gauge/pending",
+		Sentence: "The pending gauge of each pool equals the number of pods in it.",
+		Symptoms: []string{
+			"active-high", "active-low", "backoff-high", "backoff-low", "unschedulable-high", "unschedulable-low",
+			"gated-high", "gated-low", "incomplete-high", "incomplete-low", "pending-high", "pending-low",
+		},
+		Needs: profile.PendingGauge,
+		Gauge: pendingGauge,
+	}
+
+	PluginGauge = &Rule{
+		Name:     "gauge/plugin",
+		Sentence: "A plugin's gauge counts each queued pod that it rejected once, until the pod is popped or deleted.",
+		Symptoms: []string{"high-after-delete", "high-after-pop", "high-while-queued", "low-after-delete", "low-after-pop", "low-while-queued"},
+		Needs:    profile.PluginGauge,
+		Gauge:    pluginGauge,
+	}
+
+	IncomingCounter = &Rule{
+		Name:     "gauge/incoming",
+		Sentence: "The incoming counter never falls, and rises for a pool when a pod enters it.",
+		Symptoms: []string{"fell", "missed"},
+		Needs:    profile.IncomingCounter,
+		Gauge:    incomingCounter,
+	}
+
+	InFlightGauge = &Rule{
+		Name:     "gauge/in-flight",
+		Sentence: "The gauge of in-flight events is zero once nothing has been in flight for two seconds.",
+		Symptoms: []string{"not-zero"},
+		Needs:    profile.InFlightGauge,
+		Gauge:    func() func(*Pass) { return inFlightGauge },
+	}
+)
+
+// pendingGauge names only the last pool that is off, since one fault often skews two.
+func pendingGauge() func(*Pass) {
+	type series struct {
+		name string
+		pool trace.Place
+	}
+	// Most traces never put anything here.
+	drifts := map[series]drift{}
+	return func(p *Pass) {
+		p.Checked(min(len(p.After.Pending), 1))
+		var worst target.Reading
+		var symptom string
+		for _, reading := range p.After.Pending {
+			key := series{reading.Series, reading.Pool}
+			was := drifts[key]
+			now, direction := was.after(p.Gauges.Pending(reading.Pool), reading.Value)
+			if now != was {
+				drifts[key] = now
+			}
+			if direction != "" && reading.Pool > worst.Pool {
+				worst, symptom = reading, reading.Pool.String()+"-"+direction
+			}
+		}
+		if symptom != "" {
+			p.Object(symptom, pendingName(worst), p.Gauges.Pending(worst.Pool).String(), number(worst.Value))
+		}
+	}
+}
+
+// pluginGauge names only the last plugin that is off.
+func pluginGauge() func(*Pass) {
+	var drifts [count.Plugins]drift
+	return func(p *Pass) {
+		p.Checked(1)
+		var worst trace.Plugin
+		var symptom string
+		for plugin := range count.Plugins {
+			var direction string
+			drifts[plugin], direction = drifts[plugin].after(p.Gauges.Plugin(plugin), p.After.Rejected[plugin])
+			if direction != "" {
+				worst, symptom = plugin, direction+occasion(p.Step.Op)
+			}
+		}
+		if symptom != "" {
+			p.Object(symptom, pluginName(worst), p.Gauges.Plugin(worst).String(), number(p.After.Rejected[worst]))
+		}
+	}
+}
+
+func occasion(op trace.Op) string {
+	switch op {
+	case trace.Delete, trace.Withdraw:
+		return "-after-delete"
+	case trace.Pop:
+		return "-after-pop"
+	default:
+		return "-while-queued"
+	}
+}
+
+func incomingCounter() func(*Pass) {
+	var last observation.Incoming
+	return func(p *Pass) {
+		now := p.After.Incoming
+		if now == nil {
+			return
+		}
+		p.Checked(1)
+		check := func(pool trace.Place, last, entered, now float64) {
+			switch about, want := "incoming."+pool.String(), last+entered; {
+			case now < last:
+				p.Object("fell", about, "at least "+number(want), number(now))
+			case now < want:
+				p.Object("missed", about, "at least "+number(want), number(now))
+			}
+		}
+		entered := p.After.Listing.Entered(p.Before.Listing)
+		check(trace.Active, last.Active, entered.Active, now.Active)
+		check(trace.Backoff, last.Backoff, entered.Backoff, now.Backoff)
+		check(trace.Unschedulable, last.Parked, entered.Parked, now.Parked)
+		last = *now
+	}
+}
+
+func inFlightGauge(p *Pass) {
+	events := p.After.InFlightEvents
+	if events == nil {
+		return
+	}
+	p.Checked(1)
+	if *events != 0 {
+		p.Object("not-zero", "in-flight events", "0", number(*events))
+	}
+}
+
+func pendingName(reading target.Reading) string {
+	return cmp.Or(reading.Series, "pending") + "." + reading.Pool.String()
+}
+
+func pluginName(plugin trace.Plugin) string { return "plugin." + plugin.String() }
+
+func number(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }

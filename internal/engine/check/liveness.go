@@ -1,0 +1,70 @@
+package check
+
+import (
+	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/model"
+)
+
+// The rules that nothing waits for ever.
+var (
+	PopReturns = &Rule{
+		Name:       "liveness/pop",
+		Sentence:   "Pop returns as soon as there is a pod to pop.",
+		Symptoms:   []string{"blocked"},
+		Precedence: Consequence,
+		Pop: func(p *Pass, pop Popped) {
+			p.Checked(len(pop.Versions))
+			if !p.Draining && p.cameBackEmpty(pop) {
+				p.Object("blocked", "pop", "a pod", "nothing")
+			}
+		},
+		State: func(p *Pass) {
+			if !p.Draining && p.popAsleep() {
+				p.Object("blocked", "pop", "a pod", "still blocked")
+			}
+		},
+	}
+
+	Drain = &Rule{
+		Name:       "liveness/drain",
+		Sentence:   "Once every gate is open and every timer has run, each pod can be popped exactly once.",
+		Symptoms:   []string{"stuck", "leftover"},
+		Precedence: Consequence,
+		OmitsDrain: true,
+		Pop: func(p *Pass, pop Popped) {
+			switch {
+			case !p.Draining:
+			case p.cameBackEmpty(pop):
+				p.Object("stuck", drainPop, "a pod", "nothing")
+			case pop.Objection != nil && pop.Objection.Fault == model.NotPoppable:
+				p.Object("leftover", drainPop, pop.Objection.Want, pop.Objection.Got)
+			case len(pop.Versions) > 0:
+				p.Checked(1)
+			}
+		},
+		State: func(p *Pass) {
+			if p.Draining && p.popAsleep() {
+				p.Object("stuck", drainPop, "a pod", "still blocked")
+			}
+		},
+	}
+
+	CloseReleases = &Rule{
+		Name:     "liveness/close",
+		Sentence: "Closing the queue releases a blocked pop.",
+		Symptoms: []string{"blocked"},
+		End: func(p *Pass, end *observation.Ending) {
+			if end.PopAtClose {
+				p.Checked(1)
+			}
+			if end.PopBlocked && !p.Parted {
+				p.Object("blocked", "pop after Close", "a return", "still blocked")
+			}
+		},
+	}
+)
+
+const drainPop = "pop in the final drain"
+
+func (p *Pass) cameBackEmpty(pop Popped) bool { return len(pop.Versions) == 0 && p.Model.Poppable() }
+func (p *Pass) popAsleep() bool               { return p.After.Popping && p.Model.Poppable() }

@@ -1,0 +1,92 @@
+package check
+
+import (
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// The rules of where a pod is.
+var (
+	OnePlace = &Rule{
+		Name:     "membership/one-place",
+		Sentence: "A known pod is in exactly one place, and a deleted pod is in no pool.",
+		Symptoms: []string{"lost", "doubled", "ghost", "misplaced"},
+		Needs:    profile.Listing,
+		Pod: func(p *Pass, s *Sighting) {
+			switch {
+			case s.doubled() && !s.Want.Place.OnNode():
+				p.objectTo(s, "doubled")
+			case s.wrongExistence() && s.Want.Place == trace.Gone:
+				p.objectTo(s, "ghost")
+			case s.wrongExistence():
+				p.objectTo(s, "lost")
+			case s.diverted() && !s.pastGates() && s.Got.Place == trace.Unschedulable:
+				p.objectTo(s, "misplaced")
+			}
+		},
+	}
+
+	InFlight = &Rule{
+		Name:     "membership/in-flight",
+		Sentence: "A pod is in flight from its pop until its attempt ends, and no longer.",
+		Symptoms: []string{"leaked", "forgotten"},
+		Needs:    profile.InFlightListing,
+		Pod: func(p *Pass, s *Sighting) {
+			switch {
+			case s.forgotten():
+				p.objectTo(s, "forgotten")
+			case s.leaked():
+				p.objectTo(s, "leaked")
+			}
+		},
+	}
+
+	Gates = &Rule{
+		Name:     "membership/gates",
+		Sentence: "The gates run when a pod is about to become poppable, and a closed one holds it.",
+		Symptoms: []string{"skipped", "needless", "wrong-blame"},
+		Needs:    profile.Listing | profile.Gates,
+		Pod: func(p *Pass, s *Sighting) {
+			switch {
+			case s.pastGates():
+				p.objectTo(s, "skipped")
+			case s.diverted() && s.Got.Place == trace.Gated:
+				p.objectTo(s, "needless")
+			case s.wrongBlame():
+				p.objectTo(s, "wrong-blame")
+			}
+		},
+	}
+
+	Wake = &Rule{
+		Name:     "membership/wake",
+		Sentence: "A failed pod stays parked until, and only until, something that concerns it happens.",
+		Symptoms: []string{"missed", "needless"},
+		Needs:    profile.Listing,
+		Pod: func(p *Pass, s *Sighting) {
+			switch {
+			case s.timed() || s.ignoredActivation():
+			case s.stayed():
+				p.objectTo(s, "missed")
+			case s.left():
+				p.objectTo(s, "needless")
+			}
+		},
+	}
+
+	Activate = &Rule{
+		Name:     "membership/activate",
+		Sentence: "Activation sends a parked or backing-off pod to active.",
+		Symptoms: []string{"ignored"},
+		Needs:    profile.Listing | profile.Activation,
+		Pod: func(p *Pass, s *Sighting) {
+			if s.ignoredActivation() {
+				p.objectTo(s, "ignored")
+			}
+		},
+	}
+)
+
+func (s *Sighting) ignoredActivation() bool {
+	return s.stayed() && s.Op == trace.Activate && s.Got.Place == s.From.Place && !s.missedTimeout()
+}

@@ -1,0 +1,71 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+)
+
+// The rules of steps that run at once.
+var (
+	Outcome = &Rule{
+		Name:     "race/outcome",
+		Sentence: "Steps that run at once end as some order of them would, except that a pop among them may take any poppable pod, and may have to be called twice.",
+		Symptoms: []string{"pod-lost", "pop-asleep", "gauges", "unexplained"},
+		Needs:    profile.Concurrency,
+		Batch: func(p *Pass, e Explanation) {
+			p.Checked(1)
+			switch {
+			case e.Found && len(e.Objections) > 0:
+				p.adopt("gauges", e.Objections[0])
+			case e.Found:
+			case len(e.Objections) == 0:
+				p.Object("unexplained", "pop", "a pod that some order makes poppable", "another")
+			default:
+				i, symptom := mostTelling(e.Objections)
+				p.adopt(symptom, e.Objections[i])
+			}
+		},
+	}
+
+	// A process cannot read its own race reports, so only a supervisor can name the two places in the id.
+	DataRace = &Rule{
+		Name:       "race/data",
+		Sentence:   "Go's race detector reports nothing.",
+		Needs:      profile.RaceDetector,
+		Precedence: Consequence,
+		OmitsDrain: true,
+		End: func(p *Pass, end *observation.Ending) {
+			if end.Raced {
+				p.objectToCrash("reported", &observation.Crash{What: "a data race; the detector printed its stacks"})
+			}
+			p.Checked(1)
+		},
+	}
+)
+
+// RaceReported is the id of a data race whose places have not been named.
+var RaceReported = DataRace.ID("reported")
+
+// mostTelling returns which of the objections to every order to report, and as what.
+func mostTelling(objections []finding.Violation) (index int, symptom string) {
+	find := func(id string) int {
+		return slices.IndexFunc(objections, func(v finding.Violation) bool { return v.ID == id })
+	}
+	// An order that fails only on the pop explains all the rest.
+	if i := find(PopReturns.ID("blocked")); i >= 0 {
+		return i, "pop-asleep"
+	}
+	if i := find(OnePlace.ID("lost")); i >= 0 {
+		return i, "pod-lost"
+	}
+	return 0, "unexplained"
+}
+
+// adopt makes another rule's objection this one's.
+func (p *Pass) adopt(symptom string, v finding.Violation) {
+	v.ID = p.rule.ID(symptom)
+	p.violations = append(p.violations, v)
+}

@@ -1,0 +1,118 @@
+// Package check judges what a target showed against the model. It calls no
+// target, so a table can test it.
+//
+// A [Rule] is a value. A [Judge] follows one trace: it moves the model with each
+// step, and at each moment asks the rules that have a function for it. Each file
+// from membership.go on holds one family of rules.
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Rule is one thing that a conforming queue does, and the check that it does it.
+type Rule struct {
+	// Name and Symptoms make up the ids of findings, which users store.
+	Name     string
+	Sentence string
+	// Symptoms are the ways to break the rule. One with none names its own.
+	Symptoms []string
+	// Needs are the capabilities without which the rule is skipped.
+	Needs profile.Capability
+
+	// The moments of a step, in order. The first objection at any of them ends
+	// the trace, since the model and the target have then parted ways.
+
+	// Call judges the answer to a call, before the model takes the step.
+	Call func(*Pass, observation.Reply)
+	// Pop judges a pop that has returned.
+	Pop func(*Pass, Popped)
+	// Pod judges a pod that the listing does not show as the model has it. Just one rule objects to each.
+	Pod func(*Pass, *Sighting)
+	// State judges the queue at rest, once every pod is in its place.
+	State func(*Pass)
+	// Precedence orders the rules that object to the same state.
+	Precedence Precedence
+
+	// Gauge returns a check of metrics, which may remember its last readings.
+	// The trace goes on after it objects, so that a wrong gauge hides nothing.
+	Gauge func() func(*Pass)
+
+	// Batch judges steps that ran at once, Expect a claim of an expect line, and End the end of the trace.
+	Batch  func(*Pass, Explanation)
+	Expect func(*Pass, trace.Expectation)
+	End    func(*Pass, *observation.Ending)
+	// OmitsDrain leaves the final drain out of a finding's trace.
+	OmitsDrain bool
+
+	index int
+}
+
+// Precedence says how early a rule is asked: one whose breach leads to others comes first.
+type Precedence int8
+
+// The precedences. Most rules have neither.
+const (
+	Cause       Precedence = -1
+	Consequence Precedence = 1
+)
+
+// all lists the rules as reports do.
+var all = numbered(
+	OnePlace, InFlight, Gates, Wake, Activate,
+	PendingGauge, PluginGauge, IncomingCounter, InFlightGauge,
+	PopOrder, Latest, Backoff, Timeout, PopReturns, Drain, CloseReleases,
+	Nomination, GroupMember, GroupEntry, CountedOnce, Published, Reserved,
+	Outcome, DataRace, Panic, Hang, Leak, Error, Expect,
+)
+
+func numbered(rules ...*Rule) []*Rule {
+	for i, rule := range rules {
+		rule.index = i
+	}
+	return rules
+}
+
+// All returns every rule.
+func All() []*Rule { return slices.Clone(all) }
+
+// Of returns the rule of a finding's id, or the rule of that name, or nil.
+func Of(id string) *Rule {
+	name, _, _ := strings.Cut(id, ":")
+	if i := slices.IndexFunc(all, func(r *Rule) bool { return r.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
+func (r *Rule) allows(symptom string) bool {
+	return len(r.Symptoms) == 0 || slices.Contains(r.Symptoms, symptom)
+}
+
+// ID returns the id of a finding. It panics on a symptom that is not the rule's.
+func (r *Rule) ID(symptom string) string {
+	if !r.allows(symptom) {
+		panic("rule " + r.Name + " has no symptom " + symptom)
+	}
+	return r.Name + ":" + symptom
+}
+
+// ValidID reports an id that no finding can have.
+func ValidID(id string) error {
+	if _, symptom, ok := strings.Cut(id, ":"); ok && Of(id) != nil && Of(id).allows(symptom) {
+		return nil
+	}
+	var valid []string
+	for _, r := range all {
+		for _, symptom := range r.Symptoms {
+			valid = append(valid, r.ID(symptom))
+		}
+	}
+	return spelling.Unknown("finding id", id, valid)
+}

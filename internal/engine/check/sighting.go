@@ -1,0 +1,186 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Sighting is one pod, as the model has it and as the target lists it. Its
+// methods name the ways in which the two can differ, and no two of them overlap.
+type Sighting struct {
+	Want model.Pod
+	// From and Got are the pod's entries before and after the step, Got outside flight.
+	From, Got target.Member
+	// Op is the kind of that step.
+	Op trace.Op
+
+	entries observation.Listing
+	// listed counts the entries outside flight, flights those in it, and attempts those that the model has open.
+	listed, flights, attempts int
+	// astray says that the model cannot have the pod where it is listed, once.
+	astray bool
+}
+
+// firstMisplaced narrows the model by the listing, pod by pod, and returns the first that does not fit, or nil.
+func (p *Pass) firstMisplaced() *Sighting {
+	accounted, attempts := 0, p.Model.Attempts()
+	slices.Sort(attempts)
+	for i := range p.Pods {
+		entries := p.After.Listing.Of(p.Pods[i].Name)
+		accounted += len(entries)
+		if s := p.sight(&p.Pods[i], entries, attempts); s != nil {
+			return s
+		}
+	}
+	if accounted == len(p.After.Listing) {
+		return nil
+	}
+	// The listing has a pod that the model does not know.
+	for _, member := range p.After.Listing {
+		pod := p.Model.Pod(member.Name)
+		if s := p.sight(&pod, p.After.Listing.Of(member.Name), attempts); s != nil {
+			return s
+		}
+	}
+	return nil
+}
+
+// sight tells the model where one pod is. It returns nil if that fits.
+func (p *Pass) sight(pod *model.Pod, entries observation.Listing, sortedAttempts []string) *Sighting {
+	s := Sighting{Want: *pod, entries: entries}
+	for _, entry := range entries {
+		if entry.Place == trace.InFlight {
+			s.flights++
+		} else {
+			s.Got = entry
+			s.listed++
+		}
+	}
+	first, _ := slices.BinarySearch(sortedAttempts, pod.Name)
+	for i := first; i < len(sortedAttempts) && sortedAttempts[i] == pod.Name; i++ {
+		s.attempts++
+	}
+	if pod.Place != trace.InFlight && !s.doubled() {
+		s.astray = !p.Model.See(pod.Name, s.Got.Place, blameOf(s.Got.Gate)) || s.Got.Node != pod.Node
+		pod.Place = s.Got.Place
+	}
+	if !s.doubled() && !s.forgotten() && !s.astray && !s.leaked() {
+		return nil
+	}
+	misplaced := s
+	misplaced.From, misplaced.Op = p.Before.Listing.Find(pod.Name), p.Step.Op
+	return &misplaced
+}
+
+func blameOf(gate string) trace.Plugins {
+	if gate == "" {
+		return 0
+	}
+	for plugin := range trace.Cast.All() {
+		if plugin.String() == gate {
+			return plugin.Set()
+		}
+	}
+	return trace.Cast // No pod is blamed on all of them.
+}
+
+// doubled: the pod stands in two places.
+func (s *Sighting) doubled() bool {
+	return s.listed > 1 || s.listed == 1 && s.Want.Place == trace.InFlight
+}
+
+// forgotten: its attempt is open, and not listed.
+func (s *Sighting) forgotten() bool { return s.Want.Place == trace.InFlight && len(s.entries) == 0 }
+
+// leaked: an attempt that has ended is listed. That of a deleted pod may be listed or not.
+func (s *Sighting) leaked() bool { return s.flights > s.attempts && !s.astray && !s.doubled() }
+
+// either reports whether the pod is astray, and is or should be in such a place.
+func (s *Sighting) either(such func(trace.Place) bool) bool {
+	return s.astray && (such(s.Want.Place) || such(s.Got.Place))
+}
+
+// wrongOnNode: it is on a node and should not be, or the reverse.
+func (s *Sighting) wrongOnNode() bool { return s.either(trace.Place.OnNode) }
+
+// wrongExistence: it is queued and should be gone, or the reverse.
+func (s *Sighting) wrongExistence() bool { return s.either(gone) && !s.wrongOnNode() }
+
+// wrongInGroup: it waits outside its group's entry and should not, or the reverse.
+func (s *Sighting) wrongInGroup() bool {
+	return s.either(outsideEntry) && !s.either(gone) && !s.wrongOnNode()
+}
+
+func gone(p trace.Place) bool         { return p == trace.Gone }
+func outsideEntry(p trace.Place) bool { return p == trace.Incomplete || p == trace.Pending }
+
+// amongPools: it is, and should be, in one of the four pools that any pod passes through.
+func (s *Sighting) amongPools() bool {
+	return s.astray && !s.either(trace.Place.OnNode) && !s.either(gone) && !s.either(outsideEntry)
+}
+
+// wrongBlame: its pool is right, and the gate that has come to hold it is not.
+func (s *Sighting) wrongBlame() bool {
+	return s.amongPools() && s.Want.Places.Has(s.Got.Place) && s.Got.Gate != s.From.Gate
+}
+
+// A pod in the wrong one of those pools has stayed, has left, or has been diverted.
+func (s *Sighting) wrongPool() bool { return s.amongPools() && !s.wrongBlame() }
+
+// stayed: something should have woken it, and it has not moved or has been parked.
+func (s *Sighting) stayed() bool {
+	unmoved := s.Got.Place == s.From.Place
+	parked := s.Got.Place == trace.Unschedulable || s.Got.Place == trace.Gated && unmoved
+	return s.wrongPool() && (parked && (s.timed() || s.From.Place != trace.Gone) || unmoved && s.Op == trace.Activate)
+}
+
+// left: it has moved, though it waits for a wake. A pod whose gate is still closed waits for that.
+func (s *Sighting) left() bool {
+	stillGated := s.Want.Place == trace.Gated && s.From.Place == trace.Gated && s.Want.Closed == 0
+	return s.wrongPool() && !s.stayed() && (s.Want.Place == trace.Unschedulable || stillGated)
+}
+
+// diverted: it was on its way, and the gates or its backoff have put it in the wrong pool.
+func (s *Sighting) diverted() bool { return s.wrongPool() && !s.stayed() && !s.left() }
+
+// pastGates: it has been diverted, and the gates should have held it. While it sits in backoff they are not due.
+func (s *Sighting) pastGates() bool {
+	return s.diverted() && s.Want.Place == trace.Gated && s.Got.Place != trace.Gated && (s.Got.Place != s.From.Place || !s.timed())
+}
+
+// timed reports whether time, rather than the step, should have moved the pod or not.
+func (s *Sighting) timed() bool { return s.Op == trace.Advance || s.Want.Overdue }
+
+// objectTo objects to a pod's place.
+func (p *Pass) objectTo(s *Sighting, symptom string) {
+	want, got := s.Want.Places.String(), placesOf(s.entries)
+	if want == got {
+		want += detail(s.Want.Node, strings.Join(s.Want.Blame.Names(), " or "))
+		got += detail(s.Got.Node, s.Got.Gate)
+	}
+	p.Object(symptom, "pod "+s.Want.Name, want, got)
+}
+
+func placesOf(entries observation.Listing) string {
+	if len(entries) == 0 {
+		return trace.Gone.String()
+	}
+	var places []string
+	for _, entry := range entries {
+		places = append(places, entry.Place.String())
+	}
+	slices.Sort(places)
+	return strings.Join(places, " and ")
+}
+
+func detail(node, gate string) string {
+	if node != "" {
+		return " on " + node
+	}
+	return " by " + gate
+}

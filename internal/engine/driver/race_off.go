@@ -1,7 +1,0 @@
-//go:build !race
-
-package driver
-
-const raceDetector = false
-
-func raceReports() int { return 0 }

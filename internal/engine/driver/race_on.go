@@ -1,9 +1,0 @@
-//go:build race
-
-package driver
-
-import "runtime"
-
-const raceDetector = true
-
-func raceReports() int { return runtime.RaceErrors() }

@@ -1,0 +1,92 @@
+package driver
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// drainRoom is about how many steps a drain takes.
+const drainRoom = 16
+
+// record gathers the result of a trace, and gives each violation the steps that led to it.
+type record struct {
+	finding.Result
+	trace trace.Trace
+	// taken holds the steps so far, and goes on into the drain. Those from current on are being taken.
+	taken   []trace.Step
+	current int
+	// from is the index of the first step whose violations count.
+	from int
+	// broke holds the ids that the current steps have added.
+	broke []string
+	// unmet is the first claim of an expect line that did not hold. It is a violation only if no rule fires.
+	unmet *finding.Violation
+}
+
+func newRecord(t trace.Trace) *record {
+	return &record{trace: t, taken: make([]trace.Step, 0, len(t.Steps)+drainRoom)}
+}
+
+func (r *record) begin(steps []trace.Step) {
+	r.current, r.taken, r.broke = len(r.taken), append(r.taken, steps...), nil
+}
+
+// idle notes that one of the current steps did nothing.
+func (r *record) idle(offset int) {
+	if index := r.current + offset; index < len(r.trace.Steps) {
+		r.Idle = append(r.Idle, index)
+	}
+}
+
+// add keeps the first violation of each id, with the trace so far and what the target logged meanwhile.
+func (r *record) add(violations []finding.Violation, logged []string) {
+	for _, v := range violations {
+		if len(r.taken) < r.from || r.Find(v.ID) != nil {
+			continue
+		}
+		rule := check.Of(v.ID)
+		v.Trace = r.traceFor(rule)
+		for _, line := range logged {
+			v.Details += "the target logged: " + line + "\n"
+		}
+		v.Details = strings.TrimSpace(v.Details)
+		switch {
+		case rule != check.Expect:
+			r.Violations, r.broke = append(r.Violations, v), append(r.broke, v.ID)
+		case r.unmet == nil && len(r.Violations) == 0:
+			unmet := v
+			r.unmet, r.broke = &unmet, append(r.broke, v.ID)
+		}
+	}
+}
+
+// traceFor returns the trace up to the current step. Before the first, only the whole of it is a trace.
+func (r *record) traceFor(rule *check.Rule) trace.Trace {
+	t := r.trace
+	if len(r.taken) > 0 && (!rule.OmitsDrain || !r.draining()) {
+		t.Steps = slices.Clip(r.taken)
+	}
+	return t
+}
+
+func (r *record) draining() bool { return len(r.taken) > len(r.trace.Steps) }
+
+func (r *record) addFrame(frame finding.Frame) {
+	frame.Drain, frame.Broke = r.draining(), r.broke
+	for _, step := range r.taken[r.current:] {
+		frame.Steps = append(frame.Steps, step.String())
+	}
+	r.Frames = append(r.Frames, frame)
+}
+
+func (r *record) result(tally finding.Tally, abandoned bool) finding.Result {
+	if r.unmet != nil && len(r.Violations) == 0 {
+		r.Violations = append(r.Violations, *r.unmet)
+	}
+	r.Tally, r.Abandoned = tally, abandoned
+	return r.Result
+}

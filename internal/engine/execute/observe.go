@@ -1,0 +1,92 @@
+package execute
+
+import (
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/caller"
+	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// observer reads a queue that is at rest.
+type observer struct {
+	caller *caller.Caller
+	// nodes are those of the trace and "", under which no cleared nomination may be filed.
+	nodes []string
+
+	listing observation.Listing
+	// quietSince is when the last attempt ended, or zero while one is open.
+	// Unread says that the gauge of in-flight events has not been read since.
+	quietSince time.Time
+	unread     bool
+}
+
+// forget starts afresh, for a new queue.
+func (o *observer) forget() { *o = observer{caller: o.caller, nodes: o.nodes} }
+
+// observe reads the pools, the nodes and the gauges that count pods.
+func (o *observer) observe() *observation.Observation {
+	queue, seen := o.caller.Queue, &observation.Observation{Popping: o.caller.Popper.Running()}
+	if q, ok := queue.(target.Lister); ok {
+		seen.Listing = observation.NewListing(q.List(), o.inFlight())
+	}
+	if q, ok := queue.(target.NomineeLister); ok {
+		for _, node := range o.nodes {
+			for _, pod := range q.Nominees(node) {
+				seen.Nominees = append(seen.Nominees, observation.Nominee{Pod: pod, Node: node})
+			}
+		}
+		seen.Nominees = observation.SortNominees(seen.Nominees)
+	}
+	if _, ok := queue.(target.Binder); ok {
+		seen.Published = observation.SortNominees(o.caller.Cluster.Published())
+	}
+	if q, ok := queue.(target.PendingGauge); ok {
+		seen.Pending = q.Pending()
+	}
+	if q, ok := queue.(target.PluginGauge); ok {
+		for plugin := range trace.Cast.All() {
+			seen.Rejected[plugin] = q.Rejected(plugin.String())
+		}
+	}
+	o.listing = seen.Listing
+	return seen
+}
+
+// inFlight names the pods in flight: as the target lists them or, if it does not, as the trace left them.
+func (o *observer) inFlight() []string {
+	if q, ok := o.caller.Queue.(target.InFlightLister); ok {
+		return q.InFlight()
+	}
+	return o.caller.Popper.InFlight()
+}
+
+// observeAll also reads the dear metrics, if they have something to say.
+func (o *observer) observeAll() *observation.Observation {
+	earlier := o.listing
+	seen := o.observe()
+	if q, ok := o.caller.Queue.(target.IncomingCounter); ok && seen.Listing.Entered(earlier) != (observation.Incoming{}) {
+		active, backoff, parked := q.Incoming()
+		seen.Incoming = &observation.Incoming{Active: active, Backoff: backoff, Parked: parked}
+	}
+	if q, ok := o.caller.Queue.(target.InFlightGauge); ok && o.cameToRest() {
+		events := q.InFlightEvents()
+		seen.InFlightEvents = &events
+	}
+	return seen
+}
+
+// cameToRest reports, once after each spell of attempts, that none has been open for the recording delay.
+func (o *observer) cameToRest() bool {
+	switch {
+	case o.caller.Popper.Busy():
+		o.quietSince, o.unread = time.Time{}, true
+	case o.quietSince.IsZero():
+		o.quietSince = time.Now()
+	case o.unread && time.Since(o.quietSince) >= observation.RecordingDelay:
+		o.unread = false
+		return true
+	}
+	return false
+}

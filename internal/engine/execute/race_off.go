@@ -1,0 +1,5 @@
+//go:build !race
+
+package execute
+
+func raceReports() int { return 0 }

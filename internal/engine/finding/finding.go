@@ -1,0 +1,38 @@
+// Package finding holds what checks make and reports show: violations, frames and tallies.
+package finding
+
+import "github.com/queueconform/queueconform/trace"
+
+// Violation is one breach of a rule.
+type Violation struct {
+	ID string
+	// Trace ends with the step that broke the rule, which may be one of the final drain.
+	Trace trace.Trace
+	// About names the pod, gauge or call that Want and Got describe.
+	About, Want, Got string
+	// Details is a diff, a stack, or what the target logged.
+	Details string
+}
+
+// Result is what came of one trace.
+type Result struct {
+	// Skipped says why the target could not run the trace.
+	Skipped    string
+	Violations []Violation
+	// Idle holds the index of each step that did nothing.
+	Idle   []int
+	Frames []Frame
+	Tally  Tally
+	// Abandoned says that the target is still stuck, so the process should run nothing more.
+	Abandoned bool
+}
+
+// Find returns the violation with an id, or nil.
+func (r *Result) Find(id string) *Violation {
+	for i := range r.Violations {
+		if r.Violations[i].ID == id {
+			return &r.Violations[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package finding
+
+import (
+	"github.com/queueconform/queueconform/internal/condition"
+	"github.com/queueconform/queueconform/internal/count"
+)
+
+// Tally counts what some traces reached.
+type Tally struct {
+	Traces, Steps int
+	// Unexplored counts the concurrent steps that had too many orders to try.
+	Unexplored int
+	// Checked counts, by the name of their rule, the checks that no condition of the model stands for.
+	Checked    map[string]int
+	Conditions condition.Counts
+	// Moves counts the pods seen to go from one place to another.
+	Moves [count.Places][count.Places]int
+}
+
+// Add adds the counts of another tally.
+func (t *Tally) Add(other *Tally) {
+	t.Traces += other.Traces
+	t.Steps += other.Steps
+	t.Unexplored += other.Unexplored
+	if t.Checked == nil {
+		t.Checked = map[string]int{}
+	}
+	for rule, n := range other.Checked {
+		t.Checked[rule] += n
+	}
+	addAll(t.Conditions[:], other.Conditions[:])
+	for from := range t.Moves {
+		addAll(t.Moves[from][:], other.Moves[from][:])
+	}
+}
+
+func addAll(sums, counts []int) {
+	for i, n := range counts {
+		sums[i] += n
+	}
+}
+
+// Checks returns how often a rule had something to say.
+func (t *Tally) Checks(rule string) int {
+	n := t.Checked[rule]
+	for c := range condition.All() {
+		if c.Rule() == rule {
+			n += t.Conditions[c]
+		}
+	}
+	return n
+}

@@ -1,0 +1,91 @@
+package kinds
+
+import (
+	"github.com/queueconform/queueconform/internal/engine/caller"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// The start of an attempt, and two of its ends.
+func init() {
+	describe(Kind{
+		Op: trace.Pop, Subject: WholeQueue, Overlap: InOrder,
+		Call: func(c *caller.Caller, _ trace.Step) caller.Call { return c.Popper.Start(c.Queue) },
+		Draw: Drawing{Weight: 12, Sweeps: true, Concerns: anywhere, Aim: func(d *Draft) {
+			d.Step.Wait = !d.Model.Poppable() && d.OneIn(12)
+		}},
+		Plainer: func(s trace.Step, vary Vary) { vary(s.Wait, func(s *trace.Step) { s.Wait = false }) },
+	}, Kind{
+		Op: trace.Fail, Subject: OnePod, Overlap: InOrder,
+		Requeues: func(trace.Step) bool { return true },
+		Call:     callFail,
+		Draw: Drawing{Weight: 16, Sweeps: true, Fill: fillFail, Concerns: anywhere, Form: func(d *Draft) uint32 {
+			return Flags(d.Step.Plugins == 0, d.Step.Pending != 0, d.Step.Plugins&d.Pod.Heard != 0, d.Pod.Heard != 0)
+		}},
+		Plainer: plainerFail, Rewrites: rewriteFail,
+		Templates: map[int]string{1: "fail a|b|c|d |fit|affinity pending=gates|pending=hold|pending=quota"},
+	}, Kind{
+		Op: trace.Done, Subject: OnePod, Overlap: InOrder,
+		Call:     callDone,
+		Draw:     Drawing{Weight: 2, Concerns: anywhere},
+		Rewrites: asWake,
+	})
+}
+
+// callFail does as a scheduler's failure handler: it hands back the latest version, and
+// of a deleted pod only ends the attempt. A whole scheduler has a handler of its own.
+func callFail(c *caller.Caller, s trace.Step) caller.Call {
+	attempt := c.Popper.End(s.Pod)
+	if _, hasHandler := c.Queue.(target.Scheduler); !hasHandler && !c.Cluster.Exists(attempt.Object) {
+		return done(attempt, caller.Nothing)
+	}
+	failure := target.Failure{Pod: c.Cluster.Refreshed(attempt.Object), Plugins: s.Plugins.Names(), Pending: s.Pending.Names()}
+	return func() error { return attempt.Fail(failure) }
+}
+
+// callDone follows the end of the attempt with a delete, which is how a queue hears that a pod is bound.
+func callDone(c *caller.Caller, s trace.Step) caller.Call {
+	attempt := c.Popper.End(s.Pod)
+	if !c.Cluster.Exists(attempt.Object) {
+		return done(attempt, caller.Nothing)
+	}
+	return done(attempt, callDelete(c, s))
+}
+
+func done(attempt caller.Attempt, then caller.Call) caller.Call {
+	return func() error {
+		if attempt.Done != nil {
+			attempt.Done()
+		}
+		return then()
+	}
+}
+
+func fillFail(d *Draft) {
+	fit, affinity := trace.FitPlugin.Set(), trace.AffinityPlugin.Set()
+	d.Step.Plugins = Pick(d.Dice, fit, fit, affinity, affinity, fit|affinity, 0, 0)
+	if d.Can.Has(profile.Gates) && d.OneIn(12) {
+		// A plugin can be both a gate and a filter.
+		d.Step.Plugins |= Pick(d.Dice, trace.QuotaPlugin, trace.HoldPlugin).Set()
+	}
+	if d.OneIn(5) {
+		d.Step.Pending = d.Step.Plugins & Pick(d.Dice, fit, affinity, trace.Cast)
+	}
+}
+
+func plainerFail(s trace.Step, vary Vary) {
+	vary(s.Pending != 0, func(s *trace.Step) { s.Pending = 0 })
+	vary(true, func(s *trace.Step) { s.Plugins, s.Pending = trace.FitPlugin.Set(), 0 })
+	for plugin := range s.Plugins.All() {
+		vary(true, func(s *trace.Step) { s.Plugins, s.Pending = s.Plugins&^plugin.Set(), s.Pending&^plugin.Set() })
+	}
+}
+
+func rewriteFail(s, _ trace.Step) []trace.Step {
+	return []trace.Step{
+		{Op: trace.Fail, Pod: s.Pod},
+		{Op: trace.Fail, Pod: s.Pod, Plugins: trace.FitPlugin.Set()},
+		{Op: trace.Fail, Pod: s.Pod, Plugins: trace.AffinityPlugin.Set()},
+	}
+}

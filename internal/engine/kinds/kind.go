@@ -1,0 +1,81 @@
+// Package kinds describes each kind of step once: what it needs of a target,
+// what it may run beside, how it is called, and how it is drawn, simplified and
+// fuzzed. Package trace has its spelling, and package model its meaning.
+//
+// Each file describes one family. A test fails if a kind is missing or incomplete.
+package kinds
+
+import (
+	"github.com/queueconform/queueconform/internal/engine/caller"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Kind describes one kind of step.
+type Kind struct {
+	Op      trace.Op
+	Subject Subject
+	// Needs is what every such step needs, and OptionsNeed what one needs beyond that.
+	Needs       profile.Capability
+	OptionsNeed func(*trace.Step) profile.Capability
+
+	Overlap Overlap
+	// Requeues reports whether a step hands a pod back. A pop that waits can take
+	// the pod before the call has returned, so the two are judged as concurrent.
+	Requeues func(trace.Step) bool
+
+	// Call does the cluster's part of a step that applies, and returns the queue's part.
+	Call func(*caller.Caller, trace.Step) caller.Call
+
+	Draw Drawing
+	// Plainer offers versions of a step with one thing less.
+	Plainer func(s trace.Step, vary Vary)
+	// Rewrites returns steps that might do the work of a step and of another that is dropped.
+	Rewrites func(s, dropped trace.Step) []trace.Step
+
+	// Templates lets the fuzzer write the steps that the first layout of its inputs cannot
+	// hold. A template is a line in which a word may offer choices, as in "delete a|b".
+	// Stored inputs depend on a template's text and on its key, which is the next free number of all kinds.
+	Templates map[int]string
+}
+
+// Subject is what a step is about.
+type Subject uint8
+
+// The subjects.
+const (
+	OnePod Subject = iota + 1
+	OneGroup
+	WholeQueue
+)
+
+// described holds each kind at the index of its Op.
+var described = make([]Kind, len(trace.Ops()))
+
+func describe(kinds ...Kind) {
+	for _, kind := range kinds {
+		described[kind.Op] = kind
+	}
+}
+
+// Of returns the description of a kind of step.
+func Of(op trace.Op) *Kind { return &described[op] }
+
+// Needs returns the capabilities that a step needs.
+func Needs(step *trace.Step) profile.Capability {
+	kind := Of(step.Op)
+	needs := kind.Needs
+	if step.Concurrent {
+		needs |= profile.Concurrency
+	}
+	if kind.OptionsNeed != nil {
+		needs |= kind.OptionsNeed(step)
+	}
+	return needs
+}
+
+// Requeues reports whether a step hands a pod back to the queue.
+func Requeues(step trace.Step) bool {
+	requeues := Of(step.Op).Requeues
+	return requeues != nil && requeues(step)
+}

@@ -1,0 +1,157 @@
+package kinds
+
+import (
+	"github.com/queueconform/queueconform/internal/engine/caller"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// The writes to a pod.
+func init() {
+	describe(Kind{
+		Op: trace.Add, Subject: OnePod, Overlap: InOrder,
+		OptionsNeed: func(s *trace.Step) profile.Capability {
+			if s.Group != "" {
+				return changesNeed(s.Changes) | profile.Groups
+			}
+			return changesNeed(s.Changes)
+		},
+		Call: func(c *caller.Caller, s trace.Step) caller.Call {
+			_, pod := c.Cluster.Write(s)
+			return func() error { return c.Queue.Add(pod) }
+		},
+		Draw: Drawing{Weight: 10, Sweeps: true, Fill: fillAdd, Concerns: anywhere, Form: func(d *Draft) uint32 {
+			return Flags(d.Step.Changes.Has(trace.Gates|trace.Hold), d.Step.Node != "", d.Step.Group != "")
+		}},
+		Plainer: plainerAdd, Rewrites: rewriteAdd,
+	}, Kind{
+		Op: trace.Update, Subject: OnePod, Overlap: InOrder, Needs: profile.Updates,
+		OptionsNeed: func(s *trace.Step) profile.Capability {
+			if s.Changes.Has(trace.Nominated) {
+				// A target that takes no nominations from outside is that field's only writer.
+				return changesNeed(s.Changes) | profile.Nominating
+			}
+			return changesNeed(s.Changes)
+		},
+		Call: func(c *caller.Caller, s trace.Step) caller.Call {
+			old, pod := c.Cluster.Write(s)
+			return func() error { return c.Queue.(target.Updater).Update(old, pod) }
+		},
+		Draw: Drawing{Weight: 6, Fill: fillUpdate, Form: updateForm, Concerns: func(p trace.Place) bool {
+			return p != trace.Gone && p != trace.Active && !p.OnNode()
+		}},
+		Plainer: plainerUpdate, Rewrites: asWake,
+	}, Kind{
+		Op: trace.Delete, Subject: OnePod, Overlap: InOrder,
+		Call:     callDelete,
+		Draw:     Drawing{Weight: 2, Concerns: anywhere},
+		Rewrites: asWake,
+	}, Kind{
+		Op: trace.Withdraw, Subject: OnePod, Overlap: InOrder, Needs: profile.Withdrawal,
+		Call: func(c *caller.Caller, s trace.Step) caller.Call {
+			pod := c.Cluster.Withdraw(s.Pod)
+			return func() error { return c.Queue.(target.Withdrawer).Withdraw(pod) }
+		},
+		Draw:     Drawing{Weight: 1, Concerns: anywhere},
+		Rewrites: asWake,
+	})
+}
+
+func changesNeed(changes trace.Changes) (needs profile.Capability) {
+	if changes.Has(trace.Gates | trace.DropGates | trace.Hold | trace.Unhold) {
+		needs |= profile.Gates
+	}
+	if changes.Has(trace.Nominated) {
+		needs |= profile.Nominees
+	}
+	return needs
+}
+
+func callDelete(c *caller.Caller, s trace.Step) caller.Call {
+	pod := c.Cluster.Delete(s.Pod)
+	return func() error { return c.Queue.Delete(pod) }
+}
+
+func fillAdd(d *Draft) {
+	d.Step.Priority = d.priority()
+	if d.Can.Has(profile.Gates) && d.OneIn(6) {
+		d.Step.Changes = Pick(d.Dice, trace.Gates, trace.Hold, trace.Gates|trace.Hold)
+	}
+	if d.Can.Has(profile.Nominees) && d.OneIn(3) {
+		d.Step.Changes |= trace.Nominated
+		d.Step.Node = d.node()
+	}
+	if d.Can.Has(profile.Groups) && !d.OneIn(3) {
+		d.Step.Group = d.group()
+	}
+}
+
+// fillUpdate flips the gates that it can, since a change that changes nothing wakes nobody.
+func fillUpdate(d *Draft) {
+	hold := trace.Hold
+	if d.Pod.Closed.Has(trace.HoldPlugin) {
+		hold = trace.Unhold
+	}
+	gates := trace.Label
+	if d.Pod.Closed.Has(trace.GatesPlugin) {
+		gates = trace.DropGates
+	}
+	for range Pick(d.Dice, 1, 1, 2, 3) {
+		d.Step.Changes |= Pick(d.Dice, trace.Label, trace.Toleration, trace.Toleration, trace.Annotation, hold, hold, gates, gates)
+	}
+	if d.Can.Has(profile.Nominees) && d.OneIn(4) {
+		d.Step.Changes |= trace.Nominated
+		d.Step.Node = d.nodeOrNone()
+	}
+}
+
+func updateForm(d *Draft) uint32 {
+	changes := d.Step.Changes
+	return Flags(
+		changes.Has(trace.Label|trace.Hold|trace.Unhold) && d.Pod.Rejectors&trace.LabelChange.Plugins() != 0,
+		changes.Has(trace.Toleration) && d.Pod.Rejectors&trace.TolerationChange.Plugins() != 0,
+		changes.Has(trace.Hold),
+		changes.Has(trace.Unhold|trace.DropGates),
+	)
+}
+
+func plainerAdd(s trace.Step, vary Vary) {
+	withLowerPriority(s, vary)
+	vary(s.Group != "", func(s *trace.Step) { s.Group = "" })
+	vary(s.Changes.Has(trace.Hold), func(s *trace.Step) { s.Changes = s.Changes&^trace.Hold | trace.Gates })
+	withFewerChanges(s, vary)
+}
+
+func plainerUpdate(s trace.Step, vary Vary) {
+	const holding = trace.Hold | trace.Unhold
+	vary(true, func(s *trace.Step) { s.Op, s.Changes = trace.Add, s.Changes&(trace.Hold|trace.Nominated) })
+	vary(s.Changes.Has(holding), func(s *trace.Step) { s.Changes = s.Changes&^holding | trace.Label })
+	withFewerChanges(s, vary)
+}
+
+// withFewerChanges leaves an update its last change.
+func withFewerChanges(s trace.Step, vary Vary) {
+	for change := trace.Label; change != 0; change <<= 1 {
+		vary(s.Changes.Has(change) && (s.Op == trace.Add || s.Changes != change), func(s *trace.Step) {
+			s.Changes &^= change
+			if change == trace.Nominated {
+				s.Node = ""
+			}
+		})
+	}
+}
+
+// rewriteAdd lets a pod arrive as a dropped step would have left it.
+func rewriteAdd(s, dropped trace.Step) []trace.Step {
+	with := func(change trace.Changes, node string) trace.Step {
+		variant := s
+		variant.Changes, variant.Node = s.Changes|change, node
+		return variant
+	}
+	variants := []trace.Step{with(trace.Gates, s.Node), with(trace.Hold, s.Node)}
+	if dropped.Node != "" {
+		variants = append(variants, with(trace.Nominated, dropped.Node))
+	}
+	return variants
+}

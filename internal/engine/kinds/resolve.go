@@ -1,0 +1,61 @@
+package kinds
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Resolve returns the feature gates that a trace runs with: its own, then the
+// run's, then the target's defaults. If the target cannot run it, lack says why.
+func Resolve(p profile.Profile, t trace.Trace, fixed trace.Features) (features trace.Features, lack string) {
+	needs := profile.SettingsNeed(t.Settings)
+	for i := range t.Steps {
+		needs |= Needs(&t.Steps[i])
+	}
+	if lack := p.Capabilities.Lacks(needs); lack != "" {
+		return nil, lack
+	}
+	features = p.Defaults()
+	if needs.Has(profile.Groups) && p.Variable(trace.GenericWorkload) {
+		features[trace.GenericWorkload] = true
+	}
+	maps.Copy(features, fixed)
+	for feature, on := range t.Features {
+		switch gate, ok := p.Features[feature]; {
+		case !ok && on:
+			return nil, fmt.Sprintf("the target has no feature gate %s", feature)
+		case gate.Locked && gate.Default != on:
+			return nil, fmt.Sprintf("the target's %s is locked to %t", feature, gate.Default)
+		case ok:
+			features[feature] = on
+		}
+	}
+	switch {
+	case !p.With(features).Has(needs):
+		return nil, string(trace.GenericWorkload) + " is off"
+	case exceedsInFlightLimit(p, t, features):
+		return nil, fmt.Sprintf("the target declares an InFlightLimit of %d", p.Traits.InFlightLimit)
+	}
+	return features, ""
+}
+
+// exceedsInFlightLimit reports whether a trace's expect lines count on a pop that the limit would refuse.
+func exceedsInFlightLimit(p profile.Profile, t trace.Trace, features trace.Features) bool {
+	if p.Traits.InFlightLimit == 0 || t.Len() == len(t.Steps) {
+		return false
+	}
+	unlimited := p.Traits
+	unlimited.InFlightLimit = 0
+	m := model.New(t.Settings, features, unlimited)
+	for _, step := range t.Steps {
+		m.Play(step)
+		if len(m.Attempts()) > p.Traits.InFlightLimit {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,80 @@
+package observation
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Listing holds each place in which a pod stands, in flight too, in order of name.
+type Listing []target.Member
+
+// NewListing joins the members of the pools and the names of the pods in flight.
+func NewListing(members []target.Member, inFlight []string) Listing {
+	l := append(make(Listing, 0, len(members)+len(inFlight)), members...)
+	for _, name := range inFlight {
+		l = append(l, target.Member{Name: name, Place: trace.InFlight})
+	}
+	slices.SortStableFunc(l, func(a, b target.Member) int { return cmp.Compare(a.Name, b.Name) })
+	return l
+}
+
+// Of returns the entries of one name.
+func (l Listing) Of(name string) Listing {
+	return run(l, name, func(m target.Member) string { return m.Name })
+}
+
+// InFlight counts the entries that are in flight.
+func (l Listing) InFlight() (n int) {
+	for _, member := range l {
+		if member.Place == trace.InFlight {
+			n++
+		}
+	}
+	return n
+}
+
+// Find returns the entry of a name, whose place is Gone if it has none. It prefers
+// one that is not in flight, since an attempt may be that of a deleted pod of the same name.
+func (l Listing) Find(name string) (found target.Member) {
+	for _, member := range l.Of(name) {
+		if member.Place != trace.InFlight || found.Place == trace.Gone {
+			found = member
+		}
+	}
+	return found
+}
+
+// Moves calls moved for each pod whose place differs from that in an earlier listing.
+func (l Listing) Moves(earlier Listing, moved func(from, to trace.Place)) {
+	if slices.Equal(l, earlier) {
+		return
+	}
+	for _, member := range l {
+		if from := earlier.Find(member.Name).Place; from != member.Place && member.Place == l.Find(member.Name).Place {
+			moved(from, member.Place)
+		}
+	}
+	for _, member := range earlier {
+		if len(l.Of(member.Name)) == 0 {
+			moved(member.Place, trace.Gone)
+		}
+	}
+}
+
+// Entered counts the pods that have entered each kind of pool since an earlier listing.
+func (l Listing) Entered(earlier Listing) (n Incoming) {
+	l.Moves(earlier, func(from, to trace.Place) {
+		switch {
+		case to == trace.Active:
+			n.Active++
+		case to == trace.Backoff:
+			n.Backoff++
+		case to.Parked() && !from.Parked():
+			n.Parked++
+		}
+	})
+	return n
+}

@@ -1,0 +1,62 @@
+// Package observation holds what a target showed: package execute records it, and package check judges it.
+package observation
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/queueconform/queueconform/internal/count"
+	"github.com/queueconform/queueconform/target"
+)
+
+// Observation is what a target shows once it has come to rest. What it cannot show is empty.
+type Observation struct {
+	Listing Listing
+	// Nominees are the pods that the queue reserves a node for.
+	Nominees Nominees
+	// Published are the unbound pods whose status names a node.
+	Published Nominees
+	// Popping says that a pop has not returned.
+	Popping bool
+
+	Pending  []target.Reading
+	Rejected [count.Plugins]float64
+	// These two are dear to read, so they are nil unless they have something to say:
+	// Incoming after a pod has entered a pool, and InFlightEvents once all has been quiet for [RecordingDelay].
+	Incoming       *Incoming
+	InFlightEvents *float64
+}
+
+// Nominee is a pod and a node.
+type Nominee struct{ Pod, Node string }
+
+// Nominees holds pods and their nodes, in order of pod.
+type Nominees []Nominee
+
+// SortNominees puts a list in order.
+func SortNominees(list []Nominee) Nominees {
+	slices.SortStableFunc(list, func(a, b Nominee) int { return cmp.Compare(a.Pod, b.Pod) })
+	return list
+}
+
+// Of returns the nodes of one pod.
+func (list Nominees) Of(pod string) (nodes []string) {
+	for _, n := range run(list, pod, func(n Nominee) string { return n.Pod }) {
+		nodes = append(nodes, n.Node)
+	}
+	return nodes
+}
+
+// run returns the elements of a sorted list that have a name.
+func run[T any](sorted []T, name string, nameOf func(T) string) []T {
+	first := sort.Search(len(sorted), func(i int) bool { return nameOf(sorted[i]) >= name })
+	end := first
+	for end < len(sorted) && nameOf(sorted[end]) == name {
+		end++
+	}
+	return sorted[first:end]
+}
+
+// Incoming counts the pods that have entered each kind of pool.
+type Incoming struct{ Active, Backoff, Parked float64 }

@@ -1,0 +1,60 @@
+package observation
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// RecordingDelay is how long the gauge of in-flight events may lag.
+const RecordingDelay = 2 * time.Second
+
+// Outcome is what came of one step, of several at once, or of time passing.
+// Its times count from the queue's construction.
+type Outcome struct {
+	// Replies holds one for each call that was made.
+	Replies []Reply
+	// Restarted says that the queue is a new one.
+	Restarted bool
+	// Pop is set if a pop returned.
+	Pop *Pop
+	Now time.Duration
+	// After is nil if the target erred, crashed or was closed before it could be observed.
+	After *Observation
+}
+
+// Reply is the target's answer to one call.
+type Reply struct {
+	Op  trace.Op
+	Err error
+	// NoRoom says that an assume was refused.
+	NoRoom bool
+}
+
+// Pop is a call of Pop that has returned.
+type Pop struct {
+	At time.Duration
+	// Versions holds one pod, the members of a group, or nothing.
+	Versions []model.Version
+	Err      error
+}
+
+// Ending is how a trace ended, the closing of its queue included.
+type Ending struct {
+	// At most one of these is set.
+	Panic, Hang, Leak *Crash
+	// Abandoned says that the target is still stuck, so the process should run nothing more.
+	Abandoned bool
+	// PopAtClose says that a pop was waiting when the queue was closed, and PopBlocked that it still is.
+	PopAtClose, PopBlocked bool
+	// Raced says that the race detector made a report.
+	Raced bool
+}
+
+// Crash says in a few words what happened, and in stacks where.
+type Crash struct{ What, Stacks string }
+
+// Crash returns the panic, the hang or the leak, or nil.
+func (e *Ending) Crash() *Crash { return cmp.Or(e.Panic, e.Hang, e.Leak) }

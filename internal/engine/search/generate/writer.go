@@ -1,0 +1,86 @@
+package generate
+
+import (
+	"slices"
+
+	"github.com/queueconform/queueconform/internal/count"
+	"github.com/queueconform/queueconform/internal/engine/kinds"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// writer writes the steps of one trace.
+type writer struct {
+	kinds.Stage
+	mix
+	// draft is the step last drawn.
+	draft kinds.Draft
+	steps []trace.Step
+
+	guide *guide
+	// early says that pods can be popped from backoff.
+	early bool
+	// last holds, for each pod, the situation of the last step that concerned it.
+	last   [len(kinds.PodNames)]uint32
+	census [count.Places]int
+}
+
+func (w *writer) write(n int) {
+	w.steps = slices.Grow(w.steps, n)
+	for len(w.steps) < n {
+		step := w.choose(w.allowed)
+		w.take(step)
+		if step.Op == trace.Pop && w.OneIn(12) {
+			w.repeatLap()
+		} else if w.crowded && w.OneIn(2) {
+			w.sweep(step)
+		}
+	}
+}
+
+func (w *writer) take(step trace.Step) {
+	w.steps = append(w.steps, step)
+	w.Model.Play(step)
+}
+
+// allowed keeps a pod from being handed back to a waiting pop unless
+// concurrency is on, since those two calls race.
+func (w *writer) allowed(step *trace.Step) bool {
+	return kinds.Of(step.Op).Requeues == nil || !w.Model.Popping() || w.Can.Has(profile.Concurrency)
+}
+
+// sweep does to the other pods what a step did to one, so that several meet in one place.
+func (w *writer) sweep(first trace.Step) {
+	if !kinds.Of(first.Op).Draw.Sweeps {
+		return
+	}
+	for focus := range w.Pods {
+		if first.Op == trace.Pop && w.OneIn(2) {
+			// Pods that move in lockstep would all have seen the same.
+			w.take(w.choose(happensAround))
+		}
+		if w.draft.Draw(first.Op, kinds.PodNames[focus]) && w.allowed(&w.draft.Step) {
+			w.take(w.draft.Step)
+		}
+	}
+}
+
+func happensAround(step *trace.Step) bool { return step.Op == trace.Event || step.Op == trace.Advance }
+
+// repeatLap repeats the steps since the pop before the last one, so that whatever accumulates has time to.
+func (w *writer) repeatLap() {
+	const longestLap = 5
+	for length := 2; length <= longestLap && length < len(w.steps); length++ {
+		if w.steps[len(w.steps)-1-length].Op != trace.Pop {
+			continue
+		}
+		for range length * kinds.Pick(w.Dice, 2, 3, 5, 10, 70) {
+			step := w.steps[len(w.steps)-length]
+			if !w.Model.Applies(step) || !w.allowed(&step) {
+				return
+			}
+			w.take(step)
+		}
+		return
+	}
+}
