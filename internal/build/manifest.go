@@ -24,6 +24,9 @@ const manifestFile = "target.yaml"
 type manifest struct {
 	// name is that of the folder. It is also a build tag of the adapter's files.
 	name string
+	// sources holds the folder adapters.
+	sources fs.FS
+
 	// BuildsOn names the targets whose files this one uses too. It takes from them
 	// each field that it leaves out, from the last that has it.
 	BuildsOn []string
@@ -94,7 +97,7 @@ func readManifests(sources fs.FS) ([]*manifest, error) {
 }
 
 func readManifest(sources fs.FS, name string) (*manifest, error) {
-	m := &manifest{name: name}
+	m := &manifest{name: name, sources: sources}
 	if err := overlayManifests(sources, []string{name}, m); err != nil {
 		return nil, err
 	}

@@ -68,18 +68,20 @@ func adapterFiles(m *manifest, tags []string) (files, error) {
 	isSet := func(tag string) bool { return tag == m.name || slices.Contains(tags, tag) }
 	chosen := files{}
 	for _, folder := range m.folders() {
-		names, err := fs.Glob(queueconform.Sources, path.Join("adapters", folder, m.Files))
+		names, err := fs.Glob(m.sources, path.Join("adapters", folder, m.Files))
 		if err != nil {
 			return nil, err
 		}
 		for _, name := range names {
-			text, err := queueconform.Sources.ReadFile(name)
+			raw, err := fs.ReadFile(m.sources, name)
 			if err != nil {
 				return nil, err
 			}
-			first, rest, _ := strings.Cut(string(text), "\n\n")
+			// conform may have been built from a copy with Windows' line ends.
+			text := strings.ReplaceAll(string(raw), "\r\n", "\n")
+			first, rest, _ := strings.Cut(text, "\n\n")
 			if expr, err := constraint.Parse(first); err != nil {
-				chosen[path.Base(name)] = string(text)
+				chosen[path.Base(name)] = text
 			} else if expr.Eval(isSet) {
 				chosen[variant.ReplaceAllString(path.Base(name), "_test.go")] = rest
 			}

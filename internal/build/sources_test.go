@@ -4,13 +4,16 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"strconv"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/queueconform/queueconform"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // The list in the root's sources.go is written by hand, and a gap in it shows only in the build of a target.
@@ -42,6 +45,25 @@ func TestTheEmbeddedSourcesHoldAllThatTheyImport(t *testing.T) {
 		for _, name := range must(fs.Glob(os.DirFS("../.."), dir+"/*.go")) {
 			if _, err := fs.Stat(queueconform.Sources, name); err != nil && !isTest(name) {
 				t.Errorf("%s imports %s, but sources.go does not embed %s", importer, dir, name)
+			}
+		}
+	}
+}
+
+func withCRLF(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") }
+
+func TestACloneWithCRLFGivesTheSameAdaptersAndCorpus(t *testing.T) {
+	clone := fstest.MapFS{}
+	for name, text := range must(embedded(func(string) bool { return true })) {
+		clone[name] = &fstest.MapFile{Data: []byte(withCRLF(text))}
+		if path.Ext(name) == ".trace" && must(trace.Parse(name, clone[name].Data)).String() != must(trace.Parse(name, []byte(text))).String() {
+			t.Errorf("%s reads differently", name)
+		}
+	}
+	for _, m := range must(readManifests(clone)) {
+		for _, r := range m.Minors {
+			if !maps.Equal(must(adapterFiles(m, r.Tags)), must(adapterFiles(named(t, m.name), r.Tags))) {
+				t.Errorf("%s@%s gets other files", m.name, r.From)
 			}
 		}
 	}

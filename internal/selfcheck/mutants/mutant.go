@@ -34,11 +34,11 @@ func Load(root string) (all []Mutant, err error) {
 		return nil, errors.New("no mutants in corpus/mutants; run this at the root of the module")
 	}
 	for _, path := range paths {
-		text, err := os.ReadFile(path)
+		text, err := readText(path)
 		if err != nil {
 			return nil, err
 		}
-		for block := range strings.SplitSeq(strings.TrimSpace(string(text)), "\n\n") {
+		for block := range strings.SplitSeq(strings.TrimSpace(text), "\n\n") {
 			m, err := parse(strings.Split(block, "\n"))
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
@@ -47,6 +47,12 @@ func Load(root string) (all []Mutant, err error) {
 		}
 	}
 	return all, nil
+}
+
+// readText returns a file's text, with the same line ends on every system.
+func readText(path string) (string, error) {
+	text, err := os.ReadFile(path)
+	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
 }
 
 var header = regexp.MustCompile(`^mutant (\S+) (\S+)(?: needs=(\d+))?( race)?$`)
@@ -81,11 +87,11 @@ var indentation = regexp.MustCompile(`(?m)^\t+`)
 
 // Apply returns the mutated source. It fails if the code has changed under the mutant.
 func (m Mutant) Apply(root string) (string, error) {
-	text, err := os.ReadFile(filepath.Join(root, "impl", m.File))
+	text, err := readText(filepath.Join(root, "impl", m.File))
 	if err != nil {
 		return "", err
 	}
-	source := indentation.ReplaceAllString(string(text), "")
+	source := indentation.ReplaceAllString(text, "")
 	for _, e := range m.edits {
 		old := strings.Join(e.old, "\n")
 		if n := strings.Count(source, old); n != 1 {
