@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"fmt"
+	gobuild "go/build"
 	"go/parser"
 	"go/token"
 	"os"
@@ -66,9 +67,15 @@ func Init(ctx context.Context, spec Spec, dir string, opts Options) (advice stri
 // packageIn returns the name for test files in a folder. Beside other code it
 // is the external test package, so that the adapter's names clash with none of that code's.
 func packageIn(dir string) string {
-	sources, _ := filepath.Glob(filepath.Join(dir, "*.go"))
-	for _, source := range sources {
-		if file, err := parser.ParseFile(token.NewFileSet(), source, nil, parser.PackageClauseOnly); err == nil {
+	// An error leaves what could be read, and a folder that does not exist yet holds nothing.
+	pkg, _ := gobuild.ImportDir(dir, 0)
+	if pkg.Name != "" {
+		return pkg.Name + "_test"
+	}
+	// Code for other systems or tags still names the package, but a generator does not.
+	for _, name := range pkg.IgnoredGoFiles {
+		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.PackageClauseOnly)
+		if err == nil && file.Name.Name != "main" {
 			return strings.TrimSuffix(file.Name.Name, "_test") + "_test"
 		}
 	}
