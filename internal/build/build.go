@@ -35,13 +35,15 @@ type Options struct {
 type Binary struct {
 	// Dir is the folder to run it in. Empty is any.
 	Path, Dir string
-	// QueuePackage is the import path that Options.Cover covers, and QueueDir its source.
+	// QueuePackage is the import path that Options.Cover covers, and QueueDir its source in such a build.
 	QueuePackage, QueueDir string
 	// Unmodelled matches, as FILE:FUNCTION, the functions there that serve only features which the model lacks. It may be nil.
 	Unmodelled *regexp.Regexp
 }
 
-const queueDirFile = "queue-dir"
+// queueCopy is the folder beside a binary that holds the source of its covered package.
+// The original may be edited, or cleaned from Go's cache, before it is read.
+const queueCopy = "queue"
 
 func binaryIn(dir string) string {
 	if runtime.GOOS == "windows" {
@@ -56,27 +58,41 @@ func Build(ctx context.Context, spec Spec, opts Options) (Binary, error) {
 	if spec.target == nil {
 		return buildPackage(ctx, spec, opts)
 	}
-	toolchain, err := isolated(os.TempDir()).run(ctx, "env", "GOVERSION", "GOOS", "GOARCH")
-	if err != nil {
-		return Binary{}, err
-	}
-	fill := func(dir string) error { return buildModule(ctx, dir, spec, opts) }
-	var dir string
+	build := buildRelease
 	if spec.Path != "" {
-		if dir, err = os.MkdirTemp(opts.Scratch, "module"); err == nil {
-			err = fill(dir)
-		}
-	} else {
-		var key string
-		if key, err = cacheKey(spec, opts, toolchain); err == nil {
-			dir, err = cached(spec.Name+"-"+key, fill)
-		}
+		build = buildCheckout
 	}
+	dir, err := build(ctx, spec, opts)
 	if err != nil {
 		return Binary{}, err
 	}
-	queueDir, err := os.ReadFile(filepath.Join(dir, queueDirFile))
-	return Binary{Path: binaryIn(dir), QueuePackage: spec.target.Queue, QueueDir: string(queueDir), Unmodelled: spec.target.Unmodelled}, err
+	return Binary{Path: binaryIn(dir), QueuePackage: spec.target.Queue, QueueDir: filepath.Join(dir, queueCopy), Unmodelled: spec.target.Unmodelled}, nil
+}
+
+func buildCheckout(ctx context.Context, spec Spec, opts Options) (string, error) {
+	dir, err := os.MkdirTemp(opts.Scratch, "module")
+	if err != nil {
+		return "", err
+	}
+	return dir, buildModule(ctx, dir, spec, opts)
+}
+
+func buildRelease(ctx context.Context, spec Spec, opts Options) (string, error) {
+	toolchain, err := isolated(os.TempDir()).settings(ctx, "GOVERSION", "GOOS", "GOARCH")
+	if err != nil {
+		return "", err
+	}
+	key, err := cacheKey(spec, opts, toolchain)
+	if err != nil {
+		return "", err
+	}
+	c, err := openCache()
+	if err != nil {
+		return "", err
+	}
+	// Eviction comes last, so that this build counts and is held. It comes after a failure too, which a full disk may have caused.
+	defer c.evict(maxBytes)
+	return c.entry(ctx, spec.Name+"-"+key, func(dir string) error { return buildModule(ctx, dir, spec, opts) })
 }
 
 // cacheKey covers all that goes into the binary of a release.
@@ -119,24 +135,47 @@ func buildModule(ctx context.Context, dir string, spec Spec, opts Options) error
 	if err := adapter.write(dir); err != nil {
 		return err
 	}
-	g, queuePackage := isolated(dir), spec.target.Queue
-	if _, err := g.run(ctx, append(opts.flags(queuePackage), "-o", binaryIn(dir), ".")...); err != nil {
-		if spec.Path != "" && ctx.Err() == nil {
-			err = fmt.Errorf("%w\nif the checkout is not %s, give --kube-version; if it has changed the queue's API, see conform init", err, semver.MajorMinor(h.version))
-		}
+	g := isolated(dir)
+	_, err = g.runWithin(ctx, buildLimit, append(opts.flags(spec.target.Queue), "-o", binaryIn(dir), ".")...)
+	if err == nil && opts.Cover {
+		err = copyQueue(ctx, g, spec.target.Queue)
+	}
+	return advise(err, adviceFor(spec, h))
+}
+
+func copyQueue(ctx context.Context, g goTool, queuePackage string) error {
+	out, err := g.run(ctx, "list", "-f", `{{.Dir}}{{range .GoFiles}}{{"\n"}}{{.}}{{end}}`, queuePackage)
+	if err != nil {
 		return err
 	}
-	queueDir, err := g.run(ctx, "list", "-f", "{{.Dir}}", queuePackage)
-	return errors.Join(err, files{queueDirFile: queueDir}.write(dir))
+	lines, sources := strings.Split(out, "\n"), files{}
+	for _, name := range lines[1:] {
+		text, err := os.ReadFile(filepath.Join(lines[0], name))
+		if err != nil {
+			return err
+		}
+		sources[name] = string(text)
+	}
+	return sources.write(filepath.Join(g.dir, queueCopy))
+}
+
+// adviceFor says what to do when the adapter and its queue do not build.
+func adviceFor(spec Spec, h host) string {
+	needs := fmt.Sprintf("a build needs Go %s or newer, free disk and memory, and GOPROXY for the modules that go has not fetched yet", h.goVersion)
+	if spec.Path == "" {
+		return needs + "; put right what go says above, and run again"
+	}
+	return fmt.Sprintf("%s\nif the checkout is not %s, give --kube-version; if it has changed the queue's API, see conform init", needs, semver.MajorMinor(h.version))
 }
 
 // buildPackage builds the user's own tests, in their module and with their settings.
 func buildPackage(ctx context.Context, spec Spec, opts Options) (b Binary, err error) {
 	opts.Slow("compiling its tests")
 	g := goTool{dir: spec.Path}
-	out, err := g.run(ctx, "list", "-f", "{{.ImportPath}}\n{{.Dir}}", ".")
+	advice := fmt.Sprintf("put that right, until go test -c builds the package in %s", spec.Path)
+	out, err := g.runWithin(ctx, buildLimit, "list", "-f", "{{.ImportPath}}\n{{.Dir}}", ".")
 	if err != nil {
-		return b, err
+		return b, advise(err, advice)
 	}
 	b.QueuePackage, b.Dir, _ = strings.Cut(out, "\n")
 	dir, err := os.MkdirTemp(opts.Scratch, "package")
@@ -149,8 +188,8 @@ func buildPackage(ctx context.Context, spec Spec, opts Options) (b Binary, err e
 	if opts.Fuzz {
 		flags = append(flags, "-fuzz=.")
 	}
-	if _, err := g.run(ctx, append(flags, "-o", b.Path, ".")...); err != nil {
-		return b, err
+	if _, err := g.runWithin(ctx, buildLimit, append(flags, "-o", b.Path, ".")...); err != nil {
+		return b, advise(err, advice)
 	}
 	if _, err := os.Stat(b.Path); err != nil {
 		return b, ErrNoTest

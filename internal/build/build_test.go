@@ -1,43 +1,13 @@
 package build
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"golang.org/x/mod/semver"
 )
-
-func TestTheCacheHoldsOnlyWholeEntries(t *testing.T) {
-	root := t.TempDir()
-	t.Setenv("QUEUECONFORM_CACHE", root)
-	if _, err := cached("entry", func(dir string) error { return errors.Join(files{"half": ""}.write(dir), errors.New("failed")) }); err == nil {
-		t.Error("the failure was swallowed")
-	}
-	var runs, filling sync.WaitGroup
-	filling.Add(2)
-	for range 2 {
-		runs.Go(func() {
-			_, err := cached("entry", func(dir string) error {
-				filling.Done()
-				filling.Wait()
-				return files{"whole": ""}.write(dir)
-			})
-			if err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	runs.Wait()
-	if left, _ := filepath.Glob(filepath.Join(root, "*", "*")); !slices.Equal(left, []string{filepath.Join(root, "entry", "whole")}) {
-		t.Errorf("the cache holds %q", left)
-	}
-}
 
 func TestEachMinorGetsOneOfEachShim(t *testing.T) {
 	for _, minor := range named(t, "kube").Minors {

@@ -1,51 +1,86 @@
 package build
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 )
 
-// cacheDir returns conform's folder in the user's cache.
-func cacheDir() (dir string, err error) {
-	if dir = os.Getenv("QUEUECONFORM_CACHE"); dir == "" {
-		if dir, err = os.UserCacheDir(); err != nil {
-			return "", fmt.Errorf("%w; set QUEUECONFORM_CACHE to a folder for builds", err)
+// cache is conform's folder in the user's cache. An entry appears and leaves by a rename, so runs need no lock to share it.
+type cache string
+
+// draftPrefix starts the name of an entry that is being filled or removed.
+const draftPrefix = "draft-"
+
+func openCache() (cache, error) {
+	dir := os.Getenv("QUEUECONFORM_CACHE")
+	if dir == "" {
+		parent, err := os.UserCacheDir()
+		if err != nil {
+			return "", unusable(err)
 		}
-		dir = filepath.Join(dir, "queueconform")
+		dir = filepath.Join(parent, "queueconform")
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return "", fmt.Errorf("cannot use the cache: %w", err)
+		return "", unusable(err)
 	}
-	return filepath.Abs(dir)
+	dir, err := filepath.Abs(dir)
+	return cache(dir), err
 }
 
-// cached returns an entry of the cache, and fills it first if it is missing. An
-// entry appears by a rename, so it is whole or absent, and runs need no lock to share it.
-func cached(name string, fill func(dir string) error) (string, error) {
-	root, err := cacheDir()
-	if err != nil {
-		return "", err
+func unusable(err error) error {
+	return fmt.Errorf("cannot use the cache: %w; set QUEUECONFORM_CACHE to a folder for builds", err)
+}
+
+// entry returns a folder of the cache, and fills it first if it is missing or damaged.
+// The folder counts as in use until ctx is done.
+func (c cache) entry(ctx context.Context, name string, fill func(dir string) error) (string, error) {
+	dir := filepath.Join(string(c), name)
+	hold(ctx, dir)
+	if isWhole(dir) {
+		return dir, nil
 	}
-	entry := filepath.Join(root, name)
-	if isDir(entry) {
-		return entry, nil
-	}
-	draft, err := os.MkdirTemp(root, "draft-")
+	draft, err := os.MkdirTemp(string(c), draftPrefix)
 	if err != nil {
-		return "", fmt.Errorf("cannot use the cache: %w", err)
+		return "", unusable(err)
 	}
 	if err = fill(draft); err == nil {
-		if err = os.Rename(draft, entry); isDir(entry) {
-			err = nil // Another run got there first.
-		}
+		err = c.publish(draft, dir)
 	}
-	return entry, errors.Join(err, os.RemoveAll(draft))
+	return dir, errors.Join(err, os.RemoveAll(draft))
 }
+
+// publish makes a draft an entry, unless another run has got there first.
+func (c cache) publish(draft, dir string) error {
+	if err := seal(draft); err != nil {
+		return unusable(err)
+	}
+	if os.Rename(draft, dir) == nil || isWhole(dir) {
+		return nil
+	}
+	err := errors.Join(c.remove(dir), os.Rename(draft, dir))
+	if err != nil && !isWhole(dir) {
+		return unusable(err)
+	}
+	return nil
+}
+
+// remove takes a folder out of the cache at one stroke, and then deletes it.
+func (c cache) remove(dir string) error {
+	bin, err := os.MkdirTemp(string(c), draftPrefix)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.Rename(dir, filepath.Join(bin, removed)), os.RemoveAll(bin))
+}
+
+// removed names an entry in the draft where it is deleted.
+const removed = "removed"
 
 // FuzzCache returns the folder in which the fuzzer keeps a target's inputs from run to run.
 func FuzzCache(folder string) (string, error) {
-	root, err := cacheDir()
-	return filepath.Join(root, "fuzz", folder), err
+	c, err := openCache()
+	return filepath.Join(string(c), "fuzz", folder), err
 }

@@ -45,7 +45,7 @@ func checkoutHost(ctx context.Context, g goTool, spec Spec, givenVersion string)
 	if i := slices.IndexFunc(c.replace, c.lacks); i >= 0 && isMinor {
 		newest, err := g.run(ctx, "list", "-m", "-f", "{{.Version}}", c.target.Staging.twin(c.replace[i], version).to.String())
 		if err != nil {
-			return host{}, err
+			return host{}, advise(err, "the checkout lacks its staging folders, so go must reach GOPROXY for the published modules")
 		}
 		h.version = withMajor(newest, semver.Major(version))
 	}

@@ -8,9 +8,19 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/mod/module"
+)
+
+// The go command waits for ever on a silent proxy or a held lock, so conform does not.
+const (
+	queryLimit = 10 * time.Minute
+	buildLimit = 2 * time.Hour
+	// exitDelay is how long go has to obey an interrupt, and its children to let go of its output.
+	exitDelay = 2 * time.Second
 )
 
 // goTool runs the go command in one folder.
@@ -21,57 +31,97 @@ type goTool struct {
 
 // isolated runs go in a module of conform's own, whatever workspace or vendoring the user has set up.
 func isolated(dir string) goTool {
-	return goTool{dir, []string{"GOWORK=off", "GOFLAGS=-mod=mod -buildvcs=false"}}
+	return goTool{dir, []string{"GO111MODULE=on", "GOWORK=off", "GOFLAGS=-mod=mod -buildvcs=false"}}
 }
 
+// goFailure is a go command that ran and failed.
+type goFailure struct{ command, cause, output string }
+
+func (f *goFailure) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("go %s failed (%s):\n%s", f.command, f.cause, f.output))
+}
+
+// advise adds what to do to a failure of the go command. Any other error says that itself.
+func advise(err error, advice string) error {
+	var failure *goFailure
+	if errors.As(err, &failure) {
+		return fmt.Errorf("%w\n%s", err, advice)
+	}
+	return err
+}
+
+// run returns what a command that compiles nothing prints.
 func (g goTool) run(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "go", args...)
+	return g.runWithin(ctx, queryLimit, args...)
+}
+
+func (g goTool) runWithin(ctx context.Context, limit time.Duration, args ...string) (string, error) {
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	cmd := exec.CommandContext(limited, "go", args...)
 	cmd.Dir = g.dir
 	cmd.Env = append(cmd.Environ(), g.env...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = exitDelay
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	switch err := cmd.Run(); {
-	case err == nil:
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return strings.TrimSpace(stdout.String()), nil
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("this needs the Go toolchain, and there is no go on PATH; see https://go.dev/doc/install")
 	case ctx.Err() != nil:
 		return "", errors.New("interrupted")
+	case limited.Err() != nil:
+		return "", &goFailure{args[0], fmt.Sprintf("no end after %s; a second try goes on from there", limit), gist(stderr.String())}
 	default:
-		return stdout.String(), fmt.Errorf("go %s failed: %s", args[0], gist(stderr.String()))
+		return stdout.String(), &goFailure{args[0], err.Error(), gist(stderr.String())}
 	}
 }
 
-// gist returns the first lines of go's complaint, without its progress notes.
+// gist returns the start and the end of go's complaint, without its progress notes unless they are all that there is.
 func gist(output string) string {
-	const most = 20
-	var lines []string
-	for line := range strings.Lines(output) {
-		if !strings.HasPrefix(line, "go: downloading ") && !strings.HasPrefix(line, "go: finding ") && len(lines) < most {
-			lines = append(lines, line)
-		}
+	const head, tail = 30, 10
+	lines := strings.Split(strings.TrimSpace(output), "\n")
+	isProgress := func(line string) bool {
+		return strings.HasPrefix(line, "go: downloading ") || strings.HasPrefix(line, "go: finding ")
 	}
-	return strings.TrimSpace(strings.Join(lines, ""))
+	last := lines[len(lines)-1]
+	lines = slices.DeleteFunc(lines, isProgress)
+	switch n := len(lines); {
+	case n == 0:
+		return last
+	case n > head+tail:
+		lines = slices.Replace(lines, head, n-tail, fmt.Sprintf("(%d more lines)", n-head-tail))
+	}
+	return strings.Join(lines, "\n")
 }
 
-// download fetches a module, and returns its go.mod.
-func (g goTool) download(ctx context.Context, v module.Version) (goMod, error) {
+// download fetches a module, and returns its folder and its go.mod.
+func (g goTool) download(ctx context.Context, v module.Version) (dir string, mod goMod, err error) {
 	out, err := g.run(ctx, "mod", "download", "-json", v.String())
-	var result struct{ GoMod, Error string }
-	if json.Unmarshal([]byte(out), &result) == nil && result.Error != "" {
-		cause, _, _ := strings.Cut(result.Error, "\n")
-		return goMod{}, fmt.Errorf("cannot download %s %s; is it a published version, and is the network up? (%s)", v.Path, v.Version, cause)
+	var result struct{ Dir, GoMod, Error string }
+	var failure *goFailure
+	if json.Unmarshal([]byte(out), &result) == nil && errors.As(err, &failure) {
+		// With -json, go complains in its answer.
+		failure.output = gist(failure.output + "\n" + result.Error)
 	}
 	if err != nil {
-		return goMod{}, err
+		return "", goMod{}, advise(fmt.Errorf("cannot download %s %s: %w", v.Path, v.Version, err), "is it a published version, and can go reach GOPROXY?")
 	}
-	return readGoMod(result.GoMod)
+	mod, err = readGoMod(result.GoMod)
+	return result.Dir, mod, err
+}
+
+// settings returns some of go's settings, one to a line.
+func (g goTool) settings(ctx context.Context, names ...string) (string, error) {
+	out, err := g.run(ctx, append([]string{"env"}, names...)...)
+	return out, advise(err, "correct the Go installation or its settings, until go env works in "+g.dir)
 }
 
 // Cgo reports whether the toolchain can build the race detector.
 func Cgo(ctx context.Context) (bool, error) {
-	out, err := isolated(os.TempDir()).run(ctx, "env", "CGO_ENABLED", "CC")
+	out, err := isolated(os.TempDir()).settings(ctx, "CGO_ENABLED", "CC")
 	if err != nil {
 		return false, err
 	}

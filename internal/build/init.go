@@ -43,7 +43,7 @@ func Init(ctx context.Context, spec Spec, dir string, opts Options) (advice stri
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	enclosing, err := goTool{dir: dir}.run(ctx, "env", "GOMOD")
+	enclosing, err := goTool{dir: dir}.settings(ctx, "GOMOD")
 	if err != nil {
 		return "", err
 	}

@@ -9,8 +9,11 @@ import (
 	"golang.org/x/mod/module"
 )
 
-// oldestGo is the library's own go line.
-const oldestGo = "1.25"
+const (
+	hostModule = "conformance"
+	// oldestGo is the library's own go line.
+	oldestGo = "1.25"
+)
 
 // host is a Go module in which an adapter can link its queue.
 type host struct {
@@ -32,8 +35,8 @@ func resolve(ctx context.Context, spec Spec, givenVersion string) (h host, err e
 	if err != nil {
 		return h, err
 	}
-	suite, err := unpackSuite()
-	h.path = "conformance"
+	suite, err := unpackSuite(ctx)
+	h.path = hostModule
 	if goversion.Compare("go"+h.goVersion, "go"+oldestGo) < 0 {
 		h.goVersion = oldestGo
 	}
@@ -48,7 +51,7 @@ func releaseHost(ctx context.Context, g goTool, m *manifest, version string) (ho
 		return host{}, err
 	}
 	release := module.Version{Path: m.Module, Version: version}
-	upstream, err := g.download(ctx, release)
+	_, upstream, err := g.download(ctx, release)
 	if err != nil {
 		return host{}, err
 	}

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"go/build/constraint"
@@ -91,10 +92,14 @@ func adapterFiles(m *manifest, tags []string) (files, error) {
 }
 
 // unpackSuite returns a folder that holds the library.
-func unpackSuite() (string, error) {
+func unpackSuite(ctx context.Context) (string, error) {
 	suite, err := suiteFiles()
 	if err != nil {
 		return "", err
 	}
-	return cached("suite-"+digest(suite), suite.write)
+	c, err := openCache()
+	if err != nil {
+		return "", err
+	}
+	return c.entry(ctx, "suite-"+digest(suite), suite.write)
 }
