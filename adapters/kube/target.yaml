@@ -7,7 +7,7 @@ minors:
   - {from: v1.35, to: v1.35, tags: [kube135]}
   - {from: v1.36, to: v1.36, tags: [kube136]}
   - {from: v1.37, to: v1.37, tags: [kube137]}
-staging: {folder: ./staging/, major: v0}
+staging: {folder: staging, major: v0}
 takesPath: true
 minorMarks:
   - file: staging/src/k8s.io/component-base/version/base.go

@@ -15,25 +15,27 @@ import (
 // checkout is the root of a target's project, or of a module that requires it. It is only read.
 type checkout struct {
 	goMod
-	dir    string
-	target *manifest
+	dir, vendorDir string
+	target         *manifest
 }
 
 // checkoutHost takes over the requirements and replacements of a checkout.
 func checkoutHost(ctx context.Context, g goTool, spec Spec, givenVersion string) (host, error) {
-	c, err := openCheckout(spec)
+	c, err := openCheckout(ctx, spec)
 	if err != nil {
 		return host{}, err
 	}
 	version := withV(givenVersion)
 	if givenVersion == "" {
-		version = c.version()
+		if version, err = c.version(ctx, g); err != nil {
+			return host{}, err
+		}
 	}
 	if version == "" {
 		return host{}, fmt.Errorf("cannot tell which %s %s holds; say so with --kube-version %s",
 			c.target.Project, spec.Path, strings.TrimPrefix(c.target.newestMinor(), "v"))
 	}
-	h := host{goMod: c.goMod, version: version}
+	h := host{goMod: c.goMod, version: version, vendorDir: c.vendorDir}
 	isMinor := version == semver.MajorMinor(version)
 	if isMinor {
 		h.version += ".0"
@@ -56,68 +58,32 @@ func checkoutHost(ctx context.Context, g goTool, spec Spec, givenVersion string)
 	return h, nil
 }
 
-func openCheckout(spec Spec) (checkout, error) {
+func openCheckout(ctx context.Context, spec Spec) (checkout, error) {
 	m := spec.target
 	dir, err := filepath.Abs(spec.Path)
 	if err != nil {
 		return checkout{}, err
 	}
-	mod, err := readGoMod(filepath.Join(dir, "go.mod"))
+	mod, err := readModuleIn(dir)
 	switch {
 	case os.IsNotExist(err):
-		err = fmt.Errorf("%s has no go.mod; give the root of a %s checkout, or of a module that requires %s", spec.Path, m.Project, m.Module)
-	case err == nil && mod.path != m.Module && mod.required(m.Module) == "":
-		err = fmt.Errorf("%s is not %s and does not require it", spec.Path, m.Module)
+		return checkout{}, fmt.Errorf("%s has no go.mod; give the root of a %s checkout, or of a module that requires %s", spec.Path, m.Project, m.Module)
+	case err != nil:
+		return checkout{}, err
+	case mod.path != m.Module && mod.required(m.Module) == "":
+		return checkout{}, fmt.Errorf("%s is not %s and does not require it", spec.Path, m.Module)
 	}
-	return checkout{mod, dir, m}, err
+	c := checkout{goMod: mod, dir: dir, vendorDir: filepath.Join(dir, "vendor"), target: m}
+	err = c.joinWorkspace(ctx)
+	return c, err
 }
 
-// version returns the project's version or minor, with no help from git, or "" if it cannot tell.
-func (c checkout) version() string {
-	if c.path == c.target.Module {
-		return c.target.minorIn(c.dir)
-	}
-	r, isReplaced := c.replaced(c.target.Module)
-	switch required := c.required(c.target.Module); {
-	case isReplaced && r.isFolder():
-		return c.target.minorIn(c.absolute(r.to.Path))
-	case isReplaced && c.target.numbers(r.to.Version):
-		return r.to.Version
-	case c.target.numbers(required):
-		return required
-	default:
-		return ""
-	}
-}
-
-// numbers reports whether a version is in the project's own numbering, as a placeholder or a fork's may not be.
-func (m *manifest) numbers(version string) bool {
-	return semver.Major(version) == semver.Major(m.Example) && semver.MajorMinor(version) != "v0.0"
-}
-
-// minorIn returns the minor of the project's source in a folder, or "".
-func (m *manifest) minorIn(dir string) string {
-	for _, mark := range m.MinorMarks {
-		text, _ := os.ReadFile(filepath.Join(dir, mark.File)) // A copy may lack any one of the files.
-		var minors []string
-		for _, match := range mark.Pattern.FindAllSubmatch(text, -1) {
-			minors = append(minors, withV(string(match[1])))
-		}
-		if len(minors) > 0 {
-			return slices.MaxFunc(minors, semver.Compare)
-		}
-	}
-	return ""
-}
-
-// replacements returns the checkout's replace lines as they must read from another folder.
+// replacements returns the checkout's replace lines, with twins for the staging folders that it lacks.
 func (c checkout) replacements(version string) []replacement {
 	lines := slices.Clone(c.replace)
 	for i, r := range lines {
 		if c.lacks(r) {
 			lines[i] = c.target.Staging.twin(r, version)
-		} else if r.isFolder() {
-			lines[i].to.Path = c.absolute(r.to.Path)
 		}
 	}
 	return lines
@@ -125,13 +91,6 @@ func (c checkout) replacements(version string) []replacement {
 
 // lacks reports whether a replacement is a staging folder that is not there, as in a copy from the module cache.
 func (c checkout) lacks(r replacement) bool {
-	_, err := os.Stat(filepath.Join(c.dir, r.to.Path, "go.mod"))
-	return c.target.Staging.holds(r) && err != nil
-}
-
-func (c checkout) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(c.dir, path)
+	_, err := os.Stat(filepath.Join(r.to.Path, "go.mod"))
+	return c.target.Staging.holds(c.dir, r) && err != nil
 }

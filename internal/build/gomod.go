@@ -2,11 +2,14 @@ package build
 
 import (
 	"errors"
+	goversion "go/version"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
 )
 
 // goMod is what conform needs of a go.mod file.
@@ -41,6 +44,29 @@ func readGoMod(path string) (goMod, error) {
 		mod.replace = append(mod.replace, replacement{r.Old, r.New})
 	}
 	return mod, nil
+}
+
+// readModuleIn reads the go.mod of a folder, and makes the folders that it names absolute.
+func readModuleIn(dir string) (goMod, error) {
+	mod, err := readGoMod(filepath.Join(dir, "go.mod"))
+	for i, r := range mod.replace {
+		mod.replace[i] = r.anchoredAt(dir)
+	}
+	return mod, err
+}
+
+func (r replacement) anchoredAt(dir string) replacement {
+	if r.isFolder() {
+		r.to.Path = absolute(dir, r.to.Path)
+	}
+	return r
+}
+
+func absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }
 
 func (m goMod) format() (string, error) {
@@ -80,10 +106,35 @@ func (m goMod) replaced(path string) (replacement, bool) {
 	return replacement{}, false
 }
 
+// override adds a replace line in place of those that it would conflict with, or that would beat it.
+func (m *goMod) override(r replacement) {
+	m.replace = slices.DeleteFunc(slices.Clone(m.replace), func(other replacement) bool {
+		return other.from == r.from || other.from.Path == r.from.Path && r.from.Version == ""
+	})
+	m.replace = append(m.replace, r)
+}
+
+func inFolder(path, dir string) replacement {
+	return replacement{module.Version{Path: path}, module.Version{Path: dir}}
+}
+
+// need requires a module at a version or a later one.
+func (m *goMod) need(v module.Version) {
+	if semver.Compare(m.required(v.Path), v.Version) < 0 {
+		m.require = slices.DeleteFunc(slices.Clone(m.require), func(other module.Version) bool { return other.Path == v.Path })
+		m.require = append(m.require, v)
+	}
+}
+
+// needGo raises the go line to a version.
+func (m *goMod) needGo(version string) {
+	if goversion.Compare("go"+m.goVersion, "go"+version) < 0 {
+		m.goVersion = version
+	}
+}
+
 // takeFrom requires a module, and takes it from a folder whatever was said of it before.
-func (m *goMod) takeFrom(folder string, v module.Version) {
-	m.require = slices.DeleteFunc(m.require, func(other module.Version) bool { return other.Path == v.Path })
-	m.replace = slices.DeleteFunc(m.replace, func(r replacement) bool { return r.from.Path == v.Path })
-	m.require = append(m.require, v)
-	m.replace = append(m.replace, replacement{module.Version{Path: v.Path}, module.Version{Path: folder}})
+func (m *goMod) takeFrom(dir string, v module.Version) {
+	m.need(v)
+	m.override(inFolder(v.Path, dir))
 }

@@ -2,8 +2,8 @@ package build
 
 import (
 	"context"
-	goversion "go/version"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/mod/module"
@@ -21,6 +21,8 @@ type host struct {
 	// version is that of the code under test, and tags choose the adapter's files for it.
 	version string
 	tags    []string
+	// vendorDir is where a checkout keeps its vendored modules, if it has any.
+	vendorDir string
 }
 
 // resolve works out the module for a target other than a package.
@@ -37,9 +39,7 @@ func resolve(ctx context.Context, spec Spec, givenVersion string) (h host, err e
 	}
 	suite, err := unpackSuite(ctx)
 	h.path = hostModule
-	if goversion.Compare("go"+h.goVersion, "go"+oldestGo) < 0 {
-		h.goVersion = oldestGo
-	}
+	h.needGo(oldestGo)
 	h.takeFrom(suite, module.Version{Path: suiteModule, Version: "v0.0.0"})
 	return h, err
 }
@@ -57,16 +57,16 @@ func releaseHost(ctx context.Context, g goTool, m *manifest, version string) (ho
 	}
 	h := host{goMod: goMod{goVersion: upstream.goVersion, require: []module.Version{release}}, version: version, tags: tags}
 	for _, r := range upstream.replace {
-		if m.Staging.holds(r) {
+		if m.Staging.holds(".", r) {
 			h.replace = append(h.replace, m.Staging.twin(r, version))
 		}
 	}
 	return h, nil
 }
 
-// holds reports whether a replacement is a staging folder. A project with none has a nil staging.
-func (s *staging) holds(r replacement) bool {
-	return s != nil && strings.HasPrefix(r.to.Path, s.Folder)
+// holds reports whether a replacement is a staging folder of the project at root. A project with none has a nil staging.
+func (s *staging) holds(root string, r replacement) bool {
+	return s != nil && r.isFolder() && strings.HasPrefix(filepath.Clean(r.to.Path), filepath.Join(root, s.Folder)+string(filepath.Separator))
 }
 
 func (s *staging) twin(r replacement, version string) replacement {

@@ -74,3 +74,28 @@ func TestEveryAdapterHasAManifest(t *testing.T) {
 		named(t, folder.Name())
 	}
 }
+
+func TestEachMinorGetsOneOfEachShim(t *testing.T) {
+	for _, minor := range named(t, "kube").Minors {
+		for kind, declarations := range map[string][]string{
+			"kube":      {") Pop()", ") add(", "func withRecorder|var withRecorder", ") gate(", "func TestConform"},
+			"scheduler": {") Pop()", ") PreBindPreFlight(", "anyPlugin  ", ") gate(", "func TestConform"},
+		} {
+			adapter, err := adapterFiles(named(t, kind), minor.Tags)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, spellings := range declarations {
+				n := 0
+				for _, text := range adapter {
+					for spelling := range strings.SplitSeq(spellings, "|") {
+						n += strings.Count(text, spelling)
+					}
+				}
+				if n != 1 {
+					t.Errorf("%s %s has %q %d times", kind, minor.From, spellings, n)
+				}
+			}
+		}
+	}
+}

@@ -24,7 +24,7 @@ type Spec struct {
 }
 
 var (
-	versionLike = regexp.MustCompile(`^v?\d+(\.\d+)*(-[\w.-]+)?$`)
+	versionLike = regexp.MustCompile(`^v?\d+(\.\d+)*(-[\w.]+)?$`)
 	testSuffix  = regexp.MustCompile(`:((Test|Fuzz)[^:]*)$`)
 )
 

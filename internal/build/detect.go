@@ -1,0 +1,69 @@
+package build
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+)
+
+// version returns the version or the minor of the project in a checkout, with no help from git. It returns "" if it cannot tell.
+func (c checkout) version(ctx context.Context, g goTool) (string, error) {
+	m := c.target
+	if c.path == m.Module {
+		return m.minorIn(c.dir), nil
+	}
+	required := c.required(m.Module)
+	source := module.Version{Path: m.Module, Version: required}
+	if r, ok := c.replaced(m.Module); ok {
+		source = r.to
+	}
+	// A pseudo-version names the last tag before its commit, which in a fork may be years old. A fork may also number its own tags.
+	_, unsupported := m.tags(source.Version)
+	if m.numbers(source.Version) && !module.IsPseudoVersion(source.Version) && (unsupported == nil || source.Path == m.Module) {
+		return source.Version, nil
+	}
+	minor, err := c.minorOf(ctx, g, source)
+	if minor == "" && err == nil && source.Version != "" && m.numbers(required) {
+		return required, nil
+	}
+	return minor, err
+}
+
+// minorOf reads the minor from the project's source, which it downloads only if the checkout has no copy.
+func (c checkout) minorOf(ctx context.Context, g goTool, source module.Version) (string, error) {
+	if minor := c.target.minorIn(filepath.Join(c.vendorDir, c.target.Module)); minor != "" {
+		return minor, nil
+	}
+	if source.Version == "" {
+		return c.target.minorIn(source.Path), nil
+	}
+	dir, _, err := g.download(ctx, source)
+	if err != nil {
+		return "", err
+	}
+	return c.target.minorIn(dir), nil
+}
+
+// numbers reports whether a version is in the project's own numbering, as a placeholder or a fork's may not be.
+func (m *manifest) numbers(version string) bool {
+	return semver.Major(version) == semver.Major(m.Example) && semver.MajorMinor(version) != "v0.0"
+}
+
+// minorIn returns the minor of the project's source in a folder, or "".
+func (m *manifest) minorIn(dir string) string {
+	for _, mark := range m.MinorMarks {
+		text, _ := os.ReadFile(filepath.Join(dir, mark.File)) // A copy may lack any one of the files.
+		var minors []string
+		for _, match := range mark.Pattern.FindAllSubmatch(text, -1) {
+			minors = append(minors, withV(string(match[1])))
+		}
+		if len(minors) > 0 {
+			return slices.MaxFunc(minors, semver.Compare)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,66 @@
+package build
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/mod/modfile"
+)
+
+// joinWorkspace applies the go.work that go would use in the checkout, so that the code under test is what go builds there.
+func (c *checkout) joinWorkspace(ctx context.Context) error {
+	// Finding the file takes no newer toolchain, whatever it asks for.
+	path, err := goTool{dir: c.dir, env: []string{"GOTOOLCHAIN=local"}}.settings(ctx, "GOWORK")
+	if err != nil || path == "" || path == "off" {
+		return err
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	work, err := modfile.ParseWork(path, text, nil)
+	if err != nil {
+		return err
+	}
+	root := filepath.Dir(path)
+	isCheckout := func(use *modfile.Use) bool { return absolute(root, use.Path) == c.dir }
+	if !slices.ContainsFunc(work.Use, isCheckout) {
+		return nil
+	}
+	c.vendorDir = filepath.Join(root, "vendor")
+	var overrides []replacement
+	for _, r := range work.Replace {
+		overrides = append(overrides, replacement{r.Old, r.New}.anchoredAt(root))
+	}
+	for _, use := range slices.DeleteFunc(work.Use, isCheckout) {
+		dir := absolute(root, use.Path)
+		member, err := readModuleIn(dir)
+		if os.IsNotExist(err) {
+			continue // A copy from the module cache has go.work, but not the modules that it lists.
+		}
+		if err != nil {
+			return err
+		}
+		c.adopt(member)
+		overrides = append(overrides, inFolder(member.path, dir))
+	}
+	for _, r := range overrides {
+		c.override(r)
+	}
+	return nil
+}
+
+// adopt takes over what another module of the workspace requires, and its replace lines where the checkout has none.
+func (c *checkout) adopt(member goMod) {
+	c.needGo(member.goVersion)
+	for _, v := range member.require {
+		c.need(v)
+	}
+	for _, r := range member.replace {
+		if _, ok := c.replaced(r.from.Path); !ok {
+			c.override(r)
+		}
+	}
+}
