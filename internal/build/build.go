@@ -135,7 +135,15 @@ func buildModule(ctx context.Context, dir string, spec Spec, opts Options) error
 	if err := adapter.write(dir); err != nil {
 		return err
 	}
+	for _, warning := range h.warnings {
+		opts.Note("warning: " + warning)
+	}
 	g := isolated(dir)
+	if len(h.vendor.modules) > 0 {
+		if g, err = useVendor(ctx, g, h, adapter["go.sum"], opts.Note); err != nil {
+			return err
+		}
+	}
 	_, err = g.runWithin(ctx, buildLimit, append(opts.flags(spec.target.Queue), "-o", binaryIn(dir), ".")...)
 	if err == nil && opts.Cover {
 		err = copyQueue(ctx, g, spec.target.Queue)

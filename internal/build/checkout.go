@@ -15,8 +15,12 @@ import (
 // checkout is the root of a target's project, or of a module that requires it. It is only read.
 type checkout struct {
 	goMod
-	dir, vendorDir string
-	target         *manifest
+	dir string
+	// workspace is the folder of the go.work that uses it, if one does.
+	workspace string
+	vendor    vendor
+	target    *manifest
+	warnings  []string
 }
 
 // checkoutHost takes over the requirements and replacements of a checkout.
@@ -35,7 +39,7 @@ func checkoutHost(ctx context.Context, g goTool, spec Spec, givenVersion string)
 		return host{}, fmt.Errorf("cannot tell which %s %s holds; say so with --kube-version %s",
 			c.target.Project, spec.Path, strings.TrimPrefix(c.target.newestMinor(), "v"))
 	}
-	h := host{goMod: c.goMod, version: version, vendorDir: c.vendorDir}
+	h := host{goMod: c.goMod, version: version, vendor: c.vendor, warnings: c.warnings}
 	isMinor := version == semver.MajorMinor(version)
 	if isMinor {
 		h.version += ".0"
@@ -73,8 +77,11 @@ func openCheckout(ctx context.Context, spec Spec) (checkout, error) {
 	case mod.path != m.Module && mod.required(m.Module) == "":
 		return checkout{}, fmt.Errorf("%s is not %s and does not require it", spec.Path, m.Module)
 	}
-	c := checkout{goMod: mod, dir: dir, vendorDir: filepath.Join(dir, "vendor"), target: m}
-	err = c.joinWorkspace(ctx)
+	c := checkout{goMod: mod, dir: dir, target: m}
+	if err := c.joinWorkspace(ctx); err != nil {
+		return checkout{}, err
+	}
+	err = c.chooseVendor()
 	return c, err
 }
 

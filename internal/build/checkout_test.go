@@ -67,6 +67,7 @@ func TestCheckouts(t *testing.T) {
 		{Path: "k8s.io/kubernetes", Version: "v1.35.1-0." + commit}: source,
 	})
 	replacing := func(with string) files { return files{"go.mod": user + "replace k8s.io/kubernetes => " + with + "\n"} }
+	vendored := files{"vendor/modules.txt": "# k8s.io/kubernetes v1.35.2\nk8s.io/kubernetes/pkg/features\n", "vendor/k8s.io/kubernetes/" + features: gates}
 	beside := files{"k/go.mod": fork, "k/" + features: gates, "k/staging/src/k8s.io/api/go.mod": "module k8s.io/api"}
 	for name, c := range map[string]struct {
 		tree                  files
@@ -83,7 +84,7 @@ func TestCheckouts(t *testing.T) {
 		"a fork's tag":                     {tree: replacing("example.com/fork v1.34.1-fork1"), minor: "v1.34"},
 		"a fork that does not say":         {tree: replacing("example.com/bare v1.30.1-0." + commit), minor: "v1.35"},
 		"a fork that is not there":         {tree: replacing("example.com/gone v0.0.0-" + commit), want: "cannot download example.com/gone"},
-		"a vendored fork":                  {tree: with(replacing("example.com/gone v0.0.0-"+commit), files{"vendor/k8s.io/kubernetes/" + features: gates}), minor: "v1.36"},
+		"a vendored fork":                  {tree: with(replacing("example.com/gone v0.0.0-"+commit), vendored), minor: "v1.36"},
 		"upstream's commit":                {tree: files{"go.mod": strings.Replace(user, "v1.35.2", "v1.35.1-0."+commit, 1)}, minor: "v1.36"},
 		"a line for another version":       {tree: files{"go.mod": user + "replace k8s.io/kubernetes v1.30.0 => example.com/fork v1.34.0\n"}, minor: "v1.35"},
 

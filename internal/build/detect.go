@@ -35,8 +35,8 @@ func (c checkout) version(ctx context.Context, g goTool) (string, error) {
 
 // minorOf reads the minor from the project's source, which it downloads only if the checkout has no copy.
 func (c checkout) minorOf(ctx context.Context, g goTool, source module.Version) (string, error) {
-	if minor := c.target.minorIn(filepath.Join(c.vendorDir, c.target.Module)); minor != "" {
-		return minor, nil
+	if _, ok := c.vendor.modules[c.target.Module]; ok {
+		return c.target.minorIn(c.vendor.folder(c.target.Module)), nil
 	}
 	if source.Version == "" {
 		return c.target.minorIn(source.Path), nil

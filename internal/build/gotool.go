@@ -27,11 +27,13 @@ const (
 type goTool struct {
 	dir string
 	env []string
+	// flags follow the command's name.
+	flags []string
 }
 
 // isolated runs go in a module of conform's own, whatever workspace or vendoring the user has set up.
 func isolated(dir string) goTool {
-	return goTool{dir, []string{"GO111MODULE=on", "GOWORK=off", "GOFLAGS=-mod=mod -buildvcs=false"}}
+	return goTool{dir: dir, env: []string{"GO111MODULE=on", "GOWORK=off", "GOFLAGS=-mod=mod -buildvcs=false"}}
 }
 
 // goFailure is a go command that ran and failed.
@@ -58,7 +60,7 @@ func (g goTool) run(ctx context.Context, args ...string) (string, error) {
 func (g goTool) runWithin(ctx context.Context, limit time.Duration, args ...string) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	cmd := exec.CommandContext(limited, "go", args...)
+	cmd := exec.CommandContext(limited, "go", slices.Concat(args[:1], g.flags, args[1:])...)
 	cmd.Dir = g.dir
 	cmd.Env = append(cmd.Environ(), g.env...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }

@@ -60,8 +60,28 @@ func Init(ctx context.Context, spec Spec, dir string, opts Options) (advice stri
 	if spec.target.Advice != "" {
 		advice += spec.target.Advice + "\n"
 	}
-	commands = append(commands, "go mod tidy", "conform run .")
+	if len(h.vendor.modules) > 0 && written["go.mod"] != "" {
+		advice += fmt.Sprintf("The new go.mod takes published modules, without any patches in %s.\n", h.vendor.dir)
+	}
+	commands = append(commands, "go mod tidy")
+	if written["go.mod"] == "" {
+		commands = append(commands, revendor(filepath.Dir(enclosing))...)
+	}
+	commands = append(commands, "conform run .")
 	return advice + fmt.Sprintf("Then, in %s, run:\n\n\t%s\n", dir, strings.Join(commands, "\n\t")), written.write(dir)
+}
+
+// revendor returns the command, if one is needed, that brings a module's vendor folder up to its go.mod.
+func revendor(root string) []string {
+	const warning = "    # this undoes edits under vendor"
+	switch v, _ := readVendor(root); {
+	case len(v.modules) == 0:
+		return nil
+	case v.forWorkspace:
+		return []string{"go work vendor" + warning}
+	default:
+		return []string{"go mod vendor" + warning}
+	}
 }
 
 // packageIn returns the name for test files in a folder. Beside other code it

@@ -21,8 +21,9 @@ type host struct {
 	// version is that of the code under test, and tags choose the adapter's files for it.
 	version string
 	tags    []string
-	// vendorDir is where a checkout keeps its vendored modules, if it has any.
-	vendorDir string
+	// vendor has no modules unless a checkout builds from one.
+	vendor   vendor
+	warnings []string
 }
 
 // resolve works out the module for a target other than a package.

@@ -29,7 +29,7 @@ func (c *checkout) joinWorkspace(ctx context.Context) error {
 	if !slices.ContainsFunc(work.Use, isCheckout) {
 		return nil
 	}
-	c.vendorDir = filepath.Join(root, "vendor")
+	c.workspace = root
 	var overrides []replacement
 	for _, r := range work.Replace {
 		overrides = append(overrides, replacement{r.Old, r.New}.anchoredAt(root))
