@@ -55,12 +55,13 @@ func useVendor(ctx context.Context, g goTool, h host, sums string, note func(str
 	}
 	g.flags = []string{"-overlay=" + overlayFile}
 	note("using the vendored modules in " + h.vendor.dir)
-	if _, err := g.run(ctx, "list", "-mod=readonly", "-deps", "-test", "."); err == nil {
-		return g, nil
+	_, gaps := g.run(ctx, "list", "-mod=readonly", "-deps", "-test", ".")
+	if gaps == nil || ctx.Err() != nil {
+		return g, gaps
 	}
 	borrowed, err := v.borrow(ctx)
 	if err != nil {
-		return g, advise(err, "vendor lacks some of what the adapter imports, so go must fetch it through GOPROXY")
+		return g, fmt.Errorf("vendor lacks some of what the adapter imports: %w\nand it could not be fetched: %w\nrun once where go can reach GOPROXY", gaps, err)
 	}
 	if len(borrowed) > 0 {
 		note("vendor lacks packages that the adapter imports; those come unpatched from " + strings.Join(borrowed, ", "))
