@@ -109,6 +109,7 @@ func TestABuildStaysAsLongAsARunHoldsIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := cache(t.TempDir())
 		run, end := context.WithCancel(t.Context())
+		defer end()
 		dir := must(c.entry(run, "impl-0123456789abcdef", files{"go.mod": "module " + hostModule}.write))
 		for _, held := range []bool{true, false} {
 			time.Sleep(3*lease + time.Minute)
