@@ -3,7 +3,6 @@ package model
 import (
 	"slices"
 
-	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -20,6 +19,8 @@ func (m *Model) oldestAttempt(name string) int {
 	return slices.IndexFunc(m.attempts, func(a attempt) bool { return a.name == name })
 }
 
+func (m *Model) hasAttempt(step *trace.Step) bool { return m.oldestAttempt(step.Pod) >= 0 }
+
 // podOf returns the pod of an attempt, or nil if it was deleted.
 func (m *Model) podOf(a attempt) *pod {
 	if p := m.byName[a.name]; p != nil && p.uid == a.uid {
@@ -33,28 +34,31 @@ func (m *Model) endAttempt(name string) attempt {
 	i := m.oldestAttempt(name)
 	ended := m.attempts[i]
 	m.attempts = slices.Delete(m.attempts, i, i+1)
-	if m.podOf(ended) == nil {
-		m.reach(condition.EndedAfterDelete)
-	}
 	return ended
 }
 
-// hear remembers news for a pod in flight.
-func (m *Model) hear(p *pod, n news) {
+// hear remembers an event for a pod in flight.
+func (m *Model) hear(p *pod, event inFlightEvents) {
 	m.change(p, func(s state, next *states) {
-		s.news = news{s.news.heard | n.heard, s.news.woken || n.woken, s.news.unsure || n.unsure}
-		next.allow(s)
+		s.heard.queueHints |= event.queueHints
+		s.heard.wake = s.heard.wake || event.wake
+		s.heard.mayWake = s.heard.mayWake || event.mayWake
+		next.require(s)
 	})
 }
 
-func (m *Model) done(name string) {
-	ended := m.endAttempt(name)
-	if m.cluster.holds(object{name: name, uid: ended.uid}) {
-		m.write(m.cluster.edited(trace.Step{Op: trace.Delete, Pod: name}))
+func (m *Model) canBeDone(step *trace.Step) bool { return m.hasAttempt(step) && !m.cluster.lagging }
+
+// done ends an attempt, and its pod leaves the cluster.
+func (m *Model) done(step *trace.Step) {
+	ended := m.endAttempt(step.Pod)
+	if m.cluster.holds(object{name: ended.name, uid: ended.uid}) {
+		m.delete(step)
 	}
 }
 
-func (m *Model) fail(step trace.Step) {
+// fail ends an attempt, and takes its pod back unless that was deleted.
+func (m *Model) fail(step *trace.Step) {
 	p := m.podOf(m.endAttempt(step.Pod))
 	if p == nil {
 		return
@@ -66,31 +70,31 @@ func (m *Model) fail(step trace.Step) {
 }
 
 // requeue takes back a pod that the given plugins rejected, or that erred if there are none.
-func (m *Model) requeue(p *pod, rejectors, urgent trace.Plugins) {
+func (m *Model) requeue(p *pod, rejectors, pendingPlugins trace.Plugins) {
 	p.arrived = m.now
 	if p.group != "" {
-		m.requeueMember(p, rejectors, urgent)
+		m.requeueMember(p, rejectors, pendingPlugins)
 		return
 	}
+	erred, closed := rejectors == 0, m.gatesOf(p)
 	m.change(p, func(s state, next *states) {
-		news := s.news
-		s = state{slot: m.failed(s.slot, rejectors == 0, m.settings.MaxBackoff), rejectors: rejectors, urgent: urgent}
-		u := s.urgeOf(news.heard)
-		switch {
-		case rejectors == 0:
-			m.reach(condition.Erred)
-			u = afterBackoff
-		case u != stay || news.woken:
-			m.reach(condition.WokenInFlight)
-			u = max(u, afterBackoff)
-		default:
-			m.reach(condition.ParkedByFailure)
-			next.allow(m.park(s, trace.Unschedulable))
+		heard := s.heard
+		s = state{
+			queueingParams: m.failed(s.queueingParams, erred, m.settings.MaxBackoff),
+			rejectors:      rejectors, pendingPlugins: pendingPlugins,
 		}
-		if u != stay {
-			m.wake(p, s, u, next)
-		} else if news.unsure {
-			m.wake(p, s, afterBackoff, next)
+		switch strategy := s.strategyFor(heard.queueHints); {
+		case erred:
+			m.wake(closed, s, queueAfterBackoff, next)
+		case strategy != queueSkip:
+			m.wake(closed, s, strategy, next)
+		case heard.wake:
+			m.wake(closed, s, queueAfterBackoff, next)
+		default:
+			next.require(m.park(s, trace.Unschedulable))
+			if heard.mayWake {
+				m.wake(closed, tolerated(s), queueAfterBackoff, next)
+			}
 		}
 	})
 }

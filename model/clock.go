@@ -1,14 +1,12 @@
 package model
 
 import (
-	"slices"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
-// How late a queue's timers may be.
+// How late a queue's timers may be. kube-scheduler looks at each pool so often.
 const (
 	backoffSlack = time.Second
 	timeoutSlack = 30 * time.Second
@@ -17,94 +15,107 @@ const (
 // Now returns the model's time.
 func (m *Model) Now() time.Duration { return m.now }
 
-// Advance moves the clock. Timers that may have fired add possible states, and
-// those that must have fired take states away.
-func (m *Model) Advance(d time.Duration) {
-	m.drift(d)
-	for _, p := range m.pods {
-		p.overdue = false
-		if !p.states.some(m.late) {
-			continue
-		}
-		p.overdue = p.states.some(func(s state) bool { return s.place.Parked() && m.late(s) })
-		if p.overdue {
-			m.reach(condition.TimeoutPassed)
-		} else {
-			m.reach(condition.BackoffEnded)
-		}
-		p.states = slices.DeleteFunc(p.states, m.late)
-	}
-}
-
-// drift moves the clock, and allows whatever timers may have done meanwhile.
-func (m *Model) drift(d time.Duration) {
+// tolerateTimers moves the clock, and adds whatever timers may have done meanwhile.
+func (m *Model) tolerateTimers(d time.Duration) {
 	from := m.now
 	m.now += d
-	timedOut := false
+	anyTimedOut := false
+	var closedByGroup map[string]trace.Plugins
 	for _, p := range m.pods {
-		// States are appended while the loop runs: one timer can lead to the next.
-		for i := 0; i < len(p.states); i++ { //nolint:intrange // A range would read the length once.
-			switch s := p.states[i]; {
-			case s.place == trace.Backoff && m.now >= s.due:
-				m.leaveBackoff(p, s, &p.states)
-			case s.place.Parked() && !m.traits.NoTimeout && m.now >= m.timeout(s):
-				timedOut = true
-				m.wakeAt(max(from, m.timeout(s)), p, s, &p.states)
-				m.wakeAt(m.now, p, s, &p.states)
-			case d > Tick && s.place == trace.Backoff:
-				m.reach(condition.BackoffHeld)
-			case d > Tick && s.place.Parked():
-				m.reach(condition.TimeoutHeld)
-			}
+		if !p.states.some(m.timerMayFire) {
+			continue
 		}
+		if p.group != "" && closedByGroup == nil {
+			closedByGroup = m.closedByGroup()
+		}
+		m.fireTimers(p, closedGates{own: m.closedFor(p), entry: closedByGroup[p.group]}, from)
+		anyTimedOut = anyTimedOut || p.states.some(m.timedOut)
 	}
-	if timedOut {
-		for _, p := range m.pods {
-			if p.place() == trace.InFlight {
-				m.hear(p, news{unsure: true})
-			}
+	if !anyTimedOut {
+		return
+	}
+	// To kube-scheduler the timeout is an event like any other, which the pods in flight hear.
+	for _, p := range m.pods {
+		if p.place() == trace.InFlight {
+			m.hear(p, inFlightEvents{mayWake: true})
 		}
 	}
 }
 
-// late reports whether a timer must have moved the pod out of s by now.
-func (m *Model) late(s state) bool {
-	return s.place == trace.Backoff && m.now >= s.due+backoffSlack ||
-		s.place.Parked() && !m.traits.NoTimeout && m.now >= s.deadline
+// fireTimers adds the states that p comes to if its timers fire between from and now.
+func (m *Model) fireTimers(p *pod, closed closedGates, from time.Duration) {
+	// States are appended while the loop runs: one timer can lead to the next.
+	for i := 0; i < len(p.states); i++ { //nolint:intrange // A range would read the length once.
+		switch s := tolerated(p.states[i]); {
+		case m.backedOff(s):
+			m.leaveBackoff(closed, s, &p.states)
+		case m.timedOut(s):
+			// The first and the last moment cover all between.
+			m.wakeAt(max(from, m.timeout(s)), closed, s, &p.states)
+			m.wakeAt(m.now, closed, s, &p.states)
+		}
+	}
 }
+
+// requireTimers strikes out the states that a timer must have ended by now.
+func (m *Model) requireTimers() {
+	for _, p := range m.pods {
+		p.overdue = false
+		if p.states.some(m.late) {
+			p.overdue = p.states.some(m.pastDeadline)
+			p.states.strike(m.late)
+		}
+	}
+}
+
+func (m *Model) timerMayFire(s state) bool { return m.backedOff(s) || m.timedOut(s) }
+
+func (m *Model) backedOff(s state) bool { return s.place == trace.Backoff && m.now >= s.due }
+
+func (m *Model) timedOut(s state) bool { return m.awaitsTimeout(s) && m.now >= m.timeout(s) }
+
+func (m *Model) late(s state) bool {
+	return s.place == trace.Backoff && m.now >= s.due+backoffSlack || m.pastDeadline(s)
+}
+
+func (m *Model) pastDeadline(s state) bool { return m.awaitsTimeout(s) && m.now >= s.deadline }
+
+func (m *Model) awaitsTimeout(s state) bool { return s.place.Parked() && !m.traits.NoTimeout }
 
 // timeout returns the time from which a parked pod may be woken at any moment.
 func (m *Model) timeout(s state) time.Duration { return s.stamp + m.settings.MaxUnschedulable }
 
+// park puts a pod in unschedulable or gated, and starts the wait for its timeout.
 func (m *Model) park(s state, pool trace.Place) state {
 	s = s.in(pool)
 	s.deadline = m.now + m.settings.MaxUnschedulable + timeoutSlack
 	return s
 }
 
-// failed restamps a slot, counts the failure, and works out the backoff up to limit.
-func (m *Model) failed(s slot, erred bool, limit time.Duration) slot {
-	var n int32
+// failed restamps a pod or an entry, counts the failure, and works out the backoff up to limit.
+func (m *Model) failed(q queueingParams, erred bool, limit time.Duration) queueingParams {
 	if erred {
-		s.errors++
-		n = s.errors
+		q.errors++
 	} else {
-		s.errors = 0
-		s.rejections++
-		n = s.rejections
+		q.errors = 0
+		q.rejections++
 	}
-	s.stamp, s.due = m.now, longAgo
+	q.stamp, q.due = m.now, longAgo
 	if limit == 0 {
-		return s
+		return q
 	}
 	backoff := m.settings.InitialBackoff
-	for ; n > 1 && 0 < backoff && backoff < limit; n-- {
-		m.reach(condition.BackoffDoubled)
+	for n := q.failures(); n > 1 && 0 < backoff && backoff < limit; n-- {
 		backoff *= 2
 	}
-	if backoff > limit {
-		m.reach(condition.BackoffCapped)
+	q.due = m.now + min(backoff, limit)
+	return q
+}
+
+// failures is the count that backoff grows with: the errors in a row or, after a rejection, all rejections.
+func (q queueingParams) failures() int32 {
+	if q.errors > 0 {
+		return q.errors
 	}
-	s.due = m.now + min(backoff, limit)
-	return s
+	return q.rejections
 }

@@ -1,26 +1,31 @@
 package model
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
 // object is one version of a pod, as the API server holds it.
 type object struct {
 	name, group string
-	// generation counts the steps that wrote to this name; uid is its value at the pod's creation.
-	generation, uid   int64
+	// generation counts the adds and updates of this name; uid is its value at the pod's creation.
+	generation, uid int64
+	// A pod is withdrawn once it is no longer the scheduler's business, whether or not it still exists.
 	exists, withdrawn bool
 	priority          int32
 	created           time.Duration
 	// labels and tolerations count the changes to each.
-	labels, tolerations int
-	gates, hold         bool
+	labels, tolerations        int
+	schedulingGates, holdLabel bool
 	// published is status.nominatedNodeName; node is spec.nodeName.
 	published, node string
 }
+
+func (o object) awaitsNode() bool { return o.exists && !o.withdrawn && o.node == "" }
 
 // cluster is the world outside the queue.
 type cluster struct {
@@ -37,36 +42,21 @@ func (c *cluster) holds(o object) bool {
 	return current.exists && current.uid == o.uid
 }
 
-func (c *cluster) accepts(step trace.Step) bool {
-	if step.Op == trace.Gate || step.Op == trace.Ungate {
-		return c.overQuota[step.Pod] == (step.Op == trace.Ungate)
-	}
-	o := c.objects[step.Pod]
-	schedulable := !o.withdrawn && o.node == ""
-	switch step.Op {
-	case trace.Add:
-		return !o.exists
-	case trace.Update:
-		return !o.exists || schedulable
-	case trace.Withdraw:
-		return o.exists && schedulable
-	default:
-		return o.exists
-	}
+func (m *Model) canCreate(step *trace.Step) bool { return !m.cluster.objects[step.Pod].exists }
+
+func (m *Model) canEdit(step *trace.Step) bool {
+	o := m.cluster.objects[step.Pod]
+	return !o.exists || o.awaitsNode()
 }
 
-// edited returns the version that an add, update, delete or withdraw writes.
-func (c *cluster) edited(step trace.Step) object {
-	o := c.objects[step.Pod]
-	if step.Op == trace.Delete || step.Op == trace.Withdraw {
-		o.exists, o.withdrawn = step.Op == trace.Withdraw, true
-		return o
-	}
+// edit writes a pod's next version, which is the first if the pod does not exist.
+func (m *Model) edit(step *trace.Step) {
+	o := m.cluster.objects[step.Pod]
 	o.generation++
 	if !o.exists {
 		o = object{
 			name: step.Pod, group: step.Group, priority: step.Priority,
-			generation: o.generation, uid: o.generation, exists: true,
+			generation: o.generation, uid: o.generation, exists: true, created: m.now,
 		}
 	}
 	if step.Changes.Has(trace.Label) {
@@ -76,22 +66,35 @@ func (c *cluster) edited(step trace.Step) object {
 		o.tolerations++
 	}
 	if step.Changes.Has(trace.Gates | trace.DropGates) {
-		o.gates = step.Changes.Has(trace.Gates)
+		o.schedulingGates = step.Changes.Has(trace.Gates)
 	}
 	if step.Changes.Has(trace.Hold | trace.Unhold) {
-		o.hold = step.Changes.Has(trace.Hold)
+		o.holdLabel = step.Changes.Has(trace.Hold)
 	}
 	if step.Changes.Has(trace.Nominated) {
 		o.published = step.Node
 	}
-	return o
+	m.write(o)
+}
+
+func (m *Model) canDelete(step *trace.Step) bool { return m.cluster.objects[step.Pod].exists }
+
+func (m *Model) delete(step *trace.Step) {
+	o := m.cluster.objects[step.Pod]
+	o.exists, o.withdrawn = false, true
+	m.write(o)
+}
+
+func (m *Model) canWithdraw(step *trace.Step) bool { return m.cluster.objects[step.Pod].awaitsNode() }
+
+func (m *Model) withdraw(step *trace.Step) {
+	o := m.cluster.objects[step.Pod]
+	o.withdrawn = true
+	m.write(o)
 }
 
 // write stores a version and, unless the watch lags, delivers it to the queue.
 func (m *Model) write(o object) {
-	if o.exists && !m.cluster.holds(o) {
-		o.created = m.now
-	}
 	m.cluster.objects[o.name] = o
 	if m.cluster.lagging {
 		m.cluster.backlog = append(m.cluster.backlog, o)
@@ -100,23 +103,31 @@ func (m *Model) write(o object) {
 	m.deliver(o)
 }
 
-func (m *Model) catchUp() {
+func (m *Model) canLag(*trace.Step) bool { return !m.cluster.lagging && m.popper == idle }
+
+func (m *Model) lag(*trace.Step) { m.cluster.lagging = true }
+
+func (m *Model) canCatchUp(*trace.Step) bool { return m.cluster.lagging }
+
+func (m *Model) catchUp(*trace.Step) {
 	for _, o := range m.cluster.backlog {
-		m.reach(condition.LateWrite)
 		m.deliver(o)
 	}
 	m.cluster.lagging, m.cluster.backlog = false, nil
 }
 
-func (m *Model) deliver(o object) {
-	p := m.byName[o.name]
-	switch {
-	case o.withdrawn && p != nil:
-		m.remove(p)
-	case o.withdrawn:
-	case p == nil:
-		m.add(o)
-	default:
-		m.update(p, o)
+// restart forgets all that the queue held, and delivers every pod again, oldest first.
+func (m *Model) restart(*trace.Step) {
+	m.pods, m.attempts, m.popper = nil, nil, idle
+	clear(m.byName)
+	m.groups.open = ""
+	m.cluster.lagging, m.cluster.backlog = false, nil
+	oldestFirst := func(a, b object) int {
+		return cmp.Or(cmp.Compare(a.created, b.created), cmp.Compare(a.name, b.name))
+	}
+	objects := slices.AppendSeq(make([]object, 0, len(m.cluster.objects)), maps.Values(m.cluster.objects))
+	slices.SortFunc(objects, oldestFirst)
+	for _, o := range objects {
+		m.deliver(o)
 	}
 }

@@ -13,6 +13,8 @@ import (
 const maxOrders = 720
 
 // History is what became of some steps that ran at once.
+//
+// Deprecated: It serves the suite alone.
 type History struct {
 	// Delay is how far the clock moved before they ran. Timers that fall due
 	// at that instant run at once with them.
@@ -27,9 +29,11 @@ type History struct {
 // Explain looks for orders of a history's steps after which agrees accepts the
 // model. It returns a model that covers every such order, or nil if it found
 // none. It reports whether it tried them all. It leaves m as it was.
+//
+// Deprecated: It serves the suite alone.
 func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, exhaustive bool) {
 	start := m.clone()
-	start.drift(h.Delay)
+	start.tolerateTimers(h.Delay)
 	steps := slices.Clone(h.Steps)
 	if len(h.Popped) > 0 {
 		steps = append(steps, trace.Step{Op: trace.Pop})
@@ -58,7 +62,7 @@ func (m *Model) follow(order []trace.Step, popped []Version) bool {
 		} else if m.Popped(popped) != nil {
 			return false
 		}
-		m.drift(0)
+		m.tolerateTimers(0)
 	}
 	m.Advance(0)
 	return true
@@ -72,7 +76,8 @@ func (m *Model) clone() *Model {
 	c.groups.priority = maps.Clone(m.groups.priority)
 	c.groups.popped = slices.Clone(m.groups.popped)
 	c.attempts = slices.Clone(m.attempts)
-	c.pods, c.byName, c.spare = nil, map[string]*pod{}, nil
+	c.watcher = watcher{reached: m.watcher.reached}
+	c.pods, c.byName, c.spare = make([]*pod, 0, len(m.pods)), make(map[string]*pod, len(m.pods)), nil
 	for _, p := range m.pods {
 		twin := *p
 		twin.states = slices.Clone(p.states)
@@ -82,14 +87,14 @@ func (m *Model) clone() *Model {
 	return &c
 }
 
-// merge allows the states that another order of the same steps led to.
+// merge adds the states that another order of the same steps led to.
 func (m *Model) merge(other *Model) {
 	for _, p := range m.pods {
 		for _, s := range other.byName[p.name].states {
-			p.states.allow(s)
+			p.states.add(s)
 		}
 	}
 	for _, s := range other.groups.popped {
-		m.groups.popped.allow(s)
+		m.groups.popped.add(s)
 	}
 }

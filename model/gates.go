@@ -1,79 +1,78 @@
 package model
 
 import (
-	"github.com/queueconform/queueconform/internal/condition"
+	"github.com/queueconform/queueconform/internal/cast"
 	"github.com/queueconform/queueconform/trace"
 )
 
-// closedGates returns the gates that would refuse p now.
-func (m *Model) closedGates(p *pod) (closed trace.Plugins) {
-	if p.gates {
-		closed |= trace.GatesPlugin.Set()
-	}
-	if p.hold {
-		closed |= trace.HoldPlugin.Set()
-	}
-	if m.cluster.overQuota[p.name] {
-		closed |= trace.QuotaPlugin.Set()
-	}
-	return closed
+// The quota gate closes and opens with no event, so the queue learns of it only when it runs the gates.
+
+func (m *Model) overQuota(step *trace.Step) bool { return m.cluster.overQuota[step.Pod] }
+
+func (m *Model) withinQuota(step *trace.Step) bool { return !m.overQuota(step) }
+
+func (m *Model) gate(step *trace.Step) { m.cluster.overQuota[step.Pod] = true }
+
+func (m *Model) ungate(step *trace.Step) { delete(m.cluster.overQuota, step.Pod) }
+
+// closedGates are the gates that stand in a pod's way.
+type closedGates struct {
+	// own are closed for the pod itself, and entry for any member of its entry.
+	own, entry trace.Plugins
 }
 
+// closedFor returns the gates that would refuse p now.
+func (m *Model) closedFor(p *pod) trace.Plugins {
+	return cast.Pod{SchedulingGates: p.schedulingGates, HoldLabel: p.holdLabel, OverQuota: m.cluster.overQuota[p.name]}.Closed()
+}
+
+// gatesOf is for a pod in no group.
+func (m *Model) gatesOf(p *pod) closedGates { return closedGates{own: m.closedFor(p)} }
+
 // admit runs the gates for a pod on its way to a pool.
-func (m *Model) admit(p *pod, s state, pool trace.Place, next *states) {
-	closed := m.closedGates(p)
-	shut := closed | m.closedForGroup(p)
-	if shut == 0 {
-		if s.place == trace.Gated {
-			m.reach(condition.GateReopened)
-		}
+func (m *Model) admit(closed closedGates, s state, pool trace.Place, next *states) {
+	if closed.own|closed.entry == 0 {
 		s.blame = 0
-		next.allow(s.in(pool))
+		next.require(s.in(pool))
 		return
 	}
-	m.reachRefusal(s, pool)
-	s = m.park(s, trace.Gated)
-	s.shut = shut
-	if s.blame &= closed; s.blame != 0 || closed == 0 {
-		// The gate that holds the pod is asked first.
-		next.allow(s)
+	s = m.refused(s, closed)
+	// The blamed gate is asked first, and keeps the blame while it is closed.
+	s.blame &= closed.own
+	if s.blame != 0 || closed.own == 0 {
+		next.require(s)
 		return
 	}
-	for gate := range closed.All() {
+	// The others are asked in any order.
+	for gate := range closed.own.All() {
 		blamed := s
 		blamed.blame = gate.Set()
 		blamed.rejectors |= gate.Set()
-		next.allow(blamed)
+		next.require(blamed)
 	}
 }
 
-func (m *Model) reachRefusal(s state, pool trace.Place) {
-	switch {
-	case s.place == trace.Gated:
-		m.reach(condition.RefusedAgain)
-	case s.place == trace.Unschedulable:
-		m.reach(condition.RefusedWhileParked)
-	case pool == trace.Backoff:
-		m.reach(condition.RefusedBeforeBackoff)
-	default:
-		m.reach(condition.RefusedBeforeActive)
-	}
+// refused parks a pod in gated.
+func (m *Model) refused(s state, closed closedGates) state {
+	s = m.park(s, trace.Gated)
+	s.gatedBy = closed.own | closed.entry
+	return s
 }
 
 // enterBackoff and leaveBackoff run the gates on one side of backoff: before
 // it if pods can be popped from there, else after it.
-func (m *Model) enterBackoff(p *pod, s state, next *states) {
+func (m *Model) enterBackoff(closed closedGates, s state, next *states) {
 	if m.popFromBackoff {
-		m.admit(p, s, trace.Backoff, next)
+		m.admit(closed, s, trace.Backoff, next)
 	} else {
-		next.allow(s.in(trace.Backoff))
+		next.require(s.in(trace.Backoff))
 	}
 }
 
-func (m *Model) leaveBackoff(p *pod, s state, next *states) {
+func (m *Model) leaveBackoff(closed closedGates, s state, next *states) {
 	if m.popFromBackoff {
-		next.allow(s.in(trace.Active))
+		next.require(s.in(trace.Active))
 	} else {
-		m.admit(p, s, trace.Active, next)
+		m.admit(closed, s, trace.Active, next)
 	}
 }

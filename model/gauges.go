@@ -3,6 +3,7 @@ package model
 import (
 	"strconv"
 
+	"github.com/queueconform/queueconform/internal/count"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -27,8 +28,8 @@ func (r *Range) count(surely, possibly bool) {
 
 // Gauges is what every gauge should read.
 type Gauges struct {
-	pending [trace.Bound + 1]Range
-	plugin  [trace.QuotaPlugin + 1]Range
+	pending [count.Places]Range
+	plugin  [count.Plugins]Range
 }
 
 // Pending returns the number of pods in a pool.
@@ -43,18 +44,19 @@ func (m *Model) Gauges() (g Gauges) {
 		var places Places
 		always, ever := trace.Cast, trace.Plugins(0)
 		for _, s := range p.states {
-			places |= 1 << s.place
+			places |= only(s.place)
 			always &= s.rejectors
 			ever |= s.rejectors
 		}
-		for place := range trace.Bound + 1 {
-			g.pending[place].count(places == 1<<place, places.Has(place))
+		for place := range places.all() {
+			g.pending[place].count(places == only(place), true)
 		}
 		for plugin := range ever.All() {
 			g.plugin[plugin].count(always.Has(plugin), true)
 		}
 	}
 	if m.traits.ActiveCountsInFlight {
+		// The attempt of a deleted pod may count or not.
 		for _, a := range m.attempts {
 			g.pending[trace.Active].count(m.podOf(a) != nil, true)
 		}

@@ -1,84 +1,97 @@
 package model
 
 import (
-	"github.com/queueconform/queueconform/internal/condition"
+	"slices"
+
 	"github.com/queueconform/queueconform/trace"
 )
 
 // eventForGroups offers a cluster event to each gated entry. The entry blames
-// one of the gates that were shut, and which one cannot be seen.
-func (m *Model) eventForGroups(event trace.Step) {
+// one of the gates that refused it, and which one cannot be seen. So it surely
+// sees the event only if they all registered for it.
+func (m *Model) eventForGroups(event *trace.Step) {
 	registered := event.Trigger.Plugins()
-	for group := range m.groups.priority {
-		entry := m.members(group, inEntry)
-		var shut trace.Plugins
+	for _, entry := range m.entries() {
+		var gatedBy trace.Plugins
 		for _, p := range entry {
 			for _, s := range p.states {
-				shut |= s.shut
+				gatedBy |= s.gatedBy
 			}
 		}
-		if shut&registered != 0 {
-			m.wakeEntry(entry, shut&^registered == 0, func(p *pod) []trace.Plugins {
-				return []trace.Plugins{m.listenersOf(event, p)}
-			})
+		if gatedBy&registered == 0 {
+			continue
 		}
+		strategies, sure := entryStrategies(entry, func(p *pod) []trace.Plugins {
+			return []trace.Plugins{m.hintsOnEvent(event, p)}
+		})
+		m.wakeEntry(entry, strategies, sure && gatedBy&^registered == 0)
 	}
 }
 
-func (m *Model) updateMember(updated *pod, kinds []trace.Plugins) {
+// updateMember offers a gated entry the events of one member's update.
+func (m *Model) updateMember(updated *pod, hints []trace.Plugins) {
 	if !inEntry(updated.place()) {
 		return
 	}
-	m.wakeEntry(m.entryOf(updated), true, func(p *pod) []trace.Plugins {
+	entry := m.entryOf(updated)
+	strategies, sure := entryStrategies(entry, func(p *pod) []trace.Plugins {
 		if p == updated {
-			return kinds
+			return hints
 		}
 		return nil
 	})
+	m.wakeEntry(entry, strategies, sure)
 }
 
-// wakeEntry wakes a gated entry if any member is woken by the plugins that
-// hints returns for it. A member that no plugin rejected has nothing to wait
-// for, and may wake the entry on anything.
-func (m *Model) wakeEntry(entry []*pod, surelySeen bool, hints func(*pod) []trace.Plugins) {
-	var urges []urge
-	must := false
+// entryStrategies returns the strategies by which the members' hints may wake
+// an entry, and whether some member is sure to wake it.
+func entryStrategies(entry []*pod, hintsFor func(*pod) []trace.Plugins) (strategies []strategy, sure bool) {
 	for _, p := range entry {
-		kinds := hints(p)
-		must = must || p.states.every(func(s state) bool { return s.urgeOf(listeners(kinds)) != stay })
+		hints := hintsFor(p)
+		sure = sure || p.states.every(func(s state) bool { return s.strategyFor(union(hints)) != queueSkip })
 		for _, s := range p.states {
 			if s.rejectors == 0 {
-				urges = append(urges, afterBackoff)
+				// A member that no plugin rejected has nothing to wait for, and may wake the entry on anything.
+				strategies = append(strategies, queueAfterBackoff)
 			}
-			for _, plugins := range kinds {
-				if u := s.urgeOf(plugins); u != stay {
-					urges = append(urges, u)
-				}
-			}
+			strategies = append(strategies, s.strategiesFor(hints)...)
 		}
 	}
-	for _, p := range entry {
-		m.change(p, func(s state, next *states) {
-			if s.place.Parked() && len(urges) > 0 {
-				m.reach(condition.EntryWoken)
-				m.wakeByAny(p, s, urges, next)
-			}
-			if !s.place.Parked() || !must || !surelySeen {
-				next.allow(s)
-			}
-		})
+	return withoutRepeats(strategies), sure
+}
+
+// withoutRepeats keeps a large entry cheap. It spares the second strategy, so that several stay several.
+func withoutRepeats(strategies []strategy) (few []strategy) {
+	for _, strategy := range strategies {
+		if len(few) < 2 || !slices.Contains(few, strategy) {
+			few = append(few, strategy)
+		}
 	}
+	return few
+}
+
+// wakeEntry wakes an entry if it is gated. Unless that is sure, it is only tolerated.
+func (m *Model) wakeEntry(entry []*pod, strategies []strategy, sure bool) {
+	m.changeEntry(entry, func(closed closedGates, s state, next *states) {
+		switch {
+		case !s.place.Parked():
+			next.require(s)
+		case sure:
+			m.wakeByAny(closed, s, strategies, next)
+		default:
+			m.wakeByAny(closed, tolerated(s), strategies, next)
+			next.require(s)
+		}
+	})
 }
 
 // activateMember activates the entry. If the member is not in it, the entry may be left alone.
 func (m *Model) activateMember(member *pod) {
-	surely := inEntry(member.place())
-	for _, p := range m.entryOf(member) {
-		m.change(p, func(s state, next *states) {
-			m.activateFrom(p, s, next)
-			if !surely {
-				next.allow(s)
-			}
-		})
-	}
+	outside := !inEntry(member.place())
+	m.changeEntry(m.entryOf(member), func(closed closedGates, s state, next *states) {
+		m.activateFrom(closed, s, next)
+		if outside {
+			next.tolerate(s)
+		}
+	})
 }

@@ -1,25 +1,8 @@
-// Package model is the reference state machine of a scheduling queue.
-// docs/contract.md states in prose what it states in code.
-//
-// The model accepts; it does not predict. Where the contract allows several
-// outcomes it keeps them all, as the possible states of each pod, until
-// [Model.See] or [Model.Popped] tells it which one came about.
-//
-// A pod is queued while it is in a pool, and parked while that pool is
-// unschedulable or gated. An attempt lasts from a pop until the pod fails, is
-// done or is assumed. A pod's stamp is the time it was added or last failed.
-// To wake a parked pod is to send it on to backoff or active.
-//
-// An adapter needs only [Traits]. The rest is for driving the model yourself,
-// as the suite does.
-//
-// Time is a duration since the queue was constructed, at a whole second.
 package model
 
 import (
 	"time"
 
-	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -43,7 +26,10 @@ type Model struct {
 	popper   popper
 	groups   groups
 
-	reached condition.Set
+	// watcher is for the report of coverage. No rule reads it or writes it.
+	watcher watcher
+	// step is the one last asked about. The rules get a pointer to it, which spares a copy or an allocation each.
+	step trace.Step
 	// spare is the buffer that the next change of a pod's states is written to.
 	spare states
 }
@@ -66,96 +52,54 @@ func New(settings trace.Settings, features trace.Features, traits Traits) *Model
 
 // Applies reports whether a scheduler could take the step now. One that does not apply does nothing.
 func (m *Model) Applies(step trace.Step) bool {
-	if m.closed {
-		return false
-	}
-	switch step.Op {
-	case trace.Add, trace.Update, trace.Delete, trace.Withdraw, trace.Gate, trace.Ungate:
-		return m.cluster.accepts(step)
-	case trace.Pop:
-		return m.canPop(step)
-	case trace.Fail:
-		return m.oldestAttempt(step.Pod) >= 0
-	case trace.Done:
-		return m.oldestAttempt(step.Pod) >= 0 && !m.cluster.lagging
-	case trace.Activate:
-		p := m.byName[step.Pod]
-		return p != nil && m.cluster.holds(p.object) && !p.place().OnNode()
-	case trace.Nominate:
-		return m.canNominate(step.Pod)
-	case trace.Assume:
-		return m.canAssume(step.Pod)
-	case trace.Bind:
-		return m.canBind(step.Pod)
-	case trace.Lag:
-		return !m.cluster.lagging && m.popper == idle
-	case trace.CatchUp:
-		return m.cluster.lagging
-	case trace.AddGroup, trace.DeleteGroup, trace.EndGroup:
-		return m.groups.accepts(step)
-	default:
-		return true
-	}
+	m.step = step
+	return !m.closed && kindOf(step.Op).applies(m, &m.step)
 }
 
 // Apply takes a step, if it applies. It does not move the clock, even for an
 // advance: see [Model.Advance]. A pop only starts: see [Model.Popped].
 func (m *Model) Apply(step trace.Step) {
-	if !m.Applies(step) {
-		return
-	}
-	switch step.Op {
-	case trace.Add, trace.Update, trace.Delete, trace.Withdraw:
-		m.write(m.cluster.edited(step))
-	case trace.Gate, trace.Ungate:
-		m.cluster.overQuota[step.Pod] = step.Op == trace.Gate
-	case trace.Pop:
-		m.startPop(step)
-	case trace.Fail:
-		m.fail(step)
-	case trace.Done:
-		m.done(step.Pod)
-	case trace.Event:
-		m.event(step)
-	case trace.Activate:
-		m.activate(m.byName[step.Pod])
-	case trace.Nominate:
-		m.nominate(step)
-	case trace.Assume:
-		m.assume(step)
-	case trace.Bind:
-		m.bind(step)
-	case trace.Restart:
-		m.restart()
-	case trace.Lag:
-		m.cluster.lagging = true
-	case trace.CatchUp:
-		m.catchUp()
-	case trace.AddGroup:
-		m.addGroup(step)
-	case trace.DeleteGroup:
-		m.deleteGroup(step.Group)
-	case trace.EndGroup:
-		m.endGroup(step)
-	case trace.Close:
-		m.closed = true
+	if m.Applies(step) {
+		m.watcher.step(m, &m.step, func() { kindOf(step.Op).apply(m, &m.step) })
 	}
 }
 
-// Reached returns the conditions that have arisen since it was last called. It serves the suite's report of coverage.
-func (m *Model) Reached() (reached condition.Set) {
-	reached, m.reached = m.reached, 0
-	return reached
+// Advance moves the clock. Timers that may have fired add possible states, and
+// those that must have fired take states away.
+func (m *Model) Advance(d time.Duration) {
+	m.watcher.time(m, d, func() {
+		m.tolerateTimers(d)
+		m.requireTimers()
+	})
 }
 
-// Count adds to counts the conditions that have arisen since the last call. It serves the suite alone.
-func (m *Model) Count(counts *condition.Counts) {
-	for c := range m.Reached().All() {
-		counts[c]++
+// Popped ends the running pop with the pods that it returned: one, a group's
+// members, or none if the queue does not block. It objects if no conforming
+// queue could have returned them.
+func (m *Model) Popped(versions []Version) *Objection {
+	if len(versions) == 0 {
+		m.popper = idle
+		return nil
 	}
+	pods, objection := m.checkPop(versions)
+	if objection != nil {
+		return objection
+	}
+	m.watcher.pop(m, pods)
+	m.take(pods)
+	return nil
 }
 
-func (m *Model) reach(c condition.Condition) { m.reached |= 1 << c }
+// Fits says whether an assume step that applies finds room on its node. Where
+// it finds none, the attempt fails as if the fit plugin had rejected the pod.
+func (m *Model) Fits(assume trace.Step) (surely, possibly bool) {
+	if !assume.Exclusive {
+		return true, true
+	}
+	surely, possibly = m.fitsAlone(&assume)
+	m.watcher.fit(possibly)
+	return surely, possibly
+}
 
 // Play takes a step, and its time, as one conforming queue would. It stands in
 // for a real queue where traces are written before they run.
@@ -168,9 +112,11 @@ func (m *Model) Play(step trace.Step) {
 	m.Apply(step)
 	m.Advance(step.Duration + Tick)
 	for _, p := range m.pods {
-		p.states = p.states[:1]
+		p.states.keepFirst()
 	}
 	if m.popper != idle && m.Poppable() {
-		m.take(m.entryOf(m.first()))
+		pods := m.entryOf(m.first())
+		m.watcher.pop(m, pods)
+		m.take(pods)
 	}
 }

@@ -1,46 +1,40 @@
 package model
 
-import (
-	"github.com/queueconform/queueconform/internal/condition"
-	"github.com/queueconform/queueconform/trace"
-)
+import "github.com/queueconform/queueconform/trace"
 
 // canNominate allows a pod that is deleted or bound, since a slow caller
 // would try. It never nominates a pod that it has itself assumed.
-func (m *Model) canNominate(name string) bool {
-	p := m.byName[name]
-	return m.cluster.objects[name].generation > 0 && (p == nil || p.place() != trace.Assumed)
+func (m *Model) canNominate(step *trace.Step) bool {
+	p := m.byName[step.Pod]
+	return m.cluster.objects[step.Pod].generation > 0 && (p == nil || p.place() != trace.Assumed)
 }
 
-func (m *Model) nominate(step trace.Step) {
-	p := m.byName[step.Pod]
-	if p == nil || p.place() == trace.Bound {
-		m.reach(condition.NominatedTooLate)
-		return
+// nominate reserves a node, or with none clears the nomination. It is too late for a pod that is deleted or bound.
+func (m *Model) nominate(step *trace.Step) {
+	if p := m.byName[step.Pod]; p != nil && p.place() != trace.Bound {
+		p.nominatedTo = step.Node
 	}
-	m.reserve(p, step.Node)
 }
 
 // renominate follows an update of a queued pod, unless neither version names a node.
-func (m *Model) renominate(p *pod, old object) {
+func (p *pod) renominate(old object) {
 	if old.published != "" || p.published != "" {
-		m.reserve(p, p.published)
-	} else if p.nominatedTo != "" {
-		m.reach(condition.NominationKept)
+		p.nominatedTo = p.published
 	}
 }
 
-func (m *Model) reserve(p *pod, node string) {
-	if node != "" {
-		m.reach(condition.Nominated)
-	} else if p.nominatedTo != "" {
-		m.reach(condition.NominationCleared)
+// publish writes status.nominatedNodeName, if the pod still exists.
+func (m *Model) publish(p *pod, node string) {
+	o := m.cluster.objects[p.name]
+	if !m.cluster.holds(p.object) || o.published == node {
+		return
 	}
-	p.nominatedTo = node
+	o.published = node
+	m.write(o)
 }
 
-// retract clears a pod's reservation and its published node.
+// retract clears a pod's nomination and its published node.
 func (m *Model) retract(p *pod) {
-	m.reserve(p, "")
+	p.nominatedTo = ""
 	m.publish(p, "")
 }

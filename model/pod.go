@@ -3,13 +3,26 @@ package model
 import (
 	"slices"
 
-	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
-// add sends a new pod to active, through the gates.
+// deliver tells the queue of a version, as a scheduler's event handlers do.
+func (m *Model) deliver(o object) {
+	p := m.byName[o.name]
+	switch {
+	case o.withdrawn && p != nil:
+		m.remove(p)
+	case o.withdrawn:
+	case p == nil:
+		m.add(o)
+	default:
+		m.update(p, o)
+	}
+}
+
+// add stamps a new pod and admits it to active.
 func (m *Model) add(o object) {
-	fresh := state{slot: slot{stamp: m.now, due: longAgo}}
+	fresh := state{queueingParams: queueingParams{stamp: m.now, due: longAgo}}
 	p := &pod{object: o, states: states{fresh}, arrived: m.now}
 	m.pods = append(m.pods, p)
 	m.byName[o.name] = p
@@ -17,12 +30,12 @@ func (m *Model) add(o object) {
 		m.bound(p)
 		return
 	}
-	m.reserve(p, o.published)
+	p.nominatedTo = o.published
 	if o.group != "" {
 		m.join(p)
 		return
 	}
-	m.change(p, func(s state, next *states) { m.admit(p, s, trace.Active, next) })
+	m.change(p, func(s state, next *states) { m.admit(m.gatesOf(p), s, trace.Active, next) })
 }
 
 // update replaces the object. Each kind of change is an event for this pod alone.
@@ -32,40 +45,36 @@ func (m *Model) update(p *pod, o object) {
 	switch place := p.place(); {
 	case o.node != "":
 		m.bound(p)
+	case place == trace.InFlight && m.traits.NoHints:
+		m.hear(p, inFlightEvents{mayWake: true})
 	case place == trace.InFlight:
-		m.reach(condition.UpdatedInFlight)
-		if m.traits.NoHints {
-			m.hear(p, news{unsure: true})
-		} else {
-			m.hear(p, news{heard: listeners(changes(old, o))})
-		}
+		m.hear(p, inFlightEvents{queueHints: union(hintsOnUpdate(old, o))})
 	case place.Queued():
-		m.renominate(p, old)
+		p.renominate(old)
 		if o.group != "" {
-			m.updateMember(p, changes(old, o))
+			m.updateMember(p, hintsOnUpdate(old, o))
 		} else {
-			m.wakeByUpdate(p, changes(old, o))
+			m.wakeByUpdate(p, hintsOnUpdate(old, o))
 		}
 	}
 }
 
-// changes returns, for each kind of change between two versions, the plugins that registered for it.
-func changes(old, o object) []trace.Plugins {
-	var kinds []trace.Plugins
-	if old.labels != o.labels || old.hold != o.hold {
-		kinds = append(kinds, trace.LabelChange.Plugins())
+// hintsOnUpdate returns, for each kind of change between two versions, the plugins whose hints say Queue.
+func hintsOnUpdate(old, o object) (hints []trace.Plugins) {
+	if old.labels != o.labels || old.holdLabel != o.holdLabel {
+		hints = append(hints, trace.LabelChange.Plugins())
 	}
 	if old.tolerations != o.tolerations {
-		kinds = append(kinds, trace.TolerationChange.Plugins())
+		hints = append(hints, trace.TolerationChange.Plugins())
 	}
-	if old.gates && !o.gates {
-		kinds = append(kinds, trace.GatesRemoved.Plugins())
+	if old.schedulingGates && !o.schedulingGates {
+		hints = append(hints, trace.GatesRemoved.Plugins())
 	}
-	return kinds
+	return hints
 }
 
-func listeners(kinds []trace.Plugins) (all trace.Plugins) {
-	for _, plugins := range kinds {
+func union(sets []trace.Plugins) (all trace.Plugins) {
+	for _, plugins := range sets {
 		all |= plugins
 	}
 	return all
@@ -75,12 +84,6 @@ func listeners(kinds []trace.Plugins) (all trace.Plugins) {
 func (m *Model) remove(p *pod) {
 	m.pods = slices.DeleteFunc(m.pods, func(other *pod) bool { return other == p })
 	delete(m.byName, p.name)
-	if p.states[0].rejectors != 0 {
-		m.reach(condition.DeletedRejected)
-	}
-	if p.nominatedTo != "" {
-		m.reach(condition.DeletedNominee)
-	}
 	if p.place().OnNode() {
 		m.vacate()
 	}

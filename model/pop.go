@@ -1,12 +1,10 @@
 package model
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
-	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -45,7 +43,7 @@ type Objection struct {
 	Want, Got string
 }
 
-func (m *Model) canPop(step trace.Step) bool {
+func (m *Model) canPop(step *trace.Step) bool {
 	full := m.traits.InFlightLimit > 0 && len(m.attempts) >= m.traits.InFlightLimit
 	if m.popper != idle || full || m.groups.open != "" {
 		return false
@@ -53,100 +51,37 @@ func (m *Model) canPop(step trace.Step) bool {
 	return step.Wait && !m.cluster.lagging || m.Poppable()
 }
 
-func (m *Model) startPop(step trace.Step) {
-	if m.popper = prompt; step.Concurrent || !m.Poppable() {
-		m.reach(condition.PopBlocked)
+func (m *Model) startPop(step *trace.Step) {
+	if m.waits(step) {
 		m.popper = waiting
+	} else {
+		m.popper = prompt
 	}
 }
 
-// Poppable reports whether a pop must return a pod now.
-func (m *Model) Poppable() bool {
-	return slices.ContainsFunc(m.pods, func(p *pod) bool {
-		return p.states.every(func(s state) bool { return m.mustPop(p, s) })
-	})
-}
+// waits reports whether a pop that starts now overlaps other steps.
+func (m *Model) waits(pop *trace.Step) bool { return pop.Concurrent || !m.Poppable() }
 
-// mayPop and mustPop differ on a pod that backs off from an error, and that a gate has held since.
-func (m *Model) mayPop(p *pod, s state) bool {
-	early := m.popFromBackoff && p.group == "" && s.rejectors != 0
-	return s.place == trace.Active || s.place == trace.Backoff && early
-}
-
-func (m *Model) mustPop(p *pod, s state) bool {
-	return m.mayPop(p, s) && (s.place == trace.Active || s.errors == 0)
-}
-
-// ahead reports whether p in state s must be popped before q in state r.
-func (m *Model) ahead(p *pod, s state, q *pod, r state) bool {
-	if !m.mustPop(p, s) {
-		return false
-	}
-	order := cmp.Compare(s.place, r.place) // Active comes before backoff.
-	if order == 0 && s.place == trace.Backoff {
-		order = cmp.Compare(s.due/time.Second, r.due/time.Second)
-	}
-	return cmp.Or(order, m.traits.compare(m.rank(p, s), m.rank(q, r))) < 0
-}
-
-func (m *Model) rank(p *pod, s state) Rank {
-	if p.group != "" {
-		return Rank{Name: p.group, Priority: m.groups.priority[p.group], Created: p.created, Stamp: s.stamp}
-	}
-	return Rank{Name: p.name, Priority: p.priority, Created: p.created, Stamp: s.stamp}
-}
-
-// rival returns a pod that must be popped before p in state s, or nil.
-func (m *Model) rival(p *pod, s state) *pod {
-	for _, q := range m.pods {
-		together := q == p || q.group != "" && q.group == p.group
-		if !together && q.states.every(func(r state) bool { return m.ahead(q, r, p, s) }) {
-			return q
-		}
-	}
-	return nil
-}
-
-// inTurn reports whether p could be the best pod to pop.
-func (m *Model) inTurn(p *pod) bool {
-	return p.states.some(func(s state) bool { return m.mayPop(p, s) && m.rival(p, s) == nil })
-}
-
-// first returns a pod that could be the best one to pop, or nil.
-func (m *Model) first() *pod {
-	if i := slices.IndexFunc(m.pods, m.inTurn); i >= 0 {
-		return m.pods[i]
-	}
-	return nil
-}
-
-// Popped ends the running pop with the pods that it returned: one, a group's
-// members, or none if the queue does not block. It objects if no conforming
-// queue could have returned them.
-func (m *Model) Popped(versions []Version) *Objection {
-	if len(versions) == 0 {
-		m.popper = idle
-		return nil
-	}
+// checkPop returns the pods that a pop returned, or why it should not have.
+func (m *Model) checkPop(versions []Version) ([]*pod, *Objection) {
 	pods := make([]*pod, len(versions))
 	for i, v := range versions {
 		p := m.byName[v.Name]
 		switch {
 		case p == nil || !p.states.some(func(s state) bool { return m.mayPop(p, s) }):
-			return &Objection{NotPoppable, m.wantedPop(), fmt.Sprintf("%s, which is %s", v.Name, m.Pod(v.Name).Places)}
+			return nil, &Objection{NotPoppable, m.wantedPop(), fmt.Sprintf("%s, which is %s", v.Name, m.Pod(v.Name).Places)}
 		case v.Generation != p.generation:
-			return &Objection{StaleVersion, fmt.Sprintf("version %d of %s", p.generation, p.name), fmt.Sprintf("version %d", v.Generation)}
+			return nil, &Objection{StaleVersion, fmt.Sprintf("version %d of %s", p.generation, p.name), fmt.Sprintf("version %d", v.Generation)}
 		}
 		pods[i] = p
 	}
 	if objection := m.checkMembers(pods); objection != nil {
-		return objection
+		return nil, objection
 	}
-	if m.popper == prompt && !m.inTurn(pods[0]) {
-		return &Objection{OutOfTurn, m.wantedPop(), pods[0].name}
+	if m.popper == prompt && !m.inTurn(pods[0], m.pods) {
+		return nil, &Objection{OutOfTurn, m.wantedPop(), pods[0].name}
 	}
-	m.take(pods)
-	return nil
+	return pods, nil
 }
 
 func (m *Model) wantedPop() string {
@@ -156,33 +91,41 @@ func (m *Model) wantedPop() string {
 	return "no pod"
 }
 
-// take opens an attempt for each pod.
+// checkMembers objects unless a pop took one whole entry. A member that it left, and that may be pending, is so.
+func (m *Model) checkMembers(popped []*pod) *Objection {
+	if len(popped) == 1 && popped[0].group == "" {
+		return nil
+	}
+	taken := map[*pod]bool{}
+	for _, p := range popped {
+		taken[p] = true
+	}
+	entry := slices.DeleteFunc(m.entryOf(popped[0]), func(p *pod) bool { return !taken[p] && p.see(trace.Pending, 0) })
+	if len(entry) == len(popped) && !slices.ContainsFunc(entry, func(p *pod) bool { return !taken[p] }) {
+		return nil
+	}
+	return &Objection{WrongMembers, names(entry), names(popped)}
+}
+
+func names(pods []*pod) string {
+	var list []string
+	for _, p := range pods {
+		list = append(list, p.name)
+	}
+	slices.Sort(list)
+	return strings.Join(list, ", ")
+}
+
+// take ends a pop, and opens an attempt for each of its pods.
 func (m *Model) take(pods []*pod) {
-	m.reachPop(pods)
 	if pods[0].group != "" {
 		m.openGroup(pods[0])
 	}
 	for _, p := range pods {
 		m.attempts = append(m.attempts, attempt{name: p.name, uid: p.uid})
 		m.change(p, func(s state, next *states) {
-			next.allow(state{slot: s.in(trace.InFlight).slot, news: news{unsure: m.popper == waiting}})
+			next.require(state{queueingParams: s.in(trace.InFlight).queueingParams, heard: inFlightEvents{mayWake: m.popper == waiting}})
 		})
 	}
 	m.popper = idle
-}
-
-func (m *Model) reachPop(pods []*pod) {
-	p := pods[0]
-	if m.popper == waiting {
-		m.reach(condition.PopWoken)
-	}
-	if p.place() == trace.Backoff {
-		m.reach(condition.PoppedEarly)
-	}
-	if p.generation > p.uid {
-		m.reach(condition.PoppedUpdated)
-	}
-	if slices.ContainsFunc(m.pods, func(q *pod) bool { return m.mustPop(q, q.states[0]) && !slices.Contains(pods, q) }) {
-		m.reach(condition.PoppedAmongOthers)
-	}
 }

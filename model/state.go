@@ -28,76 +28,120 @@ func (p *pod) place() trace.Place { return p.states[0].place }
 
 // state is one possible state of a pod.
 type state struct {
-	slot
-	// rejectors are the plugins that hold something against the pod; urgent
-	// are those among them whose wake skips backoff.
-	rejectors, urgent trace.Plugins
+	queueingParams
+	rejectors, pendingPlugins trace.Plugins
 	// blame is the gate that last refused the pod, until it passes the gates.
 	blame trace.Plugins
-	news  news
+	heard inFlightEvents
 }
 
-// slot is a pod's standing in the pools.
-type slot struct {
+// queueingParams is the part of a state that the members of an entry share.
+type queueingParams struct {
 	stamp time.Duration
 	// due is when backoff ends.
 	due time.Duration
 	// deadline is when the timeout must have woken a parked pod.
 	deadline time.Duration
-	// rejections counts all so far; errors counts those in a row.
+	// rejections counts all so far (UnschedulableCount); errors counts those in a row (ConsecutiveErrorsCount).
 	rejections, errors int32
 	place              trace.Place
-	// shut are the gates that were closed when the pod was last gated.
-	shut trace.Plugins
+	// gatedBy are the gates that were closed, for any member, when a gated pod was last refused.
+	gatedBy trace.Plugins
+	// tolerated says that only a tolerance leads to this state.
+	tolerated bool
 }
 
 // longAgo is the due time of a pod that owes no backoff.
 const longAgo = time.Duration(math.MinInt64 / 2)
 
-// news is what happened during an attempt, and counts when it fails.
-type news struct {
-	// heard are the plugins whose hints would wake the pod.
-	heard trace.Plugins
-	// woken says that the pod is woken whatever rejects it; unsure, that it may be.
-	woken, unsure bool
+// inFlightEvents is what a pod has heard during its attempt.
+type inFlightEvents struct {
+	// queueHints are the plugins whose hints have said Queue.
+	queueHints trace.Plugins
+	// wake says that the pod is to be woken whatever rejects it; mayWake, that this is tolerated.
+	wake, mayWake bool
 }
 
 func (s state) in(place trace.Place) state {
-	s.place, s.deadline, s.shut = place, 0, 0
+	s.place, s.deadline, s.gatedBy = place, 0, 0
+	return s
+}
+
+// tolerated marks a state, and so all that the rules make of it, as only tolerated.
+func tolerated(s state) state {
+	s.tolerated = true
 	return s
 }
 
 // states is a set of possible states.
 type states []state
 
-// allow adds a state. Of two that differ only in their deadline, the later one covers both.
-func (set *states) allow(s state) {
+// require adds an outcome that the contract asks for.
+func (set *states) require(s state) { set.add(s) }
+
+// tolerate adds an outcome that is only accepted as well.
+func (set *states) tolerate(s state) { set.add(tolerated(s)) }
+
+// add keeps the set small: of two states that differ only in their deadline, the later one covers both.
+func (set *states) add(s state) {
 	for i, other := range *set {
-		deadline := max(s.deadline, other.deadline)
-		if other.deadline = s.deadline; other == s {
-			(*set)[i].deadline = deadline
+		other.deadline, other.tolerated = s.deadline, s.tolerated
+		if other == s {
+			twin := &(*set)[i]
+			twin.deadline = max(twin.deadline, s.deadline)
+			twin.tolerated = twin.tolerated && s.tolerated
 			return
 		}
 	}
 	*set = append(*set, s)
 }
 
-func (set states) some(test func(state) bool) bool { return slices.ContainsFunc(set, test) }
-
-func (set states) every(test func(state) bool) bool {
-	return !set.some(func(s state) bool { return !test(s) })
+// strike removes the states that have turned out impossible. If that leaves
+// only tolerated ones, the queue has taken that way and is held to it.
+func (set *states) strike(impossible func(state) bool) {
+	*set = slices.DeleteFunc(*set, impossible)
+	if set.every(func(s state) bool { return s.tolerated }) {
+		for i := range *set {
+			(*set)[i].tolerated = false
+		}
+	}
 }
 
-// change replaces each state of p by those that follow allows for it.
-func (m *Model) change(p *pod, follow func(s state, next *states)) {
+// keepFirst settles on one state, where no real queue does.
+func (set *states) keepFirst() {
+	*set = (*set)[:1]
+	(*set)[0].tolerated = false
+}
+
+// some and every are plain loops, which the compiler inlines with their tests.
+func (set states) some(test func(state) bool) bool {
+	for i := range set {
+		if test(set[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (set states) every(test func(state) bool) bool {
+	for i := range set {
+		if !test(set[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// change replaces each state of p by those that a rule requires or tolerates after it.
+func (m *Model) change(p *pod, rule func(s state, next *states)) {
 	m.spare = m.spare[:0]
 	for _, s := range p.states {
-		follow(s, &m.spare)
+		rule(s, &m.spare)
 	}
 	p.states, m.spare = m.spare, p.states
 }
 
 // moveTo puts p in a place, with no gates and no choice.
 func (m *Model) moveTo(p *pod, place trace.Place) {
-	m.change(p, func(s state, next *states) { next.allow(s.in(place)) })
+	m.change(p, func(s state, next *states) { next.require(s.in(place)) })
 }

@@ -2,25 +2,35 @@ package model
 
 import (
 	"iter"
-	"slices"
 	"strings"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/count"
 	"github.com/queueconform/queueconform/trace"
 )
 
 // Places is a set of places.
 type Places uint16
 
+func only(place trace.Place) Places { return 1 << place }
+
 // Has reports whether place is in the set.
-func (s Places) Has(place trace.Place) bool { return s&(1<<place) != 0 }
+func (s Places) Has(place trace.Place) bool { return s&only(place) != 0 }
+
+func (s Places) all() iter.Seq[trace.Place] {
+	return func(yield func(trace.Place) bool) {
+		for place := range count.Places {
+			if s.Has(place) && !yield(place) {
+				return
+			}
+		}
+	}
+}
 
 func (s Places) String() string {
 	var list []string
-	for place := range trace.Bound + 1 {
-		if s.Has(place) {
-			list = append(list, place.String())
-		}
+	for place := range s.all() {
+		list = append(list, place.String())
 	}
 	return strings.Join(list, " or ")
 }
@@ -38,13 +48,19 @@ type Pod struct {
 	// Rejectors are the plugins that may be rejecting it.
 	Rejectors trace.Plugins
 	// Heard are the plugins that the events of its open attempt would wake it for.
+	//
+	// Deprecated: It serves the suite alone.
 	Heard trace.Plugins
 	// Overdue says that the last move of the clock took the pod past its timeout.
+	//
+	// Deprecated: It serves the suite alone.
 	Overdue bool
 	// Node is the one that it is assumed on or bound to, Nominated the one
 	// reserved for it, and Published the one in its status.
 	Node, Nominated, Published string
 	// The next timer may move the pod from Earliest on, and must have by Latest. Both are zero if none runs.
+	//
+	// Deprecated: They serve the suite alone.
 	Earliest, Latest time.Duration
 }
 
@@ -53,7 +69,7 @@ func (m *Model) Pod(name string) Pod {
 	if p := m.byName[name]; p != nil {
 		return m.view(p)
 	}
-	return Pod{Name: name, Places: 1 << trace.Gone}
+	return Pod{Name: name, Places: only(trace.Gone)}
 }
 
 // Pods yields the pods that the queue knows, oldest first.
@@ -69,17 +85,17 @@ func (m *Model) Pods() iter.Seq[Pod] {
 
 func (m *Model) view(p *pod) Pod {
 	v := Pod{
-		Name: p.name, Group: p.group, Place: p.place(), Closed: m.closedGates(p), Overdue: p.overdue,
+		Name: p.name, Group: p.group, Place: p.place(), Closed: m.closedFor(p), Overdue: p.overdue,
 		Node: p.onNode(), Nominated: p.nominatedTo, Published: p.published,
 	}
 	for _, s := range p.states {
-		v.Places |= 1 << s.place
+		v.Places |= only(s.place)
 		v.Blame |= s.blame
 		v.Rejectors |= s.rejectors
-		v.Heard |= s.news.heard
+		v.Heard |= s.heard.queueHints
 		if s.place == trace.Backoff {
 			v.Earliest, v.Latest = s.due, max(v.Latest, s.due+backoffSlack)
-		} else if s.place.Parked() && !m.traits.NoTimeout {
+		} else if m.awaitsTimeout(s) {
 			v.Earliest, v.Latest = m.timeout(s), max(v.Latest, s.deadline)
 		}
 	}
@@ -100,11 +116,15 @@ func (p *pod) see(place trace.Place, blame trace.Plugins) bool {
 	if p.states.every(differs) {
 		return false
 	}
-	p.states = slices.DeleteFunc(p.states, differs)
+	if p.states.some(differs) {
+		p.states.strike(differs)
+	}
 	return true
 }
 
 // Attempts returns the pod's name for each open attempt, oldest first.
+//
+// Deprecated: It serves the suite alone.
 func (m *Model) Attempts() []string {
 	list := make([]string, len(m.attempts))
 	for i, a := range m.attempts {
@@ -114,10 +134,16 @@ func (m *Model) Attempts() []string {
 }
 
 // OpenGroup returns the group whose attempt is open, or "".
+//
+// Deprecated: It serves the suite alone.
 func (m *Model) OpenGroup() string { return m.groups.open }
 
 // Popping reports whether a pop has started and not returned.
+//
+// Deprecated: It serves the suite alone.
 func (m *Model) Popping() bool { return m.popper != idle }
 
 // Lagging reports whether the pod watch is held back.
+//
+// Deprecated: It serves the suite alone.
 func (m *Model) Lagging() bool { return m.cluster.lagging }

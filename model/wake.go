@@ -3,166 +3,170 @@ package model
 import (
 	"time"
 
-	"github.com/queueconform/queueconform/internal/condition"
+	"github.com/queueconform/queueconform/internal/cast"
 	"github.com/queueconform/queueconform/trace"
 )
 
-// urge is how strongly something wakes a pod.
-type urge uint8
+// strategy is what an event does to a parked pod.
+type strategy uint8
 
 const (
-	stay urge = iota
-	afterBackoff
-	atOnce
+	queueSkip strategy = iota
+	queueAfterBackoff
+	queueImmediately
 )
 
-// urgeOf says what it does to a pod that the hints of some plugins answer Queue.
-func (s state) urgeOf(plugins trace.Plugins) urge {
+// strategyFor returns a pod's strategy when the hints of some plugins say Queue.
+func (s state) strategyFor(queueHints trace.Plugins) strategy {
 	switch {
-	case s.urgent&plugins != 0:
-		return atOnce
-	case s.rejectors&plugins != 0:
-		return afterBackoff
+	case s.pendingPlugins&queueHints != 0:
+		return queueImmediately
+	case s.rejectors&queueHints != 0:
+		return queueAfterBackoff
 	default:
-		return stay
+		return queueSkip
 	}
 }
 
-// wake acts on an urge.
-func (m *Model) wake(p *pod, s state, u urge, next *states) {
-	switch u {
-	case stay:
-		next.allow(s)
-	case afterBackoff:
-		m.wakeAt(m.now, p, s, next)
-	case atOnce:
-		m.reach(condition.PendingWake)
-		m.admit(p, s, trace.Active, next)
+// strategiesFor returns the strategy for each of several events that wakes a pod.
+func (s state) strategiesFor(hints []trace.Plugins) (waking []strategy) {
+	for _, queueHints := range hints {
+		if strategy := s.strategyFor(queueHints); strategy != queueSkip {
+			waking = append(waking, strategy)
+		}
+	}
+	return waking
+}
+
+// wake acts on a strategy.
+func (m *Model) wake(closed closedGates, s state, strategy strategy, next *states) {
+	switch strategy {
+	case queueSkip:
+		next.require(s)
+	case queueAfterBackoff:
+		m.wakeAt(m.now, closed, s, next)
+	case queueImmediately:
+		m.admit(closed, s, trace.Active, next)
 	}
 }
 
 // wakeAt sends a pod to backoff if it owes any at that time, else to active.
-func (m *Model) wakeAt(at time.Duration, p *pod, s state, next *states) {
-	if at >= s.due {
-		m.admit(p, s, trace.Active, next)
+func (m *Model) wakeAt(at time.Duration, closed closedGates, s state, next *states) {
+	if at < s.due {
+		m.enterBackoff(closed, s, next)
+		return
 	}
+	m.admit(closed, s, trace.Active, next)
 	if at < s.due+backoffSlack {
-		m.reach(condition.BackoffOwed)
-		m.enterBackoff(p, s, next)
+		// kube-scheduler counts backoff in whole seconds.
+		m.enterBackoff(closed, tolerated(s), next)
 	}
 }
 
-// listenersOf returns the plugins whose hints answer Queue, or fail, for p on an event.
-func (m *Model) listenersOf(event trace.Step, p *pod) trace.Plugins {
+// hintsOnEvent returns the plugins whose hints say Queue for p on a cluster event.
+func (m *Model) hintsOnEvent(event *trace.Step, p *pod) trace.Plugins {
 	switch {
 	case m.traits.NoHints:
 		return trace.Cast
-	case event.Pod != "" && event.Pod != p.name:
+	case cast.Skips(event.Pod, p.name):
 		return 0
 	default:
 		return event.Trigger.Plugins()
 	}
 }
 
-func (m *Model) event(step trace.Step) {
+// event offers a cluster event to every pod that is parked or in flight.
+func (m *Model) event(step *trace.Step) {
 	for _, p := range m.pods {
-		plugins := m.listenersOf(step, p)
+		queueHints := m.hintsOnEvent(step, p)
 		switch {
 		case p.place() == trace.InFlight:
-			m.hear(p, news{heard: plugins})
+			m.hear(p, inFlightEvents{queueHints: queueHints})
 		case p.group == "":
-			m.change(p, func(s state, next *states) { m.wake(p, s, m.urgeOfEvent(s, step, plugins), next) })
+			m.change(p, func(s state, next *states) {
+				if m.sees(s, step.Trigger) {
+					m.wake(m.gatesOf(p), s, s.strategyFor(queueHints), next)
+				} else {
+					next.require(s)
+				}
+			})
 		}
 	}
 	m.eventForGroups(step)
 }
 
-func (m *Model) urgeOfEvent(s state, event trace.Step, plugins trace.Plugins) urge {
-	switch {
-	case !s.place.Parked():
-		return stay
-	case s.place == trace.Gated && !m.traits.NoHints && s.blame&event.Trigger.Plugins() == 0:
-		m.reach(condition.EventFiltered)
-		return stay
-	case s.urgeOf(plugins) == stay:
-		m.reach(condition.EventSkipped)
-	case event.Error:
-		m.reach(condition.HintFailed)
-	default:
-		m.reach(condition.EventWoke)
+// sees reports whether a cluster event is put to a pod's hints. For a gated
+// pod, only those are that its blamed gate registered for.
+func (m *Model) sees(s state, event trace.Trigger) bool {
+	if s.place == trace.Gated && !m.traits.NoHints {
+		return s.blame&event.Plugins() != 0
 	}
-	return s.urgeOf(plugins)
+	return s.place.Parked()
 }
 
-// wakeByUpdate lets any one of the changes that wake a parked pod decide where it goes.
-func (m *Model) wakeByUpdate(p *pod, kinds []trace.Plugins) {
+// wakeByUpdate offers a parked pod the events of its own update.
+func (m *Model) wakeByUpdate(p *pod, hints []trace.Plugins) {
 	m.change(p, func(s state, next *states) {
-		if !s.place.Parked() {
-			next.allow(s)
-			return
+		switch {
+		case !s.place.Parked():
+			next.require(s)
+		case m.traits.NoHints:
+			// Such a queue has its own idea of which changes matter.
+			next.require(s)
+			m.wake(m.gatesOf(p), tolerated(s), queueAfterBackoff, next)
+		default:
+			m.wakeByAny(m.gatesOf(p), s, s.strategiesFor(hints), next)
 		}
-		if m.traits.NoHints {
-			m.reach(condition.UpdateWoke)
-			next.allow(s)
-			m.wake(p, s, afterBackoff, next)
-			return
-		}
-		var urges []urge
-		for _, plugins := range kinds {
-			if u := s.urgeOf(plugins); u != stay {
-				urges = append(urges, u)
-			}
-		}
-		if len(urges) == 0 {
-			m.reach(condition.UpdateSkipped)
-			next.allow(s)
-			return
-		}
-		m.reach(condition.UpdateWoke)
-		m.wakeByAny(p, s, urges, next)
 	})
 }
 
-// wakeByAny acts on any one urge. If that only gates the pod, it has not
-// moved yet, and another urge may still act.
-func (m *Model) wakeByAny(p *pod, s state, urges []urge, next *states) {
-	var first states
-	for _, u := range urges {
-		m.wake(p, s, u, &first)
+// wakeByAny acts on any one of some strategies, if there are any. If that only
+// gates the pod, it has not moved yet, and it is tolerated that another acts too.
+func (m *Model) wakeByAny(closed closedGates, s state, strategies []strategy, next *states) {
+	if len(strategies) == 0 {
+		next.require(s)
+		return
 	}
-	for _, s := range first {
-		next.allow(s)
-		if s.place == trace.Gated && len(urges) > 1 {
-			for _, u := range urges {
-				m.wake(p, s, u, next)
+	var afterOne states
+	for _, strategy := range strategies {
+		m.wake(closed, s, strategy, &afterOne)
+	}
+	for _, s := range afterOne {
+		next.require(s)
+		if s.place == trace.Gated && len(strategies) > 1 {
+			for _, strategy := range strategies {
+				m.wake(closed, tolerated(s), strategy, next)
 			}
 		}
 	}
 }
 
-func (m *Model) activate(p *pod) {
-	switch {
+func (m *Model) canActivate(step *trace.Step) bool {
+	p := m.byName[step.Pod]
+	return p != nil && m.cluster.holds(p.object) && !p.place().OnNode()
+}
+
+func (m *Model) activate(step *trace.Step) {
+	switch p := m.byName[step.Pod]; {
 	case p.group != "":
 		m.activateMember(p)
 	case p.place() == trace.InFlight:
-		m.reach(condition.ActivatedInFlight)
-		m.hear(p, news{woken: true})
+		m.hear(p, inFlightEvents{wake: true})
 	default:
-		m.change(p, func(s state, next *states) { m.activateFrom(p, s, next) })
+		m.change(p, func(s state, next *states) { m.activateFrom(m.gatesOf(p), s, next) })
 	}
 }
 
-func (m *Model) activateFrom(p *pod, s state, next *states) {
+// activateFrom sends a pod that is parked or backing off to active.
+func (m *Model) activateFrom(closed closedGates, s state, next *states) {
 	switch {
 	case s.place.Parked():
-		m.reach(condition.ActivatedParked)
-		m.admit(p, s, trace.Active, next)
+		m.admit(closed, s, trace.Active, next)
 	case s.place == trace.Backoff:
+		m.leaveBackoff(closed, s, next)
 		// The gates may run even if they did on entering backoff.
-		m.reach(condition.ActivatedBackoff)
-		m.leaveBackoff(p, s, next)
-		m.admit(p, s, trace.Active, next)
+		m.admit(closed, tolerated(s), trace.Active, next)
 	default:
-		next.allow(s)
+		next.require(s)
 	}
 }

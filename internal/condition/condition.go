@@ -1,15 +1,12 @@
-// Package condition names the situations that the model notes as it meets them, for the report of coverage.
+// Package condition names the situations that the report of coverage counts. model/conditions.go says when each arises.
 package condition
 
-import (
-	"iter"
-	"math/bits"
-)
+import "iter"
 
 // Condition is a situation in which a rule has something to say.
 type Condition uint8
 
-// The conditions. The table below says what each is.
+// The conditions. The table below says what each is. Add new ones at the end: a [Set] holds the first 64.
 const (
 	UpdatedInFlight Condition = iota
 	LateWrite
@@ -137,23 +134,16 @@ func (c Condition) Rule() string { return conditions[c].rule }
 
 func (c Condition) String() string { return conditions[c].text }
 
-// Set is a set of conditions.
-type Set uint64
-
-// Every holds every condition.
-const Every Set = 1<<len(conditions) - 1
-
-// All yields the conditions in the set.
-func (s Set) All() iter.Seq[Condition] {
-	return func(yield func(Condition) bool) {
-		for rest := uint64(s); rest != 0 && yield(Condition(bits.TrailingZeros64(rest))); {
-			rest &= rest - 1
-		}
-	}
-}
-
 // Counts holds how often each condition arose.
 type Counts [len(conditions)]int
 
 // All yields every condition.
-func All() iter.Seq[Condition] { return Every.All() }
+func All() iter.Seq[Condition] {
+	return func(yield func(Condition) bool) {
+		for c := range conditions {
+			if !yield(Condition(c)) {
+				return
+			}
+		}
+	}
+}

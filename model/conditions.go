@@ -1,0 +1,171 @@
+package model
+
+import (
+	"math"
+	"slices"
+
+	"github.com/queueconform/queueconform/internal/condition"
+	"github.com/queueconform/queueconform/internal/count"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// This file says when each condition of the report of coverage arises. Nothing here bears on a verdict.
+
+// stepCondition arises from a step and the model that it meets.
+type stepCondition struct {
+	condition condition.Condition
+	arises    func(*Model, *trace.Step) bool
+}
+
+var stepConditions = [count.Ops][]stepCondition{
+	trace.Pop:  {{condition.PopBlocked, (*Model).waits}},
+	trace.Fail: {{condition.EndedAfterDelete, outlivedItsPod}},
+	trace.Done: {{condition.EndedAfterDelete, outlivedItsPod}},
+	trace.CatchUp: {{condition.LateWrite, func(m *Model, _ *trace.Step) bool {
+		return len(m.cluster.backlog) > 0
+	}}},
+	trace.Restart: {{condition.RestartedPublished, func(m *Model, _ *trace.Step) bool {
+		for _, o := range m.cluster.objects {
+			if o.awaitsNode() && o.published != "" {
+				return true
+			}
+		}
+		return false
+	}}},
+}
+
+func outlivedItsPod(m *Model, step *trace.Step) bool {
+	return m.podOf(m.attempts[m.oldestAttempt(step.Pod)]) == nil
+}
+
+// popConditions arise from the pod, or the first member, that a pop is about to take.
+var popConditions = []struct {
+	condition condition.Condition
+	arises    func(*Model, *pod) bool
+}{
+	{condition.PopWoken, func(m *Model, _ *pod) bool { return m.popper == waiting }},
+	{condition.PoppedEarly, func(_ *Model, p *pod) bool { return p.place() == trace.Backoff }},
+	{condition.PoppedUpdated, func(_ *Model, p *pod) bool { return p.generation > p.uid }},
+	{condition.GroupPopped, func(_ *Model, p *pod) bool { return p.group != "" }},
+	{condition.PoppedAmongOthers, func(m *Model, p *pod) bool {
+		return slices.ContainsFunc(m.pods, func(other *pod) bool { return !together(p, other) && m.mustPop(other, other.states[0]) })
+	}},
+}
+
+func fitCondition(free bool) condition.Condition {
+	if free {
+		return condition.NodeFree
+	}
+	return condition.NodeHeld
+}
+
+// podCondition arises from what some kinds of step do to a pod.
+type podCondition struct {
+	condition condition.Condition
+	on        on
+	arises    func(*transition) bool
+}
+
+type on []trace.Op
+
+// The kinds of step that can do some things to a pod.
+var (
+	updates   = on{trace.Update, trace.CatchUp}
+	deletions = on{trace.Delete, trace.Withdraw, trace.CatchUp}
+	failures  = on{trace.Fail, trace.Bind, trace.EndGroup}
+	joins     = on{trace.Add, trace.Update, trace.Fail}
+	wakes     = on{trace.Event, trace.Update, trace.CatchUp, trace.Activate, trace.Advance}
+	admits    = slices.Concat(wakes, failures, on{trace.Add, trace.AddGroup})
+)
+
+var podConditions = []podCondition{
+	{condition.UpdatedInFlight, updates, func(t *transition) bool { return t.stayed(trace.InFlight) && t.updated() }},
+	{condition.DeletedRejected, deletions, func(t *transition) bool { return t.came(trace.Gone) && t.before.rejectors != 0 }},
+
+	// Gates.
+	{condition.RefusedBeforeActive, admits, func(t *transition) bool { return refusedAwake(t) && !boundForBackoff(t) }},
+	{condition.RefusedBeforeBackoff, failures, func(t *transition) bool { return refusedAwake(t) && boundForBackoff(t) }},
+	{condition.RefusedWhileParked, wakes, func(t *transition) bool { return t.came(trace.Gated) && t.before.in(trace.Unschedulable) }},
+	{condition.RefusedAgain, wakes, func(t *transition) bool { return t.stayed(trace.Gated) && t.after.deadline > t.before.deadline }},
+	{condition.GateReopened, wakes, func(t *transition) bool {
+		return t.before.in(trace.Gated) && (t.came(trace.Active) || t.came(trace.Backoff))
+	}},
+
+	// Waking.
+	{condition.ParkedByFailure, on{trace.Fail}, func(t *transition) bool { return t.came(trace.Unschedulable) }},
+	{condition.Erred, on{trace.Fail, trace.Bind}, func(t *transition) bool { return !t.before.member && t.failed() && t.step.Plugins == 0 }},
+	{condition.WokenInFlight, on{trace.Fail}, func(t *transition) bool {
+		return !t.before.member && t.failed() && t.step.Plugins != 0 && !t.after.in(trace.Unschedulable)
+	}},
+	{condition.EventWoke, on{trace.Event}, func(t *transition) bool { return !t.before.member && t.woken() && !t.step.Error }},
+	{condition.HintFailed, on{trace.Event}, func(t *transition) bool { return !t.before.member && t.woken() && t.step.Error }},
+	{condition.EventSkipped, on{trace.Event}, func(t *transition) bool { return t.ignored() && !notForItsGate(t) }},
+	{condition.EventFiltered, on{trace.Event}, func(t *transition) bool { return t.ignored() && notForItsGate(t) }},
+	{condition.UpdateWoke, updates, func(t *transition) bool { return !t.before.member && t.woken() }},
+	{condition.UpdateSkipped, updates, func(t *transition) bool { return t.ignored() && t.updated() }},
+	{condition.ActivatedParked, on{trace.Activate}, func(t *transition) bool { return t.before.among(parked) }},
+	{condition.ActivatedBackoff, on{trace.Activate}, func(t *transition) bool { return t.before.in(trace.Backoff) }},
+	{condition.ActivatedInFlight, on{trace.Activate}, func(t *transition) bool { return !t.before.member && t.before.in(trace.InFlight) }},
+
+	// Timers.
+	{condition.BackoffOwed, admits, func(t *transition) bool { return t.came(trace.Backoff) }},
+	{condition.BackoffHeld, on{trace.Advance}, func(t *transition) bool { return t.stayed(trace.Backoff) && t.owesBackoff() }},
+	{condition.BackoffEnded, on{trace.Advance}, func(t *transition) bool { return t.left(trace.Backoff) }},
+	{condition.BackoffDoubled, failures, func(t *transition) bool { return t.failed() && t.backoff() > t.model.settings.InitialBackoff }},
+	{condition.BackoffCapped, failures, func(t *transition) bool {
+		uncapped := math.Ldexp(float64(t.model.settings.InitialBackoff), int(t.after.failures)-1)
+		return t.failed() && t.backoff() > 0 && float64(t.backoff()) < uncapped
+	}},
+	{condition.PendingWake, on{trace.Fail, trace.Event, trace.Update, trace.CatchUp}, func(t *transition) bool {
+		return t.after.pendingPlugins != 0 && t.came(trace.Active) && t.owesBackoff()
+	}},
+	{condition.TimeoutHeld, on{trace.Advance}, func(t *transition) bool { return t.before.among(parked) && !t.woken() }},
+	{condition.TimeoutPassed, on{trace.Advance}, func(t *transition) bool {
+		return t.before.among(parked) && t.woken() && t.model.now >= t.before.deadline
+	}},
+
+	// Nominations.
+	{condition.Nominated, on{trace.Add, trace.Update, trace.Nominate}, func(t *transition) bool { return t.step.Node != "" && t.after.nominated }},
+	{condition.NominationCleared, on{trace.Update, trace.Nominate, trace.Fail}, func(t *transition) bool {
+		return t.before.nominated && !t.after.nominated
+	}},
+	{condition.NominationKept, updates, func(t *transition) bool {
+		return t.updated() && !t.before.in(trace.InFlight) && !t.after.published && t.after.nominated
+	}},
+	{condition.DeletedNominee, append(on{trace.Done}, deletions...), func(t *transition) bool {
+		return t.came(trace.Gone) && t.before.nominated
+	}},
+	{condition.NominatedTooLate, on{trace.Nominate}, func(t *transition) bool { return t.before.in(trace.Gone) || t.before.in(trace.Bound) }},
+
+	// Groups.
+	{condition.MemberIncomplete, joins, func(t *transition) bool { return t.came(trace.Incomplete) }},
+	{condition.MemberPending, joins, func(t *transition) bool { return t.came(trace.Pending) }},
+	{condition.MembersReadmitted, on{trace.AddGroup}, func(t *transition) bool { return t.left(trace.Incomplete) }},
+	{condition.GroupDissolved, on{trace.DeleteGroup}, func(t *transition) bool { return t.came(trace.Incomplete) }},
+	{condition.MemberJoined, joins, func(t *transition) bool {
+		joined := t.after.member && !t.before.among(entryPools) && t.after.among(entryPools)
+		return joined && len(t.model.entryOf(t.model.byName[t.step.Pod])) > 1
+	}},
+	{condition.MemberLeft, deletions, func(t *transition) bool { return t.before.member && t.before.among(entryPools) && t.came(trace.Gone) }},
+	{condition.EntryWoken, on{trace.Event, trace.Update, trace.CatchUp}, func(t *transition) bool { return t.before.member && t.woken() }},
+	{condition.GroupSucceeded, on{trace.EndGroup}, func(t *transition) bool { return t.left(trace.Pending) && t.step.Outcome == trace.Succeeded }},
+	{condition.GroupFailed, on{trace.EndGroup}, func(t *transition) bool { return t.left(trace.Pending) && t.step.Outcome != trace.Succeeded }},
+
+	// Binding.
+	{condition.Assumed, on{trace.Assume}, func(t *transition) bool { return t.came(trace.Assumed) }},
+	{condition.AssumedNominee, on{trace.Assume}, func(t *transition) bool { return t.before.nominated }},
+	{condition.Bound, on{trace.Bind, trace.CatchUp}, func(t *transition) bool { return t.came(trace.Bound) }},
+	{condition.BindingFailed, on{trace.Bind}, (*transition).failed},
+	{condition.Published, on{trace.Assume}, func(t *transition) bool { return !t.before.published && t.after.published }},
+	{condition.Unpublished, on{trace.Fail, trace.Bind}, func(t *transition) bool { return t.before.published && !t.after.published }},
+}
+
+func refusedAwake(t *transition) bool { return t.came(trace.Gated) && !t.before.among(parked) }
+
+func boundForBackoff(t *transition) bool {
+	return t.failed() && t.model.popFromBackoff && t.owesBackoff() && t.step.Pending == 0
+}
+
+func notForItsGate(t *transition) bool {
+	return t.before.in(trace.Gated) && t.before.blame&t.step.Trigger.Plugins() == 0
+}

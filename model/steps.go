@@ -1,0 +1,54 @@
+package model
+
+import (
+	"github.com/queueconform/queueconform/internal/count"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// kind is all that the model knows of one kind of step.
+type kind struct {
+	// applies reports whether a scheduler could take the step now.
+	applies func(*Model, *trace.Step) bool
+	// apply takes a step that applies.
+	apply func(*Model, *trace.Step)
+}
+
+var kinds = [count.Ops]kind{
+	trace.Add:         {(*Model).canCreate, (*Model).edit},
+	trace.Update:      {(*Model).canEdit, (*Model).edit},
+	trace.Delete:      {(*Model).canDelete, (*Model).delete},
+	trace.Withdraw:    {(*Model).canWithdraw, (*Model).withdraw},
+	trace.Gate:        {(*Model).withinQuota, (*Model).gate},
+	trace.Ungate:      {(*Model).overQuota, (*Model).ungate},
+	trace.Pop:         {(*Model).canPop, (*Model).startPop},
+	trace.Fail:        {(*Model).hasAttempt, (*Model).fail},
+	trace.Done:        {(*Model).canBeDone, (*Model).done},
+	trace.Event:       {always, (*Model).event},
+	trace.Activate:    {(*Model).canActivate, (*Model).activate},
+	trace.Advance:     {always, nothing}, // Its time passes in Model.Advance.
+	trace.Nominate:    {(*Model).canNominate, (*Model).nominate},
+	trace.Assume:      {(*Model).canAssume, (*Model).assume},
+	trace.Bind:        {(*Model).canBind, (*Model).bind},
+	trace.Restart:     {always, (*Model).restart},
+	trace.Lag:         {(*Model).canLag, (*Model).lag},
+	trace.CatchUp:     {(*Model).canCatchUp, (*Model).catchUp},
+	trace.AddGroup:    {(*Model).lacksGroup, (*Model).addGroup},
+	trace.DeleteGroup: {(*Model).hasGroup, (*Model).deleteGroup},
+	trace.EndGroup:    {(*Model).canEndGroup, (*Model).endGroup},
+	trace.Close:       {always, (*Model).close},
+	trace.Expect:      {always, nothing},
+}
+
+// kindOf takes an Op that no trace can hold for a step that does nothing.
+func kindOf(op trace.Op) kind {
+	if op >= count.Ops {
+		return kind{always, nothing}
+	}
+	return kinds[op]
+}
+
+func always(*Model, *trace.Step) bool { return true }
+
+func nothing(*Model, *trace.Step) {}
+
+func (m *Model) close(*trace.Step) { m.closed = true }

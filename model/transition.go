@@ -1,0 +1,87 @@
+package model
+
+import (
+	"time"
+
+	"github.com/queueconform/queueconform/trace"
+)
+
+// transition is what one step, or the passing of time, did to one pod.
+type transition struct {
+	// model is as the step left it.
+	model         *Model
+	step          *trace.Step
+	before, after snapshot
+}
+
+// snapshot is a pod at one moment, over all its possible states.
+type snapshot struct {
+	generation                       int64
+	stamp, due, deadline             time.Duration
+	failures                         int32
+	places                           Places
+	rejectors, pendingPlugins, blame trace.Plugins
+	member, nominated, published     bool
+}
+
+// snapshotOf takes nil for a pod that is gone.
+func snapshotOf(p *pod) snapshot {
+	if p == nil {
+		return snapshot{places: only(trace.Gone)}
+	}
+	first := &p.states[0]
+	shot := snapshot{
+		member: p.group != "", nominated: p.nominatedTo != "", published: p.published != "",
+		generation: p.generation, stamp: first.stamp, due: first.due, failures: first.failures(),
+	}
+	for _, s := range p.states {
+		shot.places |= only(s.place)
+		shot.rejectors |= s.rejectors
+		shot.pendingPlugins |= s.pendingPlugins
+		shot.blame |= s.blame
+		shot.deadline = max(shot.deadline, s.deadline)
+	}
+	return shot
+}
+
+// Some sets of places.
+const (
+	parked     Places = 1<<trace.Unschedulable | 1<<trace.Gated
+	awake      Places = 1<<trace.Active | 1<<trace.Backoff
+	entryPools        = parked | awake
+)
+
+func (s *snapshot) in(place trace.Place) bool { return s.places.Has(place) }
+
+func (s *snapshot) among(places Places) bool { return s.places&places != 0 }
+
+func (t *transition) came(to trace.Place) bool { return !t.before.in(to) && t.after.in(to) }
+
+func (t *transition) left(from trace.Place) bool { return t.before.in(from) && !t.after.in(from) }
+
+func (t *transition) stayed(in trace.Place) bool { return t.before.in(in) && t.after.in(in) }
+
+func (t *transition) updated() bool {
+	return !t.before.in(trace.Gone) && t.after.generation > t.before.generation
+}
+
+// failed reports whether the pod, or its entry, was taken back from an attempt or a binding.
+func (t *transition) failed() bool {
+	return !t.before.among(entryPools) && t.after.among(entryPools) && t.after.failures > 0
+}
+
+// woken reports whether a parked pod may have been sent on, if only to be refused and parked anew.
+func (t *transition) woken() bool {
+	sentOn := t.after.among(awake &^ t.before.places)
+	return t.before.among(parked) && (sentOn || t.after.deadline > t.before.deadline)
+}
+
+// ignored reports whether a parked pod in no group was left as it was.
+func (t *transition) ignored() bool {
+	return !t.before.member && t.before.among(parked) && t.after.among(parked) && !t.woken()
+}
+
+func (t *transition) owesBackoff() bool { return t.model.now < t.after.due }
+
+// backoff returns the delay that the last failure earned, which is negative if backoff is off.
+func (t *transition) backoff() time.Duration { return t.after.due - t.after.stamp }
