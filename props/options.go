@@ -59,3 +59,14 @@ func AllFeatures() Option {
 func Concurrent() Option {
 	return func(o *library.Options) { o.Scope.Concurrent = true }
 }
+
+// Without leaves out kinds of step, named as in a trace: Without("activate").
+// A stored trace that has one is skipped, and the final drain takes none.
+func Without(steps ...string) Option {
+	return func(o *library.Options) { o.Scope.Without = append(o.Scope.Without, steps...) }
+}
+
+// Skip reports rules as skipped, whatever the target does: Skip("gauge/plugin").
+func Skip(rules ...string) Option {
+	return func(o *library.Options) { o.Scope.Skip = append(o.Scope.Skip, rules...) }
+}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -22,12 +23,13 @@ type flags struct {
 	shard, out, known       string
 	config, kubeVersion     string
 	gates, settings         []string
+	without, skip           []string
 	allFeatures, noCorpus   bool
 	race, cover, json, loud bool
 }
 
 // define returns a flag set with the named flags.
-func (f *flags) define(command string, names []string) *pflag.FlagSet {
+func (f *flags) define(command string, wanted []string) *pflag.FlagSet {
 	all := pflag.NewFlagSet("", pflag.ContinueOnError)
 	all.Uint64Var(&f.plan.Seed, "seed", 0, "the seed `N` of the random traces (default: a new one)")
 	all.DurationVar(&f.plan.Time, "time", 0, "how long to search each target (default 10s, or no limit with --traces)")
@@ -40,6 +42,8 @@ func (f *flags) define(command string, names []string) *pflag.FlagSet {
 	all.BoolVar(&f.allFeatures, "all-features", false, "try every combination of the gates that the model knows")
 	all.StringVar(&f.config, "config", "", "take the backoff settings from a KubeSchedulerConfiguration `FILE`")
 	all.StringSliceVar(&f.settings, "set", nil, "fix a setting, as in `max-backoff=5s`; beats --config")
+	all.StringSliceVar(&f.without, "without", nil, "never take these kinds of step, as in `activate,restart`")
+	all.StringSliceVar(&f.skip, "skip", nil, "report these rules as skipped, as in `gauge/plugin,order/pop`")
 	all.BoolVar(&f.noCorpus, "no-corpus", false, "leave out the corpus")
 	all.BoolVar(&f.race, "race", false, "run steps at once, under Go's race detector")
 	all.BoolVar(&f.cover, "cover", false, "measure the statement coverage of the queue's package")
@@ -50,7 +54,7 @@ func (f *flags) define(command string, names []string) *pflag.FlagSet {
 	set := pflag.NewFlagSet(command, pflag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	set.Usage = func() {}
-	for _, name := range names {
+	for _, name := range wanted {
 		set.AddFlag(all.Lookup(name))
 	}
 	return set
@@ -82,3 +86,6 @@ func (f *flags) check(set *pflag.FlagSet) error {
 	}
 	return nil
 }
+
+// tidy cleans the items of a list as people type it: with spaces, capitals or a comma at its end.
+func tidy(items []string) []string { return strings.Fields(strings.ToLower(strings.Join(items, " "))) }

@@ -103,7 +103,7 @@ func (a *app) makeFolders() (err error) {
 }
 
 func (a *app) sessionOptions() (opts session.Options, err error) {
-	opts.NoCorpus = a.flags.noCorpus
+	opts.NoCorpus, opts.Traces = a.flags.noCorpus, a.flags.plan.Traces
 	opts.Scope.AllFeatures, opts.Scope.Concurrent = a.flags.allFeatures, a.flags.race
 	if opts.Scope.Features, err = config.FeatureGates(a.flags.gates); err != nil {
 		return opts, err
@@ -113,6 +113,8 @@ func (a *app) sessionOptions() (opts session.Options, err error) {
 			a.replayFlags = append(a.replayFlags, fmt.Sprintf("--feature-gates=%s=%t", feature, opts.Scope.Features[feature]))
 		}
 	}
+	opts.Scope.Without, opts.Scope.Skip = tidy(a.flags.without), tidy(a.flags.skip)
+	a.replayFlags = append(a.replayFlags, opts.Scope.OmissionFlags()...)
 	if a.flags.kubeVersion != "" {
 		a.replayFlags = append(a.replayFlags, "--kube-version="+a.flags.kubeVersion)
 	}

@@ -27,7 +27,8 @@ type junitNote struct {
 	Text    string `xml:",chardata"`
 }
 
-// junit writes a suite for each target, with a case for each finding and for each rule without one.
+// junit writes a suite for each target, with a case for each finding,
+// for each rule without one, and for each step and stored trace that was skipped.
 func junit(reports []Report) ([]byte, error) {
 	var doc struct {
 		XMLName xml.Name     `xml:"testsuites"`
@@ -63,6 +64,16 @@ func (r *Report) suite() junitSuite {
 			s.Skipped++
 		}
 		s.Cases = append(s.Cases, c)
+	}
+	skip := func(name, reason string) {
+		s.Cases = append(s.Cases, junitCase{Class: r.Target, Name: Plain(name), Skipped: &junitNote{Message: reason}})
+		s.Skipped++
+	}
+	for _, step := range r.Without {
+		skip(stepRow(step), leftOut)
+	}
+	for _, stored := range r.Skipped {
+		skip(stored.Trace, stored.Reason)
 	}
 	if r.Verdict == Inconclusive {
 		s.Cases = append(s.Cases, junitCase{Class: r.Target, Name: "verdict", Error: &junitNote{Message: r.Reason}})

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// matrix returns a header, a row for each rule with a cell for each target, and the verdicts.
+// matrix returns a header, a row for each rule and each step left out, with a cell for each target, and the verdicts.
 func matrix(reports []Report) [][]string {
 	rows := [][]string{{"rule"}}
 	verdicts := []string{"verdict"}
@@ -24,7 +24,28 @@ func matrix(reports []Report) [][]string {
 			rows[i] = append(rows[i], r.cell(rows[i][0]))
 		}
 	}
-	return append(rows, verdicts)
+	return slices.Concat(rows, omissions(reports), [][]string{verdicts})
+}
+
+// omissions returns a row for each step that a run left out.
+func omissions(reports []Report) (rows [][]string) {
+	var steps []string
+	for _, r := range reports {
+		steps = append(steps, r.Without...)
+	}
+	slices.Sort(steps)
+	for _, step := range slices.Compact(steps) {
+		row := []string{stepRow(step)}
+		for _, r := range reports {
+			cell := "allowed"
+			if slices.Contains(r.Without, step) {
+				cell = string(Skipped)
+			}
+			row = append(row, cell)
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // cell is a rule's status, or "known" if it has only known findings.

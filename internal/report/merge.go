@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Merge joins the shards of each target into one report.
@@ -33,13 +34,16 @@ func mergeTarget(shards []Report) (Report, error) {
 	first := shards[0]
 	r := Report{
 		Version: Version, Target: first.Target, Seed: first.Seed, Shard: Shard{Count: 1},
-		Findings: []Finding{}, Skipped: first.Skipped, ReplayFlags: first.ReplayFlags,
+		Findings: []Finding{}, Skipped: first.Skipped, Without: first.Without, ReplayFlags: first.ReplayFlags,
 	}
 	present := map[int]bool{}
 	for _, shard := range shards {
 		switch {
 		case shard.Shard.Count != first.Shard.Count:
 			return r, fmt.Errorf("shards %s and %s split the run differently", first.Shard, shard.Shard)
+		case r.Scope != nil && shard.Scope != nil && !slices.Equal(r.Scope, shard.Scope):
+			return r, fmt.Errorf("shard %s ran with %q and another with %q, so they are not shards of one run",
+				shard.Shard, strings.Join(shard.Scope, " "), strings.Join(r.Scope, " "))
 		case present[shard.Shard.Index]:
 			return r, fmt.Errorf("shard %s is given twice", shard.Shard)
 		}
@@ -59,6 +63,9 @@ func mergeTarget(shards []Report) (Report, error) {
 }
 
 func (r *Report) absorb(shard Report) {
+	if shard.Scope != nil {
+		r.Scope = shard.Scope
+	}
 	r.Traces += shard.Traces
 	r.Replayed += shard.Replayed
 	r.Steps += shard.Steps

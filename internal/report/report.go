@@ -38,7 +38,11 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	Rules    []Rule    `json:"rules"`
 	Skipped  []Skip    `json:"skipped,omitempty"`
-	Coverage Coverage  `json:"coverage"`
+	// Without names the kinds of step that the run left out.
+	Without  []string `json:"without,omitempty"`
+	Coverage Coverage `json:"coverage"`
+	// Scope holds the flags that shards of one run have in common. It is nil where a report does not say.
+	Scope []string `json:"scope"`
 	// ReplayFlags are those that a replay of this run's traces needs.
 	ReplayFlags []string `json:"replayFlags,omitempty"`
 }
@@ -94,6 +98,12 @@ type Skip struct {
 	Trace  string `json:"trace"`
 	Reason string `json:"reason"`
 }
+
+// leftOut is the reason why a step of Without is skipped.
+const leftOut = "the run was told to leave it out"
+
+// stepRow names a kind of step among the rules.
+func stepRow(step string) string { return "step " + step }
 
 // Coverage is what a run reached. A count of zero is something that it could have, and did not.
 type Coverage struct {

@@ -125,6 +125,10 @@ func (r *Report) Summary(verbose bool) string {
 			unexercised = append(unexercised, rule.Rule)
 		}
 	}
+	rulesSkipped := len(skips)
+	for _, step := range r.Without {
+		skips = append(skips, Skip{stepRow(step), leftOut})
+	}
 	for _, group := range byReason(skips) {
 		fmt.Fprintf(&b, "skipped %s: %s\n", strings.Join(group.names, ", "), group.reason)
 	}
@@ -138,7 +142,7 @@ func (r *Report) Summary(verbose bool) string {
 	if len(unexercised) > 0 {
 		fmt.Fprintf(&b, "unexercised, since no trace met their condition: %s\n", strings.Join(unexercised, ", "))
 	}
-	b.WriteString(r.Coverage.text(verbose))
+	b.WriteString(r.Coverage.text(rulesSkipped, len(r.Rules), verbose))
 	b.WriteString(r.Headline() + "\n")
 	return Plain(b.String())
 }
@@ -180,7 +184,8 @@ func byReason(skips []Skip) (groups []reasonGroup) {
 	return groups
 }
 
-func (c Coverage) text(verbose bool) string {
+// text says what was reached. What belongs to a skipped rule is out of reach, so it says how many those are.
+func (c Coverage) text(skipped, rules int, verbose bool) string {
 	var b strings.Builder
 	all := slices.Concat(c.Moves, c.Conditions)
 	if verbose {
@@ -190,6 +195,9 @@ func (c Coverage) text(verbose bool) string {
 	}
 	if missed := c.Unreached(); len(all) > 0 {
 		fmt.Fprintf(&b, "reached %d of %d moves and conditions", len(all)-len(missed), len(all))
+		if skipped > 0 {
+			fmt.Fprintf(&b, " in reach, with %d of %d rules skipped", skipped, rules)
+		}
 		switch {
 		case len(missed) == 0 || verbose:
 		case len(missed) <= 4:

@@ -15,7 +15,8 @@ import (
 const longestWait = time.Hour
 
 // drain ends a trace: it removes every obstacle, lets the timers run, and pops
-// until nothing is left. Its steps are ordinary ones, under the same rules.
+// until nothing is left. Its steps are ordinary ones, under the same rules, so
+// where one is left out, the model too keeps the pods that it would have freed.
 func (r *run) drain() {
 	r.try(trace.Step{Op: trace.CatchUp})
 	for _, pod := range slices.Collect(r.judge.Model().Pods()) {
@@ -42,7 +43,8 @@ func (r *run) drain() {
 
 // try takes a step if it would do something, and reports whether the trace goes on after it.
 func (r *run) try(step trace.Step) bool {
-	if r.over() || !r.Profile.Capabilities.Has(kinds.Needs(&step)) || !r.judge.Model().Applies(step) {
+	available := r.Profile.Capabilities.Has(kinds.Needs(&step)) && !r.opts.Without.Has(step.Op)
+	if r.over() || !available || !r.judge.Model().Applies(step) {
 		return false
 	}
 	r.take([]trace.Step{step})

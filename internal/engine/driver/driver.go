@@ -20,6 +20,8 @@ import (
 type Options struct {
 	// Features fill in those that the trace omits.
 	Features trace.Features
+	// Without names the kinds of step that the drain must not take.
+	Without profile.Without
 	// Detail asks for frames and diffs, which cost more than the run itself.
 	Detail bool
 	// Patience is how long a step may take before the target counts as hung. Zero is five seconds.

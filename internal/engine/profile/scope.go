@@ -1,9 +1,13 @@
 package profile
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/queueconform/queueconform/internal/spelling"
 	"github.com/queueconform/queueconform/trace"
@@ -18,6 +22,33 @@ type Scope struct {
 	AllFeatures bool
 	// Concurrent turns on steps that run at once.
 	Concurrent bool
+	// Without names the kinds of step that are never taken, and Skip the rules that are never reported.
+	Without Without
+	Skip    []string
+}
+
+// Without names kinds of step.
+type Without []string
+
+// Has reports whether a kind of step is left out.
+func (w Without) Has(op trace.Op) bool { return slices.Contains(w, op.String()) }
+
+// Lacks explains why a trace cannot run without these steps, or returns "".
+func (w Without) Lacks(t trace.Trace) string {
+	for i := range t.Steps {
+		if op := t.Steps[i].Op; w.Has(op) {
+			return "the run is without " + op.String()
+		}
+	}
+	return ""
+}
+
+// StepNames returns the names of the steps that a run on the target can leave out.
+func (Profile) StepNames() (names []string) {
+	for _, op := range trace.Ops() {
+		names = append(names, op.String())
+	}
+	return names
 }
 
 // Fix overrides the settings that the scope fixes. It fails if one is invalid.
@@ -30,8 +61,14 @@ func (s Scope) Fix(settings trace.Settings) (trace.Settings, error) {
 	return settings, nil
 }
 
-// Check reports what the scope asks for and the target cannot give.
-func (s Scope) Check(p Profile) error {
+// Check reports what the scope asks for and the target cannot give, and any name that is of no step or rule.
+func (s Scope) Check(p Profile, rules []string) error {
+	if err := cmp.Or(allAmong("step", s.Without, p.StepNames()), allAmong("rule", s.Skip, rules)); err != nil {
+		return err
+	}
+	if s.Without.Has(trace.Add) {
+		return errors.New("a run cannot be without add, since every trace needs a pod")
+	}
 	for _, feature := range slices.Sorted(maps.Keys(s.Features)) {
 		gate, ok := p.Features[feature]
 		if !ok {
@@ -50,6 +87,49 @@ func (s Scope) Check(p Profile) error {
 		return fmt.Errorf("the backoff settings must be whole seconds: %s", lack)
 	}
 	return err
+}
+
+func allAmong(kind string, names, valid []string) error {
+	for _, name := range names {
+		if !slices.Contains(valid, name) {
+			return spelling.Unknown(kind, name, valid)
+		}
+	}
+	return nil
+}
+
+// Flags spells the scope as the flags of conform, in an order of its own.
+func (s Scope) Flags() []string {
+	flags := []string{}
+	for key, value := range s.Settings {
+		if d, err := time.ParseDuration(value); err == nil {
+			value = d.String()
+		}
+		flags = append(flags, "--set="+key+"="+value)
+	}
+	for feature, on := range s.Features {
+		flags = append(flags, fmt.Sprintf("--feature-gates=%s=%t", feature, on))
+	}
+	if s.AllFeatures {
+		flags = append(flags, "--all-features")
+	}
+	if s.Concurrent {
+		flags = append(flags, "--race")
+	}
+	slices.Sort(flags)
+	return append(flags, s.OmissionFlags()...)
+}
+
+// OmissionFlags spells Without and Skip, which a saved trace cannot hold.
+func (s Scope) OmissionFlags() (flags []string) {
+	add := func(flag string, names []string) {
+		if len(names) > 0 {
+			flags = append(flags, flag+strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ","))
+		}
+	}
+	add("--without=", s.Without)
+	add("--skip=", s.Skip)
+	return flags
 }
 
 // Varies reports whether the run tries a feature gate both ways.

@@ -52,7 +52,7 @@ var conditionNeeds = map[condition.Condition]profile.Capability{
 
 // coverage lists what was reached, and with a count of zero what the run could have reached and did not.
 func (s *Session) coverage() (c report.Coverage) {
-	inReach := func(needs profile.Capability) bool { return s.opts.Scope.Lacks(s.profile, needs) == "" }
+	inReach := func(needs profile.Capability) bool { return s.lacks(needs) == "" }
 	for from := range count.Places {
 		for to := range count.Places {
 			n := s.tally.Moves[from][to]
@@ -62,7 +62,7 @@ func (s *Session) coverage() (c report.Coverage) {
 		}
 	}
 	for cond := range condition.All() {
-		if rule := check.Of(cond.Rule()); inReach(rule.Needs | conditionNeeds[cond]) {
+		if rule := check.Of(cond.Rule()); inReach(rule.Needs|conditionNeeds[cond]) && !s.skips(rule.Name) {
 			c.Conditions = append(c.Conditions, report.Count{Name: cond.Rule() + ": " + cond.String(), Count: s.tally.Conditions[cond]})
 		}
 	}

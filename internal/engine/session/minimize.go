@@ -29,7 +29,7 @@ func (h hunt) probe(ctx context.Context, t trace.Trace) (recurs, flaky bool) {
 
 func (h hunt) shrink(ctx context.Context, v finding.Violation, defaults trace.Features) trace.Trace {
 	shrunk := shrink.Trace(v.Trace, defaults, func(t trace.Trace) (trace.Trace, bool) {
-		if ctx.Err() != nil {
+		if ctx.Err() != nil || h.opts.Without.Lacks(t) != "" {
 			return t, false
 		}
 		result, found := h.run(ctx, t)
@@ -73,6 +73,7 @@ func (s *Session) minimize(ctx context.Context, r Runner, v finding.Violation) *
 		return seenOnce(v)
 	}
 	shrunk = *result.Find(h.id)
+	s.unmark(result.Frames)
 	h.opts.Detail = false
 	f := &best{}
 	var reproduces string

@@ -36,6 +36,7 @@ func (f *best) betterThan(other *best) bool {
 func (s *Session) Settled() (ids []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	ids = s.skippedIDs()
 	for id, f := range s.findings {
 		if f.settled() {
 			ids = append(ids, id)
@@ -47,6 +48,9 @@ func (s *Session) Settled() (ids []string) {
 // Record shrinks each violation whose id is not settled. When the context ends, it keeps what it has.
 func (s *Session) Record(ctx context.Context, r Runner, violations []finding.Violation) {
 	for _, v := range violations {
+		if s.skips(v.ID) {
+			continue
+		}
 		if left := s.claim(v); left > 0 {
 			s.keep(s.minimize(ctx, r, v), left-1)
 		}

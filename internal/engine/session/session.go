@@ -29,6 +29,8 @@ type Runner interface {
 type Options struct {
 	Scope    profile.Scope
 	NoCorpus bool
+	// Traces is how many the run is to generate over all its shards, if it has such a limit. Reports name it.
+	Traces int
 	// KnownIDs are accepted findings. Known are the traces of more, which must still fail.
 	KnownIDs []string
 	Known    []File
@@ -74,11 +76,17 @@ func New(p profile.Profile, opts Options) (*Session, error) {
 			s.accepted[id] = true
 		}
 	}
-	return s, opts.Scope.Check(s.profile)
+	var rules []string
+	for _, rule := range check.All() {
+		rules = append(rules, rule.Name)
+	}
+	return s, opts.Scope.Check(s.profile, rules)
 }
 
 // RunOptions returns the options with which the session's traces run.
-func (s *Session) RunOptions() driver.Options { return driver.Options{Features: s.opts.Scope.Features} }
+func (s *Session) RunOptions() driver.Options {
+	return driver.Options{Features: s.opts.Scope.Features, Without: s.opts.Scope.Without}
+}
 
 // Count adds to the tally.
 func (s *Session) Count(tally *finding.Tally) {
@@ -97,11 +105,11 @@ func (s *Session) Progress() (traces int, ids []string) {
 // Profile describes the session's target.
 func (s *Session) Profile() profile.Profile { return s.profile }
 
-// Accepted returns the ids of the known findings.
+// Accepted returns the ids that fail no run: those of the known findings and of the skipped rules.
 func (s *Session) Accepted() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Collect(maps.Keys(s.accepted))
+	return slices.AppendSeq(s.skippedIDs(), maps.Keys(s.accepted))
 }
 
 // Try runs a trace, counts it, and records what it finds.
@@ -117,15 +125,18 @@ func (s *Session) Report(target string) report.Report {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r := report.Report{
-		Version:  report.Version,
-		Target:   target,
-		Shard:    report.Shard{Count: 1},
-		Traces:   s.tally.Traces - s.replayed,
-		Replayed: s.replayed,
-		Steps:    s.tally.Steps,
-		Skipped:  slices.Clone(s.skipped),
-		Findings: []report.Finding{},
-		Coverage: s.coverage(),
+		Version:     report.Version,
+		Target:      target,
+		Shard:       report.Shard{Count: 1},
+		Traces:      s.tally.Traces - s.replayed,
+		Replayed:    s.replayed,
+		Steps:       s.tally.Steps,
+		Skipped:     slices.Clone(s.skipped),
+		Findings:    []report.Finding{},
+		Without:     slices.Compact(slices.Sorted(slices.Values(s.opts.Scope.Without))),
+		Scope:       s.opts.Scope.Flags(),
+		ReplayFlags: s.opts.Scope.OmissionFlags(),
+		Coverage:    s.coverage(),
 	}
 	for id, entry := range s.findings {
 		f := entry.Finding
@@ -141,12 +152,13 @@ func (s *Session) Report(target string) report.Report {
 	}
 	slices.SortFunc(r.Findings, func(a, b report.Finding) int { return cmp.Compare(a.ID, b.ID) })
 	for _, rule := range check.All() {
-		row := report.Rule{Rule: rule.Name, Reason: s.opts.Scope.Lacks(s.profile, rule.Needs)}
-		// Without its needs the model meets the rule's conditions, but nothing is compared with it.
-		if s.profile.Capabilities.Has(rule.Needs) {
-			row.Checks = s.tally.Checks(rule.Name)
-		}
-		r.Rules = append(r.Rules, row)
+		r.Rules = append(r.Rules, s.row(rule))
+	}
+	if s.opts.NoCorpus {
+		r.Scope = append(r.Scope, "--no-corpus")
+	}
+	if s.opts.Traces > 0 {
+		r.Scope = append(r.Scope, fmt.Sprint("--traces=", s.opts.Traces))
 	}
 	if s.tally.Unexplored > 0 {
 		r.Reason = "some concurrent steps had too many orders to check"

@@ -87,6 +87,10 @@ func (s *Session) checkKnown(ctx context.Context, r Runner, entry File) error {
 		s.skip(entry, s.profile.Capabilities.Lacks(rule.Needs))
 		return nil
 	}
+	if s.skips(id) {
+		s.skip(entry, "the run skips "+check.Of(id).Name)
+		return nil
+	}
 	result, err := s.Replay(ctx, r, entry, true)
 	if err != nil || result.Skipped != "" || ctx.Err() != nil {
 		return err
@@ -102,7 +106,12 @@ func (s *Session) checkKnown(ctx context.Context, r Runner, entry File) error {
 		reproduced, s.accepted[v.ID] = true, true
 		s.findings[v.ID] = &best{Finding: describe(v, result.Frames)}
 	}
-	if !reproduced {
+	switch {
+	case reproduced:
+	case len(s.opts.Scope.Without) > 0:
+		// What shows it may be a step of the drain.
+		s.skipped = append(s.skipped, report.Skip{Trace: entry.Path, Reason: "it does not fail, perhaps for want of a step that is left out"})
+	default:
 		s.clean[cmp.Or(id, filepath.Base(entry.Path))] = entry
 	}
 	s.mu.Unlock()
@@ -112,6 +121,10 @@ func (s *Session) checkKnown(ctx context.Context, r Runner, entry File) error {
 
 // Replay runs a stored trace, and retries one that may not fail every time.
 func (s *Session) Replay(ctx context.Context, r Runner, file File, detail bool) (finding.Result, error) {
+	if lack := s.opts.Scope.Without.Lacks(file.Trace); lack != "" {
+		s.skip(file, lack)
+		return finding.Result{Skipped: lack}, nil
+	}
 	opts := s.RunOptions()
 	opts.Detail = detail
 	id := file.Trace.Finding
@@ -121,6 +134,7 @@ func (s *Session) Replay(ctx context.Context, r Runner, file File, detail bool) 
 	if err != nil {
 		return result, fmt.Errorf("%s: %w", file.Path, err)
 	}
+	s.dropSkipped(&result)
 	if result.Skipped != "" {
 		s.skip(file, result.Skipped)
 	}

@@ -31,15 +31,19 @@ func Fit(t trace.Trace, p profile.Profile, scope profile.Scope) trace.Trace {
 	var steps []trace.Step
 	together := 0
 	for _, step := range t.Steps {
-		if strip(&step, can); can.Has(kinds.Needs(&step)) {
-			if step.Concurrent = step.Concurrent && 0 < together && together < mostAtOnce; !step.Concurrent {
-				together = 0
-			}
-			together++
-			steps = append(steps, step)
+		strip(&step, can)
+		if !can.Has(kinds.Needs(&step)) || scope.Without.Has(step.Op) {
+			continue
 		}
+		step.Concurrent = step.Concurrent && 0 < together && together < mostAtOnce
+		if !step.Concurrent {
+			together = 0
+		}
+		together++
+		steps = append(steps, step)
 	}
-	if t.Steps = steps; len(steps) == 0 {
+	t.Steps = steps
+	if len(steps) == 0 {
 		t.Steps = Decode(nil).Steps
 	}
 	return t

@@ -58,7 +58,7 @@ func (g *Generator) header(d kinds.Dice) trace.Trace {
 }
 
 func (g *Generator) newWriter(header trace.Trace, d kinds.Dice) *writer {
-	w := &writer{guide: &g.guide, early: header.Features[trace.PopFromBackoff]}
+	w := &writer{guide: &g.guide, without: g.scope.Without, early: header.Features[trace.PopFromBackoff]}
 	w.Stage = kinds.Stage{Dice: d, Can: g.profile.With(header.Features), Model: model.New(header.Settings, header.Features, g.profile.Traits)}
 	w.draft.Stage = &w.Stage
 	if !g.scope.Concurrent {

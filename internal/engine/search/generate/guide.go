@@ -22,8 +22,9 @@ func hash(values ...uint32) (h uint32) {
 	return h
 }
 
-// choose proposes a few steps and takes the one whose transition has been seen least.
-func (w *writer) choose(acceptable func(*trace.Step) bool) trace.Step {
+// choose proposes a few steps and takes the one whose transition has
+// been seen least. It reports false if the steps that are left out leave none.
+func (w *writer) choose(acceptable func(*trace.Step) bool) (trace.Step, bool) {
 	w.takeCensus()
 	var best struct {
 		step         trace.Step
@@ -31,7 +32,10 @@ func (w *writer) choose(acceptable func(*trace.Step) bool) trace.Step {
 		focus, score int
 	}
 	for i := range candidates {
-		focus := w.propose(acceptable)
+		focus, ok := w.propose(acceptable)
+		if !ok {
+			return trace.Step{}, false
+		}
 		key := w.transition(&w.draft)
 		score := int(*w.guide.count(key)) + 4*int(*w.guide.count(hash(w.last[focus], key)))
 		if i == 0 || score < best.score {
@@ -41,18 +45,20 @@ func (w *writer) choose(acceptable func(*trace.Step) bool) trace.Step {
 	*w.guide.count(best.key)++
 	*w.guide.count(hash(w.last[best.focus], best.key))++
 	w.last[best.focus] = best.key
-	return best.step
+	return best.step, true
 }
 
-// propose drafts a step that applies and is acceptable, and returns the index
-// of the pod that it was drawn for. An advance always will do, so it ends.
-func (w *writer) propose(acceptable func(*trace.Step) bool) (focus int) {
-	for {
+// propose drafts a step that applies and is acceptable, and returns the index of the pod that it was drawn for.
+func (w *writer) propose(acceptable func(*trace.Step) bool) (focus int, ok bool) {
+	// An advance always will do, so only a run without it comes to the end of these.
+	const tries = 1000
+	for range tries {
 		op, focus := kinds.Pick(w.Dice, w.ops...), w.IntN(w.Pods)
 		if w.draft.Draw(op, kinds.PodNames[focus]) && acceptable(&w.draft.Step) {
-			return focus
+			return focus, true
 		}
 	}
+	return 0, false
 }
 
 // takeCensus counts the pods in each place.

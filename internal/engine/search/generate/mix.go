@@ -40,7 +40,7 @@ func (w *writer) chooseMix() {
 	w.crowded = w.Pods > 1 && w.OneIn(2)
 	w.ops = make([]trace.Op, 0, 256)
 	for _, op := range trace.Ops() {
-		if kind := kinds.Of(op); kind.Draw.Weight != kinds.Never && w.Can.Has(kind.Needs) {
+		if kind := kinds.Of(op); kind.Draw.Weight != kinds.Never && w.Can.Has(kind.Needs) && !w.without.Has(op) {
 			for range kind.Draw.Weight * kinds.Pick(w.Dice, 1, 1, 2) {
 				w.ops = append(w.ops, op)
 			}

@@ -14,8 +14,9 @@ type writer struct {
 	kinds.Stage
 	mix
 	// draft is the step last drawn.
-	draft kinds.Draft
-	steps []trace.Step
+	draft   kinds.Draft
+	steps   []trace.Step
+	without profile.Without
 
 	guide *guide
 	// early says that pods can be popped from backoff.
@@ -28,7 +29,10 @@ type writer struct {
 func (w *writer) write(n int) {
 	w.steps = slices.Grow(w.steps, n)
 	for len(w.steps) < n {
-		step := w.choose(w.allowed)
+		step, ok := w.choose(w.allowed)
+		if !ok {
+			return
+		}
 		w.take(step)
 		if step.Op == trace.Pop && w.OneIn(12) {
 			w.repeatLap()
@@ -57,7 +61,7 @@ func (w *writer) sweep(first trace.Step) {
 	for focus := range w.Pods {
 		if first.Op == trace.Pop && w.OneIn(2) {
 			// Pods that move in lockstep would all have seen the same.
-			w.take(w.choose(happensAround))
+			w.letSomethingHappen()
 		}
 		if w.draft.Draw(first.Op, kinds.PodNames[focus]) && w.allowed(&w.draft.Step) {
 			w.take(w.draft.Step)
@@ -65,7 +69,13 @@ func (w *writer) sweep(first trace.Step) {
 	}
 }
 
-func happensAround(step *trace.Step) bool { return step.Op == trace.Event || step.Op == trace.Advance }
+// letSomethingHappen takes a step that is about no pod in particular.
+func (w *writer) letSomethingHappen() {
+	step, ok := w.choose(func(s *trace.Step) bool { return s.Op == trace.Event || s.Op == trace.Advance })
+	if ok {
+		w.take(step)
+	}
+}
 
 // repeatLap repeats the steps since the pop before the last one, so that whatever accumulates has time to.
 func (w *writer) repeatLap() {

@@ -1,0 +1,96 @@
+package session
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/kinds"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// skips reports whether the run skips a rule, given its name or the id of a finding.
+func (s *Session) skips(id string) bool {
+	rule, _, _ := strings.Cut(id, ":")
+	return slices.Contains(s.opts.Scope.Skip, rule)
+}
+
+func (s *Session) skippedIDs() (ids []string) {
+	for _, name := range s.opts.Scope.Skip {
+		rule := check.Of(name)
+		for _, symptom := range rule.Symptoms {
+			ids = append(ids, rule.ID(symptom))
+		}
+		if rule == check.DataRace {
+			ids = append(ids, check.RaceReported)
+		}
+	}
+	return ids
+}
+
+// dropSkipped takes the skipped rules out of a result. A trace that one of
+// them ended has not passed, so with nothing else to show it is skipped too.
+func (s *Session) dropSkipped(result *finding.Result) {
+	ender := slices.IndexFunc(result.Violations, func(v finding.Violation) bool { return s.skips(v.ID) && endsTrace(v.ID) })
+	var reason string
+	if ender >= 0 {
+		reason = "the run skips " + check.Of(result.Violations[ender].ID).Name + ", which ends it early"
+	}
+	result.Violations = slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return s.skips(v.ID) })
+	if ender >= 0 && len(result.Violations) == 0 {
+		result.Skipped = reason
+	}
+	s.unmark(result.Frames)
+}
+
+// unmark takes the skipped rules out of frames.
+func (s *Session) unmark(frames []finding.Frame) {
+	for i := range frames {
+		frames[i].Broke = slices.DeleteFunc(frames[i].Broke, s.skips)
+	}
+}
+
+// endsTrace reports whether a finding keeps the rest of its trace from being judged.
+func endsTrace(id string) bool {
+	rule := check.Of(id)
+	return rule.Gauge == nil && !slices.Contains([]*check.Rule{check.Expect, check.Leak, check.DataRace, check.CloseReleases}, rule)
+}
+
+// lacks explains why the run cannot use some capabilities, or returns "".
+// One is out of use if the only kind of step that needs it is left out.
+func (s *Session) lacks(needs profile.Capability) string {
+	if lack := s.opts.Scope.Lacks(s.profile, needs); lack != "" {
+		return lack
+	}
+	var kept profile.Capability
+	for _, op := range trace.Ops() {
+		if !s.opts.Scope.Without.Has(op) {
+			kept |= kinds.Of(op).Needs
+		}
+	}
+	for _, op := range trace.Ops() {
+		if kinds.Of(op).Needs&needs&^(kept|usedByOptions) != 0 {
+			return "the run is without " + op.String()
+		}
+	}
+	return ""
+}
+
+// usedByOptions are the capabilities that stay in use without their steps, since an add or an "and" needs them too.
+var usedByOptions = profile.Gates | profile.Nominees | profile.Groups | profile.Concurrency
+
+// row returns how often a rule was checked, and why it could not be.
+func (s *Session) row(rule *check.Rule) report.Rule {
+	if s.skips(rule.Name) {
+		return report.Rule{Rule: rule.Name, Reason: "the run was told to skip it"}
+	}
+	row := report.Rule{Rule: rule.Name, Reason: s.lacks(rule.Needs)}
+	// Without its needs the model meets the rule's conditions, but nothing is compared with it.
+	if s.profile.Capabilities.Has(rule.Needs) {
+		row.Checks = s.tally.Checks(rule.Name)
+	}
+	return row
+}
