@@ -22,12 +22,16 @@ func Nothing() error { return nil }
 // ErrNoRoom is what the call of an assume returns if the target refuses the node.
 var ErrNoRoom = errors.New("no room on the node")
 
+// ErrNoQueue says that the target's New failed, as it may on settings that it does not take.
+var ErrNoQueue = errors.New("the target's New failed")
+
 // Caller is one queue and its surroundings.
 type Caller struct {
 	Queue   target.Queue
 	Cluster *Cluster
 	Plugins *Plugins
 	Popper  *Popper
+	Given   Given
 	// Closed says that Queue has been closed, and Restarts how many came before it.
 	Closed   bool
 	Restarts int
@@ -59,7 +63,7 @@ func New(tgt target.Target, config target.Config, threads Threads) *Caller {
 func (c *Caller) Open() error {
 	q, err := c.target.New(c.config)
 	if err != nil {
-		return fmt.Errorf("the target's New failed: %w", err)
+		return fmt.Errorf("%w: %w", ErrNoQueue, err)
 	}
 	if v := reflect.ValueOf(q); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
 		return errors.New("the target's New returned a nil queue and no error; return your adapter")
@@ -100,7 +104,7 @@ func (c *Caller) Restart() error {
 		errs = append(errs, c.Queue.(target.Grouper).AddGroup(group, priority))
 	}
 	for _, pod := range c.Cluster.schedulable() {
-		errs = append(errs, c.Queue.Add(pod))
+		errs = append(errs, c.Queue.Add(c.Given.Copy(pod)))
 	}
 	return errors.Join(errs...)
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/trace"
@@ -27,11 +28,17 @@ type Cluster struct {
 // record is the last pod of one name.
 type record struct {
 	object *v1.Pod
-	// incarnations holds the first version of each pod that has had the name.
-	incarnations      []*v1.Pod
+	// incarnations holds each pod that has had the name, oldest first.
+	incarnations      []incarnation
 	exists, withdrawn bool
 	// published is a node that the target wrote, and object does not show yet.
 	published atomic.Pointer[string]
+}
+
+// incarnation is a pod, and the generation of its first version.
+type incarnation struct {
+	uid        types.UID
+	generation int64
 }
 
 func newCluster() *Cluster {
@@ -86,7 +93,7 @@ func (c *Cluster) Write(step trace.Step) (old, pod *v1.Pod) {
 	edit(pod, step)
 	rec.object = pod
 	if isNew {
-		rec.incarnations = append(rec.incarnations, pod)
+		rec.incarnations = append(rec.incarnations, incarnation{pod.UID, pod.Generation})
 	}
 	return old, pod
 }
@@ -136,16 +143,26 @@ func (c *Cluster) publish(pod *v1.Pod, node string) {
 	}
 }
 
-// incarnation returns the suite's own first version of the pod that a queue returned.
-func (c *Cluster) incarnation(returned *v1.Pod) *v1.Pod {
+// identify returns an object of the suite's own, with the UID of the pod that a queue returned.
+func (c *Cluster) identify(returned *v1.Pod) *v1.Pod {
 	if rec := c.records[returned.Name]; rec != nil {
-		for _, pod := range slices.Backward(rec.incarnations) {
-			if pod.Generation <= returned.Generation {
-				return pod
+		for _, past := range slices.Backward(rec.incarnations) {
+			if past.generation <= returned.Generation {
+				return rec.as(past)
 			}
 		}
 	}
 	return returned
+}
+
+// as returns the record's object, passed off as an earlier pod of its name if need be.
+func (r *record) as(past incarnation) *v1.Pod {
+	if past.uid == r.object.UID {
+		return r.object
+	}
+	earlier := *r.object
+	earlier.UID, earlier.Generation = past.uid, past.generation
+	return &earlier
 }
 
 // live yields the pods that are neither deleted nor withdrawn.

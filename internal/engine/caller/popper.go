@@ -38,6 +38,8 @@ type runningPop struct {
 	at       time.Time
 	attempt  *target.Attempt
 	err      error
+	// retried is the error of a first call, if there was a second.
+	retried atomic.Pointer[error]
 }
 
 // Start returns the call that starts a pop and does not wait for it.
@@ -49,6 +51,8 @@ func (p *Popper) Start(q target.Queue) Call {
 			pop.attempt, pop.err = q.Pop()
 			if pop.err != nil && p.threads.Racing() {
 				// Another call may take away the pod that a pop has just seen. A scheduler then pops again.
+				first := pop.err
+				pop.retried.Store(&first)
 				pop.attempt, pop.err = q.Pop()
 			}
 			pop.at = time.Now()
@@ -58,6 +62,14 @@ func (p *Popper) Start(q target.Queue) Call {
 	}
 }
 
+// Retried returns, once, the error after which the running pop was called again.
+func (p *Popper) Retried() error {
+	if p.running == nil || p.running.retried.Load() == nil {
+		return nil
+	}
+	return *p.running.retried.Swap(nil)
+}
+
 // Running reports whether a pop has been started and not collected.
 func (p *Popper) Running() bool { return p.running != nil }
 
@@ -65,31 +77,34 @@ func (p *Popper) Running() bool { return p.running != nil }
 func (p *Popper) Blocked() bool { return p.running != nil && !p.running.returned.Load() }
 
 // Collect opens the attempts of a pop that has returned, and describes it with its time since epoch.
-// With no such pop it returns nil.
-func (p *Popper) Collect(epoch time.Time) *observation.Pop {
+// With no such pop it returns nil. It fails if the adapter has left an attempt incomplete.
+func (p *Popper) Collect(epoch time.Time) (seen *observation.Pop, err error) {
 	if !p.Running() || p.Blocked() {
-		return nil
+		return nil, nil
 	}
 	pop := p.running
 	p.running = nil
-	seen := &observation.Pop{At: pop.at.Sub(epoch), Err: pop.err}
+	seen = &observation.Pop{At: pop.at.Sub(epoch), Err: pop.err}
 	if pop.err == nil && pop.attempt != nil {
-		seen.Versions, seen.Err = p.open(pop.attempt)
+		seen.Versions, err = p.open(pop.attempt)
 	}
-	return seen
+	return seen, err
 }
 
 func (p *Popper) open(popped *target.Attempt) (versions []model.Version, err error) {
 	attempts := []*target.Attempt{popped}
 	if len(popped.Members) > 0 {
+		if popped.End == nil {
+			return nil, errors.New("the adapter's Pop returned an Attempt with Members and no End; set both")
+		}
 		attempts, p.EndGroup = popped.Members, popped.End
 	}
 	for _, a := range attempts {
-		if a.Pod == nil || a.Fail == nil {
-			return nil, errors.New("an Attempt without its Pod or its Fail; set both in the adapter's Pop")
+		if a == nil || a.Pod == nil || a.Fail == nil {
+			return nil, errors.New("the adapter's Pop returned an Attempt without its Pod or its Fail; set both")
 		}
 		versions = append(versions, model.Version{Name: a.Pod.Name, Generation: a.Pod.Generation})
-		p.attempts = append(p.attempts, Attempt{a, p.cluster.incarnation(a.Pod)})
+		p.attempts = append(p.attempts, Attempt{a, p.cluster.identify(a.Pod)})
 	}
 	return versions, nil
 }

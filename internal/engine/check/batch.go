@@ -38,6 +38,9 @@ func (j *Judge) Batch(leader trace.Step, steps []trace.Step, delay time.Duration
 			p.Model.Popped(nil)
 		}
 	}
+	if outcome.Retried != nil && !mayLosePod(p.Model, history) {
+		replies = append(replies, observation.Reply{Op: trace.Pop, Err: outcome.Retried})
+	}
 	if objections := j.calls(replies); len(objections) > 0 {
 		return j.part(objections)
 	}
@@ -66,7 +69,7 @@ func (j *Judge) explain(history model.History) []finding.Violation {
 	switch {
 	case !exhaustive:
 		// Orders that were not tried could explain this step, or the next.
-		j.tally.Unexplored++
+		j.FallShort("some concurrent steps had too many orders to check")
 		return j.part(nil)
 	case explained != nil:
 		p.Model = explained

@@ -6,21 +6,24 @@ import (
 	"github.com/queueconform/queueconform/model"
 )
 
-// drift is how far a gauge may have been from the truth at its last reading. A
-// gauge that is off is reported once and then rebased, so that its trace can go on.
-//
-// It is a range wherever the model's count is. A fault that hid in that range
-// is not reported when it shows, since it would be blamed on the wrong step.
+// drift is how far a gauge may be from the truth: not at all, until it has been
+// found to be off. It is then reported once and rebased, so that its trace can go on.
 type drift struct{ least, most float64 }
 
 // after takes a reading, and says "high" or "low" if it is surely further off than before.
 func (d drift) after(want model.Range, got float64) (now drift, direction string) {
 	now = drift{got - float64(want.Max), got - float64(want.Min)}
+	// A gauge that is off may mend.
+	least, most := min(d.least, 0), max(d.most, 0)
 	switch {
-	case now.least > max(d.most, 0):
-		direction = "high"
-	case now.most < min(d.least, 0), math.IsNaN(got):
-		direction = "low"
+	case math.IsNaN(got):
+		return d, "low"
+	case now.least > most:
+		return now, "high"
+	case now.most < least:
+		return now, "low"
+	default:
+		// A range in the model excuses a reading. It excuses no later one.
+		return drift{max(now.least, least), min(now.most, most)}, ""
 	}
-	return now, direction
 }

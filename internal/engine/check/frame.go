@@ -73,7 +73,10 @@ func diff(values []finding.Value) string {
 			want[v.Name], got[v.Name] = v.Model, v.Real
 		}
 	}
-	text := cmp.Diff(want, got)
+	return diffText(cmp.Diff(want, got))
+}
+
+func diffText(text string) string {
 	if text == "" {
 		return ""
 	}

@@ -171,6 +171,9 @@ func (j *Judge) Parted() bool { return j.pass.Parted }
 // StartDrain says that from now on every pod must be poppable.
 func (j *Judge) StartDrain() { j.pass.Draining = true }
 
+// FallShort notes that a part of the trace could not be judged.
+func (j *Judge) FallShort(reason string) { j.tally.Shortfall = reason }
+
 // CountConditions tallies the conditions that have arisen since it was last called.
 func (j *Judge) CountConditions() { j.pass.Model.Count(&j.tally.Conditions) }
 

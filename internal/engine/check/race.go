@@ -12,7 +12,7 @@ import (
 var (
 	Outcome = &Rule{
 		Name:     "race/outcome",
-		Sentence: "Steps that run at once end as some order of them would, except that a pop among them may take any poppable pod, and may have to be called twice.",
+		Sentence: "Steps that run at once end as some order of them would, except that a pop among them may take any poppable pod, and may have to be called twice if another step takes its pod away.",
 		Symptoms: []string{"pod-lost", "pop-asleep", "gauges", "unexplained"},
 		Needs:    profile.Concurrency,
 		Batch: func(p *Pass, e Explanation) {

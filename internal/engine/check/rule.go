@@ -69,7 +69,7 @@ var all = numbered(
 	PendingGauge, PluginGauge, IncomingCounter, InFlightGauge,
 	PopOrder, Latest, Backoff, Timeout, PopReturns, Drain, CloseReleases,
 	Nomination, GroupMember, GroupEntry, CountedOnce, Published, Reserved,
-	Outcome, DataRace, Panic, Hang, Leak, Error, Expect,
+	Unchanged, Outcome, DataRace, Panic, Hang, Leak, Error, Expect,
 )
 
 func numbered(rules ...*Rule) []*Rule {

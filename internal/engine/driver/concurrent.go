@@ -52,14 +52,14 @@ func (r *run) takeAtOnce(steps []trace.Step) (violations []finding.Violation) {
 
 // blameSequence runs the steps of a batch that broke a rule one by one, in each
 // order. If that breaks a rule too, the fault needs no concurrency and is reported as it is.
-func (d *Driver) blameSequence(t *testing.T, r *run, result *finding.Result) {
+func (d *Driver) blameSequence(t *testing.T, r *run, result *finding.Result) error {
 	// Blame among closed gates can vary from run to run, so each order gets a few tries.
 	const tries = 4
 	ofBatch := slices.IndexFunc(result.Violations, func(v finding.Violation) bool {
 		return check.Of(v.ID) == check.Outcome || check.Of(v.ID) == check.Error
 	})
 	if ofBatch < 0 {
-		return
+		return nil
 	}
 	prefix, steps := r.unexplained.serial(result.Idle)
 	for order := range orders.Of(steps) {
@@ -68,13 +68,17 @@ func (d *Driver) blameSequence(t *testing.T, r *run, result *finding.Result) {
 		for range tries {
 			again := d.newRun(serial, r.opts)
 			again.record.from = len(prefix) + 1
-			found, _ := again.supervise(t, again.playSteps) // With no queue there is nothing to blame.
+			found, err := again.supervise(t, again.playSteps)
+			if err != nil {
+				return err
+			}
 			if i := slices.IndexFunc(found.Violations, func(v finding.Violation) bool { return check.Of(v.ID) != check.Outcome }); i >= 0 {
 				result.Violations[ofBatch], result.Abandoned = found.Violations[i], found.Abandoned
-				return
+				return nil
 			}
 		}
 	}
+	return nil
 }
 
 // serial returns the steps before a batch, and its own as plain steps. A pop that was waiting counts as its own.

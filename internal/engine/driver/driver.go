@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/caller"
 	"github.com/queueconform/queueconform/internal/engine/execute"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/kinds"
@@ -53,7 +54,11 @@ func New(t *testing.T, tgt target.Target) (*Driver, error) {
 	return &Driver{target: tgt, Profile: p}, err
 }
 
-// Run runs a trace and then drains the queue. It fails only if no queue can be constructed.
+// ErrNoQueue says that the target's New failed, as it may on settings that it does not take.
+var ErrNoQueue = caller.ErrNoQueue
+
+// Run runs a trace and then drains the queue. An error other than [ErrNoQueue]
+// is a fault of the adapter or of the suite, and says nothing about the queue.
 func (d *Driver) Run(t *testing.T, tr trace.Trace, opts Options) (finding.Result, error) {
 	features, lack := kinds.Resolve(d.Profile, tr, opts.Features)
 	if lack != "" {
@@ -66,7 +71,7 @@ func (d *Driver) Run(t *testing.T, tr trace.Trace, opts Options) (finding.Result
 		r.drain()
 	})
 	if err == nil && !result.Abandoned && r.unexplained != nil {
-		d.blameSequence(t, r, &result)
+		err = d.blameSequence(t, r, &result)
 	}
 	return result, err
 }

@@ -30,13 +30,18 @@ func open(t *testing.T, tgt target.Target) *driver.Driver {
 	return d
 }
 
-func run(t *testing.T, tgt target.Target, text string, opts driver.Options) finding.Result {
+func parse(t *testing.T, text string) trace.Trace {
 	t.Helper()
 	tr, err := trace.Parse("test", []byte(strings.ReplaceAll(text, ";", "\n")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := open(t, tgt).Run(t, tr, opts)
+	return tr
+}
+
+func run(t *testing.T, tgt target.Target, text string, opts driver.Options) finding.Result {
+	t.Helper()
+	result, err := open(t, tgt).Run(t, parse(t, text), opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -182,8 +187,8 @@ func TestIdleStepsAndSkips(t *testing.T) {
 
 func TestTooManyOrdersAreNoVerdict(t *testing.T) {
 	result := run(t, impl.Target(), "add a; and add b; and add c; and add d; and add e; and add f; and add g", driver.Options{})
-	if result.Tally.Unexplored != 1 || len(result.Violations) > 0 {
-		t.Errorf("%d unexplored, violations %q", result.Tally.Unexplored, ids(result))
+	if !strings.Contains(result.Tally.Shortfall, "too many orders") || len(result.Violations) > 0 {
+		t.Errorf("shortfall %q, violations %q", result.Tally.Shortfall, ids(result))
 	}
 }
 

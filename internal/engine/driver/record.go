@@ -19,6 +19,7 @@ type record struct {
 	// taken holds the steps so far, and goes on into the drain. Those from current on are being taken.
 	taken   []trace.Step
 	current int
+	frames  frames
 	// from is the index of the first step whose violations count.
 	from int
 	// broke holds the ids that the current steps have added.
@@ -80,13 +81,13 @@ func (r *record) addFrame(frame finding.Frame) {
 	for _, step := range r.taken[r.current:] {
 		frame.Steps = append(frame.Steps, step.String())
 	}
-	r.Frames = append(r.Frames, frame)
+	r.frames.add(frame)
 }
 
 func (r *record) result(tally finding.Tally, abandoned bool) finding.Result {
 	if r.unmet != nil && len(r.Violations) == 0 {
 		r.Violations = append(r.Violations, *r.unmet)
 	}
-	r.Tally, r.Abandoned = tally, abandoned
+	r.Frames, r.Tally, r.Abandoned = r.frames.all(), tally, abandoned
 	return r.Result
 }

@@ -39,7 +39,7 @@ func (r *run) supervise(t *testing.T, script func()) (finding.Result, error) {
 		script()
 	})
 	if err != nil {
-		return finding.Result{}, err
+		return finding.Result{Abandoned: ending.Abandoned}, err
 	}
 	if ending.Abandoned {
 		// The script lives on, and its judge and record with it.
@@ -52,11 +52,25 @@ func (r *run) supervise(t *testing.T, script func()) (finding.Result, error) {
 }
 
 func (r *run) playSteps() {
-	for rest := r.trace.Steps; len(rest) > 0 && !r.over(); {
+	rest := r.trace.Steps
+	for len(rest) > 0 && !r.over() {
 		steps := r.nextBatch(rest)
 		rest = rest[len(steps):]
 		r.begun.Add(int64(len(steps)))
 		r.take(steps)
+	}
+	if r.executor.Closed() && !r.judge.Parted() {
+		r.passOver(rest)
+	}
+}
+
+// passOver accounts for the steps after a close.
+func (r *run) passOver(steps []trace.Step) {
+	for i, step := range steps {
+		r.record.Idle = append(r.record.Idle, len(r.trace.Steps)-len(steps)+i)
+		if step.Op == trace.Expect {
+			r.judge.FallShort("an expect line stands after close, where it cannot be judged; move it up")
+		}
 	}
 }
 

@@ -2,6 +2,8 @@ package execute
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -24,30 +26,32 @@ type Setup struct {
 	Stacks bool
 }
 
-// Run constructs a queue in a synctest bubble, lets a script take steps on it,
-// and closes it. It fails only if no queue can be constructed.
+// Run constructs a queue in a synctest bubble, lets a script take steps on it, and closes it.
+// An error says that there is no verdict: no queue could be constructed, or the adapter or the suite is at fault.
 //
 // If the ending is Abandoned the script may still be running, and what it writes must not be read.
 func Run(t *testing.T, setup Setup, script func(*Executor)) (observation.Ending, error) {
-	b := &bubble{Executor: newExecutor(setup), stacks: setup.Stacks}
-	races := raceReports()
+	b := &bubble{Executor: newExecutor(setup), setup: setup}
+	failedBefore, races := t.Failed(), raceReports()
 	finished := make(chan struct{})
 	// A goroutine of its own can be abandoned, and can take the FailNow that follows a data race.
 	go func() {
 		defer close(finished)
 		defer b.recoverDeadlock()
 		synctest.Test(t, func(*testing.T) {
-			if b.open() {
-				script(b.Executor)
-			}
-			b.shutDown()
+			b.threads.apart(func() { b.play(script) })
+			b.threads.apart(b.shutDown)
 		})
 	}()
-	if !b.watch(finished, cmp.Or(setup.Patience, 5*time.Second)) {
-		return b.abandon(), nil
+	if !b.threads.watch(finished, b.patience) {
+		return b.abandon()
 	}
 	b.ending.Panic, b.ending.Raced = b.threads.panic.Load(), raceReports() > races
-	return b.ending, b.err
+	// A data race fails the test too.
+	if t.Failed() && !failedBefore && !b.ending.Raced {
+		b.threads.giveUp(errors.New("the adapter failed the test with t.Error"))
+	}
+	return b.ending, b.threads.err()
 }
 
 func newExecutor(setup Setup) *Executor {
@@ -79,39 +83,44 @@ func nodesOf(t trace.Trace) (nodes []string) {
 // bubble is the life of one queue, from before its first step to after its last.
 type bubble struct {
 	*Executor
-	stacks bool
-
-	err    error
+	setup  Setup
 	ending observation.Ending
 	// shut says that the queue has been closed, and has had time to end its goroutines.
 	shut bool
 }
 
-// open constructs the queue, and starts the clock on a whole second.
-func (b *bubble) open() bool {
-	b.threads.guard(func() { b.err = b.caller.Open() })
+// play constructs the queue, and starts the script on a whole second.
+func (b *bubble) play(script func(*Executor)) {
+	b.threads.guard(func() { b.threads.giveUp(b.caller.Open()) })
+	if b.caller.Queue == nil {
+		return
+	}
 	time.Sleep(time.Until(time.Now().Add(time.Second - 1).Truncate(time.Second)))
 	b.epoch = time.Now()
-	return b.caller.Queue != nil
+	b.threads.toScript()
+	script(b.Executor)
 }
 
 // shutDown closes the queue, and gives goroutines that are asleep time to notice.
 func (b *bubble) shutDown() {
+	b.threads.toTarget()
 	b.call(trace.Close, b.caller.Close())
 	b.threads.sleep(time.Minute)
-	if !b.threads.panicked() {
+	if !b.threads.broken() {
 		b.ending.PopAtClose, b.ending.PopBlocked = b.caller.Popper.Running(), b.caller.Popper.Blocked()
+		synctest.Wait()
+		b.ending.Given, b.ending.Changed = b.caller.Given.Inspect()
 	}
 	b.shut = true
 }
 
 // recoverDeadlock takes synctest's complaint that goroutines are blocked for good.
 func (b *bubble) recoverDeadlock() {
-	if recover() == nil || b.ending.PopBlocked || b.threads.panicked() {
+	if recover() == nil || b.ending.PopBlocked || b.threads.broken() {
 		return
 	}
 	crash := &observation.Crash{}
-	if b.stacks {
+	if b.setup.Stacks {
 		crash.Stacks = bubbleStacks()
 	}
 	if b.shut {
@@ -121,36 +130,27 @@ func (b *bubble) recoverDeadlock() {
 	}
 }
 
-// The watchdog counts looks, not elapsed time, so that a suspended machine raises no alarm.
-const lookInterval = 100 * time.Millisecond
-
-// watch reports whether the bubble finished. A wait for a mutex is invisible to
-// synctest, so only a clock outside the bubble can see such a deadlock.
-func (b *bubble) watch(finished <-chan struct{}, patience time.Duration) bool {
-	ticker := time.NewTicker(lookInterval)
-	defer ticker.Stop()
-	var last int64
-	for stalled := time.Duration(0); stalled < patience; stalled += lookInterval {
-		select {
-		case <-finished:
-			return true
-		case <-ticker.C:
-		}
-		if beats := b.threads.beats.Load(); beats != last {
-			last, stalled = beats, 0
-		}
-		if b.threads.panicked() {
-			// The panic may have left a lock held.
-			patience = min(patience, 5*lookInterval)
-		}
+// patience returns how long the bubble may stand still, as things are now.
+func (b *bubble) patience() time.Duration {
+	patience := cmp.Or(b.setup.Patience, 5*time.Second)
+	switch {
+	case b.threads.thinking.Load():
+		return ownPatience
+	case b.threads.broken():
+		return min(patience, 5*lookInterval)
+	default:
+		return patience
 	}
-	return false
 }
 
 // abandon reads only what is safe to read while the bubble lives on.
-func (b *bubble) abandon() observation.Ending {
-	if b.threads.panicked() {
-		return observation.Ending{Abandoned: true, Panic: b.threads.panic.Load()}
+func (b *bubble) abandon() (observation.Ending, error) {
+	ending := observation.Ending{Abandoned: true, Panic: b.threads.panic.Load()}
+	switch {
+	case b.threads.thinking.Load():
+		b.threads.giveUp(fmt.Errorf("a fault of the suite, not of the queue: one step took it over %s\n%s", ownPatience, bubbleStacks()))
+	case ending.Panic == nil:
+		ending.Hang = &observation.Crash{What: "no progress", Stacks: bubbleStacks()}
 	}
-	return observation.Ending{Abandoned: true, Hang: &observation.Crash{What: "no progress", Stacks: bubbleStacks()}}
+	return ending, b.threads.err()
 }

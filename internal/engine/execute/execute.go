@@ -5,7 +5,6 @@ package execute
 import (
 	"errors"
 	"slices"
-	"sync"
 	"testing/synctest"
 	"time"
 
@@ -28,18 +27,52 @@ type Executor struct {
 }
 
 // Take makes the call of one step, lets the step's time pass, and observes the queue.
-func (e *Executor) Take(step trace.Step) observation.Outcome {
+func (e *Executor) Take(step trace.Step) (outcome observation.Outcome) {
+	e.threads.toTarget()
+	defer e.threads.toScript()
 	restarts := e.caller.Restarts
 	reply := e.call(step.Op, kinds.Of(step.Op).Call(e.caller, step))
 	restarted := e.caller.Restarts != restarts
 	if restarted {
 		e.observer.forget()
 	}
-	var outcome observation.Outcome
 	if reply.Err == nil {
-		outcome = e.Wait(step.Duration + model.Tick)
+		outcome = e.wait(step.Duration + model.Tick)
 	}
 	outcome.Replies, outcome.Restarted = []observation.Reply{reply}, restarted
+	return outcome
+}
+
+// Wait lets time pass, and observes the queue.
+func (e *Executor) Wait(d time.Duration) observation.Outcome {
+	e.threads.toTarget()
+	defer e.threads.toScript()
+	return e.wait(d)
+}
+
+// Look observes the queue with no time passing.
+func (e *Executor) Look() observation.Outcome {
+	e.threads.toTarget()
+	defer e.threads.toScript()
+	return e.settle(e.observer.observe)
+}
+
+// Race makes the calls of several steps at once, after a delay and beside a reader, and observes the queue.
+func (e *Executor) Race(delay time.Duration, steps []trace.Step) (outcome observation.Outcome) {
+	e.threads.toTarget()
+	defer e.threads.toScript()
+	calls := make([]func(), len(steps))
+	replies := make([]observation.Reply, len(steps))
+	for i, step := range steps {
+		call := kinds.Of(step.Op).Call(e.caller, step)
+		calls[i] = func() { replies[i] = e.call(step.Op, call) }
+	}
+	e.threads.race(delay, append(calls, e.peek))
+	retried := e.caller.Popper.Retried()
+	if !slices.ContainsFunc(replies, func(r observation.Reply) bool { return r.Err != nil }) {
+		outcome = e.settle(e.observer.observe)
+	}
+	outcome.Replies, outcome.Retried = replies, retried
 	return outcome
 }
 
@@ -53,16 +86,12 @@ func (e *Executor) call(op trace.Op, call caller.Call) observation.Reply {
 	return observation.Reply{Op: op, Err: err}
 }
 
-// Wait lets time pass, and observes the queue.
-func (e *Executor) Wait(d time.Duration) observation.Outcome {
+func (e *Executor) wait(d time.Duration) observation.Outcome {
 	if !e.Over() {
 		e.threads.sleep(d)
 	}
 	return e.settle(e.observer.observeAll)
 }
-
-// Look observes the queue with no time passing.
-func (e *Executor) Look() observation.Outcome { return e.settle(e.observer.observe) }
 
 // settle waits for the queue to come to rest, takes in a pop that has returned, and observes.
 func (e *Executor) settle(observe func() *observation.Observation) (outcome observation.Outcome) {
@@ -70,27 +99,16 @@ func (e *Executor) settle(observe func() *observation.Observation) (outcome obse
 		return outcome
 	}
 	synctest.Wait()
-	outcome.Pop, outcome.Now = e.caller.Popper.Collect(e.epoch), time.Since(e.epoch)
+	pop, err := e.caller.Popper.Collect(e.epoch)
+	e.threads.giveUp(err)
+	outcome.Pop, outcome.Now = pop, time.Since(e.epoch)
 	if !e.Over() {
 		e.threads.guard(func() { outcome.After = observe() })
 	}
-	return outcome
-}
-
-// Race makes the calls of several steps at once, after a delay and beside a reader, and observes the queue.
-func (e *Executor) Race(delay time.Duration, steps []trace.Step) observation.Outcome {
-	calls := make([]func(), len(steps))
-	replies := make([]observation.Reply, len(steps))
-	for i, step := range steps {
-		call := kinds.Of(step.Op).Call(e.caller, step)
-		calls[i] = func() { replies[i] = e.call(step.Op, call) }
+	e.threads.giveUp(e.observer.misreading)
+	if e.Over() {
+		outcome.After = nil
 	}
-	e.threads.race(delay, append(calls, e.peek))
-	var outcome observation.Outcome
-	if !slices.ContainsFunc(replies, func(r observation.Reply) bool { return r.Err != nil }) {
-		outcome = e.Look()
-	}
-	outcome.Replies = replies
 	return outcome
 }
 
@@ -100,29 +118,14 @@ func (e *Executor) peek() {
 	}
 }
 
-// Over reports whether the queue is closed or has panicked, so that it can take no more steps.
-func (e *Executor) Over() bool { return e.caller.Closed || e.threads.panicked() }
+// Over reports whether the queue can take no more steps: it is closed or has panicked, or its adapter is at fault.
+func (e *Executor) Over() bool { return e.Closed() || e.threads.broken() }
+
+// Closed reports whether a step has closed the queue.
+func (e *Executor) Closed() bool { return e.caller.Closed }
 
 // Queue returns the queue, for finding out what it can do.
 func (e *Executor) Queue() target.Queue { return e.caller.Queue }
 
 // Logged returns the lines that the target has logged since the last call.
 func (e *Executor) Logged() []string { return e.log.take() }
-
-type log struct {
-	mu    sync.Mutex
-	lines []string
-}
-
-func (l *log) add(line string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.lines = append(l.lines, line)
-}
-
-func (l *log) take() (lines []string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	lines, l.lines = l.lines, nil
-	return lines
-}

@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/caller"
@@ -20,6 +21,8 @@ type observer struct {
 	// Unread says that the gauge of in-flight events has not been read since.
 	quietSince time.Time
 	unread     bool
+	// misreading says what the adapter has shown that no queue could hold.
+	misreading error
 }
 
 // forget starts afresh, for a new queue.
@@ -29,7 +32,9 @@ func (o *observer) forget() { *o = observer{caller: o.caller, nodes: o.nodes} }
 func (o *observer) observe() *observation.Observation {
 	queue, seen := o.caller.Queue, &observation.Observation{Popping: o.caller.Popper.Running()}
 	if q, ok := queue.(target.Lister); ok {
-		seen.Listing = observation.NewListing(q.List(), o.inFlight())
+		members := q.List()
+		o.vetMembers(members)
+		seen.Listing = observation.NewListing(members, o.inFlight())
 	}
 	if q, ok := queue.(target.NomineeLister); ok {
 		for _, node := range o.nodes {
@@ -44,6 +49,7 @@ func (o *observer) observe() *observation.Observation {
 	}
 	if q, ok := queue.(target.PendingGauge); ok {
 		seen.Pending = q.Pending()
+		o.vetReadings(seen.Pending)
 	}
 	if q, ok := queue.(target.PluginGauge); ok {
 		for plugin := range trace.Cast.All() {
@@ -52,6 +58,22 @@ func (o *observer) observe() *observation.Observation {
 	}
 	o.listing = seen.Listing
 	return seen
+}
+
+func (o *observer) vetMembers(members []target.Member) {
+	for _, m := range members {
+		if !m.Place.Queued() && !m.Place.OnNode() {
+			o.misreading = fmt.Errorf("the adapter's List gives %q the place %s; set Place to its pool, and leave out pods in flight", m.Name, m.Place)
+		}
+	}
+}
+
+func (o *observer) vetReadings(readings []target.Reading) {
+	for _, r := range readings {
+		if !r.Pool.Queued() {
+			o.misreading = fmt.Errorf("the adapter's Pending gives a Reading for %s, which is no pool; set Pool to one such as trace.Active, or leave the Reading out", r.Pool)
+		}
+	}
 }
 
 // inFlight names the pods in flight: as the target lists them or, if it does not, as the trace left them.

@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"sync"
@@ -14,22 +15,64 @@ import (
 // threads runs the goroutines on which the target is called. It implements caller.Threads.
 type threads struct {
 	schedule
-	// The watchdog reads these from outside the bubble.
-	beats atomic.Int64
+	watchdog
+	// panic is the target's first.
 	panic atomic.Pointer[observation.Crash]
+	// fault is the first of the adapter or the suite. It leaves the trace with no verdict.
+	fault atomic.Pointer[error]
 }
+
+var errExited = errors.New("the adapter ended a call with t.Fatal, t.Skip or runtime.Goexit")
 
 // guard calls into the target, and keeps its first panic.
 func (t *threads) guard(call func()) {
+	returned := false
 	defer func() {
-		if value := recover(); value != nil {
+		switch value := recover(); {
+		case value != nil:
 			t.panic.CompareAndSwap(nil, &observation.Crash{What: fmt.Sprint("panic: ", value), Stacks: string(debug.Stack())})
+		case !returned:
+			t.giveUp(errExited)
 		}
 	}()
 	call()
+	returned = true
+}
+
+// apart runs the suite's own code, and waits for it. It takes a goroutine, since an adapter may end that.
+func (t *threads) apart(script func()) {
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		defer func() {
+			if value := recover(); value != nil {
+				t.giveUp(fmt.Errorf("a fault of the suite or of a function among the traits, not of the queue: panic: %v\n%s", value, debug.Stack()))
+			}
+		}()
+		script()
+	}()
+	<-ended
+}
+
+// giveUp keeps err, unless it is nil or comes after another.
+func (t *threads) giveUp(err error) {
+	if err != nil {
+		kept := err
+		t.fault.CompareAndSwap(nil, &kept)
+	}
+}
+
+func (t *threads) err() error {
+	if fault := t.fault.Load(); fault != nil {
+		return *fault
+	}
+	return nil
 }
 
 func (t *threads) panicked() bool { return t.panic.Load() != nil }
+
+// broken reports whether a call has been cut short, and so may have left a lock held.
+func (t *threads) broken() bool { return t.panicked() || t.err() != nil }
 
 func (t *threads) Go(call func()) { go t.guard(call) }
 
@@ -53,6 +96,6 @@ func (t *threads) race(delay time.Duration, calls []func()) {
 func (t *threads) sleep(d time.Duration) {
 	for ; d > 0; d -= time.Minute {
 		time.Sleep(min(d, time.Minute))
-		t.beats.Add(1)
+		t.beat()
 	}
 }

@@ -3,7 +3,9 @@ package finding
 // Frame is the model and the target side by side, after a step or after several that ran at once.
 // It is part of the JSON report.
 type Frame struct {
-	Steps []string `json:"steps"`
+	// Omitted counts the steps just before these that have no frame, since a long trace keeps only some.
+	Omitted int      `json:"omitted,omitempty"`
+	Steps   []string `json:"steps"`
 	// Drain marks the steps that end every trace.
 	Drain  bool    `json:"drain,omitempty"`
 	Pods   []Value `json:"pods"`

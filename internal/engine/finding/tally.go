@@ -1,6 +1,8 @@
 package finding
 
 import (
+	"cmp"
+
 	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/internal/count"
 )
@@ -8,8 +10,8 @@ import (
 // Tally counts what some traces reached.
 type Tally struct {
 	Traces, Steps int
-	// Unexplored counts the concurrent steps that had too many orders to try.
-	Unexplored int
+	// Shortfall says why a part of some trace could not be judged, if one could not.
+	Shortfall string
 	// Checked counts, by the name of their rule, the checks that no condition of the model stands for.
 	Checked    map[string]int
 	Conditions condition.Counts
@@ -21,7 +23,7 @@ type Tally struct {
 func (t *Tally) Add(other *Tally) {
 	t.Traces += other.Traces
 	t.Steps += other.Steps
-	t.Unexplored += other.Unexplored
+	t.Shortfall = cmp.Or(t.Shortfall, other.Shortfall)
 	if t.Checked == nil {
 		t.Checked = map[string]int{}
 	}

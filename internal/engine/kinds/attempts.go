@@ -40,7 +40,7 @@ func callFail(c *caller.Caller, s trace.Step) caller.Call {
 	if _, hasHandler := c.Queue.(target.Scheduler); !hasHandler && !c.Cluster.Exists(attempt.Object) {
 		return done(attempt, caller.Nothing)
 	}
-	failure := target.Failure{Pod: c.Cluster.Refreshed(attempt.Object), Plugins: s.Plugins.Names(), Pending: s.Pending.Names()}
+	failure := target.Failure{Pod: c.Given.Copy(c.Cluster.Refreshed(attempt.Object)), Plugins: s.Plugins.Names(), Pending: s.Pending.Names()}
 	return func() error { return attempt.Fail(failure) }
 }
 

@@ -12,7 +12,7 @@ func init() {
 	describe(Kind{
 		Op: trace.Nominate, Subject: OnePod, Overlap: InOrder, Needs: profile.Nominating | profile.Nominees,
 		Call: func(c *caller.Caller, s trace.Step) caller.Call {
-			pod, node := c.Cluster.Latest(s.Pod), s.Node
+			pod, node := c.Given.Copy(c.Cluster.Latest(s.Pod)), s.Node
 			return func() error { return c.Queue.(target.Nominator).Nominate(pod, node) }
 		},
 		Draw:     Drawing{Weight: 3, Concerns: nowhere, Fill: func(d *Draft) { d.Step.Node = d.nodeOrNone() }},
@@ -29,7 +29,7 @@ func init() {
 		Op: trace.Bind, Subject: OnePod, Overlap: InOrder, Needs: profile.Binding,
 		Requeues: func(s trace.Step) bool { return s.Error },
 		Call: func(c *caller.Caller, s trace.Step) caller.Call {
-			pod := c.Cluster.Bind(s.Pod, s.Error)
+			pod := c.Given.Copy(c.Cluster.Bind(s.Pod, s.Error))
 			return func() error { return c.Queue.(target.Binder).Bind(pod) }
 		},
 		Draw:    Drawing{Weight: 10, Concerns: anywhere, Fill: func(d *Draft) { d.Step.Error = d.OneIn(2) }},
@@ -39,8 +39,9 @@ func init() {
 
 func callAssume(c *caller.Caller, s trace.Step) caller.Call {
 	pod := c.Cluster.Refreshed(c.Popper.End(s.Pod).Object)
+	given := c.Given.Copy(pod)
 	return func() error {
-		switch fits, err := c.Queue.(target.Binder).Assume(pod, s.Node, s.Exclusive); {
+		switch fits, err := c.Queue.(target.Binder).Assume(given, s.Node, s.Exclusive); {
 		case err != nil:
 			return err
 		case !fits:

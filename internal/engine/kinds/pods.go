@@ -18,7 +18,8 @@ func init() {
 			return changesNeed(s.Changes)
 		},
 		Call: func(c *caller.Caller, s trace.Step) caller.Call {
-			_, pod := c.Cluster.Write(s)
+			_, written := c.Cluster.Write(s)
+			pod := c.Given.Copy(written)
 			return func() error { return c.Queue.Add(pod) }
 		},
 		Draw: Drawing{Weight: 10, Sweeps: true, Fill: fillAdd, Concerns: anywhere, Form: func(d *Draft) uint32 {
@@ -36,6 +37,7 @@ func init() {
 		},
 		Call: func(c *caller.Caller, s trace.Step) caller.Call {
 			old, pod := c.Cluster.Write(s)
+			old, pod = c.Given.Copy(old), c.Given.Copy(pod)
 			return func() error { return c.Queue.(target.Updater).Update(old, pod) }
 		},
 		Draw: Drawing{Weight: 6, Fill: fillUpdate, Form: updateForm, Concerns: func(p trace.Place) bool {
@@ -50,7 +52,7 @@ func init() {
 	}, Kind{
 		Op: trace.Withdraw, Subject: OnePod, Overlap: InOrder, Needs: profile.Withdrawal,
 		Call: func(c *caller.Caller, s trace.Step) caller.Call {
-			pod := c.Cluster.Withdraw(s.Pod)
+			pod := c.Given.Copy(c.Cluster.Withdraw(s.Pod))
 			return func() error { return c.Queue.(target.Withdrawer).Withdraw(pod) }
 		},
 		Draw:     Drawing{Weight: 1, Concerns: anywhere},
@@ -69,7 +71,7 @@ func changesNeed(changes trace.Changes) (needs profile.Capability) {
 }
 
 func callDelete(c *caller.Caller, s trace.Step) caller.Call {
-	pod := c.Cluster.Delete(s.Pod)
+	pod := c.Given.Copy(c.Cluster.Delete(s.Pod))
 	return func() error { return c.Queue.Delete(pod) }
 }
 
@@ -82,7 +84,7 @@ func fillAdd(d *Draft) {
 		d.Step.Changes |= trace.Nominated
 		d.Step.Node = d.node()
 	}
-	if d.Can.Has(profile.Groups) && !d.OneIn(3) {
+	if d.Can.Has(profile.Groups) && d.IntN(3) > 0 {
 		d.Step.Group = d.group()
 	}
 }

@@ -48,7 +48,7 @@ func init() {
 	}, Kind{
 		Op: trace.Activate, Subject: OnePod, Overlap: Freely, Needs: profile.Activation,
 		Call: func(c *caller.Caller, s trace.Step) caller.Call {
-			pod := c.Cluster.Latest(s.Pod)
+			pod := c.Given.Copy(c.Cluster.Latest(s.Pod))
 			return func() error { return c.Queue.(target.Activator).Activate(pod) }
 		},
 		Draw: Drawing{Weight: 3, Concerns: func(p trace.Place) bool {

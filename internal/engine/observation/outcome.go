@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	v1 "k8s.io/api/core/v1"
+
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -20,7 +22,9 @@ type Outcome struct {
 	Restarted bool
 	// Pop is set if a pop returned.
 	Pop *Pop
-	Now time.Duration
+	// Retried is the error of a pop among concurrent steps, which was then called again.
+	Retried error
+	Now     time.Duration
 	// After is nil if the target erred, crashed or was closed before it could be observed.
 	After *Observation
 }
@@ -51,7 +55,13 @@ type Ending struct {
 	PopAtClose, PopBlocked bool
 	// Raced says that the race detector made a report.
 	Raced bool
+	// Given counts the pods that were passed to the queue, and Changed is the first that is no longer as it was.
+	Given   int
+	Changed *Change
 }
+
+// Change is a pod as it was passed to a queue, and as that left it.
+type Change struct{ Before, After *v1.Pod }
 
 // Crash says in a few words what happened, and in stacks where.
 type Crash struct{ What, Stacks string }

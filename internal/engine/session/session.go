@@ -160,9 +160,7 @@ func (s *Session) Report(target string) report.Report {
 	if s.opts.Traces > 0 {
 		r.Scope = append(r.Scope, fmt.Sprint("--traces=", s.opts.Traces))
 	}
-	if s.tally.Unexplored > 0 {
-		r.Reason = "some concurrent steps had too many orders to check"
-	}
+	r.Reason = s.tally.Shortfall
 	r.Judge()
 	return r
 }

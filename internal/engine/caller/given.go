@@ -1,0 +1,41 @@
+package caller
+
+import (
+	"reflect"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/queueconform/queueconform/internal/engine/observation"
+)
+
+// mostWatched bounds the memory of a long trace. Older pods get a last look, and are let go.
+const mostWatched = 2000
+
+// Given makes the pods that are passed to a queue, and watches that it leaves them as they are.
+type Given struct {
+	watched []observation.Change
+	count   int
+	changed *observation.Change
+}
+
+// Copy returns a pod to pass to the queue, which shares nothing with any other.
+func (g *Given) Copy(pod *v1.Pod) *v1.Pod {
+	if len(g.watched) == mostWatched {
+		g.Inspect()
+	}
+	given := pod.DeepCopy()
+	g.watched = append(g.watched, observation.Change{Before: pod, After: given})
+	g.count++
+	return given
+}
+
+// Inspect returns how many pods were given, and the first that was changed, or nil. The queue must be at rest.
+func (g *Given) Inspect() (count int, changed *observation.Change) {
+	for _, pair := range g.watched {
+		if g.changed == nil && !reflect.DeepEqual(pair.Before, pair.After) {
+			g.changed = &observation.Change{Before: pair.Before, After: pair.After}
+		}
+	}
+	g.watched = nil
+	return g.count, g.changed
+}

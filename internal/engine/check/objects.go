@@ -1,0 +1,25 @@
+package check
+
+import (
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/observation"
+)
+
+// Unchanged is the rule of the objects that a queue shares with an informer's cache.
+var Unchanged = &Rule{
+	Name:       "object/unchanged",
+	Sentence:   "The queue does not change a pod that it is given.",
+	Symptoms:   []string{"changed"},
+	OmitsDrain: true,
+	End: func(p *Pass, end *observation.Ending) {
+		p.Checked(end.Given)
+		if change := end.Changed; change != nil {
+			p.adopt("changed", finding.Violation{
+				About: "pod " + change.Before.Name, Want: "the object as it was given", Got: "a changed one",
+				Details: diffText(cmp.Diff(change.Before, change.After)),
+			})
+		}
+	},
+}
