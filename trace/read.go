@@ -74,7 +74,7 @@ func (r *reader) read(line string) error {
 	case len(fields) == 0:
 		return nil
 	case !slices.Contains(headerWords, fields[0]):
-		return r.readStep(fields)
+		return r.readSteps(strings.Fields(strings.ToLower(stripAnnotation(line))))
 	case len(r.trace.Steps) > 0:
 		return fmt.Errorf("a %s line must come before the first step", fields[0])
 	case len(fields) == 1:

@@ -45,13 +45,9 @@ func (a *app) search(ctx context.Context, names []string, fuzzing bool, find sea
 }
 
 func (a *app) merge(_ context.Context, paths []string) (int, error) {
-	var shards []report.Report
-	for _, path := range paths {
-		reports, err := report.Read(path)
-		if err != nil {
-			return noVerdict, err
-		}
-		shards = append(shards, reports...)
+	shards, err := report.ReadShards(paths, a.flags.out)
+	if err != nil {
+		return noVerdict, err
 	}
 	merged, err := report.Merge(shards)
 	if err != nil {

@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -79,44 +76,4 @@ func JSON(reports []Report) ([]byte, error) {
 		}
 	}
 	return b.Bytes(), nil
-}
-
-// Read reads the reports in a JSON file, or in every report.json under a folder.
-func Read(root string) (reports []Report, err error) {
-	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || path != root && entry.Name() != jsonFile {
-			return err
-		}
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		found, err := decode(data)
-		if err != nil {
-			return fmt.Errorf("%s is no JSON report of conform: %w", path, err)
-		}
-		reports = append(reports, found...)
-		return nil
-	})
-	if err == nil && len(reports) == 0 {
-		err = fmt.Errorf("%s holds no report", root)
-	}
-	return reports, err
-}
-
-func decode(data []byte) (reports []Report, err error) {
-	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
-		var r Report
-		switch err := decoder.Decode(&r); {
-		case errors.Is(err, io.EOF):
-			return reports, nil
-		case err != nil:
-			return nil, err
-		case r.Version != Version:
-			return nil, fmt.Errorf("it has version %d, and this release reads version %d", r.Version, Version)
-		case r.Target == "" || r.Shard.Count == 0:
-			return nil, errors.New("it lacks a target or a shard")
-		}
-		reports = append(reports, r)
-	}
 }

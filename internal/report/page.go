@@ -17,7 +17,7 @@ var pageTemplate string
 // page returns one HTML file that needs nothing else, and has no script.
 func page(reports []Report) ([]byte, error) {
 	funcs := template.FuncMap{
-		"matrix": matrix, "board": boardOf, "anchor": anchor, "plain": Plain, "plural": Plural,
+		"matrix": matrix, "board": boardOf, "anchor": anchor, "plain": Plain, "plural": Plural, "abridged": abridged, "gap": gap,
 		// A gauge's name can then wrap.
 		"spaced": strings.NewReplacer(".", " ").Replace,
 	}

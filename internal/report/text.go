@@ -68,7 +68,7 @@ func (r *Report) Describe(f Finding) string {
 // markedTrace shows the settings and steps, and points at the step that broke the rule.
 func markedTrace(f Finding) string {
 	var lines []string
-	for line := range strings.SplitSeq(f.Trace, "\n") {
+	for line := range strings.SplitSeq(abridged(f.Trace), "\n") {
 		if line != "" && !strings.HasPrefix(line, "trace ") && !strings.HasPrefix(line, "finding ") {
 			lines = append(lines, "  "+line)
 		}
@@ -81,6 +81,20 @@ func markedTrace(f Finding) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// abridged leaves out the middle of a long trace.
+func abridged(text string) string {
+	const longest, head, tail = 200, 20, 60
+	lines := slices.Collect(strings.Lines(text))
+	if len(lines) <= longest {
+		return text
+	}
+	note := gap(len(lines)-head-tail) + "; the trace's file has them all\n"
+	return strings.Join(slices.Concat(lines[:head], []string{note}, lines[len(lines)-tail:]), "")
+}
+
+// gap stands for steps that are not shown. It is no comment, so that a trace with it cannot be pasted as if whole.
+func gap(steps int) string { return "... " + Plural(steps, "step") + " left out" }
 
 var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 

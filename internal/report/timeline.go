@@ -16,6 +16,9 @@ func Timeline(frames []finding.Frame) string {
 	}
 	var rows [][]string
 	for _, frame := range frames {
+		if frame.Omitted > 0 {
+			rows = append(rows, []string{"  " + gap(frame.Omitted), "", ""})
+		}
 		step := strings.Join(frame.Steps, " ")
 		if frame.Drain {
 			step += " (drain)"

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/queueconform/queueconform/corpus"
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/files"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -23,32 +22,19 @@ type File struct {
 }
 
 // Load reads a trace file, or every .trace file under a folder but those in the subfolders named by skip.
-func Load(path string, skip ...string) (files []File, err error) {
-	info, err := os.Stat(path)
+func Load(root string, skip ...string) ([]File, error) {
+	paths, err := files.Find(root, "*.trace", skip...)
 	if err != nil {
 		return nil, err
 	}
-	read := func(path string) error {
-		t, err := trace.ReadFile(path)
-		files = append(files, File{path, t})
-		return err
-	}
-	if !info.IsDir() {
-		err = read(path)
-		return files, err
-	}
-	err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && slices.Contains(skip, name):
-			return fs.SkipDir
-		case !entry.IsDir() && filepath.Ext(name) == ".trace":
-			return read(filepath.Join(path, name))
+	loaded := make([]File, len(paths))
+	for i, path := range paths {
+		loaded[i].Path = path
+		if loaded[i].Trace, err = trace.ReadFile(path); err != nil {
+			return nil, err
 		}
-		return nil
-	})
-	return files, err
+	}
+	return loaded, nil
 }
 
 // Begin replays the known findings and then the corpus.
