@@ -10,6 +10,7 @@ package fuzz
 import (
 	"flag"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -37,13 +38,11 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 	opts := library.Collect(f, options)
 	if worker.Wanted() {
 		f.Add([]byte{})
-		f.Fuzz(func(t *testing.T, _ []byte) { opts.Serve(t, tgt) })
+		var once sync.Once // The package may keep inputs of its own.
+		f.Fuzz(func(t *testing.T, _ []byte) { once.Do(func() { opts.Serve(t, tgt) }) })
 		return
 	}
-	order, err := worker.ReadFuzzOrder()
-	if err != nil {
-		f.Fatal(err)
-	}
+	order := worker.TakeFuzzOrder(f)
 	fz := &fuzzer{order: order}
 	var seed uint64
 	if order != nil {
@@ -82,7 +81,7 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 			t.Fatal(err)
 		}
 	}
-	result, err := fz.suite.Runner.Run(tr, fz.suite.RunOptions())
+	result, err := worker.CatchMisuse(fz.suite.Runner.Run(tr, fz.suite.RunOptions()))
 	if err != nil {
 		t.Fatal(err)
 	}

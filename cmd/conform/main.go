@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -61,11 +62,12 @@ func main() {
 		serveImpl()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// A second Ctrl-C ends the process at once.
-	context.AfterFunc(ctx, stop)
-	status, err := dispatch(ctx, os.Args[1:])
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "conform:", report.Plain(err.Error()))
+	// A later signal ends the process at once. One within a second is the same: timeout(1) sends two.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
+	a := &app{progress: newProgress(os.Stderr)}
+	status, err := a.dispatch(ctx, os.Args[1:])
+	if err := errors.Join(err, a.printErr); err != nil {
+		a.complain(err)
 		status = noVerdict
 	}
 	os.Exit(status)
@@ -73,38 +75,37 @@ func main() {
 
 // serveImpl makes conform its own worker for impl, which so needs no Go toolchain. It does not return.
 func serveImpl() {
-	test := testing.InternalTest{Name: "TestConform", F: func(t *testing.T) { worker.Serve(t, impl.Target(), nil) }}
+	test := testing.InternalTest{Name: "TestConform", F: func(t *testing.T) { worker.Serve(t, impl.Target(), worker.Test{Name: t.Name()}) }}
 	testing.Main(func(_, _ string) (bool, error) { return true, nil }, []testing.InternalTest{test}, nil, nil)
 }
 
-func dispatch(ctx context.Context, args []string) (int, error) {
+func (a *app) dispatch(ctx context.Context, args []string) (int, error) {
 	if len(args) == 0 {
 		fmt.Fprint(os.Stderr, usage())
 		return noVerdict, nil
 	}
 	if slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]) {
 		if len(args) > 1 {
-			return dispatch(ctx, []string{args[1], "--help"})
+			return a.dispatch(ctx, []string{args[1], "--help"})
 		}
-		fmt.Print(usage())
+		a.print(usage())
 		return conforms, nil
 	}
 	var names []string
 	for _, c := range commands {
 		if names = append(names, c.name); c.name == args[0] {
-			return c.execute(ctx, args[1:])
+			return a.execute(ctx, c, args[1:])
 		}
 	}
 	return noVerdict, spelling.Unknown("command", args[0], names)
 }
 
-func (c command) execute(ctx context.Context, args []string) (int, error) {
-	a := &app{progress: newProgress(os.Stderr)}
+func (a *app) execute(ctx context.Context, c command, args []string) (int, error) {
 	set := a.flags.define(c.name, strings.Fields(c.flags))
 	synopsis := strings.TrimSpace("conform " + c.name + " " + c.operands)
 	switch err := set.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
-		fmt.Printf("%s\n    %s\n\n%s", synopsis, c.summary, set.FlagUsages())
+		a.print(fmt.Sprintf("%s\n    %s\n\n%s", synopsis, c.summary, set.FlagUsages()))
 		return conforms, nil
 	case err != nil:
 		return noVerdict, fmt.Errorf("%w; see conform %s --help", err, c.name)

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/queueconform/queueconform/internal/build"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/supervise"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -45,32 +47,39 @@ func (a *app) shrink(ctx context.Context, args []string) (int, error) {
 	})
 }
 
+// sequel is what a command does with the result of a file.
+type sequel func(*session.Session, session.Runner, session.File, finding.Result)
+
 // runFiles replays files on a target, hands each result to then, and reports.
-func (a *app) runFiles(ctx context.Context, name string, files []session.File, then func(*session.Session, session.Runner, session.File, finding.Result)) (int, error) {
-	targets, err := a.open(ctx, []string{name}, false)
+func (a *app) runFiles(ctx context.Context, name string, files []session.File, then sequel) (int, error) {
+	spec, err := build.Parse(name)
 	if err != nil {
 		return noVerdict, err
 	}
-	t, shortfall := targets[0], ""
+	targets, err := a.open(ctx, []build.Spec{spec}, false)
+	if err != nil {
+		return noVerdict, err
+	}
+	r := a.sumUp(targets[0], replayAll(ctx, targets[0], files, then))
+	r.Traces, r.Replayed, r.ReplayFlags, r.Coverage = r.Replayed, 0, a.replayFlags, report.Coverage{}
+	a.terse = true
+	return a.publish([]report.Report{r})
+}
+
+func replayAll(ctx context.Context, t *supervise.Target, files []session.File, then sequel) error {
 	client := t.Client()
 	defer client.Close()
 	for _, file := range files {
 		result, err := t.Session.Replay(ctx, client, file, true)
 		if err != nil {
-			return noVerdict, err
+			return err
 		}
-		if then(t.Session, client, file, result); ctx.Err() != nil {
-			shortfall = "interrupted"
-			break
+		then(t.Session, client, file, result)
+		if ctx.Err() != nil {
+			return supervise.ErrInterrupted
 		}
 	}
-	r, err := t.Report(shortfall)
-	if err != nil {
-		return noVerdict, err
-	}
-	r.Traces, r.Replayed, r.ReplayFlags, r.Coverage = r.Replayed, 0, a.replayFlags, report.Coverage{}
-	a.terse = true
-	return a.publish([]report.Report{r})
+	return nil
 }
 
 // showReplay prints one file step by step, and warns of the steps that did nothing.
@@ -91,5 +100,5 @@ func (a *app) showReplay(file session.File, result finding.Result) {
 		ids = append(ids, v.ID)
 		outcome = "fails: " + strings.Join(ids, ", ")
 	}
-	fmt.Printf("%s\n%s\n", report.Plain(file.Path+" "+outcome), report.Timeline(result.Frames))
+	a.print(report.Plain(file.Path+" "+outcome) + "\n" + report.Timeline(result.Frames) + "\n")
 }

@@ -17,31 +17,64 @@ func (a *app) fuzz(ctx context.Context, names []string) (int, error) {
 	return a.search(ctx, names, true, (*supervise.Target).Fuzz)
 }
 
-type searcher func(*supervise.Target, context.Context, supervise.Plan) (shortfall string, err error)
+type searcher func(*supervise.Target, context.Context, supervise.Plan) error
 
 // search looks for findings on each target in turn. Whatever stops it, it reports what it has found.
 func (a *app) search(ctx context.Context, names []string, fuzzing bool, find searcher) (int, error) {
-	targets, err := a.open(ctx, names, fuzzing)
+	specs, err := parseTargets(names)
 	if err != nil {
 		return noVerdict, err
 	}
 	var reports []report.Report
-	var errs []error
-	for _, t := range targets {
-		a.progress.watch(func() string {
-			traces, ids := t.Session.Progress()
-			return fmt.Sprintf("%s: %s, %s", t.Name, report.Plural(traces, "trace"), report.Plural(len(ids), "finding"))
-		})
-		shortfall, err := find(t, ctx, a.flags.plan)
-		if a.progress.stop(); err != nil {
-			shortfall, errs = "stopped by an error", append(errs, fmt.Errorf("%s: %w", t.Name, err))
+	switch targets, err := a.open(ctx, specs, fuzzing); {
+	case err == nil:
+		for _, t := range targets {
+			reports = append(reports, a.searchOne(ctx, t, find))
 		}
-		r, err := t.Report(shortfall)
-		r.Seed, r.Shard, r.ReplayFlags = a.flags.plan.Seed, a.flags.plan.Shard, a.replayFlags
-		reports, errs = append(reports, r), append(errs, err)
+	case ctx.Err() != nil:
+		for _, spec := range specs {
+			reports = append(reports, unstarted(spec.Name))
+		}
+	default:
+		return noVerdict, err
 	}
-	status, err := a.publish(reports)
-	return status, errors.Join(append(errs, err)...)
+	for i := range reports {
+		r := &reports[i]
+		r.Seed, r.Shard, r.ReplayFlags = a.flags.plan.Seed, a.flags.plan.Shard, a.replayFlags
+	}
+	return a.publish(reports)
+}
+
+func (a *app) searchOne(ctx context.Context, t *supervise.Target, find searcher) report.Report {
+	plan := a.flags.plan
+	plan.Note = func(text string) { a.progress.say(t.Name + ": " + text) }
+	for _, note := range t.Notes {
+		plan.Note(note)
+	}
+	a.progress.watch(func() string {
+		traces, ids := t.Session.Progress()
+		return fmt.Sprintf("%s: %s, %s", t.Name, report.Plural(traces, "trace"), report.Plural(len(ids), "finding"))
+	})
+	cause := find(t, ctx, plan)
+	a.progress.stop()
+	return a.sumUp(t, cause)
+}
+
+// sumUp returns a target's report. An error that cut its run short is shown, and leaves a finding standing.
+func (a *app) sumUp(t *supervise.Target, cause error) report.Report {
+	r, err := t.Report(cause)
+	if err != nil {
+		a.complain(fmt.Errorf("%s: %w", t.Name, err))
+	}
+	return r
+}
+
+// unstarted is the report of a run that was interrupted while its targets were being built.
+func unstarted(target string) report.Report {
+	return report.Report{
+		Version: report.Version, Target: target, Verdict: report.Inconclusive, Reason: supervise.ErrInterrupted.Error(),
+		Findings: []report.Finding{}, Rules: []report.Rule{},
+	}
 }
 
 func (a *app) merge(_ context.Context, paths []string) (int, error) {
@@ -70,19 +103,20 @@ func (a *app) publish(reports []report.Report) (status int, err error) {
 	}
 	if a.flags.json {
 		lines, jsonErr := report.JSON(reports)
-		fmt.Printf("%s", lines)
+		a.print(string(lines))
 		return status, errors.Join(err, jsonErr)
 	}
 	for _, r := range reports {
 		if a.terse && !a.flags.loud {
 			r.Rules = nil
 		}
-		if fmt.Print(r.Text(a.flags.loud)); len(reports) > 1 {
-			fmt.Println()
+		a.print(r.Text(a.flags.loud))
+		if len(reports) > 1 {
+			a.print("\n")
 		}
 	}
 	if len(reports) > 1 {
-		fmt.Print(report.Matrix(reports))
+		a.print(report.Matrix(reports))
 	}
 	return status, err
 }

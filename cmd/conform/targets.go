@@ -25,7 +25,17 @@ type app struct {
 	replayFlags []string
 	// terse leaves out of the summary which rules had nothing to check, as most do in a replay.
 	terse bool
+	// printErr is the first failure to write to standard output.
+	printErr error
 }
+
+func (a *app) print(text string) {
+	if a.printErr == nil {
+		_, a.printErr = os.Stdout.WriteString(text)
+	}
+}
+
+func (a *app) complain(err error) { a.progress.say("conform: " + err.Error()) }
 
 func (a *app) cleanUp() {
 	if a.scratch != "" {
@@ -34,11 +44,7 @@ func (a *app) cleanUp() {
 }
 
 // open builds every target before any runs, so that bad input is refused early.
-func (a *app) open(ctx context.Context, names []string, fuzzing bool) (targets []*supervise.Target, err error) {
-	specs, err := parseTargets(names)
-	if err != nil {
-		return nil, err
-	}
+func (a *app) open(ctx context.Context, specs []build.Spec, fuzzing bool) (targets []*supervise.Target, err error) {
 	opts, err := a.sessionOptions()
 	if err != nil {
 		return nil, err
@@ -98,7 +104,12 @@ func (a *app) makeFolders() (err error) {
 	if err != nil {
 		return fmt.Errorf("--out: %w", err)
 	}
-	a.scratch, err = os.MkdirTemp("", "conform-")
+	// Workers run in other folders, and TMPDIR may be relative.
+	temp, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return err
+	}
+	a.scratch, err = os.MkdirTemp(temp, "conform-")
 	return err
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"strings"
 
@@ -21,7 +20,7 @@ func (a *app) init(ctx context.Context, args []string) (int, error) {
 	if err != nil {
 		return noVerdict, err
 	}
-	fmt.Print(advice)
+	a.print(advice)
 	return conforms, nil
 }
 
@@ -42,6 +41,6 @@ func (a *app) rules(context.Context, []string) (int, error) {
 	if a.flags.json {
 		return conforms, json.NewEncoder(os.Stdout).Encode(list)
 	}
-	fmt.Print(report.Table(table))
+	a.print(report.Table(table))
 	return conforms, nil
 }

@@ -20,7 +20,7 @@ const (
 	queryLimit = 10 * time.Minute
 	buildLimit = 2 * time.Hour
 	// exitDelay is how long go has to obey an interrupt, and its children to let go of its output.
-	exitDelay = 2 * time.Second
+	exitDelay = time.Second
 )
 
 // goTool runs the go command in one folder.

@@ -25,7 +25,7 @@ type Spec struct {
 
 var (
 	versionLike = regexp.MustCompile(`^v?\d+(\.\d+)*(-[\w.]+)?$`)
-	testSuffix  = regexp.MustCompile(`:((Test|Fuzz)[^:]*)$`)
+	testSuffix  = regexp.MustCompile(`:((Test|Fuzz)[^:/]*(/.*)?)$`)
 )
 
 // Parse reads the name of a target.

@@ -2,6 +2,7 @@
 package library
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 	"testing"
@@ -17,13 +18,16 @@ import (
 type Options struct {
 	session.Options
 	KnownDirs []string
-	Out       string
+	// Out is empty for the default.
+	Out string
+	// test names the test or fuzz function that gave the options.
+	test string
 }
 
 // Collect applies options to the defaults, and reads the known findings.
 func Collect[O ~func(*Options)](tb testing.TB, options []O) Options {
 	tb.Helper()
-	opts := Options{Out: filepath.Join("testdata", "conform")}
+	opts := Options{test: tb.Name()}
 	for _, option := range options {
 		option(&opts)
 	}
@@ -45,14 +49,14 @@ func (o Options) Serve(t *testing.T, tgt target.Target) {
 			known = append(known, entry.Trace.Finding)
 		}
 	}
-	worker.Serve(t, tgt, known)
+	worker.Serve(t, tgt, worker.Test{Name: o.test, Known: known, Scope: o.Scope, NoCorpus: o.NoCorpus, Out: o.Out})
 }
 
 // Suite is a session whose target runs in this process.
 type Suite struct {
 	*session.Session
-	Runner *session.Local
-	out    string
+	Runner    *session.Local
+	test, out string
 }
 
 // Open starts a session, or fails the test with what to change.
@@ -66,7 +70,7 @@ func (o Options) Open(t *testing.T, tgt target.Target) *Suite {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Suite{Session: s, Runner: &session.Local{T: t, Driver: d}, out: o.Out}
+	return &Suite{Session: s, Runner: &session.Local{T: t, Driver: d}, test: o.test, out: cmp.Or(o.Out, filepath.Join("testdata", "conform"))}
 }
 
 // Save returns the report so far, having saved the traces of its new findings.
@@ -78,7 +82,7 @@ func (s *Suite) Save(t *testing.T) report.Report {
 	if err := errors.Join(pkgErr, outErr); err != nil {
 		t.Error(err)
 	}
-	r := s.Report(pkg)
+	r := s.Report(pkg + ":" + s.test)
 	for i, f := range r.Findings {
 		if f.Status != report.New {
 			continue

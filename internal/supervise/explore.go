@@ -1,11 +1,14 @@
 package supervise
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/worker"
@@ -19,31 +22,33 @@ type Plan struct {
 	Time   time.Duration
 	Shard  report.Shard
 	Jobs   int
+	// Note tells the user of a change of plan.
+	Note func(text string)
 }
 
 const (
-	// sliceTime is how long a worker runs before it reports, which bounds the wait after Ctrl-C.
+	// sliceTime is how long a worker runs before it reports.
 	sliceTime = 200 * time.Millisecond
-	// deathBudget bounds the time that a run with no time limit loses to workers that crash or hang.
+	// deathBudget bounds the time that a failed run with no time limit loses to workers that crash or hang.
 	deathBudget = 30 * time.Second
-
-	interrupted = "interrupted"
-	keepsDying  = "stopped early, since the target keeps crashing"
+	// briefPatience is enough to notice a hang once more.
+	briefPatience = 500 * time.Millisecond
 )
 
-// Explore replays what is stored, and then runs generated traces. It returns why it fell short, if it did.
-func (t *Target) Explore(ctx context.Context, plan Plan) (shortfall string, err error) {
+// Explore replays what is stored, and then runs generated traces. Its error is for [Target.Report].
+func (t *Target) Explore(ctx context.Context, plan Plan) error {
 	first := t.Client()
 	defer first.Close()
 	if err := t.Session.Begin(ctx, first); err != nil {
-		return "", err
+		return err
 	}
-	stopping, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	e := &exploration{Target: t, plan: plan}
-	if plan.Time > 0 {
-		e.deadline = time.Now().Add(plan.Time)
-	}
+	return t.generate(ctx, plan, first)
+}
+
+// generate runs the plan's jobs, the first of them on a client that is given.
+func (t *Target) generate(ctx context.Context, plan Plan, first *worker.Client) error {
+	e := &exploration{Target: t, plan: plan, deadline: time.Now().Add(plan.Time)}
+	errs := make([]error, plan.Jobs)
 	var jobs sync.WaitGroup
 	for job := range plan.Jobs {
 		jobs.Go(func() {
@@ -52,20 +57,13 @@ func (t *Target) Explore(ctx context.Context, plan Plan) (shortfall string, err 
 				client = t.Client()
 				defer client.Close()
 			}
-			if err := e.work(stopping, client); err != nil {
-				stop(err)
+			if errs[job] = e.work(ctx, client); errs[job] != nil {
+				e.ended.Store(true)
 			}
 		})
 	}
 	jobs.Wait()
-	switch {
-	case ctx.Err() != nil:
-		return interrupted, nil
-	case e.gaveUp():
-		return keepsDying, nil
-	default:
-		return "", context.Cause(stopping)
-	}
+	return cmp.Or(t.stopped(ctx), cmp.Or(errs...))
 }
 
 // exploration is what the jobs of one run share.
@@ -75,14 +73,20 @@ type exploration struct {
 	deadline time.Time
 	// blocks counts those handed out, and lost the nanoseconds lost to dead workers.
 	blocks, lost atomic.Int64
-}
-
-func (e *exploration) gaveUp() bool {
-	return e.plan.Time == 0 && time.Duration(e.lost.Load()) > deathBudget
+	// ended says that a job has met an error. The others still finish what they are shrinking.
+	ended atomic.Bool
 }
 
 func (e *exploration) over(ctx context.Context) bool {
-	return ctx.Err() != nil || e.gaveUp() || e.plan.Time > 0 && time.Now().After(e.deadline)
+	return e.stopped(ctx) != nil || e.ended.Load() || e.plan.Time > 0 && time.Now().After(e.deadline)
+}
+
+// lose counts the time of a dead worker. It gives up only on a run that has its verdict.
+func (e *exploration) lose(d time.Duration) error {
+	if time.Duration(e.lost.Add(int64(d))) > deathBudget && e.plan.Time == 0 && e.failed() {
+		return errKeepsDying
+	}
+	return nil
 }
 
 // work runs whole blocks. A block's traces depend only on the seed and its number, whoever runs it.
@@ -96,19 +100,32 @@ func (e *exploration) work(ctx context.Context, client *worker.Client) error {
 			}
 		}
 		for slice.From < slice.To && !e.over(ctx) {
-			slice.Seen = e.Session.Settled()
-			began, deaths := time.Now(), client.Deaths
-			result, next, err := client.Explore(slice, e.Session.RunOptions())
-			if err != nil {
+			var err error
+			if slice.From, err = e.runSlice(ctx, client, slice); err != nil {
 				return err
 			}
-			if client.Deaths > deaths {
-				e.lost.Add(int64(time.Since(began)))
-			}
-			e.Session.Count(&result.Tally)
-			e.Session.Record(ctx, client, result.Violations)
-			slice.From = next
 		}
 	}
 	return nil
+}
+
+// runSlice runs as much of a slice as a worker does at one go, and returns the index at which to go on.
+func (e *exploration) runSlice(ctx context.Context, client *worker.Client, slice worker.Slice) (next int, err error) {
+	slice.Seen = e.Session.Settled()
+	opts := e.Session.RunOptions()
+	if slices.Contains(slice.Seen, check.Hang.ID("stuck")) {
+		opts.Patience = briefPatience
+	}
+	began, deaths := time.Now(), client.Deaths
+	result, next, err := client.Explore(slice, opts)
+	took := time.Since(began)
+	e.Session.Count(&result.Tally)
+	if err != nil {
+		return next, err
+	}
+	e.Session.Record(ctx, client, result.Violations)
+	if client.Deaths > deaths {
+		return next, e.lose(took)
+	}
+	return next, nil
 }

@@ -2,10 +2,10 @@ package supervise
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,90 +21,96 @@ import (
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
-// maxFruitless ends a run whose fuzzer keeps stopping with nothing new, as it does on a crash that is already known.
+// maxFruitless is how often the fuzzer may stop with nothing new, as it does on a crash that has been found.
 const maxFruitless = 20
 
-// Fuzz runs Go's fuzzer until the plan's time ends. That fuzzer stops at a
-// failure, so Fuzz records the finding, makes it known, and starts it again.
-func (t *Target) Fuzz(ctx context.Context, plan Plan) (shortfall string, err error) {
+// Fuzz runs Go's fuzzer until the plan's time ends. That fuzzer stops at a failure, so Fuzz
+// records the finding, makes it known, and starts it again. Its error is for [Target.Report].
+func (t *Target) Fuzz(ctx context.Context, plan Plan) (err error) {
 	client := t.Client()
 	defer client.Close()
 	if err := t.Session.Begin(ctx, client); err != nil {
-		return "", err
+		return err
 	}
 	// The inputs of earlier runs are a corpus too.
 	cache := filepath.Join(t.scratch, "fuzz")
 	if !t.options.NoCorpus {
 		if cache, err = build.FuzzCache(report.FileName(t.Name)); err != nil {
-			return "", err
+			return err
 		}
 	}
-	fruitless := 0
-	for deadline := time.Now().Add(plan.Time); ctx.Err() == nil && time.Now().Before(deadline); {
+	fruitless, deadline := 0, time.Now().Add(plan.Time)
+	for fruitless < maxFruitless && t.stopped(ctx) == nil && time.Now().Before(deadline) {
 		_, before := t.Session.Progress()
-		complaint, err := t.fuzzOnce(ctx, client, plan, cache, time.Until(deadline))
-		if err != nil {
-			return "", err
+		if err := t.fuzzOnce(ctx, client, plan, cache, deadline); err != nil {
+			return err
 		}
-		_, after := t.Session.Progress()
-		if complaint == "" || len(after) > len(before) {
-			continue
-		}
-		if fruitless++; fruitless == maxFruitless && len(after) == 0 {
-			return "", fmt.Errorf("the fuzzer keeps stopping, and no trace shows why:\n%s", complaint)
-		} else if fruitless == maxFruitless {
-			return keepsDying, nil
+		if _, after := t.Session.Progress(); len(after) == len(before) {
+			fruitless++
 		}
 	}
-	if ctx.Err() != nil {
-		return interrupted, nil
+	if plan.Time = time.Until(deadline); fruitless == maxFruitless && plan.Time > 0 {
+		if t.failed() {
+			return errKeepsDying
+		}
+		plan.Note("the fuzzer cannot get past a known crash, so random traces take the rest of the time")
+		return t.generate(ctx, plan, client)
 	}
-	return "", t.tallyInputs(ctx, client, filepath.Join(cache, t.test))
+	return cmp.Or(t.tallyInputs(ctx, client, filepath.Join(cache, t.test)), t.stopped(ctx))
 }
 
 var execs = regexp.MustCompile(`execs: (\d+)`)
 
-// fuzzOnce runs the fuzzer until it stops, and records what it found. It returns its output if it failed.
-func (t *Target) fuzzOnce(ctx context.Context, client *worker.Client, plan Plan, cache string, limit time.Duration) (complaint string, err error) {
-	order := worker.FuzzOrder{Options: t.options, Seed: plan.Seed}
+// fuzzOnce runs the fuzzer until it stops, and records what it found.
+func (t *Target) fuzzOnce(ctx context.Context, client *worker.Client, plan Plan, cache string, deadline time.Time) (err error) {
+	order := &worker.FuzzOrder{Options: t.options, Seed: plan.Seed}
 	if order.Dir, err = os.MkdirTemp(t.scratch, "round"); err != nil {
-		return "", err
+		return err
 	}
 	_, found := t.Session.Progress()
 	order.Options.Known, order.Options.KnownIDs = nil, slices.Concat(t.Session.Accepted(), found)
-	env, err := order.Env()
-	if err != nil {
-		return "", err
-	}
-	cmd := exec.CommandContext(ctx, t.command.Path, "-test.run=^$", "-test.fuzz=^"+t.test+"$",
+	printed, failure := t.crew.Fuzz(order, "-test.run=^$", "-test.fuzz=^"+t.test+"$",
 		"-test.fuzzcachedir="+cache, "-test.fuzzminimizetime=0x",
-		"-test.fuzztime="+max(limit, time.Second).String(), fmt.Sprint("-test.parallel=", plan.Jobs))
-	// The fuzzer writes a failing input under its working folder, which must not be the user's.
-	cmd.Dir, cmd.Env = order.Dir, slices.Concat(os.Environ(), t.command.Env, []string{env})
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 5*time.Second
-	output, failed := cmd.CombinedOutput()
-	if counts := execs.FindAllSubmatch(output, -1); counts != nil {
-		n, _ := strconv.Atoi(string(counts[len(counts)-1][1]))
+		"-test.fuzztime="+max(time.Until(deadline), time.Second).String(), fmt.Sprint("-test.parallel=", plan.Jobs))
+	if counts := execs.FindAllStringSubmatch(printed, -1); counts != nil {
+		n, _ := strconv.Atoi(counts[len(counts)-1][1])
 		t.Session.Count(&finding.Tally{Traces: n})
 	}
-	if failed == nil {
-		return "", nil
+	if failure == nil {
+		return nil
 	}
+	explained, err := t.recordRound(ctx, client, order)
+	// The fuzzer sometimes takes the end of its own time for a failure.
+	timeIsUp := time.Now().After(deadline) && strings.Contains(printed, context.DeadlineExceeded.Error())
+	if err != nil || explained || timeIsUp || ctx.Err() != nil {
+		return err
+	}
+	return fmt.Errorf("%w\nno trace shows why, so that is no finding; if it was killed for want of memory, lower --jobs", failure)
+}
+
+// recordRound records what made the fuzzer fail, and reports whether any trace shows that.
+func (t *Target) recordRound(ctx context.Context, client *worker.Client, order *worker.FuzzOrder) (explained bool, err error) {
 	violations, last, err := order.Collect()
 	if err != nil {
-		return "", err
+		return false, err
 	}
+	explained = len(violations) > 0
 	violations = slices.DeleteFunc(violations, func(v finding.Violation) bool { return v.ID == check.RaceReported })
 	t.Session.Record(ctx, client, violations)
-	if len(violations) == 0 {
-		// A process died or raced, and only running its last trace again can say how.
-		for _, tr := range last {
-			if err := t.Session.Try(ctx, client, tr); err != nil {
-				return "", err
-			}
-		}
+	if len(violations) > 0 || ctx.Err() != nil {
+		return explained, nil
 	}
-	return failed.Error() + "\n" + string(output), nil
+	// A process died or raced, and only running its last trace again can say how.
+	for _, tr := range last {
+		result, err := client.Run(tr, t.Session.RunOptions())
+		if err != nil {
+			return false, err
+		}
+		t.Session.Count(&result.Tally)
+		t.Session.Record(ctx, client, result.Violations)
+		explained = explained || len(result.Violations) > 0
+	}
+	return explained, nil
 }
 
 // tallyInputs runs the inputs that the fuzzer kept, since its processes cannot report what they reached.

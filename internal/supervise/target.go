@@ -4,14 +4,10 @@ package supervise
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/queueconform/queueconform/internal/build"
 	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/internal/report"
-	"github.com/queueconform/queueconform/internal/spelling"
 	"github.com/queueconform/queueconform/internal/worker"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -21,41 +17,42 @@ const lazyCollector = "GOGC=400"
 
 // Target is a built target, with a session that has not begun.
 type Target struct {
+	// Name is one under which a replay finds the same test.
 	Name    string
 	Session *session.Session
+	// Notes tell the user which of the test's options a search goes without.
+	Notes []string
 
 	binary  build.Binary
 	options session.Options
-	command worker.Command
+	crew    *worker.Crew
 	// test is the test or fuzz function that calls the library.
 	test    string
 	scratch string
 	cover   bool
 }
 
-// Open asks a binary what it can do, and checks the options against that.
+// Open asks a binary what it can do, and checks the options against that. The target's workers end when ctx is done.
 func Open(ctx context.Context, spec build.Spec, binary build.Binary, built build.Options, opts session.Options) (*Target, error) {
-	t := &Target{Name: spec.Name, binary: binary, scratch: built.Scratch, cover: built.Cover}
 	// One thread hands over between goroutines fastest, and the same way every time.
-	t.command = worker.Command{Path: binary.Path, Dir: binary.Dir, Env: []string{"GOMAXPROCS=1", lazyCollector}}
+	command := worker.Command{Path: binary.Path, Dir: binary.Dir, Scratch: built.Scratch, Env: []string{"GOMAXPROCS=1", lazyCollector}}
 	if built.Race {
-		t.command.Env = []string{"GOMAXPROCS=2", lazyCollector, worker.RaceEnv}
+		command.Env = []string{"GOMAXPROCS=2", lazyCollector, worker.RaceEnv}
 	}
-	discovery := t.command
-	if spec.Test != "" {
-		discovery = discovery.With(only(spec.Test))
-	}
-	hellos, err := worker.Discover(ctx, discovery)
+	hello, ambiguous, err := discovery{command, spec, built.Fuzz}.choose(ctx)
 	if err != nil {
 		return nil, err
 	}
-	hello, err := t.choose(hellos, spec, built.Fuzz)
-	if err != nil {
-		return nil, err
+	t := &Target{Name: spec.Name, binary: binary, test: hello.Test.Name, scratch: built.Scratch, cover: built.Cover}
+	t.crew = worker.NewCrew(ctx, command.With(only(t.test)), built.Cover)
+	if ambiguous {
+		t.Name += ":" + t.test
 	}
-	opts.KnownIDs = slices.Concat(opts.KnownIDs, hello.Known)
-	t.options = opts
-	if t.Session, err = session.New(hello.Profile, opts); err != nil || len(opts.Scope.Features) == 0 {
+	t.options, t.Notes = underFlags(hello.Test, opts)
+	if binary.Dir == "" {
+		t.Notes = nil // The test is not the user's.
+	}
+	if t.Session, err = session.New(hello.Profile, t.options); err != nil || len(t.options.Scope.Features) == 0 {
 		return t, err
 	}
 	// Only the target knows which of its feature gates depend on others.
@@ -65,52 +62,47 @@ func Open(ctx context.Context, spec build.Spec, binary build.Binary, built build
 	return t, err
 }
 
-// choose picks the one test to run: a fuzz function for fuzzing, and otherwise a test if there is one.
-func (t *Target) choose(hellos []worker.Hello, spec build.Spec, fuzzing bool) (worker.Hello, error) {
-	isFuzz := func(h worker.Hello) bool { return strings.HasPrefix(h.Test, "Fuzz") }
-	chosen := slices.DeleteFunc(slices.Clone(hellos), func(h worker.Hello) bool { return isFuzz(h) != fuzzing })
-	if len(chosen) == 0 && !fuzzing {
-		chosen = hellos
-	}
-	switch {
-	case len(hellos) == 0 && spec.Test != "":
-		return worker.Hello{}, fmt.Errorf("it has no %s that calls props.Check or fuzz.Run", spelling.Clip(spec.Test))
-	case len(hellos) == 0:
-		return worker.Hello{}, build.ErrNoTest
-	case len(chosen) == 0:
-		return worker.Hello{}, errors.New("no fuzz function in the package calls fuzz.Run; add to a _test.go file:\n" +
-			"\tfunc FuzzConform(f *testing.F) { fuzz.Run(f, target.Target{New: newAdapter}) }")
-	case len(chosen) > 1:
-		return worker.Hello{}, fmt.Errorf("both %s and %s call the library; name one, as in %s:%[1]s", testOf(chosen[0]), testOf(chosen[1]), spec.Path)
-	}
-	t.test = testOf(chosen[0])
-	return chosen[0], nil
-}
-
-// testOf leaves out the seed that a fuzz function runs under.
-func testOf(h worker.Hello) string { return strings.TrimSuffix(h.Test, "/seed#0") }
-
-func only(test string) string {
-	var levels []string
-	for level := range strings.SplitSeq(test, "/") {
-		levels = append(levels, `^\Q`+level+`\E$`)
-	}
-	return "-test.run=" + strings.Join(levels, "/")
-}
-
 // Client returns a runner with a worker of its own. The caller must close it.
-func (t *Target) Client() *worker.Client {
-	return &worker.Client{Command: t.command.With(only(t.test)), Scratch: t.scratch, Cover: t.cover}
-}
+func (t *Target) Client() *worker.Client { return t.crew.Client() }
 
-// Report sums up the session. If the run fell short, shortfall says why. Every client must have been closed.
-func (t *Target) Report(shortfall string) (r report.Report, err error) {
-	if r = t.Session.Report(t.Name); shortfall != "" {
-		r.Reason = shortfall
-		r.Judge()
+// ErrInterrupted says that a run was stopped from outside.
+var ErrInterrupted = worker.ErrInterrupted
+
+// errKeepsDying ends a search whose verdict is settled, and which spends its time on starting workers.
+var errKeepsDying = errors.New("stopped early, since the target keeps crashing")
+
+// Report sums up the session, given what ended it early, if anything did. Every client must have been closed.
+// The error is one that the user should see beside the report, which holds whatever was found before it.
+func (t *Target) Report(cause error) (report.Report, error) {
+	r := t.Session.Report(t.Name)
+	err := t.crew.Err()
+	switch {
+	case errors.Is(cause, ErrInterrupted):
+		r.Reason = ErrInterrupted.Error()
+	case errors.Is(cause, errKeepsDying):
+		r.Reason = errKeepsDying.Error()
+	case cause != nil:
+		err = cause
 	}
 	if t.cover {
-		r.Coverage.Statements, err = t.statements()
+		var coverErr error
+		r.Coverage.Statements, coverErr = t.statements()
+		err = errors.Join(err, coverErr)
 	}
+	if err != nil {
+		r.Reason = "stopped by an error"
+	}
+	r.Judge()
 	return r, err
 }
+
+// stopped returns why a search cannot go on, or nil.
+func (t *Target) stopped(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return ErrInterrupted
+	}
+	return t.crew.Err()
+}
+
+// failed reports whether the verdict is a failure, whatever else is found.
+func (t *Target) failed() bool { return t.Session.Report(t.Name).Verdict == report.Fail }

@@ -1,76 +1,52 @@
 package worker
 
 import (
-	"context"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"regexp"
-	"strings"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Discover runs a test binary, and returns the hello of each test in it that calls the library.
-func Discover(ctx context.Context, c Command) (hellos []Hello, err error) {
-	const limit = 5 * time.Minute
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("its tests did not end within %s; name the one to run as PACKAGE:TestName", limit))
-	defer cancel()
-	p, err := start(c.With("-test.short"), modeEnv+"="+helloMode)
-	if err != nil {
-		return nil, err
-	}
-	defer p.stop()
-	defer context.AfterFunc(ctx, p.kill)()
-	for {
-		hello, err := p.greet()
-		switch {
-		case ctx.Err() != nil:
-			return nil, context.Cause(ctx)
-		case err == nil:
-			hellos = append(hellos, hello)
-		case !errors.Is(err, io.EOF):
-			return nil, err
-		case len(hellos) == 0 && fatal.MatchString(p.printed.String()):
-			return nil, fmt.Errorf("its tests crash before any trace runs:\n%s", lastWords(p.printed.String()))
-		default:
-			return hellos, nil
-		}
-	}
-}
+const (
+	// verbose makes package testing print what an adapter logs at once, and not when the test ends.
+	verbose = "-test.v"
+	// A worker notices by itself that its target hangs. These limits are for one that is frozen whole.
+	sliceLimit, traceLimit = 5 * time.Minute, time.Hour
+	// A death is a finding only if it comes again within so many runs of its trace, or so much time.
+	confirmTries, confirmLimit = 200, 10 * time.Second
+)
 
 // Client runs traces in a worker, and starts another whenever that one dies.
 type Client struct {
-	// Command must select a single test.
-	Command Command
-	// Scratch is a folder for the journal and, if Cover is set, for coverage profiles named *.cover.
-	Scratch string
-	Cover   bool
 	// Deaths counts the workers that crashed or hung while exploring.
 	Deaths int
 
+	crew    *Crew
 	process *process
 	journal string
 }
 
 // Run implements session.Runner.
 func (c *Client) Run(t trace.Trace, opts driver.Options) (finding.Result, error) {
-	rep, death, err := c.call(request{Trace: &t, Options: opts})
+	rep, death, err := c.call(request{Trace: &t, Options: opts}, traceLimit)
 	if death != nil {
-		return death.result(t), nil
+		return c.confirm(*death, t, opts)
 	}
 	return rep.Result, err
 }
 
 // Explore runs part of a slice, and returns the index at which to go on.
 func (c *Client) Explore(slice Slice, opts driver.Options) (result finding.Result, next int, err error) {
-	rep, death, err := c.call(request{Slice: &slice, Options: opts})
+	if c.Deaths > 0 {
+		slice.Time = 0 // A worker's tally dies with it, so it now reports after every trace.
+	}
+	rep, death, err := c.call(request{Slice: &slice, Options: opts}, sliceLimit)
 	if death != nil || rep.Result.Abandoned {
 		c.Deaths++
 	}
@@ -78,91 +54,120 @@ func (c *Client) Explore(slice Slice, opts driver.Options) (result finding.Resul
 		return rep.Result, rep.Next, err
 	}
 	index, t, err := ReadJournal(c.journal)
-	if err != nil {
-		return result, 0, fmt.Errorf("a worker died outside any trace (%s):\n%s", death.how, death.words)
+	if err != nil || index < slice.From || index >= slice.To {
+		return result, 0, c.crew.fail(errors.New(death.describe("between two traces, a worker") + "\n" + noTraceToBlame))
 	}
-	result = death.result(t)
-	result.Tally.Traces = index + 1 - slice.From
-	return result, index + 1, nil
+	result, err = c.confirm(*death, t, opts)
+	result.Tally.Traces += index - slice.From
+	return result, index + 1, err
+}
+
+const noTraceToBlame = "that is no finding; look for a cause outside the traces, such as state that outlives a queue"
+
+// confirm blames a death on the target if the trace kills another worker too.
+func (c *Client) confirm(death ending, t trace.Trace, opts driver.Options) (finding.Result, error) {
+	if c.crew.recurs(death) {
+		return death.result(t), nil
+	}
+	tries, variant := 0, t
+	for began := time.Now(); tries < confirmTries && time.Since(began) < confirmLimit; tries++ {
+		if t.Concurrent() {
+			// Every other try keeps the schedule, which is the likeliest to fail.
+			variant.Schedule = t.Schedule + uint64(tries%2*tries)
+		}
+		_, again, err := c.call(request{Trace: &variant, Options: opts}, traceLimit)
+		if err != nil {
+			return finding.Result{}, err
+		}
+		if again != nil {
+			c.crew.noteRecurring(*again)
+			return again.result(variant), nil
+		}
+	}
+	return finding.Result{}, c.crew.fail(fmt.Errorf("%s\nit was running this trace:\n%s\nwhich ran %d more times without a crash, so %s",
+		death.describe("a worker"), indent(t.String()), tries, noTraceToBlame))
 }
 
 // Close ends the worker, if there is one.
 func (c *Client) Close() {
 	if c.process != nil {
-		c.process.stop()
-		c.process = nil
+		c.stop()
 	}
 }
 
-func (c *Client) call(req request) (reply, *death, error) {
+func (c *Client) stop() ending {
+	p := c.process
+	c.process = nil
+	return p.stop()
+}
+
+// call returns a reply, or a death that may be the target's fault, or an error.
+func (c *Client) call(req request, limit time.Duration) (reply, *ending, error) {
 	if err := c.ensureRunning(); err != nil {
-		return reply{}, nil, err
+		return reply{}, nil, c.crew.fail(err)
 	}
 	p := c.process
-	_ = json.NewEncoder(p.stdin).Encode(req) // If the worker has died, receive says how.
+	timer := time.AfterFunc(limit, p.kill)
+	_ = json.NewEncoder(p.requests).Encode(req) // If the worker has died, receive says so.
 	rep, err := receive[reply](p)
-	if errors.Is(err, io.EOF) {
-		c.process = nil
-		return rep, &death{printed: p.printed.String(), words: lastWords(p.printed.String()), how: p.stop()}, nil
+	switch inTime := timer.Stop(); {
+	case !inTime:
+		err = fmt.Errorf("a worker gave no answer in %s; see whether it was stopped, or the machine is swapping%s", limit, quote(c.stop().printed))
+	case errors.Is(err, errEnded):
+		death := c.stop()
+		if err = death.excuse(); err == nil && c.crew.halted.Err() == nil {
+			return reply{}, &death, nil
+		}
+	case err != nil:
+		err = fmt.Errorf("a worker's reply is garbled; the target must not write to files that it did not open: %w%s", err, quote(c.stop().printed))
+	default:
+		return c.accept(rep)
 	}
-	rep.Result.Violations = nameRaces(rep.Result.Violations, p.printed.String())
+	return reply{}, nil, c.crew.fail(err)
+}
+
+// accept completes a reply with what the worker printed before it.
+func (c *Client) accept(rep reply) (reply, *ending, error) {
+	printed := c.process.output.next()
+	rep.Result.Violations = nameRaces(rep.Result.Violations, printed)
 	if rep.Retiring {
 		c.Close()
 	}
-	if rep.Error != "" {
-		err = errors.New(rep.Error)
+	if rep.Error == "" {
+		return rep, nil, nil
+	}
+	err := errors.New(rep.Error + quote(printed))
+	if !rep.Refused {
+		err = c.crew.fail(err)
 	}
 	return rep, nil, err
 }
 
-func (c *Client) ensureRunning() error {
+func (c *Client) ensureRunning() (err error) {
 	if c.process != nil {
 		return nil
 	}
-	journal, err := os.CreateTemp(c.Scratch, "journal")
-	if err != nil {
+	command := c.crew.command.With(verbose)
+	if c.journal != "" {
+		_ = os.Remove(c.journal) // Its folder is removed later anyway.
+	}
+	if c.journal, err = newFile(command.Scratch, "journal"); err != nil {
 		return err
 	}
-	if c.journal = journal.Name(); journal.Close() != nil {
-		return fmt.Errorf("cannot write to %s", c.Scratch)
-	}
-	command := c.Command
-	if c.Cover {
+	if c.crew.cover {
 		command = command.With("-test.coverprofile=" + c.journal + ".cover")
 	}
-	p, err := start(command, modeEnv+"="+serveMode, journalEnv+"="+c.journal)
-	if err != nil {
+	if c.process, err = start(c.crew.halted, command, serveMode, journalEnv+"="+c.journal); err != nil {
 		return err
 	}
-	if _, err := p.greet(); err != nil {
-		printed := p.printed.String()
-		return fmt.Errorf("a worker did not start (%s): %w\n%s", p.stop(), err, lastWords(printed))
+	defer time.AfterFunc(startLimit, c.process.kill).Stop()
+	if _, err = c.process.greet(); err == nil {
+		return nil
 	}
-	c.process = p
-	return nil
-}
-
-// death is the end of a worker in the middle of a request.
-type death struct{ how, printed, words string }
-
-func (d *death) result(t trace.Trace) finding.Result {
-	crash := finding.Violation{ID: check.Panic.ID("in-background"), Trace: t, About: "the target", Want: "a clean run", Got: d.how, Details: d.words}
-	if fatal.MatchString(d.words) {
-		crash.Got, _, _ = strings.Cut(d.words, "\n")
+	end := c.stop()
+	if !errors.Is(err, errEnded) {
+		return err
 	}
-	// The detector may have reported the race that then killed the process.
-	return finding.Result{Violations: append(racesIn(d.printed, t), crash), Tally: finding.Tally{Traces: 1}}
-}
-
-var fatal = regexp.MustCompile(`(?m)^(panic|fatal error): `)
-
-// lastWords returns the start of a crash's message or, if there is none, the end of the output.
-func lastWords(printed string) string {
-	const most = 30
-	if at := fatal.FindStringIndex(printed); at != nil {
-		lines := strings.SplitN(printed[at[0]:], "\n", most+1)
-		return strings.Join(lines[:min(len(lines), most)], "\n")
-	}
-	lines := strings.Split(strings.TrimSpace(printed), "\n")
-	return strings.Join(lines[max(len(lines)-most, 0):], "\n")
+	return cmp.Or(end.excuse(), errors.New(end.describe("before it reached the library, a worker")+
+		"\nthe test must be able to run again, and in several processes at once; for one at a time, give --jobs 1"))
 }

@@ -1,10 +1,15 @@
 package worker
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
+	"strings"
+	"testing"
 
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/session"
@@ -18,23 +23,70 @@ const fuzzEnv = "QUEUECONFORM_FUZZ"
 type FuzzOrder struct {
 	Options session.Options
 	Seed    uint64
-	Dir     string
+	// Dir is a folder for those files. Home is the one that the test runs in, or empty for any.
+	Dir, Home string
 
 	journal *Journal
 }
 
-// Env returns the environment variable that carries the order.
-func (o *FuzzOrder) Env() (string, error) {
-	data, err := json.Marshal(o)
-	return fuzzEnv + "=" + string(data), err
+// Fuzz runs Go's fuzzer until it stops or the run is interrupted, and returns what it printed.
+// It has failed unless the error is nil.
+func (c *Crew) Fuzz(order *FuzzOrder, args ...string) (printed string, err error) {
+	order.Home = c.command.Dir
+	data, err := json.Marshal(order)
+	if err != nil {
+		return "", err
+	}
+	p, err := start(c.halted, c.command.With(args...), fuzzMode, fuzzEnv+"="+string(data))
+	if err != nil {
+		return "", err
+	}
+	defer context.AfterFunc(c.run, p.interrupt)()
+	<-p.exited
+	end := p.stop()
+	if !end.state.Success() {
+		err = errors.New(end.describe("the fuzzer"))
+	}
+	return end.printed, err
 }
 
-// ReadFuzzOrder returns this process's order, or nil if it has no supervisor.
-func ReadFuzzOrder() (order *FuzzOrder, err error) {
-	if data := os.Getenv(fuzzEnv); data != "" {
-		err = json.Unmarshal([]byte(data), &order)
+// TakeFuzzOrder returns this process's order, or nil if it has no supervisor.
+//
+// The fuzzer saves a failing input under its working folder, which must not be
+// the user's. So the process that coordinates it moves to the order's folder.
+func TakeFuzzOrder(f *testing.F) *FuzzOrder {
+	if supervisor.mode == fuzzMode {
+		f.Chdir(fuzzOrder.Dir)
 	}
-	return order, err
+	return fuzzOrder
+}
+
+// fuzzOrder is read before the test's own code runs, to bring the coordinator's children back home.
+var fuzzOrder = func() (order *FuzzOrder) {
+	data := os.Getenv(fuzzEnv)
+	if data == "" {
+		return nil
+	}
+	err := json.Unmarshal([]byte(data), &order)
+	if err == nil && order.Home != "" {
+		err = os.Chdir(order.Home)
+	}
+	if err != nil {
+		log.Fatalf("%s: %v", fuzzEnv, err)
+	}
+	return order
+}()
+
+// CatchMisuse turns the panic with which package testing refuses a call on
+// a fuzz function's *testing.F into an error, since the queue is not to blame.
+func CatchMisuse(result finding.Result, err error) (finding.Result, error) {
+	for _, v := range result.Violations {
+		if strings.Contains(v.Got, "was called inside the fuzz target") {
+			return finding.Result{Abandoned: result.Abandoned},
+				fmt.Errorf("the adapter may not use the *testing.F while a trace runs; have it return an error instead\n%s\n%s", v.Got, v.Details)
+		}
+	}
+	return result, err
 }
 
 func (o *FuzzOrder) path(kind string) string {

@@ -1,8 +1,10 @@
 // Package worker runs a target in a process of its own, so that its crash is only a finding.
 //
-// A worker is a Go test binary whose test calls the library. The supervisor
-// sends it JSON requests on standard input. Replies come on standard output,
-// each on a marked line, since the target may print there too.
+// A worker is a Go test binary whose test calls the library. It leads a process
+// group of its own, so no signal for the supervisor reaches it. Requests and replies
+// are JSON, each on a pipe of its own, and what the target prints goes to a file.
+//
+// [Discover], [Crew] and [Client] are the supervisor's side, and [Serve] is the worker's.
 package worker
 
 import (
@@ -19,12 +21,15 @@ import (
 )
 
 const (
-	// modeEnv tells a test to serve requests, or only to say hello.
-	modeEnv              = "QUEUECONFORM_WORKER"
-	serveMode, helloMode = "serve", "hello"
+	// modeEnv tells a test to serve requests, only to say hello, or to run Go's fuzzer.
+	modeEnv                        = "QUEUECONFORM_WORKER"
+	serveMode, helloMode, fuzzMode = "serve", "hello", "fuzz"
+	// pipesEnv holds the descriptors of the pipes for requests and replies.
+	pipesEnv = "QUEUECONFORM_PIPES"
 	// journalEnv names the file in which a worker notes each trace before it runs it.
 	journalEnv = "QUEUECONFORM_JOURNAL"
-	marker     = "@queueconform "
+	// oldMarker starts a hello of protocol 2, which came on standard output.
+	oldMarker = "@queueconform "
 )
 
 // protocol names the version of these messages. Tallies go by index, so it also covers the tables.
@@ -36,18 +41,26 @@ func protocol() string {
 	for c := range condition.All() {
 		_, _ = fmt.Fprintln(h, c)
 	}
-	return fmt.Sprintf("2-%08x", h.Sum32())
+	return fmt.Sprintf("3-%08x", h.Sum32())
+}
+
+// Test is a test or fuzz function that calls the library, with the options that it gives.
+type Test struct {
+	Name string
+	// Known holds the ids of the findings that the test itself accepts.
+	Known    []string
+	Scope    profile.Scope
+	NoCorpus bool
+	// Out is empty unless the test chooses a folder.
+	Out string
 }
 
 // Hello is a worker's first message.
 type Hello struct {
 	Protocol string
-	// Test is the test or fuzz function that called the library.
-	Test    string
-	Profile profile.Profile
-	// Known holds the ids of the findings that the test itself accepts.
-	Known []string
-	Error string
+	Test     Test
+	Profile  profile.Profile
+	Error    string
 }
 
 // Slice is a stretch of one block of generated traces.
@@ -76,4 +89,6 @@ type reply struct {
 	// Retiring says that the worker exits after this reply.
 	Retiring bool
 	Error    string
+	// Refused says that the error is only the target's refusal of the trace's header.
+	Refused bool
 }

@@ -44,23 +44,15 @@ func racesIn(printed string, t trace.Trace) (races []finding.Violation) {
 	return races
 }
 
-var (
-	// A function outside the standard library has a dot in the first element of its import path.
-	frame = regexp.MustCompile(`(?m)^  [\w-]+\.[\w.-]+/(?:[\w.%-]+/)*[\w%-]+\.(.+)\(\)$`)
-	// anyFrame serves for a module whose path has no dot.
-	anyFrame = regexp.MustCompile(`(?m)^  (?:[\w.%-]+/)*[\w%-]+\.(.+)\(\)$`)
-	// decoration is what varies with the compiler: type arguments, receivers' stars, numbered closures.
-	decoration = regexp.MustCompile(`\[.*\]|\.(func|gowrap|deferwrap)\d.*|-(range\d+|fm).*|[^\w.]`)
-)
+// decoration is what varies with the compiler: type arguments, receivers' stars, numbered closures.
+var decoration = regexp.MustCompile(`\[.*\]|\.(func|gowrap|deferwrap)\d.*|-(range\d+|fm).*|[^\w.]`)
 
 // placeOf names the innermost function of a stack that is not the standard library's.
 func placeOf(stack string) string {
-	match := frame.FindStringSubmatch(stack)
-	if match == nil {
-		match = anyFrame.FindStringSubmatch(stack)
-	}
-	if match == nil {
+	calls := callsIn(stack)
+	if len(calls) == 0 {
 		return "unknown"
 	}
-	return decoration.ReplaceAllString(match[1], "")
+	i := max(0, slices.IndexFunc(calls, func(c call) bool { return !c.isStandard() }))
+	return decoration.ReplaceAllString(calls[i].function, "")
 }

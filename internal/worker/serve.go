@@ -2,10 +2,10 @@ package worker
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/signal"
 	"runtime"
 	"slices"
 	"testing"
@@ -22,21 +22,17 @@ import (
 // maxGoroutines retires a worker whose target leaks, before that uses up memory.
 const maxGoroutines = 2000
 
-// Wanted reports whether this process was started as a worker.
-func Wanted() bool { return os.Getenv(modeEnv) != "" }
-
-// Serve answers a supervisor's requests until it closes standard input.
-func Serve(t *testing.T, tgt target.Target, known []string) {
-	// Ctrl-C reaches every process, and the supervisor still needs this one to finish its report.
-	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
-	hello := Hello{Protocol: protocol(), Test: t.Name(), Known: known}
-	d, err := driver.New(t, tgt)
+// Serve answers a supervisor's requests until there are no more.
+func Serve(t *testing.T, tgt target.Target, test Test) {
+	hello := Hello{Protocol: protocol(), Test: test}
+	d, err := newDriver(t, tgt)
 	if err != nil {
 		hello.Error = err.Error()
 	} else {
 		hello.Profile = d.Profile
 	}
-	if send(t, hello); err != nil || os.Getenv(modeEnv) == helloMode {
+	send(t, hello)
+	if err != nil || supervisor.mode == helloMode {
 		return
 	}
 	journal, err := OpenJournal(os.Getenv(journalEnv))
@@ -44,25 +40,30 @@ func Serve(t *testing.T, tgt target.Target, known []string) {
 		t.Fatal(err)
 	}
 	s := &server{t: t, driver: d, journal: journal}
-	for requests := json.NewDecoder(os.Stdin); requests.More(); {
+	for requests := json.NewDecoder(supervisor.requests); requests.More(); {
 		var req request
 		if err := requests.Decode(&req); err != nil {
 			t.Fatal(err)
 		}
 		rep := s.answer(req)
-		rep.Retiring = rep.Result.Abandoned || runtime.NumGoroutine() > maxGoroutines
-		if send(t, rep); rep.Retiring {
+		send(t, rep)
+		if rep.Retiring {
 			os.Exit(1)
 		}
 	}
 }
 
+func newDriver(t *testing.T, tgt target.Target) (*driver.Driver, error) {
+	if t.Failed() {
+		return nil, errors.New("the test failed before it called the library; put right what it reports")
+	}
+	return driver.New(t, tgt)
+}
+
 func send[M Hello | reply](t *testing.T, message M) {
-	data, err := json.Marshal(message)
-	if err != nil {
+	if err := json.NewEncoder(supervisor.replies).Encode(message); err != nil {
 		t.Fatal(err)
 	}
-	fmt.Printf("\n%s%s\n", marker, data)
 }
 
 type server struct {
@@ -77,12 +78,18 @@ func (s *server) answer(req request) (rep reply) {
 	if req.Slice != nil {
 		rep.Result, rep.Next, err = s.explore(*req.Slice, req.Options)
 	} else {
-		rep.Result, err = s.driver.Run(s.t, *req.Trace, req.Options)
+		rep.Result, err = s.run(*req.Trace, req.Options)
 	}
 	if err != nil {
-		rep.Error = err.Error()
+		rep.Error, rep.Refused = err.Error(), !s.t.Failed() && !s.t.Skipped()
 	}
+	// A test that has failed stays so, and could not tell of a second failure.
+	rep.Retiring = err != nil && !rep.Refused || rep.Result.Abandoned || runtime.NumGoroutine() > maxGoroutines
 	return rep
+}
+
+func (s *server) run(t trace.Trace, opts driver.Options) (finding.Result, error) {
+	return CatchMisuse(s.driver.Run(s.t, t, opts))
 }
 
 func (s *server) explore(slice Slice, opts driver.Options) (sum finding.Result, next int, err error) {
@@ -92,13 +99,16 @@ func (s *server) explore(slice Slice, opts driver.Options) (sum finding.Result, 
 		if err := s.journal.Note(next, t); err != nil {
 			return sum, next, err
 		}
-		result, err := s.driver.Run(s.t, t, opts)
+		result, err := s.run(t, opts)
+		if err != nil {
+			return sum, next, fmt.Errorf("%w\nin this trace:\n%s", err, indent(t.String()))
+		}
 		next++
 		sum.Tally.Add(&result.Tally)
 		sum.Abandoned = result.Abandoned
 		sum.Violations = slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return slices.Contains(slice.Seen, v.ID) })
-		if err != nil || len(sum.Violations) > 0 || sum.Abandoned || time.Now().After(deadline) {
-			return sum, next, err
+		if len(sum.Violations) > 0 || sum.Abandoned || !time.Now().Before(deadline) {
+			break
 		}
 	}
 	return sum, next, nil

@@ -1,0 +1,115 @@
+package supervise
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	gobuild "go/build"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/build"
+	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/internal/worker"
+)
+
+// discovery finds the one test of a binary to run.
+type discovery struct {
+	command worker.Command
+	spec    build.Spec
+	fuzzing bool
+}
+
+// choose returns the hello of that test, and whether a replay would have to be told its name.
+func (d discovery) choose(ctx context.Context) (hello worker.Hello, ambiguous bool, err error) {
+	found, err := d.runTests(ctx)
+	if err != nil {
+		return hello, false, err
+	}
+	switch chosen := d.suitable(found.Hellos); len(chosen) {
+	case 0:
+		return hello, false, d.explain(found)
+	case 1:
+		replayable := discovery{command: d.command, spec: d.spec}.suitable(found.Hellos)
+		return chosen[0], d.spec.Test == "" && len(replayable) != 1, nil
+	default:
+		return hello, false, fmt.Errorf("both %s and %s call the library; name one, as in %s:%[1]s", chosen[0].Test.Name, chosen[1].Test.Name, d.spec.Path)
+	}
+}
+
+// runTests spares the package's long tests, unless the one that is wanted may be among them.
+func (d discovery) runTests(ctx context.Context) (worker.Discovery, error) {
+	if d.spec.Test != "" {
+		return worker.Discover(ctx, d.command.With(only(d.spec.Test)))
+	}
+	short, err := worker.Discover(ctx, d.command.With("-test.short"))
+	switch {
+	case err != nil || len(d.suitable(short.Hellos)) > 0:
+		return short, err
+	case short.Finished && len(short.Skipped) > 0:
+		long, err := worker.Discover(ctx, d.command.With("-test.run=^("+strings.Join(short.Skipped, "|")+")$"))
+		long.Hellos = append(long.Hellos, short.Hellos...)
+		if !short.Passed {
+			long.Passed, long.Account = false, short.Account
+		}
+		return long, err
+	case !short.Finished || d.sourceHas("testing.Short()"):
+		return worker.Discover(ctx, d.command)
+	default:
+		return short, nil
+	}
+}
+
+// suitable returns the fuzz functions for fuzzing, and otherwise the tests.
+// A fuzz function stands in for a test, but not for one that failed to get as far as the library.
+func (d discovery) suitable(hellos []worker.Hello) []worker.Hello {
+	chosen := slices.DeleteFunc(slices.Clone(hellos), func(h worker.Hello) bool { return strings.HasPrefix(h.Test.Name, "Fuzz") != d.fuzzing })
+	if len(chosen) == 0 && !d.fuzzing && (d.spec.Test != "" || !d.sourceHas("props.Check(")) {
+		return hellos
+	}
+	return chosen
+}
+
+// sourceHas reports whether some text is in the test files of a user's package.
+func (d discovery) sourceHas(text string) bool {
+	if d.command.Dir == "" {
+		return false
+	}
+	pkg, _ := gobuild.ImportDir(d.command.Dir, 0) // It lists what it can, and the package has just been built.
+	return slices.ContainsFunc(slices.Concat(pkg.TestGoFiles, pkg.XTestGoFiles), func(name string) bool {
+		source, err := os.ReadFile(filepath.Join(pkg.Dir, name))
+		return err == nil && bytes.Contains(source, []byte(text))
+	})
+}
+
+// explain says why no test is suitable.
+func (d discovery) explain(found worker.Discovery) error {
+	call := "props.Check"
+	if d.fuzzing {
+		call = "fuzz.Run"
+	}
+	switch {
+	case !found.Passed || len(found.Skipped) > 0 || d.spec.Test == "" && d.sourceHas(call+"("):
+		return fmt.Errorf("no test got as far as %s: %s\nput that right, until go test -v runs the check; "+
+			"if another test is in the way, name the right one as PACKAGE:TestName", call, found.Account)
+	case len(found.Hellos) > 0:
+		return errors.New("no fuzz function in the package calls fuzz.Run; add to a _test.go file:\n" +
+			"\tfunc FuzzConform(f *testing.F) { fuzz.Run(f, target.Target{New: newAdapter}) }")
+	case d.spec.Test != "":
+		return fmt.Errorf("it has no %s that calls props.Check or fuzz.Run", spelling.Clip(d.spec.Test))
+	default:
+		return build.ErrNoTest
+	}
+}
+
+func only(test string) string {
+	var levels []string
+	for level := range strings.SplitSeq(test, "/") {
+		levels = append(levels, "^"+regexp.QuoteMeta(level)+"$")
+	}
+	return "-test.run=" + strings.Join(levels, "/")
+}
