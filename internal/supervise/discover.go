@@ -92,19 +92,24 @@ func (d discovery) explain(found worker.Discovery) error {
 	if d.fuzzing {
 		call = "fuzz.Run"
 	}
-	switch {
-	case !found.Passed || len(found.Skipped) > 0 || d.spec.Test == "" && d.sourceHas(call+"("):
+	if !found.Passed || d.spec.Test != "" && len(found.Skipped) > 0 || d.spec.Test == "" && d.sourceHas(call+"(") {
 		return fmt.Errorf("no test got as far as %s: %s\nput that right, until go test -v runs the check; "+
 			"if another test is in the way, name the right one as PACKAGE:TestName", call, found.Account)
-	case len(found.Hellos) > 0:
-		return errors.New("no fuzz function in the package calls fuzz.Run; add to a _test.go file:\n" +
-			"\tfunc FuzzConform(f *testing.F) { fuzz.Run(f, target.Target{New: newAdapter}) }")
-	case d.spec.Test != "":
-		return fmt.Errorf("it has no %s that calls props.Check or fuzz.Run", spelling.Clip(d.spec.Test))
-	default:
-		return build.ErrNoTest
 	}
+	err := build.ErrNoTest
+	if len(found.Hellos) > 0 {
+		err = errNoFuzz
+	} else if d.spec.Test != "" {
+		err = fmt.Errorf("it has no %s that calls props.Check or fuzz.Run", spelling.Clip(d.spec.Test))
+	}
+	if len(found.Skipped) > 0 {
+		return fmt.Errorf("%w\nunless it is one that skipped: %s", err, found.Account)
+	}
+	return err
 }
+
+var errNoFuzz = errors.New("no fuzz function in the package calls fuzz.Run; add to a _test.go file:\n" +
+	"\tfunc FuzzConform(f *testing.F) { fuzz.Run(f, target.Target{New: newAdapter}) }")
 
 func only(test string) string {
 	var levels []string

@@ -160,14 +160,23 @@ func (c *Client) ensureRunning() (err error) {
 	if c.process, err = start(c.crew.halted, command, serveMode, journalEnv+"="+c.journal); err != nil {
 		return err
 	}
-	defer time.AfterFunc(startLimit, c.process.kill).Stop()
-	if _, err = c.process.greet(); err == nil {
+	return c.awaitHello()
+}
+
+func (c *Client) awaitHello() error {
+	timer := time.AfterFunc(startLimit, c.process.kill)
+	_, err := c.process.greet()
+	inTime := timer.Stop()
+	if err == nil && inTime {
 		return nil
 	}
-	end := c.stop()
-	if !errors.Is(err, errEnded) {
+	const advice = "\nthe test must be able to run again, and in several processes at once; for one at a time, give --jobs 1"
+	switch end := c.stop(); {
+	case !inTime:
+		return fmt.Errorf("a worker did not reach the library in %s%s%s", startLimit, quote(end.printed), advice)
+	case errors.Is(err, errEnded):
+		return cmp.Or(end.excuse(), errors.New(end.describe("before it reached the library, a worker")+advice))
+	default:
 		return err
 	}
-	return cmp.Or(end.excuse(), errors.New(end.describe("before it reached the library, a worker")+
-		"\nthe test must be able to run again, and in several processes at once; for one at a time, give --jobs 1"))
 }
