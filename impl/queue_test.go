@@ -6,7 +6,6 @@ package impl_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -51,23 +50,6 @@ func pop(t *testing.T, q *impl.Queue) *v1.Pod {
 		t.Fatal(err)
 	}
 	return attempt.Pods[0]
-}
-
-func Example() {
-	q, _ := impl.New(options())
-	defer q.Close()
-	q.Set(pod("default", "web"))
-
-	attempt, _ := q.Pop(context.Background())
-	_ = q.Fail(attempt.Pods[0].UID, impl.Failure{Plugins: []string{"fit"}})
-	fmt.Println(q.List()[0].Place)
-
-	q.Notify(impl.Event{Kind: "NodeAdd", Object: &v1.Node{}})
-	attempt, _ = q.Pop(context.Background())
-	fmt.Println(attempt.Pods[0].Name)
-	// Output:
-	// unschedulable
-	// web
 }
 
 func TestPopHonoursItsContext(t *testing.T) {

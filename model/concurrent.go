@@ -40,9 +40,10 @@ func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, 
 	}
 	tried := 0
 	for order := range orders.Of(steps) {
-		if tried++; tried > maxOrders {
+		if tried == maxOrders {
 			return explained, false
 		}
+		tried++
 		switch candidate := start.clone(); {
 		case !candidate.follow(order, h.Popped) || !agrees(candidate):
 		case explained == nil:

@@ -1,10 +1,22 @@
 // Package model is the reference state machine of a scheduling queue.
 // docs/contract.md states in prose what it states in code.
 //
+// A queue holds the pods that wait for a node. The scheduler pops the best one
+// and tries to place it. If that fails, the pod waits until something happens
+// that could help it, then sits out a delay, and is popped again:
+//
+//	add ─► active ─► in flight ─► assumed ─► bound
+//	         ▲          │    │
+//	         │     error│    │rejection
+//	         │          ▼    ▼
+//	         └──── backoff ◄─ unschedulable
+//
+// A gate can divert a pod to gated on its way to being popped.
+//
 // An adapter needs only [Traits]. To drive the model yourself, give each step
 // to [Model.Apply] and its time to [Model.Advance], and then tell [Model.Popped]
 // and [Model.See] what your queue did. [Model.Play] does all that for a queue
-// of its own. Time is a duration since the queue was constructed, at a whole second.
+// of its own. Time counts from the queue's construction, which is at a whole second.
 //
 // Names in parentheses below are kube-scheduler's.
 //
@@ -37,6 +49,19 @@
 // meanwhile the pod is "in flight". An attempt that fails was either "rejected"
 // by some plugins or, if by none, has "erred". One that succeeds leaves the pod
 // "assumed" on a node, until its binding fails or it is "bound".
+//
+// # Backoff
+//
+// A failure earns a pod a delay, which doubles with each one. The pod "owes"
+// backoff until that delay has passed since its stamp, and is then "due"
+// (BackoffExpiration). It owes it in any pool, but waits for it only in backoff.
+//
+// # Pops
+//
+// A pod is "poppable" in active and, with SchedulerPopFromBackoffQ, while it
+// backs off from a rejection. A pop that finds one is "prompt", and takes the
+// best. A pop that finds none, or runs at once with other steps, is "waiting",
+// and takes whichever is ready first.
 //
 // # Gates
 //
@@ -77,7 +102,8 @@
 // # The cluster
 //
 // Steps "write" versions of pods to the API server, and the watch "delivers"
-// each to the queue: at once or, while it "lags", when it catches up.
+// each to the queue: at once or, while it "lags", when it catches up. A pod
+// is "withdrawn" once it is no longer the scheduler's business, deleted or not.
 //
 // # Groups
 //

@@ -1,0 +1,54 @@
+package model
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestBackoffEndsWithinASecondOfItsTime(t *testing.T) {
+	table{
+		backingOff + "advance 999ms":      "backoff",
+		backingOff + "advance 1s":         "backoff (active)",
+		backingOff + "advance 1999ms":     "backoff (active)",
+		backingOff + "advance 2s":         "active",
+		"set max-backoff=0;" + backingOff: "active",
+	}.places(t, Traits{})
+}
+
+func TestLengthOfBackoff(t *testing.T) {
+	const rejection, erring = "activate a; pop; fail a fit; event node;", "activate a; pop; fail a error;"
+	times := func(n int, steps string) string { return strings.Repeat(steps, n) }
+	table{
+		"add a;" + rejection:            "1s",
+		"add a;" + times(2, rejection):  "2s",
+		"add a;" + times(4, rejection):  "8s",
+		"add a;" + times(5, rejection):  "10s",
+		"add a;" + times(99, rejection): "10s",
+		"add a;" + times(3, erring):     "4s",
+		// Errors count while they are in a row, and rejections for good.
+		"add a;" + times(3, rejection) + erring:              "1s",
+		"add a;" + times(2, erring) + rejection + erring:     "1s",
+		"add a;" + times(2, rejection) + erring + rejection:  "4s",
+		"set initial-backoff=1m; add a;" + rejection:         "10s",
+		"add a;" + times(3, rejection) + "restart;" + erring: "1s",
+	}.check(t, Traits{}, func(m *Model) string { return (m.Pod("a").Earliest - m.Now()).Round(time.Second).String() })
+}
+
+func TestTimeout(t *testing.T) {
+	table{
+		rejected + "advance 4m59s":      "unschedulable",
+		rejected + "advance 5m":         "unschedulable (active)",
+		rejected + "advance 5m29s":      "unschedulable (active)",
+		rejected + "advance 5m30s":      "active",
+		rejected + "gate a; advance 1h": "gated",
+		// It counts from the last failure.
+		inFlight + "advance 4m; fail a fit; advance 4m": "unschedulable",
+		// It skips no backoff.
+		"set initial-backoff=1m max-backoff=1m max-unschedulable=5s;" + rejected + "advance 40s": "backoff",
+		"set initial-backoff=1m max-backoff=1m max-unschedulable=5s;" + rejected + "advance 62s": "active",
+		// It offers a gated pod to its gate, again and again.
+		"gate a; add a; ungate a; advance 5m30s":             "active",
+		"gate a; add a; advance 1h; ungate a; advance 5m30s": "active",
+	}.places(t, Traits{})
+}

@@ -1,0 +1,64 @@
+package model
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/queueconform/queueconform/trace"
+)
+
+func anyOrder(*Model) bool { return true }
+
+func TestExplainCoversEveryOrder(t *testing.T) {
+	for _, c := range []struct {
+		before, atOnce string
+		delay          time.Duration
+		want           string
+	}{
+		{before: inFlight, atOnce: "event node; fail a fit", want: "backoff"},
+		{before: inFlight, atOnce: "activate a; fail a fit", want: "active or backoff"},
+		{before: "add-group g", atOnce: "add a group=g; delete-group g", want: "incomplete"},
+		{before: rejected, atOnce: "add b", delay: 5 * time.Minute, want: "unschedulable (active)"},
+	} {
+		m := after(t, Traits{}, c.before)
+		was := outcomes(m, "a")
+		explained, exhaustive := m.Explain(History{Delay: c.delay, Steps: parse(t, c.atOnce).Steps}, anyOrder)
+		if got := outcomes(explained, "a"); got != c.want || !exhaustive {
+			t.Errorf("%s: a is %s, want %s; exhaustive: %t", c.atOnce, got, c.want, exhaustive)
+		}
+		if outcomes(m, "a") != was {
+			t.Errorf("%s: the model itself has changed", c.atOnce)
+		}
+	}
+}
+
+func TestExplainKeepsTheOrdersThatAgree(t *testing.T) {
+	m := after(t, Traits{}, inFlight)
+	history := History{Steps: parse(t, "activate a; fail a fit").Steps}
+	for place, possible := range map[trace.Place]bool{trace.Active: true, trace.Backoff: true, trace.Unschedulable: false, trace.Gone: false} {
+		explained, _ := m.Explain(history, func(m *Model) bool { return m.See("a", place, 0) })
+		if (explained != nil) != possible || possible && outcomes(explained, "a") != place.String() {
+			t.Errorf("a in %s: explained is %t", place, explained != nil)
+		}
+	}
+}
+
+func TestExplainPlacesAPop(t *testing.T) {
+	m := popping(t, Traits{}, "add b gates")
+	for name, possible := range map[string]bool{"a": true, "b": false} {
+		explained, _ := m.Explain(History{Steps: parse(t, "add a; activate b").Steps, Popped: firstVersions(name)}, anyOrder)
+		if (explained != nil) != possible {
+			t.Errorf("popping %s: explained is %t", name, explained != nil)
+		}
+	}
+}
+
+func TestExplainStopsAtItsBound(t *testing.T) {
+	for steps, want := range map[int]bool{6: true, 7: false} {
+		history := History{Steps: parse(t, strings.Repeat("event node;", steps)).Steps}
+		if _, exhaustive := after(t, Traits{}, rejected).Explain(history, anyOrder); exhaustive != want {
+			t.Errorf("%d steps: exhaustive is %t", steps, exhaustive)
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package model
+
+import (
+	"testing"
+
+	"github.com/queueconform/queueconform/trace"
+)
+
+func TestGatesRunOnlyOnTheWayToBeingPoppable(t *testing.T) {
+	table{
+		"gate a; add a":           "gated",
+		"add a; gate a":           "active",
+		"gate a; add a; ungate a": "gated",
+		rejected + "gate a":       "unschedulable",
+		// With the feature they run before backoff, and without it after.
+		rejected + "gate a; event node":                          "gated",
+		backingOff + "gate a; advance 2s":                        "active",
+		featureOff + rejected + "gate a; event node":             "backoff",
+		featureOff + rejected + "gate a; event node; advance 2s": "gated",
+		// Passing through gated does not cancel backoff.
+		inFlight + "gate a; fail a error; ungate a; event quota": "backoff",
+	}.places(t, Traits{})
+}
+
+func TestBlame(t *testing.T) {
+	table{
+		"add a gates":      "gates",
+		"add a gates hold": "gates hold",
+		// The blamed gate is asked first.
+		"add a hold; gate a; activate a":      "hold",
+		"add a hold; gate a; update a unhold": "quota",
+		"add a hold; update a unhold":         "",
+	}.check(t, Traits{}, func(m *Model) string { return m.Pod("a").Blame.String() })
+}
+
+func TestABlamedGateRejectsUntilThePop(t *testing.T) {
+	table{
+		rejected + "gate a; event node":       "fit quota",
+		"add a hold; update a unhold":         "hold",
+		"add a hold; gate a; update a unhold": "hold quota",
+		"add a hold; update a unhold; pop":    "",
+	}.check(t, Traits{}, func(m *Model) string { return m.Pod("a").Rejectors.String() })
+}
+
+func TestBlameIsOpenUntilSeen(t *testing.T) {
+	m := after(t, Traits{}, "add a gates hold")
+	if m.See("a", trace.Gated, trace.QuotaPlugin.Set()) {
+		t.Error("an open gate was accepted as the one to blame")
+	}
+	if !m.See("a", trace.Gated, trace.HoldPlugin.Set()) {
+		t.Error("a closed gate was not accepted")
+	}
+	if m.See("a", trace.Gated, trace.GatesPlugin.Set()) {
+		t.Error("the blame moved with no step")
+	}
+}

@@ -1,0 +1,61 @@
+package model
+
+import "testing"
+
+const groupInFlight = twoMembers + "pop;"
+
+func TestWhereAMemberWaits(t *testing.T) {
+	table{
+		"add a group=g":                                           "incomplete",
+		"add a group=g gates":                                     "incomplete",
+		"add a group=g; add-group h":                              "incomplete",
+		"add a group=g; add-group g":                              "active",
+		"add a group=g; add b group=g hold; add-group g":          "gated",
+		twoMembers + "delete-group g":                             "incomplete",
+		"add-group g; add b group=g; pop; add a group=g":          "pending",
+		groupInFlight + "fail a fit":                              "pending",
+		groupInFlight + "delete-group g":                          "in-flight",
+		groupInFlight + "delete-group g; fail a fit":              "incomplete",
+		groupInFlight + "fail a fit; delete-group g":              "incomplete",
+		groupInFlight + "fail a fit; delete-group g; add-group g": "pending",
+	}.places(t, Traits{})
+}
+
+func TestEndOfAGroupsAttempt(t *testing.T) {
+	const bothFailed = groupInFlight + "fail a fit; fail b fit;"
+	table{
+		bothFailed + "end-group g success":          "active",
+		bothFailed + "end-group g rejected":         "backoff",
+		bothFailed + "end-group g error":            "backoff",
+		bothFailed + "gate b; end-group g rejected": "gated",
+		// A member that fails late is added again.
+		groupInFlight + "done b; end-group g success; fail a error": "active",
+		// The cap is 10 s × √2.
+		"set initial-backoff=1m;" + bothFailed + "end-group g rejected; advance 14s": "backoff",
+		"set initial-backoff=1m;" + bothFailed + "end-group g rejected; advance 16s": "active",
+	}.places(t, Traits{})
+}
+
+func TestAGroupMayKeepItsTurn(t *testing.T) {
+	for _, text := range []string{
+		groupInFlight + "add c; fail a fit; done b; end-group g success",
+		"add a group=g; add c; add-group g",
+	} {
+		for _, name := range []string{"a", "c"} {
+			if objection := popping(t, Traits{}, text).Popped(firstVersions(name)); objection != nil {
+				t.Errorf("%s; popping %s: %+v", text, name, objection)
+			}
+		}
+	}
+}
+
+func TestAWaitingPopMayTakeTheFirstMembersOfANewGroup(t *testing.T) {
+	m := popping(t, Traits{}, "add a group=g; add b group=g")
+	m.Apply(parse(t, "add-group g").Steps[0])
+	if objection := m.Popped(firstVersions("b")); objection != nil {
+		t.Fatalf("%+v", objection)
+	}
+	if got := outcomes(m, "a"); got != "pending" {
+		t.Errorf("the member left behind is %s", got)
+	}
+}

@@ -1,0 +1,47 @@
+package model
+
+import "testing"
+
+func nominated(m *Model) string { return m.Pod("a").Nominated }
+
+func published(m *Model) string { return m.Pod("a").Published }
+
+func TestNomination(t *testing.T) {
+	table{
+		"add a nominated=n1":                            "n1",
+		"add a gates nominated=n1":                      "n1",
+		"add a nominated=n1; pop":                       "n1",
+		"add a nominated=n1; pop; fail a fit":           "n1",
+		"add a nominated=n1; nominate a n2":             "n2",
+		"add a nominated=n1; nominate a none":           "",
+		"add a nominated=n1; delete a; add a":           "",
+		"add a; delete a; nominate a n1; add a":         "",
+		inFlight + "assume a n1; bind a; nominate a n2": "",
+		// Only a published node outlives a restart.
+		"add a nominated=n1; restart":   "n1",
+		"add a; nominate a n1; restart": "",
+	}.check(t, Traits{}, nominated)
+}
+
+func TestAnUpdateRenominatesUnlessNeitherVersionNamesANode(t *testing.T) {
+	table{
+		"add a; update a nominated=n1":                      "n1",
+		"add a nominated=n1; update a nominated=":           "",
+		"add a nominated=n1; nominate a n2; update a label": "n1",
+		"add a; nominate a n2; update a label":              "n2",
+		"add a nominated=n1; pop; update a nominated=n2":    "n1",
+	}.check(t, Traits{}, nominated)
+}
+
+func TestPublishing(t *testing.T) {
+	table{
+		inFlight + "assume a n1":                                              "",
+		publishing + inFlight + "assume a n1":                                 "n1",
+		publishing + inFlight + "assume a n1; restart":                        "n1",
+		publishing + inFlight + "assume a n1; bind a error":                   "",
+		"add a nominated=n1; pop; assume a n1; bind a error":                  "",
+		"add a nominated=n1; pop; fail a error":                               "n1",
+		publishing + inFlight + "lag; assume a n1; catch-up":                  "n1",
+		publishing + inFlight + "lag; delete a; add a; assume a n1; catch-up": "",
+	}.check(t, Traits{}, published)
+}

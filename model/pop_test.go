@@ -1,0 +1,69 @@
+package model
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/queueconform/queueconform/trace"
+)
+
+// popping starts a pop that overlaps nothing, unless it finds no pod.
+func popping(t *testing.T, traits Traits, text string) *Model {
+	t.Helper()
+	m := after(t, traits, text)
+	m.Apply(trace.Step{Op: trace.Pop, Wait: true})
+	return m
+}
+
+func firstVersions(names string) (versions []Version) {
+	for name := range strings.FieldsSeq(names) {
+		versions = append(versions, Version{name, 1})
+	}
+	return versions
+}
+
+func TestPopped(t *testing.T) {
+	for _, c := range []struct {
+		text, popped string
+		want         *Objection
+	}{
+		{"add a; add b priority=1", "b", nil},
+		{"add a; add b priority=1", "a", &Objection{OutOfTurn, "b", "a"}},
+		{"add a; update a label", "a", &Objection{StaleVersion, "version 2 of a", "version 1"}},
+		{"add a; add b gates", "b", &Objection{NotPoppable, "a", "b, which is gated"}},
+		{"add a; delete a", "a", &Objection{NotPoppable, "no pod", "a, which is gone"}},
+		{inFlight, "a", &Objection{NotPoppable, "no pod", "a, which is in-flight"}},
+		{inFlight + "fail a error", "a", &Objection{NotPoppable, "no pod", "a, which is backoff"}},
+		// A gate's refusal hides that the pod erred.
+		{inFlight + "gate a; fail a error; ungate a; event quota", "a", nil},
+		// A restart stamps all pods alike.
+		{"add a; add b; restart", "b", nil},
+		{twoMembers, "b a", nil},
+		{twoMembers, "a", &Objection{WrongMembers, "a, b", "a"}},
+		{twoMembers, "a a", &Objection{WrongMembers, "a, b", "a, a"}},
+		{"add a; add b", "a b", &Objection{WrongMembers, "a", "a, b"}},
+	} {
+		if diff := cmp.Diff(c.want, popping(t, Traits{}, c.text).Popped(firstVersions(c.popped))); diff != "" {
+			t.Errorf("%s; popping %s:\n%s", c.text, c.popped, diff)
+		}
+	}
+}
+
+func TestAWaitingPopMayTakeAnyPodThatIsReady(t *testing.T) {
+	for _, name := range []string{"a", "b"} {
+		m := popping(t, Traits{}, rejected+"add b priority=1; pop; fail b fit")
+		m.Apply(trace.Step{Op: trace.Event, Trigger: trace.NodeEvent})
+		if objection := m.Popped(firstVersions(name)); objection != nil {
+			t.Errorf("popping %s: %+v", name, objection)
+		}
+	}
+}
+
+func TestAPopThatReturnsNothingEnds(t *testing.T) {
+	m := popping(t, Traits{}, "add a gates")
+	if !m.Popping() || m.Popped(nil) != nil || m.Popping() {
+		t.Error("the pop did not wait, and then end")
+	}
+}
