@@ -24,8 +24,8 @@ import (
 // many as -rapid.checks says and from -rapid.seed if that is set. It goes on
 // after a finding, and reports each one once, as a shrunk trace.
 //
-// Under `conform run`, the test serves as a worker instead. The command's flags
-// then take the place of the options, but for the known findings.
+// Under `conform run`, the test serves as a worker instead. The options hold
+// unless a flag overrides them, but [AllFeatures], [Concurrent] and [Out] take their flags.
 func Check(t *testing.T, tgt target.Target, options ...Option) {
 	t.Helper()
 	opts := library.Collect(t, options)

@@ -39,6 +39,8 @@ type process struct {
 	requests, replies *os.File
 	decoder           *json.Decoder
 	output            *output
+	// lifeline is only held open: see [dieWith].
+	lifeline io.Closer
 	// kill ends the process and its group, and then exited is closed.
 	kill   context.CancelFunc
 	exited chan struct{}
@@ -79,8 +81,7 @@ func (p *process) launch(scratch string) (err error) {
 	}
 	in, out := detach(p.cmd, theirRequests, theirReplies)
 	p.cmd.Env = append(p.cmd.Env, fmt.Sprintf("%s=%d %d", pipesEnv, in, out))
-	// Standard input is the lifeline: see dieWith.
-	if _, err := p.cmd.StdinPipe(); err != nil {
+	if p.lifeline, err = p.cmd.StdinPipe(); err != nil {
 		return err
 	}
 	return p.cmd.Start()

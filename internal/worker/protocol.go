@@ -89,6 +89,6 @@ type reply struct {
 	// Retiring says that the worker exits after this reply.
 	Retiring bool
 	Error    string
-	// Refused says that the error is only the target's refusal of the trace's header.
+	// Refused says that the error is driver.ErrNoQueue, which a shrinker may provoke and pass over.
 	Refused bool
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/search/codec"
 	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/target"
@@ -81,7 +82,7 @@ func (s *server) answer(req request) (rep reply) {
 		rep.Result, err = s.run(*req.Trace, req.Options)
 	}
 	if err != nil {
-		rep.Error, rep.Refused = err.Error(), !s.t.Failed() && !s.t.Skipped()
+		rep.Error, rep.Refused = err.Error(), errors.Is(err, driver.ErrNoQueue)
 	}
 	// A test that has failed stays so, and could not tell of a second failure.
 	rep.Retiring = err != nil && !rep.Refused || rep.Result.Abandoned || runtime.NumGoroutine() > maxGoroutines
@@ -89,7 +90,12 @@ func (s *server) answer(req request) (rep reply) {
 }
 
 func (s *server) run(t trace.Trace, opts driver.Options) (finding.Result, error) {
-	return CatchMisuse(s.driver.Run(s.t, t, opts))
+	result, err := CatchMisuse(s.driver.Run(s.t, t, opts))
+	// The driver misses a failure between traces, or beside a hang. A data race fails the test too.
+	if s.t.Failed() && !s.driver.Profile.Capabilities.Has(profile.RaceDetector) && (err == nil || errors.Is(err, driver.ErrNoQueue)) {
+		return finding.Result{}, errors.New("the adapter failed the test")
+	}
+	return result, err
 }
 
 func (s *server) explore(slice Slice, opts driver.Options) (sum finding.Result, next int, err error) {

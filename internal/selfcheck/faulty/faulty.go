@@ -61,10 +61,19 @@ func Target(fault Fault) target.Target {
 	return Wrap(func(q Sound) target.Queue { return &queue{Sound: q, fault: fault} })
 }
 
+// Calling returns a sound target that calls a function where the others go wrong: when a gated pod is deleted.
+func Calling(mishap func()) target.Target {
+	return Wrap(func(q Sound) target.Queue { return &queue{Sound: q, mishap: mishap} })
+}
+
+// PanicInBackground ends the process as a goroutine of a queue would.
+func PanicInBackground(message string) { go panic(message) }
+
 type queue struct {
 	Sound
-	fault Fault
-	extra float64
+	fault  Fault
+	mishap func()
+	extra  float64
 }
 
 func (q *queue) Activate(pod *v1.Pod) error {
@@ -93,13 +102,16 @@ func (q *queue) place(pod *v1.Pod) trace.Place {
 }
 
 func (q *queue) misbehave() error {
+	if q.mishap != nil {
+		q.mishap()
+	}
 	switch q.fault {
 	case Gauge, Both:
 		q.extra++
 	case Panic:
 		panic(Markup)
 	case Background:
-		go panic(Markup)
+		PanicInBackground(Markup)
 	case Deadlock:
 		var mu sync.Mutex
 		for range 2 {

@@ -2,6 +2,8 @@
 package faulty
 
 import (
+	"cmp"
+	"log"
 	"os"
 	"testing"
 
@@ -11,11 +13,30 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-func queue() target.Target {
-	if os.Getenv("FAULT") == "nil" {
+func queue(tb testing.TB) target.Target {
+	switch os.Getenv("FAULT") {
+	case "nil":
 		return target.Target{}
+	case "complaint":
+		return faulty.Calling(func() { tb.Error("the fake client is out of step") })
+	case "killed":
+		return faulty.Calling(func() {
+			self, _ := os.FindProcess(os.Getpid())
+			_ = self.Kill()
+		})
 	}
 	return faulty.Target(faulty.Fault(os.Getenv("FAULT")))
+}
+
+// A package may read its files at any time, and in any of the fuzzer's processes.
+var _ = needFile()
+
+func needFile() os.FileInfo {
+	info, err := os.Stat(cmp.Or(os.Getenv("NEEDS"), "."))
+	if err != nil {
+		log.Fatal(err)
+	}
+	return info
 }
 
 func options() []props.Option {
@@ -25,12 +46,12 @@ func options() []props.Option {
 	return nil
 }
 
-func TestConform(t *testing.T) { props.Check(t, queue(), options()...) }
+func TestConform(t *testing.T) { props.Check(t, queue(t), options()...) }
 
 func TestSecond(t *testing.T) {
 	if os.Getenv("SECOND") != "" {
-		props.Check(t, queue())
+		props.Check(t, queue(t))
 	}
 }
 
-func FuzzConform(f *testing.F) { fuzz.Run(f, queue(), options()...) }
+func FuzzConform(f *testing.F) { fuzz.Run(f, queue(f), options()...) }

@@ -1,0 +1,68 @@
+package supervise
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/report"
+)
+
+// exploreLate runs traces as if the budget for dead workers were long gone.
+func exploreLate(t *testing.T, test string) report.Report {
+	tgt := userPackage{tests: test}.mustOpen(t.Context(), t)
+	e := &exploration{Target: tgt, plan: planOf(60)}
+	e.lost.Store(int64(time.Hour))
+	client := tgt.Client()
+	cause := e.work(t.Context(), client)
+	client.Close()
+	r, err := tgt.Report(cause)
+	if err != nil || len(r.Findings) != 1 {
+		t.Fatalf("got %+v, %v", r.Findings, err)
+	}
+	return r
+}
+
+func TestAKnownCrashGetsItsVerdict(t *testing.T) {
+	if r := exploreLate(t, "TestKnownCrash"); r.Verdict != report.Pass || r.Traces != 60 {
+		t.Errorf("got %s (%s) after %d traces", r.Verdict, r.Reason, r.Traces)
+	}
+}
+
+func TestANewCrashMayEndTheRunEarly(t *testing.T) {
+	if r := exploreLate(t, "TestCrash"); r.Verdict != report.Fail || r.Traces >= 60 {
+		t.Errorf("got %s (%s) after %d traces", r.Verdict, r.Reason, r.Traces)
+	}
+}
+
+func TestAWorkerThatDoesNotStartShowsWhy(t *testing.T) {
+	tgt := userPackage{tests: "TestOnlyOnce"}.mustOpen(t.Context(), t)
+	r, err := tgt.Report(tgt.Explore(t.Context(), planOf(10)))
+	if r.Verdict != report.Inconclusive || !strings.Contains(fmt.Sprint(err), "the port is taken") {
+		t.Errorf("got %s, %v", r.Verdict, err)
+	}
+}
+
+func TestAnInterruptedRunHasNoVerdictAndNoError(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	tgt := userPackage{tests: "TestSound"}.mustOpen(ctx, t)
+	interrupt()
+	if r, err := tgt.Report(tgt.Explore(ctx, planOf(10))); r.Verdict != report.Inconclusive || r.Reason != "interrupted" || err != nil {
+		t.Errorf("got %s (%s), %v", r.Verdict, r.Reason, err)
+	}
+}
+
+func TestAFindingStandsThoughAnErrorFollows(t *testing.T) {
+	tgt := userPackage{tests: "TestCrash", flags: session.Options{NoCorpus: true}}.mustOpen(t.Context(), t)
+	if err := tgt.Explore(t.Context(), planOf(20)); err != nil {
+		t.Fatal(err)
+	}
+	later := errors.New("a worker was killed")
+	if r, err := tgt.Report(later); r.Verdict != report.Fail || !errors.Is(err, later) {
+		t.Errorf("got %s, %v", r.Verdict, err)
+	}
+}

@@ -1,0 +1,154 @@
+//go:build unix
+
+package worker
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+)
+
+func TestACrashThatTheTraceReproducesIsAFinding(t *testing.T) {
+	for mishap, want := range map[string]string{"crash": "panic: boom", "exit": "exit status 3"} {
+		client := clientFor(t.Context(), t, mishap)
+		result, err := provoke(client)
+		if v := result.Find("crash/panic:in-background"); err != nil || v == nil || v.Got != want || client.crew.Err() != nil {
+			t.Errorf("%s: got %+v, %v", mishap, result.Violations, err)
+		}
+	}
+}
+
+func TestWhatIsNoFindingEndsTheRunWithItsCause(t *testing.T) {
+	for mishap, wants := range map[string][]string{
+		"killed":     {"signal: killed", "from outside"},
+		"terminated": {"signal: terminated", "from outside"},
+		"crash once": {"panic: boom", "delete ", "without a crash"},
+		"own crash":  {"panic: boom", "fault of queueconform"},
+		"error":      {"t.Error", "the adapter's own words"},
+		"fatal":      {"t.Fatal", "the adapter's own words"},
+		"skip":       {"t.Skip", "the adapter's own words"},
+	} {
+		t.Run(mishap+" in a trace", func(t *testing.T) {
+			client := clientFor(t.Context(), t, mishap)
+			result, err := provoke(client)
+			if len(result.Violations) > 0 {
+				t.Errorf("found %+v", result.Violations)
+			}
+			mentions(t, err, wants...)
+			mentions(t, client.crew.Err(), wants...)
+		})
+		t.Run(mishap+" in a slice", func(t *testing.T) {
+			result, _, err := clientFor(t.Context(), t, mishap).Explore(Slice{Seed: 1, To: 100, Time: time.Hour}, driver.Options{})
+			if len(result.Violations) > 0 {
+				t.Errorf("found %+v", result.Violations)
+			}
+			mentions(t, err, wants...)
+		})
+	}
+}
+
+func TestCrashesLoseNoChecksAfterTheFirst(t *testing.T) {
+	client := clientFor(t.Context(), t, "crash")
+	traces, survivors := 0, 0
+	for slice := (Slice{Seed: 1, To: 60, Time: time.Hour}); slice.From < slice.To; {
+		deaths := client.Deaths
+		result, next, err := client.Explore(slice, driver.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if deaths > 0 && next != slice.From+1 {
+			t.Fatalf("after a death, one reply stood for traces %d to %d", slice.From, next)
+		}
+		traces, survivors, slice.From = traces+result.Tally.Traces, survivors+min(result.Tally.Steps, 1), next
+	}
+	if traces != 60 || client.Deaths < 2 || survivors == 0 {
+		t.Errorf("counted %d traces, %d deaths and %d traces with steps", traces, client.Deaths, survivors)
+	}
+}
+
+func TestLogsDoNotGarbleALargeReply(t *testing.T) {
+	client := clientFor(t.Context(), t, "chatter")
+	long := parse("add a\nadd b\n" + strings.Repeat("update a label\n", 1000))
+	for range 5 {
+		if result, err := client.Run(long, driver.Options{Detail: true}); err != nil || len(result.Violations) > 0 || len(result.Frames) == 0 {
+			t.Fatalf("got %d frames, %+v, %v", len(result.Frames), result.Violations, err)
+		}
+	}
+}
+
+func TestAnInterruptEndsAWorkerThatDoesNotAnswer(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	client := clientFor(ctx, t, "frozen")
+	if err := client.ensureRunning(); err != nil {
+		t.Fatal(err)
+	}
+	interrupt()
+	if result, err := provoke(client); !errors.Is(err, ErrInterrupted) || len(result.Violations) > 0 || client.crew.Err() != nil {
+		t.Errorf("got %+v, %v", result.Violations, err)
+	}
+}
+
+func TestAFrozenWorkerHangsNothing(t *testing.T) {
+	fatal := parse("add a gates\ndelete a\n")
+	_, death, err := clientFor(t.Context(), t, "frozen").call(request{Trace: &fatal}, time.Second/4)
+	if death != nil {
+		t.Error("the target is blamed")
+	}
+	mentions(t, err, "no answer")
+}
+
+// watchChildren makes $NOTE a pipe, which reads as ended only when every child that leaveChild started has gone.
+func watchChildren(t *testing.T, c Command) (path string) {
+	path = c.Scratch + "/note"
+	if err := syscall.Mkfifo(path, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestACrashedWorkersChildHangsNothingAndIsEnded(t *testing.T) {
+	client := clientFor(t.Context(), t, "child")
+	held := must(os.OpenFile(watchChildren(t, client.crew.command), os.O_RDONLY|syscall.O_NONBLOCK, 0))
+	defer closeAll(held)
+	if result, err := provoke(client); err != nil || len(result.Violations) != 1 {
+		t.Errorf("got %+v, %v", result.Violations, err)
+	}
+	must(io.ReadAll(held))
+}
+
+func TestNoWorkerOutlivesItsSupervisor(t *testing.T) {
+	command := commandFor(t, "stuck at the start")
+	note := watchChildren(t, command)
+	p := must(start(t.Context(), command, serveMode))
+	defer p.stop()
+	held := must(os.Open(note))
+	defer closeAll(held)
+	// This is what the system does when the supervisor is killed.
+	if err := p.lifeline.Close(); err != nil {
+		t.Fatal(err)
+	}
+	<-p.exited
+	must(io.ReadAll(held))
+}
+
+func TestAWorkerLeadsItsOwnGroup(t *testing.T) {
+	client := clientFor(t.Context(), t, "nothing")
+	must(provoke(client))
+	if pid := client.process.cmd.Process.Pid; must(syscall.Getpgid(pid)) != pid {
+		t.Error("a signal for the supervisor's group would reach it")
+	}
+}
+
+func TestATargetOfAnotherReleaseIsToldApart(t *testing.T) {
+	for _, script := range []string{`echo '@queueconform {"Protocol":"2-0"}'`, `echo '{"Protocol":"4-0"}' >&4`} {
+		_, err := Discover(t.Context(), Command{Path: "/bin/sh", Args: []string{"-c", script}, Scratch: t.TempDir()})
+		mentions(t, err, "another release")
+	}
+}

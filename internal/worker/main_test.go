@@ -1,0 +1,119 @@
+//go:build unix
+
+package worker
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// mishaps are what this binary does as a worker when a gated pod is deleted. $NOTE names a file for their own use.
+var mishaps = map[string]func(t *testing.T){
+	"nothing": func(*testing.T) {},
+	"crash":   func(*testing.T) { faulty.PanicInBackground("boom") },
+	// This package is part of the suite.
+	"own crash": func(*testing.T) { go panic("boom") },
+	"exit":      func(*testing.T) { fmt.Println("giving up"); os.Exit(3) },
+	"crash once": func(*testing.T) {
+		if os.Mkdir(os.Getenv("NOTE"), 0o755) == nil {
+			faulty.PanicInBackground("boom")
+		}
+	},
+	"killed":     func(*testing.T) { signalSelf(syscall.SIGKILL) },
+	"terminated": func(*testing.T) { signalSelf(syscall.SIGTERM) },
+	"frozen":     func(*testing.T) { signalSelf(syscall.SIGSTOP) },
+	"error":      func(t *testing.T) { t.Error("the adapter's own words") },
+	"fatal":      func(t *testing.T) { t.Fatal("the adapter's own words") },
+	"skip":       func(t *testing.T) { t.Skip("the adapter's own words") },
+	"child":      func(*testing.T) { leaveChild(); os.Exit(3) },
+}
+
+func signalSelf(signal syscall.Signal) {
+	_ = syscall.Kill(os.Getpid(), signal)
+	for {
+		runtime.Gosched() // A sleep would take no time in the bubble.
+	}
+}
+
+// leaveChild starts a process that holds this one's output, and $NOTE open for writing.
+func leaveChild() {
+	child := exec.Command("sleep", "600")
+	child.Stdout, child.Stderr = os.Stdout, os.Stderr
+	child.ExtraFiles = []*os.File{must(os.OpenFile(os.Getenv("NOTE"), os.O_WRONLY, 0))}
+	if err := child.Start(); err != nil {
+		panic(err)
+	}
+}
+
+func TestMain(m *testing.M) {
+	if Wanted() {
+		testing.Main(regexp.MatchString, []testing.InternalTest{{Name: "TestConform", F: serve}}, nil, nil)
+	}
+	m.Run()
+}
+
+func serve(t *testing.T) {
+	name := os.Getenv("MISHAP")
+	switch name {
+	case "chatter":
+		go func() {
+			for range time.Tick(100 * time.Microsecond) {
+				fmt.Fprint(os.Stderr, "a line with no end")
+			}
+		}()
+	case "stuck at the start":
+		leaveChild()
+		time.Sleep(time.Hour)
+	}
+	Serve(t, faulty.Calling(func() {
+		if mishap := mishaps[name]; mishap != nil {
+			mishap(t)
+		}
+	}), Test{Name: t.Name()})
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func commandFor(t *testing.T, mishap string) Command {
+	scratch := t.TempDir()
+	return Command{Path: must(os.Executable()), Scratch: scratch, Env: []string{"MISHAP=" + mishap, "NOTE=" + scratch + "/note"}}
+}
+
+func clientFor(ctx context.Context, t *testing.T, mishap string) *Client {
+	client := NewCrew(ctx, commandFor(t, mishap), false).Client()
+	t.Cleanup(client.Close)
+	return client
+}
+
+func parse(text string) trace.Trace { return must(trace.Parse("test", []byte(text))) }
+
+func provoke(client *Client) (finding.Result, error) {
+	return client.Run(parse("add a gates\ndelete a\n"), driver.Options{})
+}
+
+func mentions(t *testing.T, err error, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q is not in the error: %v", want, err)
+		}
+	}
+}
