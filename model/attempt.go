@@ -10,8 +10,8 @@ import (
 type attempt struct {
 	name string
 	uid  int64
-	// staleView says that a pod has left a node since the attempt began.
-	staleView bool
+	// vacated are the nodes that a pod has left since the attempt began. Clones share it.
+	vacated []string
 }
 
 // oldestAttempt returns the index of the first open attempt of that name, or -1.
@@ -37,16 +37,6 @@ func (m *Model) endAttempt(name string) attempt {
 	return ended
 }
 
-// hear remembers an event for a pod in flight.
-func (m *Model) hear(p *pod, event inFlightEvents) {
-	m.change(p, func(s state, next *states) {
-		s.heard.queueHints |= event.queueHints
-		s.heard.wake = s.heard.wake || event.wake
-		s.heard.mayWake = s.heard.mayWake || event.mayWake
-		next.require(s)
-	})
-}
-
 func (m *Model) canBeDone(step *trace.Step) bool { return m.hasAttempt(step) && !m.cluster.lagging }
 
 // done ends an attempt, and its pod leaves the cluster.
@@ -64,7 +54,10 @@ func (m *Model) fail(step *trace.Step) {
 		return
 	}
 	m.requeue(p, step.Plugins, step.Pending)
-	if m.traits.FailClearsNomination {
+	switch {
+	case m.keepsPublished(step.Plugins):
+		p.nominatedTo = p.published
+	case m.traits.FailClearsNomination:
 		m.retract(p)
 	}
 }

@@ -28,23 +28,3 @@ func TestAnAttemptOutlivesItsPod(t *testing.T) {
 		inFlight + "delete a; done a":     "",
 	}.popped(t, Traits{})
 }
-
-func TestAPodInFlightHears(t *testing.T) {
-	table{
-		inFlight + "event node; fail a fit":          "backoff",
-		inFlight + "event node; fail a pending=fit":  "active",
-		inFlight + "event quota; fail a fit":         "unschedulable",
-		inFlight + "event node only=b; fail a fit":   "unschedulable",
-		inFlight + "update a toleration; fail a fit": "backoff",
-		inFlight + "update a label; fail a fit":      "unschedulable",
-		inFlight + "activate a; fail a fit":          "backoff",
-		inFlight + "activate a; fail a pending=fit":  "backoff",
-		"add a; event node; pop; fail a fit":         "unschedulable",
-		// Each attempt starts with nothing heard.
-		inFlight + "event node; fail a fit; pop; fail a fit": "unschedulable",
-		// The timeout of another pod may count as an event.
-		"add b gates;" + inFlight + "advance 6m; fail a fit": "unschedulable (backoff)",
-		"add b gates;" + inFlight + "advance 4m; fail a fit": "unschedulable",
-		inFlight + "advance 6m; fail a fit":                  "unschedulable",
-	}.places(t, Traits{})
-}

@@ -20,13 +20,19 @@ func (m *Model) fitsAlone(assume *trace.Step) (surely, possibly bool) {
 		}
 	}
 	// A refusal is tolerated, since a scheduler decides on the nodes as they were when the attempt began.
-	return !m.attempts[m.oldestAttempt(p.name)].staleView, true
+	return !slices.Contains(m.attempts[m.oldestAttempt(p.name)].vacated, assume.Node), true
 }
 
 // vacate notes that a pod has left its node.
-func (m *Model) vacate() {
+func (m *Model) vacate(node string) {
 	for i := range m.attempts {
-		m.attempts[i].staleView = true
+		m.attempts[i].noteVacated(node)
+	}
+}
+
+func (a *attempt) noteVacated(node string) {
+	if !slices.Contains(a.vacated, node) {
+		a.vacated = append(slices.Clip(a.vacated), node)
 	}
 }
 
@@ -68,10 +74,14 @@ func (m *Model) bind(step *trace.Step) {
 		m.write(o)
 		return
 	}
-	m.vacate()
+	m.vacate(p.assumedOn)
 	p.assumedOn = ""
 	m.requeue(p, 0, 0)
-	m.retract(p)
+	if m.keepsPublished(0) {
+		p.nominatedTo = p.published
+	} else {
+		m.retract(p)
+	}
 }
 
 // bound follows the delivery of a version that names a node.

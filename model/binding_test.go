@@ -25,6 +25,8 @@ func TestFits(t *testing.T) {
 	const held = "add b; pop; assume b n1;"
 	assume := parse(t, "assume a n1 exclusive").Steps[0]
 	table{
+		// Only a node that was vacated during the attempt may still look taken.
+		"add b; pop; assume b n2;" + inFlight + "delete b": "yes",
 		inFlight:                                    "yes",
 		"add a nominated=n1; pop":                   "yes",
 		held + inFlight:                             "no",

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"math"
 	"time"
 
 	"github.com/queueconform/queueconform/trace"
@@ -12,33 +13,57 @@ const (
 	timeoutSlack = 30 * time.Second
 )
 
+// clock is the model's time.
+type clock struct {
+	// lastStep is when the last step was taken.
+	now, lastStep time.Duration
+	// alarm is a time before which no timer fires, so that most moves look at no pod.
+	alarm    time.Duration
+	lastMove move
+}
+
+// move numbers the moves of the clock. None is zero.
+type move uint64
+
+const never = time.Duration(math.MaxInt64)
+
 // Now returns the model's time.
 func (m *Model) Now() time.Duration { return m.now }
+
+// setAlarm makes sure that the clock looks at p in time.
+func (m *Model) setAlarm(p *pod) {
+	for _, s := range p.states {
+		if s.place == trace.Backoff {
+			m.alarm = min(m.alarm, s.due)
+		} else if m.awaitsTimeout(s) {
+			m.alarm = min(m.alarm, s.stamp+m.settings.MaxUnschedulable)
+		}
+	}
+}
 
 // tolerateTimers moves the clock, and adds whatever timers may have done meanwhile.
 func (m *Model) tolerateTimers(d time.Duration) {
 	from := m.now
 	m.now += d
-	anyTimedOut := false
-	var closedByGroup map[string]trace.Plugins
-	for _, p := range m.pods {
-		if !p.states.some(m.timerMayFire) {
-			continue
-		}
-		if p.group != "" && closedByGroup == nil {
-			closedByGroup = m.closedByGroup()
-		}
-		m.fireTimers(p, closedGates{own: m.closedFor(p), entry: closedByGroup[p.group]}, from)
-		anyTimedOut = anyTimedOut || p.states.some(m.timedOut)
-	}
-	if !anyTimedOut {
+	if m.now < m.alarm {
 		return
 	}
-	// To kube-scheduler the timeout is an event like any other, which the pods in flight hear.
+	anyLeftOver := false
+	var closedByGroup map[string]trace.Plugins
 	for _, p := range m.pods {
-		if p.place() == trace.InFlight {
-			m.hear(p, inFlightEvents{mayWake: true})
+		if p.states.some(m.timerMayFire) {
+			if p.group != "" && closedByGroup == nil {
+				closedByGroup = m.closedByGroup()
+			}
+			m.fireTimers(p, closedGates{own: m.closedFor(p), entry: closedByGroup[p.group]}, from)
 		}
+		anyLeftOver = anyLeftOver || p.states.some(m.leftOver)
+	}
+	if !anyLeftOver {
+		return
+	}
+	for _, p := range m.pods {
+		m.hear(p, inFlightEvents{mayWake: true})
 	}
 }
 
@@ -49,47 +74,39 @@ func (m *Model) fireTimers(p *pod, closed closedGates, from time.Duration) {
 		switch s := tolerated(p.states[i]); {
 		case m.backedOff(s):
 			m.leaveBackoff(closed, s, &p.states)
-		case m.timedOut(s):
-			// The first and the last moment cover all between.
-			m.wakeAt(max(from, m.timeout(s)), closed, s, &p.states)
-			m.wakeAt(m.now, closed, s, &p.states)
+		case m.mayTimeOut(s):
+			m.timeOut(from, closed, s, &p.states)
 		}
 	}
 }
 
 // requireTimers strikes out the states that a timer must have ended by now.
 func (m *Model) requireTimers() {
+	m.lastMove++
+	if m.now < m.alarm {
+		return
+	}
+	m.alarm = never
 	for _, p := range m.pods {
-		p.overdue = false
+		if p.states.some(m.missedTimeout) {
+			p.overdueAt = m.lastMove
+		}
 		if p.states.some(m.late) {
-			p.overdue = p.states.some(m.pastDeadline)
 			p.states.strike(m.late)
 		}
+		m.setAlarm(p)
 	}
 }
 
-func (m *Model) timerMayFire(s state) bool { return m.backedOff(s) || m.timedOut(s) }
+// overdue reports whether the last move of the clock took p past its timeout.
+func (m *Model) overdue(p *pod) bool { return p.overdueAt != 0 && p.overdueAt == m.lastMove }
+
+func (m *Model) timerMayFire(s state) bool { return m.backedOff(s) || m.mayTimeOut(s) }
 
 func (m *Model) backedOff(s state) bool { return s.place == trace.Backoff && m.now >= s.due }
 
-func (m *Model) timedOut(s state) bool { return m.awaitsTimeout(s) && m.now >= m.timeout(s) }
-
 func (m *Model) late(s state) bool {
-	return s.place == trace.Backoff && m.now >= s.due+backoffSlack || m.pastDeadline(s)
-}
-
-func (m *Model) pastDeadline(s state) bool { return m.awaitsTimeout(s) && m.now >= s.deadline }
-
-func (m *Model) awaitsTimeout(s state) bool { return s.place.Parked() && !m.traits.NoTimeout }
-
-// timeout returns the time from which a parked pod may be woken at any moment.
-func (m *Model) timeout(s state) time.Duration { return s.stamp + m.settings.MaxUnschedulable }
-
-// park puts a pod in unschedulable or gated, and starts the wait for its timeout.
-func (m *Model) park(s state, pool trace.Place) state {
-	s = s.in(pool)
-	s.deadline = m.now + m.settings.MaxUnschedulable + timeoutSlack
-	return s
+	return s.place == trace.Backoff && m.now >= s.due+backoffSlack || m.missedTimeout(s)
 }
 
 // failed restamps a pod or an entry, counts the failure, and works out the backoff up to limit.

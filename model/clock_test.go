@@ -34,21 +34,3 @@ func TestLengthOfBackoff(t *testing.T) {
 		"add a;" + times(3, rejection) + "restart;" + erring: "1s",
 	}.check(t, Traits{}, func(m *Model) string { return (m.Pod("a").Earliest - m.Now()).Round(time.Second).String() })
 }
-
-func TestTimeout(t *testing.T) {
-	table{
-		rejected + "advance 4m59s":      "unschedulable",
-		rejected + "advance 5m":         "unschedulable (active)",
-		rejected + "advance 5m29s":      "unschedulable (active)",
-		rejected + "advance 5m30s":      "active",
-		rejected + "gate a; advance 1h": "gated",
-		// It counts from the last failure.
-		inFlight + "advance 4m; fail a fit; advance 4m": "unschedulable",
-		// It skips no backoff.
-		"set initial-backoff=1m max-backoff=1m max-unschedulable=5s;" + rejected + "advance 40s": "backoff",
-		"set initial-backoff=1m max-backoff=1m max-unschedulable=5s;" + rejected + "advance 62s": "active",
-		// It offers a gated pod to its gate, again and again.
-		"gate a; add a; ungate a; advance 5m30s":             "active",
-		"gate a; add a; advance 1h; ungate a; advance 5m30s": "active",
-	}.places(t, Traits{})
-}

@@ -42,6 +42,11 @@ func (c *cluster) holds(o object) bool {
 	return current.exists && current.uid == o.uid
 }
 
+func (c *cluster) equal(other *cluster) bool {
+	return maps.Equal(c.objects, other.objects) && maps.Equal(c.overQuota, other.overQuota) &&
+		c.lagging == other.lagging && slices.Equal(c.backlog, other.backlog)
+}
+
 func (m *Model) canCreate(step *trace.Step) bool { return !m.cluster.objects[step.Pod].exists }
 
 func (m *Model) canEdit(step *trace.Step) bool {

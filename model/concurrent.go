@@ -28,7 +28,8 @@ type History struct {
 
 // Explain looks for orders of a history's steps after which agrees accepts the
 // model. It returns a model that covers every such order, or nil if it found
-// none. It reports whether it tried them all. It leaves m as it was.
+// none. It is not exhaustive if it could not try them all, or if no one model
+// can cover them, as when a pod is gone after some. It leaves m as it was.
 //
 // Deprecated: It serves the suite alone.
 func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, exhaustive bool) {
@@ -38,7 +39,7 @@ func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, 
 	if len(h.Popped) > 0 {
 		steps = append(steps, trace.Step{Op: trace.Pop})
 	}
-	tried := 0
+	tried, exhaustive := 0, true
 	for order := range orders.Of(steps) {
 		if tried == maxOrders {
 			return explained, false
@@ -48,11 +49,13 @@ func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, 
 		case !candidate.follow(order, h.Popped) || !agrees(candidate):
 		case explained == nil:
 			explained = candidate
-		default:
+		case explained.sameFacts(candidate):
 			explained.merge(candidate)
+		default:
+			exhaustive = false
 		}
 	}
-	return explained, true
+	return explained, exhaustive
 }
 
 // follow takes steps in order, with timers firing between any two.
@@ -81,11 +84,23 @@ func (m *Model) clone() *Model {
 	c.pods, c.byName, c.spare = make([]*pod, 0, len(m.pods)), make(map[string]*pod, len(m.pods)), nil
 	for _, p := range m.pods {
 		twin := *p
-		twin.states = slices.Clone(p.states)
+		twin.states, twin.overheard = slices.Clone(p.states), slices.Clone(p.overheard)
 		c.pods = append(c.pods, &twin)
 		c.byName[p.name] = &twin
 	}
 	return &c
+}
+
+// sameFacts reports whether two models agree on all that a model is never in doubt about.
+func (m *Model) sameFacts(other *Model) bool {
+	samePod := func(p, q *pod) bool {
+		samePlace := p.place() == q.place() || inEntry(p.place()) && inEntry(q.place())
+		return samePlace && p.object == q.object && p.nominatedTo == q.nominatedTo && p.assumedOn == q.assumedOn
+	}
+	sameAttempt := func(a, b attempt) bool { return a.name == b.name && a.uid == b.uid }
+	return maps.EqualFunc(m.byName, other.byName, samePod) && slices.EqualFunc(m.attempts, other.attempts, sameAttempt) &&
+		m.cluster.equal(&other.cluster) && maps.Equal(m.groups.priority, other.groups.priority) &&
+		m.groups.open == other.groups.open && m.popper == other.popper
 }
 
 // merge adds the states that another order of the same steps led to.
@@ -93,6 +108,12 @@ func (m *Model) merge(other *Model) {
 	for _, p := range m.pods {
 		for _, s := range other.byName[p.name].states {
 			p.states.add(s)
+		}
+	}
+	m.alarm = min(m.alarm, other.alarm)
+	for i, a := range other.attempts {
+		for _, node := range a.vacated {
+			m.attempts[i].noteVacated(node)
 		}
 	}
 	for _, s := range other.groups.popped {

@@ -44,6 +44,23 @@ func TestExplainKeepsTheOrdersThatAgree(t *testing.T) {
 	}
 }
 
+func TestExplainIsNotExhaustiveIfNoModelCoversEveryOrder(t *testing.T) {
+	for _, text := range []string{"delete a; update a label", "update a label; delete a", "nominate a n1; nominate a n2"} {
+		explained, exhaustive := after(t, Traits{}, "add a").Explain(History{Steps: parse(t, text).Steps}, anyOrder)
+		if explained == nil || exhaustive {
+			t.Errorf("%s: explained is %t, and exhaustive %t", text, explained != nil, exhaustive)
+		}
+	}
+}
+
+func TestExplainKeepsANodeThatSomeOrderVacatesDuringAnAttempt(t *testing.T) {
+	m := popping(t, Traits{}, "add b; pop; assume b n1; add a")
+	explained, _ := m.Explain(History{Steps: parse(t, "delete b").Steps, Popped: firstVersions("a")}, anyOrder)
+	if surely, possibly := explained.Fits(parse(t, "assume a n1 exclusive").Steps[0]); surely || !possibly {
+		t.Errorf("a fits surely: %t, possibly: %t", surely, possibly)
+	}
+}
+
 func TestExplainPlacesAPop(t *testing.T) {
 	m := popping(t, Traits{}, "add b gates")
 	for name, possible := range map[string]bool{"a": true, "b": false} {

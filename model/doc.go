@@ -89,9 +89,11 @@
 // To "wake" a pod is to act on either of the last two. An "activation"
 // (Activate) sends a pod to active whatever its rejectors say, and the
 // "timeout" (flushUnschedulablePodsLeftover) wakes one that has been parked for long.
+// Where a gate refuses that pod, its timeout starts again.
 //
 // A pod in flight has no rejectors yet. So it "hears" what happens meanwhile
 // (in-flight events), and that decides its strategy if it is then rejected.
+// A pod that a waiting pop takes may "overhear" the event that overlaps that pop.
 //
 // # Nodes
 //

@@ -80,10 +80,16 @@ func (m *Model) addGroup(step *trace.Step) {
 	for _, p := range members {
 		m.putInEntry(p, states{newEntry(m.now), tolerated(newEntry(earliest))})
 	}
+	refusable := 0
+	for _, p := range members {
+		if m.closedFor(p) != 0 {
+			refusable++
+		}
+	}
 	m.changeEntry(members, func(closed closedGates, s state, next *states) {
 		m.admit(closed, s, trace.Active, next)
-		if closed.entry != 0 {
-			// A member that finds the entry gated skips the gates.
+		if refusable > 1 || refusable == 1 && closed.own == 0 {
+			// A member that finds the entry gated by another skips the gates.
 			next.tolerate(m.refused(s, closed))
 		}
 		// A waiting pop may take the first few members, before a gated one has come. The rest are then pending.

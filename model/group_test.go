@@ -36,6 +36,13 @@ func TestEndOfAGroupsAttempt(t *testing.T) {
 	}.places(t, Traits{})
 }
 
+func TestAMemberSkipsTheGatesOnlyIfAnotherHasGatedTheEntry(t *testing.T) {
+	table{
+		"add a group=g hold; add b group=g; add-group g":       "gated 2, hold 1",
+		"add a group=g hold; add b group=g gates; add-group g": "gated 2, gates 0 to 1, hold 0 to 1",
+	}.check(t, Traits{}, gauges)
+}
+
 func TestAGroupMayKeepItsTurn(t *testing.T) {
 	for _, text := range []string{
 		groupInFlight + "add c; fail a fit; done b; end-group g success",

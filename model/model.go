@@ -16,7 +16,7 @@ type Model struct {
 	popFromBackoff bool
 	publishesNode  bool
 
-	now     time.Duration
+	clock
 	closed  bool
 	cluster cluster
 	// pods are those that the queue has been told of, oldest first.
@@ -59,6 +59,7 @@ func (m *Model) Applies(step trace.Step) bool {
 // Apply takes a step, if it applies. It does not move the clock, even for an
 // advance: see [Model.Advance]. A pop only starts: see [Model.Popped].
 func (m *Model) Apply(step trace.Step) {
+	m.lastStep = m.now
 	if m.Applies(step) {
 		m.watcher.step(m, &m.step, func() { kindOf(step.Op).apply(m, &m.step) })
 	}
@@ -90,10 +91,10 @@ func (m *Model) Popped(versions []Version) *Objection {
 	return nil
 }
 
-// Fits says whether an assume step that applies finds room on its node. Where
-// it finds none, the attempt fails as if the fit plugin had rejected the pod.
+// Fits says whether an assume step finds room on its node. Where it finds none, the attempt
+// fails as if the fit plugin had rejected the pod. A step that does not apply needs no room.
 func (m *Model) Fits(assume trace.Step) (surely, possibly bool) {
-	if !assume.Exclusive {
+	if !assume.Exclusive || !m.canAssume(&assume) {
 		return true, true
 	}
 	surely, possibly = m.fitsAlone(&assume)
@@ -114,9 +115,10 @@ func (m *Model) Play(step trace.Step) {
 	for _, p := range m.pods {
 		p.states.keepFirst()
 	}
-	if m.popper != idle && m.Poppable() {
-		pods := m.entryOf(m.first())
-		m.watcher.pop(m, pods)
-		m.take(pods)
+	if m.popper == idle || !m.Poppable() {
+		return
 	}
+	pods := m.entryOf(m.first())
+	m.watcher.pop(m, pods)
+	m.take(pods)
 }

@@ -33,6 +33,11 @@ func (m *Model) publish(p *pod, node string) {
 	m.write(o)
 }
 
+// keepsPublished reports whether a failure with these rejectors leaves a pod its published node, and reserves that.
+func (m *Model) keepsPublished(rejectors trace.Plugins) bool {
+	return m.traits.FailKeepsPublished && (rejectors != 0 || m.publishesNode)
+}
+
 // retract clears a pod's nomination and its published node.
 func (m *Model) retract(p *pod) {
 	p.nominatedTo = ""

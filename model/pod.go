@@ -42,20 +42,24 @@ func (m *Model) add(o object) {
 func (m *Model) update(p *pod, o object) {
 	old := p.object
 	p.object = o
-	switch place := p.place(); {
-	case o.node != "":
+	if o.node != "" {
 		m.bound(p)
-	case place == trace.InFlight && m.traits.NoHints:
+		return
+	}
+	hints := hintsOnUpdate(old, o)
+	if m.traits.NoHints {
 		m.hear(p, inFlightEvents{mayWake: true})
-	case place == trace.InFlight:
-		m.hear(p, inFlightEvents{queueHints: union(hintsOnUpdate(old, o))})
-	case place.Queued():
-		p.renominate(old)
-		if o.group != "" {
-			m.updateMember(p, hintsOnUpdate(old, o))
-		} else {
-			m.wakeByUpdate(p, hintsOnUpdate(old, o))
-		}
+	} else {
+		m.hear(p, inFlightEvents{queueHints: union(hints)})
+	}
+	if !p.place().Queued() {
+		return
+	}
+	p.renominate(old)
+	if o.group != "" {
+		m.updateMember(p, hints)
+	} else {
+		m.wakeByUpdate(p, hints)
 	}
 }
 
@@ -85,7 +89,7 @@ func (m *Model) remove(p *pod) {
 	m.pods = slices.DeleteFunc(m.pods, func(other *pod) bool { return other == p })
 	delete(m.byName, p.name)
 	if p.place().OnNode() {
-		m.vacate()
+		m.vacate(p.onNode())
 	}
 	if p.group != "" {
 		m.leave(p)

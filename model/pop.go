@@ -15,8 +15,7 @@ const (
 	idle popper = iota
 	// prompt is a pop that found a pod ready, and so must take the best one.
 	prompt
-	// waiting is a pop that overlaps other steps. It takes whichever pod is
-	// ready first, and may or may not see the step that readied it.
+	// waiting is a pop that overlaps other steps, and takes whichever pod is ready first.
 	waiting
 )
 
@@ -124,8 +123,9 @@ func (m *Model) take(pods []*pod) {
 	for _, p := range pods {
 		m.attempts = append(m.attempts, attempt{name: p.name, uid: p.uid})
 		m.change(p, func(s state, next *states) {
-			next.require(state{queueingParams: s.in(trace.InFlight).queueingParams, heard: inFlightEvents{mayWake: m.popper == waiting}})
+			m.startHearing(p, state{queueingParams: s.in(trace.InFlight).queueingParams}, next)
 		})
+		p.overheard = nil
 	}
 	m.popper = idle
 }

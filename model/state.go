@@ -18,8 +18,10 @@ type pod struct {
 	arrived time.Duration
 	// nominatedTo is the node reserved for the pod; assumedOn is the one it is being bound to.
 	nominatedTo, assumedOn string
-	// overdue says that the last move of the clock took the pod past its timeout.
-	overdue bool
+	// overheard is what has happened to the pod while a pop has waited.
+	overheard []overheard
+	// overdueAt is the last move of the clock that took the pod past its timeout.
+	overdueAt move
 }
 
 // place returns one of the pod's possible places. Whether a pod is queued, in
@@ -40,8 +42,8 @@ type queueingParams struct {
 	stamp time.Duration
 	// due is when backoff ends.
 	due time.Duration
-	// deadline is when the timeout must have woken a parked pod.
-	deadline time.Duration
+	// timeout is when time next wakes a parked pod.
+	timeout window
 	// rejections counts all so far (UnschedulableCount); errors counts those in a row (ConsecutiveErrorsCount).
 	rejections, errors int32
 	place              trace.Place
@@ -54,16 +56,8 @@ type queueingParams struct {
 // longAgo is the due time of a pod that owes no backoff.
 const longAgo = time.Duration(math.MinInt64 / 2)
 
-// inFlightEvents is what a pod has heard during its attempt.
-type inFlightEvents struct {
-	// queueHints are the plugins whose hints have said Queue.
-	queueHints trace.Plugins
-	// wake says that the pod is to be woken whatever rejects it; mayWake, that this is tolerated.
-	wake, mayWake bool
-}
-
 func (s state) in(place trace.Place) state {
-	s.place, s.deadline, s.gatedBy = place, 0, 0
+	s.place, s.timeout, s.gatedBy = place, window{}, 0
 	return s
 }
 
@@ -82,13 +76,13 @@ func (set *states) require(s state) { set.add(s) }
 // tolerate adds an outcome that is only accepted as well.
 func (set *states) tolerate(s state) { set.add(tolerated(s)) }
 
-// add keeps the set small: of two states that differ only in their deadline, the later one covers both.
+// add keeps the set small: two states that differ only in their timeouts become one, if those overlap.
 func (set *states) add(s state) {
 	for i, other := range *set {
-		other.deadline, other.tolerated = s.deadline, s.tolerated
-		if other == s {
-			twin := &(*set)[i]
-			twin.deadline = max(twin.deadline, s.deadline)
+		twin := &(*set)[i]
+		other.timeout, other.tolerated = s.timeout, s.tolerated
+		if other == s && twin.timeout.overlaps(s.timeout) {
+			twin.timeout = twin.timeout.union(s.timeout)
 			twin.tolerated = twin.tolerated && s.tolerated
 			return
 		}
@@ -139,6 +133,7 @@ func (m *Model) change(p *pod, rule func(s state, next *states)) {
 		rule(s, &m.spare)
 	}
 	p.states, m.spare = m.spare, p.states
+	m.setAlarm(p)
 }
 
 // moveTo puts p in a place, with no gates and no choice.

@@ -25,6 +25,10 @@ type Traits struct {
 	ActiveCountsInFlight bool
 	// FailClearsNomination says that every failure clears the pod's nomination and its published node.
 	FailClearsNomination bool
+	// FailKeepsPublished says that a rejection leaves the pod's published node
+	// alone, and reserves that node and no other. With NominatedNodeNameForExpectation
+	// so do an error and a failed binding. It overrides FailClearsNomination in those cases.
+	FailKeepsPublished bool
 	// TieBreak orders pods of equal priority.
 	TieBreak TieBreak
 	// Compare replaces the order by priority and TieBreak. It returns a

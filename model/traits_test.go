@@ -45,6 +45,21 @@ func TestFailClearsNomination(t *testing.T) {
 	tab.check(t, Traits{FailClearsNomination: true}, published)
 }
 
+func TestFailKeepsPublished(t *testing.T) {
+	const nominee = "add a nominated=n1; nominate a n2; pop;"
+	tab := table{
+		nominee + "fail a fit":                             "n1",
+		nominee + "fail a error":                           "",
+		nominee + "assume a n1; bind a error":              "",
+		publishing + nominee + "fail a error":              "n1",
+		publishing + nominee + "assume a n2; bind a error": "n2",
+		"add a; nominate a n1; pop; fail a fit":            "",
+	}
+	traits := Traits{FailClearsNomination: true, FailKeepsPublished: true}
+	tab.check(t, traits, nominated)
+	tab.check(t, traits, published)
+}
+
 func TestOrdersOfOtherQueues(t *testing.T) {
 	const olderButFailed = "add a; add b; pop; fail a fit; activate a"
 	byNameBackwards := func(a, b Rank) int { return strings.Compare(b.Name, a.Name) }

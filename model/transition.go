@@ -39,7 +39,7 @@ func snapshotOf(p *pod) snapshot {
 		shot.rejectors |= s.rejectors
 		shot.pendingPlugins |= s.pendingPlugins
 		shot.blame |= s.blame
-		shot.deadline = max(shot.deadline, s.deadline)
+		shot.deadline = max(shot.deadline, s.timeout.until)
 	}
 	return shot
 }

@@ -85,7 +85,7 @@ func (m *Model) Pods() iter.Seq[Pod] {
 
 func (m *Model) view(p *pod) Pod {
 	v := Pod{
-		Name: p.name, Group: p.group, Place: p.place(), Closed: m.closedFor(p), Overdue: p.overdue,
+		Name: p.name, Group: p.group, Place: p.place(), Closed: m.closedFor(p), Overdue: m.overdue(p),
 		Node: p.onNode(), Nominated: p.nominatedTo, Published: p.published,
 	}
 	for _, s := range p.states {
@@ -96,7 +96,7 @@ func (m *Model) view(p *pod) Pod {
 		if s.place == trace.Backoff {
 			v.Earliest, v.Latest = s.due, max(v.Latest, s.due+backoffSlack)
 		} else if m.awaitsTimeout(s) {
-			v.Earliest, v.Latest = m.timeout(s), max(v.Latest, s.deadline)
+			v.Earliest, v.Latest = s.timeout.from, max(v.Latest, s.timeout.until)
 		}
 	}
 	return v

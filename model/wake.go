@@ -77,20 +77,20 @@ func (m *Model) hintsOnEvent(event *trace.Step, p *pod) trace.Plugins {
 
 // event offers a cluster event to every pod that is parked or in flight.
 func (m *Model) event(step *trace.Step) {
+	sees := func(s state) bool { return m.sees(s, step.Trigger) }
 	for _, p := range m.pods {
 		queueHints := m.hintsOnEvent(step, p)
-		switch {
-		case p.place() == trace.InFlight:
-			m.hear(p, inFlightEvents{queueHints: queueHints})
-		case p.group == "":
-			m.change(p, func(s state, next *states) {
-				if m.sees(s, step.Trigger) {
-					m.wake(m.gatesOf(p), s, s.strategyFor(queueHints), next)
-				} else {
-					next.require(s)
-				}
-			})
+		m.hear(p, inFlightEvents{queueHints: queueHints})
+		if p.group != "" || !p.states.some(sees) {
+			continue
 		}
+		m.change(p, func(s state, next *states) {
+			if sees(s) {
+				m.wake(m.gatesOf(p), s, s.strategyFor(queueHints), next)
+			} else {
+				next.require(s)
+			}
+		})
 	}
 	m.eventForGroups(step)
 }
@@ -147,14 +147,13 @@ func (m *Model) canActivate(step *trace.Step) bool {
 }
 
 func (m *Model) activate(step *trace.Step) {
-	switch p := m.byName[step.Pod]; {
-	case p.group != "":
+	p := m.byName[step.Pod]
+	if p.group != "" {
 		m.activateMember(p)
-	case p.place() == trace.InFlight:
-		m.hear(p, inFlightEvents{wake: true})
-	default:
-		m.change(p, func(s state, next *states) { m.activateFrom(m.gatesOf(p), s, next) })
+		return
 	}
+	m.hear(p, inFlightEvents{wake: true})
+	m.change(p, func(s state, next *states) { m.activateFrom(m.gatesOf(p), s, next) })
 }
 
 // activateFrom sends a pod that is parked or backing off to active.

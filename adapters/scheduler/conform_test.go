@@ -19,7 +19,7 @@ func schedulerTarget() target.Target {
 	return target.Target{
 		New:      newAdapter,
 		Features: featureGates(),
-		Traits:   target.Traits{InFlightLimit: 1, WholeSeconds: true, FailClearsNomination: true},
+		Traits:   target.Traits{InFlightLimit: 1, WholeSeconds: true, FailClearsNomination: true, FailKeepsPublished: failKeepsPublished},
 	}
 }
 

@@ -10,3 +10,6 @@ type (
 	preFilterResult     = framework.PreFilterResult
 	preFilterExtensions = framework.PreFilterExtensions
 )
+
+// This release leaves the clearing of a published node to other components (kubernetes#133276).
+const failKeepsPublished = true

@@ -10,3 +10,5 @@ type (
 	preFilterResult     = fwk.PreFilterResult
 	preFilterExtensions = fwk.PreFilterExtensions
 )
+
+const failKeepsPublished = false

@@ -22,7 +22,8 @@ type Profile struct {
 func Of(t target.Target, q target.Queue) (Profile, error) {
 	can, err := capabilitiesOf(q, t.Traits)
 	standard := can.Has(Gates|Hints|Backoff|Timeout) && t.Traits.InFlightLimit == 0 &&
-		!t.Traits.ActiveCountsInFlight && !t.Traits.FailClearsNomination && t.Traits.TieBreak == 0 && t.Traits.Compare == nil
+		!t.Traits.ActiveCountsInFlight && !t.Traits.FailClearsNomination && !t.Traits.FailKeepsPublished &&
+		t.Traits.TieBreak == 0 && t.Traits.Compare == nil
 	return Profile{Capabilities: can, Features: t.Features, Traits: t.Traits, Standard: standard}, err
 }
 

@@ -23,7 +23,7 @@ func TestWhichReleasesFailWhichTraces(t *testing.T) {
 		"gated-gauge-negative": 2, "gated-gauge-on-activate": 2,
 		"plugin-gauge-counted-twice": 2, "plugin-gauge-after-delete-parked": 2, "plugin-gauge-after-delete-backoff": 3,
 		"gated-pod-never-flushed": 1, "gated-pod-loses-nomination": 3,
-		"backoff-doubles": 0, "event-in-flight": 0,
+		"backoff-doubles": 0, "event-in-flight": 0, "waiting-pop-hears-nothing": 0,
 		"gated-pod-deleted": 2, "quota-label-closes-again": 2, "gang-one-member-at-a-time": 2,
 		"two-changes-queue-twice": 4, "requeue-races-pop": 4,
 	}
@@ -33,6 +33,22 @@ func TestWhichReleasesFailWhichTraces(t *testing.T) {
 				want := map[bool]report.Verdict{true: report.Fail, false: report.Pass}[age < n]
 				if r := conform(t, "replay "+release, corpus+name+".trace"); r.Verdict != want {
 					t.Errorf("%s: want %s\n%s", name, want, r.Text(false))
+				}
+			}
+		})
+	}
+}
+
+func TestOnlyOneReleaseFlushesTooOften(t *testing.T) {
+	const early = "timing/timeout:early"
+	for _, release := range []string{v134, v135, v136, v137} {
+		t.Run(release, func(t *testing.T) {
+			for _, r := range []report.Report{
+				conform(t, "replay", release, corpus+"gated-pod-flushed-too-often.trace"),
+				conform(t, "run --no-corpus --seed 1 --traces 3000", release),
+			} {
+				if strings.Contains(ids(r), early) != (release == v135) {
+					t.Error(r.Text(false))
 				}
 			}
 		})
@@ -156,6 +172,20 @@ func TestSlowBinding(t *testing.T) {
 			wantPass(t, conform(t, "replay", target, corpus+"slow-binding.trace"))
 			wantFinding(t, conform(t, "replay", target, corpus+"lag-leaves-node-published.trace"), "binding/published:stale", 6)
 			wantFinding(t, conform(t, "replay", target, corpus+"lag-leaves-node-unpublished.trace"), "binding/published:missing", 8)
+		})
+	}
+}
+
+// 1.34 keeps the node on purpose, and later releases clear it. Each conforms to the traits that it declares.
+func TestThePublishedNodeAfterAFailedBinding(t *testing.T) {
+	const steps = "feature NominatedNodeNameForExpectation=true\nadd a\npop\nassume a n1\nbind a error\n"
+	for target, pods := range map[string]string{"scheduler@v1.34.4": "a", scheduler: ""} {
+		t.Run(target, func(t *testing.T) {
+			file := filepath.Join(t.TempDir(), "failed-binding.trace")
+			if err := os.WriteFile(file, fmt.Appendf(nil, "%sexpect published.n1=%s nominated.n1=%[2]s", steps, pods), 0o644); err != nil {
+				t.Fatal(err)
+			}
+			wantPass(t, conform(t, "replay", target, file))
 		})
 	}
 }
