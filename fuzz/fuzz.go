@@ -56,14 +56,15 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 		}
 	}
 	for i := range randomSeeds {
-		f.Add(codec.Random(generate.Seeded(seed, i)))
+		f.Add(codec.Mark(codec.Random(generate.Seeded(seed, i))))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if fz.suite == nil {
 			fz.suite = opts.Open(t, tgt)
 		}
 		fz.suite.Runner.T = t
-		fz.try(t, codec.Fit(Decode(data), fz.suite.Profile(), opts.Scope))
+		p := fz.suite.Profile()
+		fz.try(t, codec.Fit(codec.Decode(data, p.Own), p, opts.Scope))
 	})
 }
 
@@ -113,9 +114,10 @@ func minimizing() bool {
 }
 
 // Decode returns the trace that a fuzz input stands for. Any bytes will do.
-func Decode(data []byte) trace.Trace { return codec.Decode(data) }
+// It leaves out the steps that an adapter defines, since only a target knows them.
+func Decode(data []byte) trace.Trace { return codec.Decode(data, nil) }
 
 // Encode returns a fuzz input for a trace, to pass to [testing.F.Add]. An input
 // has no expect lines, four pods, three nodes, two groups and a few values of
 // each setting; what does not fit is dropped or rounded.
-func Encode(t trace.Trace) []byte { return codec.Encode(t) }
+func Encode(t trace.Trace) []byte { return codec.Encode(t, nil) }

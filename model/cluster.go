@@ -64,6 +64,9 @@ func (m *Model) edit(step *trace.Step) {
 			generation: o.generation, uid: o.generation, exists: true, created: m.now,
 		}
 	}
+	if step.SetsPriority {
+		o.priority = step.Priority
+	}
 	if step.Changes.Has(trace.Label) {
 		o.labels++
 	}

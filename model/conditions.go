@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/queueconform/queueconform/internal/condition"
-	"github.com/queueconform/queueconform/internal/count"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -17,7 +16,7 @@ type stepCondition struct {
 	arises    func(*Model, *trace.Step) bool
 }
 
-var stepConditions = [count.Ops][]stepCondition{
+var stepConditions = [len(kinds)][]stepCondition{
 	trace.Pop:  {{condition.PopBlocked, (*Model).waits}},
 	trace.Fail: {{condition.EndedAfterDelete, outlivedItsPod}},
 	trace.Done: {{condition.EndedAfterDelete, outlivedItsPod}},

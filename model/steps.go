@@ -1,7 +1,6 @@
 package model
 
 import (
-	"github.com/queueconform/queueconform/internal/count"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -13,7 +12,7 @@ type kind struct {
 	apply func(*Model, *trace.Step)
 }
 
-var kinds = [count.Ops]kind{
+var kinds = [...]kind{
 	trace.Add:         {(*Model).canCreate, (*Model).edit},
 	trace.Update:      {(*Model).canEdit, (*Model).edit},
 	trace.Delete:      {(*Model).canDelete, (*Model).delete},
@@ -37,11 +36,12 @@ var kinds = [count.Ops]kind{
 	trace.EndGroup:    {(*Model).canEndGroup, (*Model).endGroup},
 	trace.Close:       {always, (*Model).close},
 	trace.Expect:      {always, nothing},
+	trace.Do:          {always, nothing}, // Only a neutral one is put to the model.
 }
 
 // kindOf takes an Op that no trace can hold for a step that does nothing.
 func kindOf(op trace.Op) kind {
-	if op >= count.Ops {
+	if int(op) >= len(kinds) {
 		return kind{always, nothing}
 	}
 	return kinds[op]

@@ -29,6 +29,8 @@ type Traits struct {
 	// alone, and reserves that node and no other. With NominatedNodeNameForExpectation
 	// so do an error and a failed binding. It overrides FailClearsNomination in those cases.
 	FailKeepsPublished bool
+	// MutablePriority says that an update may change a pod's priority, and that the queue then sorts it by the new one.
+	MutablePriority bool
 	// TieBreak orders pods of equal priority.
 	TieBreak TieBreak
 	// Compare replaces the order by priority and TieBreak. It returns a

@@ -38,6 +38,7 @@ func (s Places) String() string {
 // Pod is the model's view of one pod.
 type Pod struct {
 	Name, Group string
+	Priority    int32
 	// Places holds every place that the pod may be in, and Place is one of them.
 	Places Places
 	Place  trace.Place
@@ -85,7 +86,7 @@ func (m *Model) Pods() iter.Seq[Pod] {
 
 func (m *Model) view(p *pod) Pod {
 	v := Pod{
-		Name: p.name, Group: p.group, Place: p.place(), Closed: m.closedFor(p), Overdue: m.overdue(p),
+		Name: p.name, Group: p.group, Priority: p.priority, Place: p.place(), Closed: m.closedFor(p), Overdue: m.overdue(p),
 		Node: p.onNode(), Nominated: p.nominatedTo, Published: p.published,
 	}
 	for _, s := range p.states {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/condition"
-	"github.com/queueconform/queueconform/internal/count"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -44,7 +43,7 @@ func (w *watcher) collect() (reached condition.Marks) {
 
 // step watches a step that take takes.
 func (w *watcher) step(m *Model, step *trace.Step, take func()) {
-	if step.Op >= count.Ops || step.Op == trace.Advance {
+	if int(step.Op) >= len(kinds) || step.Op == trace.Advance {
 		take()
 		return
 	}
@@ -116,7 +115,7 @@ func (w *watcher) pop(m *Model, pods []*pod) {
 func (w *watcher) fit(free bool) { w.reached.Add(fitCondition(free)) }
 
 // podConditionsOn holds the podConditions to try for each kind of step.
-var podConditionsOn = func() (byOp [count.Ops][]podCondition) {
+var podConditionsOn = func() (byOp [len(kinds)][]podCondition) {
 	for _, c := range podConditions {
 		for _, op := range c.on {
 			byOp[op] = append(byOp[op], c)

@@ -17,7 +17,6 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/worker"
 	"github.com/queueconform/queueconform/target"
-	"github.com/queueconform/queueconform/trace"
 )
 
 // Check replays the corpus on a target and then draws traces with rapid, as
@@ -36,9 +35,12 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 	suite := opts.Open(t, tgt)
 	err := suite.Begin(t.Context(), suite.Runner)
 	generator := generate.New(suite.Profile(), opts.Scope)
+	count := 0
 	// The property never fails: rapid would stop at the first finding, and could shrink it into another.
 	rapid.Check(quiet{t}, func(rt *rapid.T) {
-		drawn := traces(func() *generate.Generator { return generator }).Draw(rt, "trace")
+		// Guided traces go deeper than those of Traces, so rapid only seeds them.
+		drawn := generator.Trace(generate.Seeded(rapid.Uint64().Draw(rt, "seed"), count))
+		count++
 		if err == nil {
 			err = suite.Try(t.Context(), suite.Runner, drawn)
 		}
@@ -58,35 +60,6 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 	}
 	r.Target, r.Coverage = t.Name(), report.Coverage{}
 	t.Log("\n" + r.Summary(false))
-}
-
-// Traces returns a rapid generator of the traces that [Check] would run on a
-// target, for properties of your own. It constructs one queue to see what the target can do.
-func Traces(t *testing.T, tgt target.Target, options ...Option) *rapid.Generator[trace.Trace] {
-	t.Helper()
-	opts := library.Collect(t, options)
-	p := opts.Open(t, tgt).Profile()
-	// rapid replays draws, so no trace may depend on the ones before.
-	return traces(func() *generate.Generator { return generate.New(p, opts.Scope) })
-}
-
-func traces(generator func() *generate.Generator) *rapid.Generator[trace.Trace] {
-	return rapid.Custom(func(t *rapid.T) trace.Trace { return generator().Trace(&draws{t: t}) })
-}
-
-// draws makes the generator's choices with rapid.
-type draws struct {
-	t     *rapid.T
-	count uint64
-}
-
-var bits = rapid.Uint64()
-
-// IntN scrambles a draw with its position. rapid favours small numbers, which
-// would skew every weight and could propose the same idle step for ever.
-func (d *draws) IntN(n int) int {
-	d.count++
-	return generate.Seeded(bits.Draw(d.t, ""), int(d.count)).IntN(n)
 }
 
 // quiet drops rapid's word that all tests passed, which findings would contradict.

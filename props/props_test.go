@@ -3,9 +3,6 @@ package props_test
 import (
 	"os"
 	"testing"
-	"time"
-
-	"pgregory.net/rapid"
 
 	"github.com/queueconform/queueconform/adapters/impl"
 	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
@@ -28,13 +25,4 @@ func TestAKnownFindingPassesAndIsNotSaved(t *testing.T) {
 	if saved, err := os.ReadDir(out); err != nil || len(saved) > 0 {
 		t.Errorf("saved %v, %v", saved, err)
 	}
-}
-
-func TestTracesHonourOptions(t *testing.T) {
-	traces := props.Traces(t, impl.Target(), props.Set("max-backoff", "3s"), props.Feature(trace.PopFromBackoff, false))
-	rapid.Check(t, func(t *rapid.T) {
-		if tr := traces.Draw(t, "trace"); tr.Settings.MaxBackoff != 3*time.Second || tr.Features[trace.PopFromBackoff] || tr.Len() == 0 {
-			t.Fatal(tr)
-		}
-	})
 }

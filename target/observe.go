@@ -1,6 +1,9 @@
 package target
 
-import "github.com/queueconform/queueconform/trace"
+import (
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/trace"
+)
 
 // Lister is a queue that can list the pods in its pools.
 type Lister interface {
@@ -41,6 +44,15 @@ type Reading struct {
 	Series string
 	Pool   trace.Place
 	Value  float64
+	// Label holds the further labels of a gauge that has some, as in "priority=5". None of the
+	// readings of one Series and Pool may then be negative, and together they must count the pool.
+	Label string
+}
+
+// Labeller is a [PendingGauge] that can say which pods belong under a [Reading.Label], so that each series is checked.
+type Labeller interface {
+	// Counts reports whether a series may count a pod. Of the rank, only Name and Priority are set.
+	Counts(series Reading, pod model.Rank) bool
 }
 
 // PluginGauge is a queue with a gauge like scheduler_unschedulable_pods.

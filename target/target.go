@@ -27,6 +27,8 @@ type Target struct {
 	Traits Traits
 	// Features are the feature gates that the queue has. One that it lacks counts as off.
 	Features map[trace.Feature]FeatureGate
+	// Steps are those that the adapter, which is then a [Stepper], defines for itself.
+	Steps []Step
 }
 
 // Traits are the honest ways in which a queue may differ from kube-scheduler's.

@@ -47,11 +47,10 @@ func (e Expectation) String() string {
 	return subjectWords.name(e.Subject) + "." + e.Name + "=" + e.Want
 }
 
-func parseExpectations(args []string) ([]Expectation, error) {
+func readExpectations(s *Step, args []string) error {
 	if len(args) == 0 {
-		return nil, errors.New("expect needs a claim, such as \"a active\" or \"pending.gated=1\"")
+		return errors.New("expect needs a claim, such as \"a active\" or \"pending.gated=1\"")
 	}
-	var claims []Expectation
 	for len(args) > 0 {
 		var claim Expectation
 		var err error
@@ -66,11 +65,11 @@ func parseExpectations(args []string) ([]Expectation, error) {
 			args = args[2:]
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
-		claims = append(claims, claim)
+		s.Expectations = append(s.Expectations, claim)
 	}
-	return claims, nil
+	return nil
 }
 
 func parsePlace(pod, place string) (Expectation, error) {

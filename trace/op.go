@@ -30,6 +30,8 @@ const (
 	EndGroup
 	Close
 	Expect
+	// Do is a step that the adapter defines.
+	Do
 )
 
 // syntax is how one kind of step is spelt: its name, its operands, and then options in any order.
@@ -37,6 +39,8 @@ type syntax struct {
 	name     string
 	operands []operand
 	options  []option
+	// rest, if set, reads all the words after the name instead.
+	rest func(s *Step, words []string) error
 	// finish, if set, checks the options against each other.
 	finish func(*Step) error
 }
@@ -47,7 +51,7 @@ var grammar = [...]syntax{
 	}},
 	Update: {name: "update", operands: []operand{pod}, finish: finishUpdate, options: []option{
 		change("label", Label), change("toleration", Toleration), change("annotation", Annotation),
-		change("drop-gates", DropGates), change("hold", Hold), change("unhold", Unhold), nominated,
+		change("drop-gates", DropGates), change("hold", Hold), change("unhold", Unhold), nominated, newPriority,
 	}},
 	Delete:   {name: "delete", operands: []operand{pod}},
 	Withdraw: {name: "withdraw", operands: []operand{pod}},
@@ -72,7 +76,8 @@ var grammar = [...]syntax{
 	DeleteGroup: {name: "delete-group", operands: []operand{group}},
 	EndGroup:    {name: "end-group", operands: []operand{group, outcome}},
 	Close:       {name: "close"},
-	Expect:      {name: "expect"},
+	Expect:      {name: "expect", rest: readExpectations},
+	Do:          {name: "do", rest: readWords},
 }
 
 var opWords = func() words[Op] {
@@ -96,7 +101,7 @@ func Ops() []Op {
 
 func finishUpdate(s *Step) error {
 	switch {
-	case s.Changes == 0:
+	case s.Changes == 0 && !s.SetsPriority:
 		return errors.New("update needs a change, such as label")
 	case s.Changes.Has(Hold) && s.Changes.Has(Unhold):
 		return errors.New("update cannot both hold and unhold")

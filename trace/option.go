@@ -37,6 +37,11 @@ var (
 		},
 		write: func(s *Step) []string { return once(s.Priority != 0, strconv.Itoa(int(s.Priority))) },
 	}
+	newPriority = option{
+		word:  priority.word,
+		read:  func(s *Step, value string) error { s.SetsPriority = true; return priority.read(s, value) },
+		write: func(s *Step) []string { return once(s.SetsPriority, strconv.Itoa(int(s.Priority))) },
+	}
 	nominated = option{
 		word: "nominated=",
 		read: func(s *Step, value string) error {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,12 +16,11 @@ func parseStep(fields []string) (step Step, err error) {
 	if step.Op, err = opWords.parse(fields[0]); err != nil {
 		return step, spelling.Unknown("step", fields[0], slices.Concat(opWords.names, headerWords, []string{"and"}))
 	}
-	args := fields[1:]
-	if step.Op == Expect {
-		step.Expectations, err = parseExpectations(args)
+	form, args := grammar[step.Op], fields[1:]
+	if form.rest != nil {
+		err = form.rest(&step, args)
 		return step, err
 	}
-	form := grammar[step.Op]
 	for i, operand := range form.operands {
 		if i == len(args) {
 			return step, fmt.Errorf("%s needs %s", step.Op, operand.what)
@@ -53,6 +53,22 @@ func (f syntax) readOption(step *Step, arg string) error {
 		valid = append(valid, option.word)
 	}
 	return spelling.Unknown("option of "+f.name, word, valid)
+}
+
+var validWord = regexp.MustCompile(`^[a-z0-9_./=,:-]{1,253}$`)
+
+// readWords takes any words that an adapter could define. Only a target can say which it does.
+func readWords(s *Step, words []string) error {
+	if len(words) == 0 {
+		return errors.New("do needs the name of one of the target's own steps")
+	}
+	for _, word := range words {
+		if !validWord.MatchString(word) {
+			return fmt.Errorf("%s cannot be a word of a step: use up to 253 letters, digits and any of - _ . / = , :", quote(word))
+		}
+	}
+	s.Words = words
+	return nil
 }
 
 var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)

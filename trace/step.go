@@ -23,7 +23,9 @@ type Step struct {
 	Wait bool
 	// Exclusive makes an Assume succeed only on a node that nobody else holds.
 	Exclusive bool
-	// Priority is that of the pod in an Add, or of the group in an AddGroup.
+	// SetsPriority makes an Update change the pod's priority.
+	SetsPriority bool
+	// Priority is that of the pod in an Add or such an Update, or of the group in an AddGroup.
 	Priority int32
 	// Pod is the pod that the step is about. For an Event it is the only pod
 	// whose hints do not answer Skip, if it is set.
@@ -36,6 +38,8 @@ type Step struct {
 	Duration time.Duration
 	// Expectations are the claims of an Expect.
 	Expectations []Expectation
+	// Words are the name of a Do, and what follows it.
+	Words []string
 	// Line is where the step stood in its file, or 0.
 	Line int
 }

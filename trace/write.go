@@ -49,6 +49,9 @@ func (s Step) appendTo(text []byte) []byte {
 			text = append(append(append(text, ' '), option.word...), value...)
 		}
 	}
+	for _, word := range s.Words {
+		text = append(append(text, ' '), word...)
+	}
 	for _, claim := range s.Expectations {
 		text = append(append(text, ' '), claim.String()...)
 	}

@@ -9,5 +9,4 @@ const (
 	Places   = trace.Bound + 1
 	Plugins  = trace.QuotaPlugin + 1
 	Triggers = trace.GatesRemoved + 1
-	Ops      = trace.Expect + 1
 )

@@ -127,7 +127,7 @@ func (t *Target) tallyInputs(ctx context.Context, client *worker.Client, dir str
 		if err != nil {
 			continue // The fuzzer passes over such a file too.
 		}
-		if err := t.Session.Try(ctx, client, codec.Fit(codec.Decode([]byte(data)), t.Session.Profile(), t.options.Scope)); err != nil {
+		if err := t.Session.Try(ctx, client, codec.Fit(codec.Decode([]byte(data), t.Session.Profile().Own), t.Session.Profile(), t.options.Scope)); err != nil {
 			return err
 		}
 	}

@@ -141,7 +141,7 @@ func (s *server) traceAt(slice Slice, index int) (t trace.Trace) {
 	}
 	for ; b.next <= index; b.next++ {
 		if slice.Uniform {
-			t = codec.Fit(codec.Decode(codec.Random(b.source)), s.driver.Profile, slice.Scope)
+			t = codec.Fit(codec.Decode(codec.Mark(codec.Random(b.source)), s.driver.Profile.Own), s.driver.Profile, slice.Scope)
 		} else {
 			t = b.generator.Trace(b.source)
 		}

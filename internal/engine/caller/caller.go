@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"testing/synctest"
 
+	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/target"
 )
 
@@ -22,6 +23,9 @@ func Nothing() error { return nil }
 // ErrNoRoom is what the call of an assume returns if the target refuses the node.
 var ErrNoRoom = errors.New("no room on the node")
 
+// ErrIdle is what the call of one of the target's own steps returns if that does not apply.
+var ErrIdle = errors.New("the step does not apply")
+
 // ErrNoQueue says that the target's New failed, as it may on settings that it does not take.
 var ErrNoQueue = errors.New("the target's New failed")
 
@@ -32,6 +36,7 @@ type Caller struct {
 	Plugins *Plugins
 	Popper  *Popper
 	Given   Given
+	Own     profile.OwnSteps
 	// Closed says that Queue has been closed, and Restarts how many came before it.
 	Closed   bool
 	Restarts int

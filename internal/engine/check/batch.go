@@ -5,6 +5,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -56,8 +57,8 @@ func (j *Judge) explain(history model.History) []finding.Violation {
 	p, start := &j.pass, j.pass.Model
 	var e Explanation
 	// after holds the model after each order that was objected to.
-	var after []*model.Model
-	explained, exhaustive := start.Explain(history, func(m *model.Model) bool {
+	var after []reference.Model
+	explained, exhaustive := start.Explain(history, func(m reference.Model) bool {
 		p.Model = m
 		objections := j.state()
 		if len(objections) > 0 {

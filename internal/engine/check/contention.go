@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 
+	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -12,12 +13,12 @@ const mostContenders = 6
 
 // mayLosePod reports whether, in some order, a timer or a step takes a pod out
 // of a pool that a pop takes from. Only then may a pop that has seen the pod err.
-func mayLosePod(m *model.Model, h model.History) bool {
+func mayLosePod(m reference.Model, h model.History) bool {
 	delayed := following(m, model.History{Delay: h.Delay})
 	return len(h.Steps) > mostContenders || lostPod(m, delayed) || someOrderLosesPod(delayed, h.Steps)
 }
 
-func someOrderLosesPod(m *model.Model, steps []trace.Step) bool {
+func someOrderLosesPod(m reference.Model, steps []trace.Step) bool {
 	for i := range steps {
 		next := following(m, model.History{Steps: steps[i : i+1]})
 		if lostPod(m, next) || someOrderLosesPod(next, slices.Concat(steps[:i], steps[i+1:])) {
@@ -27,13 +28,13 @@ func someOrderLosesPod(m *model.Model, steps []trace.Step) bool {
 	return false
 }
 
-func following(m *model.Model, h model.History) *model.Model {
-	next, _ := m.Explain(h, func(*model.Model) bool { return true })
+func following(m reference.Model, h model.History) reference.Model {
+	next, _ := m.Explain(h, func(reference.Model) bool { return true })
 	return next
 }
 
-func lostPod(before, after *model.Model) bool {
-	for pod := range before.Pods() {
+func lostPod(before, after reference.Model) bool {
+	for _, pod := range before.Pods(nil) {
 		now := after.Pod(pod.Name)
 		for _, pool := range []trace.Place{trace.Active, trace.Backoff} {
 			if pod.Places.Has(pool) && now.Places != 1<<pool {

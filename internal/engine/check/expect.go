@@ -50,7 +50,7 @@ func shown(seen *observation.Observation, claim trace.Expectation) string {
 	case trace.PodPlace:
 		return seen.Listing.Find(claim.Name).Place.String()
 	case trace.PendingGauge:
-		for _, reading := range seen.Pending {
+		for _, reading := range seen.Totals() {
 			add(reading.Pool.String() == claim.Name && !slices.Contains(found, number(reading.Value)), number(reading.Value))
 		}
 		// A pool that the target has no gauge for holds no pods.

@@ -9,6 +9,7 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -20,7 +21,7 @@ func (j *Judge) Frame() finding.Frame {
 func (j *Judge) podValues() (values []finding.Value) {
 	m, listing := j.pass.Model, j.pass.After.Listing
 	var names []string
-	for pod := range m.Pods() {
+	for _, pod := range m.Pods(nil) {
 		names = append(names, pod.Name)
 	}
 	for _, member := range listing {
@@ -47,12 +48,10 @@ func (j *Judge) gaugeValues() (values []finding.Value) {
 	add := func(name string, n model.Range, got float64) {
 		values = append(values, finding.Value{Name: name, Model: n.String(), Real: number(got), Wrong: got < float64(n.Min) || got > float64(n.Max)})
 	}
-	for _, reading := range seen.Pending {
-		add(pendingName(reading), want.Pending(reading.Pool), reading.Value)
-	}
+	census{&want.Pending, j.pass.census.counted}.compare(seen, func(reading target.Reading, n model.Range) { add(pendingName(reading), n, reading.Value) })
 	if j.can.Has(profile.PluginGauge) {
 		for plugin := range trace.Cast.All() {
-			add(pluginName(plugin), want.Plugin(plugin), seen.Rejected[plugin])
+			add(pluginName(plugin), want.Plugin[plugin], seen.Rejected[plugin])
 		}
 	}
 	return values

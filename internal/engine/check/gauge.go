@@ -1,13 +1,11 @@
 package check
 
 import (
-	"cmp"
 	"strconv"
 
 	"github.com/queueconform/queueconform/internal/count"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -49,35 +47,6 @@ var (
 	}
 )
 
-// pendingGauge names only the last pool that is off, since one fault often skews two.
-func pendingGauge() func(*Pass) {
-	type series struct {
-		name string
-		pool trace.Place
-	}
-	// Most traces never put anything here.
-	drifts := map[series]drift{}
-	return func(p *Pass) {
-		p.Checked(min(len(p.After.Pending), 1))
-		var worst target.Reading
-		var symptom string
-		for _, reading := range p.After.Pending {
-			key := series{reading.Series, reading.Pool}
-			was := drifts[key]
-			now, direction := was.after(p.Gauges.Pending(reading.Pool), reading.Value)
-			if now != was {
-				drifts[key] = now
-			}
-			if direction != "" && reading.Pool > worst.Pool {
-				worst, symptom = reading, reading.Pool.String()+"-"+direction
-			}
-		}
-		if symptom != "" {
-			p.Object(symptom, pendingName(worst), p.Gauges.Pending(worst.Pool).String(), number(worst.Value))
-		}
-	}
-}
-
 // pluginGauge names only the last plugin that is off.
 func pluginGauge() func(*Pass) {
 	var drifts [count.Plugins]drift
@@ -87,13 +56,13 @@ func pluginGauge() func(*Pass) {
 		var symptom string
 		for plugin := range count.Plugins {
 			var direction string
-			drifts[plugin], direction = drifts[plugin].after(p.Gauges.Plugin(plugin), p.After.Rejected[plugin])
+			drifts[plugin], direction = drifts[plugin].after(p.Gauges.Plugin[plugin], p.After.Rejected[plugin])
 			if direction != "" {
 				worst, symptom = plugin, direction+occasion(p.Step.Op)
 			}
 		}
 		if symptom != "" {
-			p.Object(symptom, pluginName(worst), p.Gauges.Plugin(worst).String(), number(p.After.Rejected[worst]))
+			p.Object(symptom, pluginName(worst), p.Gauges.Plugin[worst].String(), number(p.After.Rejected[worst]))
 		}
 	}
 }
@@ -142,10 +111,6 @@ func inFlightGauge(p *Pass) {
 	if *events != 0 {
 		p.Object("not-zero", "in-flight events", "0", number(*events))
 	}
-}
-
-func pendingName(reading target.Reading) string {
-	return cmp.Or(reading.Series, "pending") + "." + reading.Pool.String()
 }
 
 func pluginName(plugin trace.Plugin) string { return "plugin." + plugin.String() }

@@ -4,6 +4,7 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -21,7 +22,8 @@ type Judge struct {
 // NewJudge returns a judge for a trace with these settings and feature gates, on a target with this profile.
 func NewJudge(header trace.Trace, p profile.Profile, detail bool) *Judge {
 	j := &Judge{can: p.Capabilities, detail: detail}
-	j.pass = Pass{Model: model.New(header.Settings, header.Features, p.Traits), checks: make([]int, len(all))}
+	j.pass = Pass{Model: reference.New(header, p.Traits), checks: make([]int, len(all))}
+	j.pass.census = census{&j.pass.Gauges.Pending, func(pool trace.Place) []model.Rank { return j.pass.Model.Counted(pool) }}
 	j.forget()
 	return j
 }
@@ -106,10 +108,7 @@ func (j *Judge) pop(pop *observation.Pop) []finding.Violation {
 // state narrows the model by the last observation, and returns the first thing in it that the model cannot accept.
 func (j *Judge) state() []finding.Violation {
 	p := &j.pass
-	p.Pods = p.Pods[:0]
-	for pod := range p.Model.Pods() {
-		p.Pods = append(p.Pods, pod)
-	}
+	p.Pods = p.Model.Pods(p.Pods[:0])
 	if j.can.Has(profile.Listing) {
 		if sighting := p.firstMisplaced(); sighting != nil {
 			for _, rule := range onPod {
@@ -163,7 +162,7 @@ func (j *Judge) End(ending *observation.Ending) []finding.Violation {
 }
 
 // Model returns the model, which says what applies next. Only the judge may move it.
-func (j *Judge) Model() *model.Model { return j.pass.Model }
+func (j *Judge) Model() reference.Model { return j.pass.Model }
 
 // Parted reports whether the model and the target have parted ways, so that no later step could be judged.
 func (j *Judge) Parted() bool { return j.pass.Parted }

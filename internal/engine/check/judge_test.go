@@ -2,6 +2,7 @@ package check_test
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -50,6 +51,21 @@ func in(places ...trace.Place) (listing observation.Listing) {
 	return listing
 }
 
+// priorityLabels says that a series counts the pods whose priority is its label.
+type priorityLabels struct{}
+
+func (priorityLabels) Counts(series target.Reading, pod model.Rank) bool {
+	return series.Label == strconv.Itoa(int(pod.Priority))
+}
+
+func byPriority(values ...float64) shown {
+	s := shown{Labels: priorityLabels{}}
+	for priority, value := range values {
+		s.Pending = append(s.Pending, target.Reading{Pool: trace.Active, Label: strconv.Itoa(priority), Value: value})
+	}
+	return s
+}
+
 func popOf(name string, generation int64) *observation.Pop {
 	return &observation.Pop{Versions: []model.Version{{Name: name, Generation: generation}}}
 }
@@ -86,6 +102,10 @@ func TestTheIDOfEachObservation(t *testing.T) {
 		{steps: "add a", can: profile.Nominees, shown: shown{Nominees: observation.Nominees{{Pod: "a", Node: "n1"}}}, want: "nomination/reserved:stray"},
 
 		{steps: "add a hold", can: profile.PendingGauge, shown: shown{Pending: []target.Reading{{Pool: trace.Gated}}}, want: "gauge/pending:gated-low"},
+		{steps: "add a; add b priority=1", can: profile.PendingGauge, shown: byPriority(1, 1)},
+		{steps: "add a; add b priority=1", can: profile.PendingGauge, shown: byPriority(2, 0), want: "gauge/pending:active-high"},
+		{steps: "add a; add b priority=1", can: profile.PendingGauge, shown: byPriority(1), want: "gauge/pending:active-low"},
+		{steps: "add a", can: profile.PendingGauge, shown: byPriority(1, -1, 1), want: "gauge/pending:active-low"},
 		{steps: "add a hold", can: profile.PluginGauge, want: "gauge/plugin:low-while-queued"},
 		{steps: "add a; delete a", can: profile.PluginGauge, shown: shown{Rejected: [5]float64{1}}, want: "gauge/plugin:high-after-delete"},
 		{steps: "add a", can: profile.Listing | profile.IncomingCounter, shown: shown{Listing: in(trace.Active), Incoming: &observation.Incoming{}}, want: "gauge/incoming:missed"},

@@ -6,13 +6,14 @@ import (
 
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
 
 // Pass is what a rule is shown, and how it objects.
 type Pass struct {
-	Model *model.Model
+	Model reference.Model
 	// Step is the last one taken, or the first of those that ran at once.
 	Step trace.Step
 	// Before and After are the last two observations. Until the step has been observed, both are from before it.
@@ -20,12 +21,13 @@ type Pass struct {
 	// Pods holds the model's pods, in the places that After shows. It is set for State.
 	Pods []model.Pod
 	// Gauges is what the model says the gauges should read. It is set for Gauge.
-	Gauges model.Gauges
+	Gauges reference.Gauges
 	// Parted says that an objection has ended the trace.
 	Parted bool
 	// Draining says that nothing holds any pod back, and that the rest of the trace pops them all.
 	Draining bool
 
+	census     census
 	rule       *Rule
 	checks     []int
 	violations []finding.Violation

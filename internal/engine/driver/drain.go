@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"slices"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/kinds"
@@ -19,7 +18,7 @@ const longestWait = time.Hour
 // where one is left out, the model too keeps the pods that it would have freed.
 func (r *run) drain() {
 	r.try(trace.Step{Op: trace.CatchUp})
-	for _, pod := range slices.Collect(r.judge.Model().Pods()) {
+	for _, pod := range r.judge.Model().Pods(nil) {
 		r.unblock(pod)
 	}
 	r.finishAttempts()
@@ -83,7 +82,7 @@ func (r *run) finishAttempts() {
 
 func (r *run) awaitTimers() {
 	var wait time.Duration
-	for pod := range r.judge.Model().Pods() {
+	for _, pod := range r.judge.Model().Pods(nil) {
 		if left := pod.Latest - r.judge.Model().Now(); left <= longestWait {
 			wait = max(wait, left)
 		}

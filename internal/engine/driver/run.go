@@ -33,7 +33,7 @@ func (d *Driver) newRun(t trace.Trace, opts Options) *run {
 
 // supervise constructs the queue, plays a script on it, and judges how that ends.
 func (r *run) supervise(t *testing.T, script func()) (finding.Result, error) {
-	setup := execute.Setup{Target: r.target, Trace: r.trace, Patience: r.opts.Patience, Stacks: r.opts.Detail}
+	setup := execute.Setup{Target: r.target, Own: r.Profile.Own, Trace: r.trace, Patience: r.opts.Patience, Stacks: r.opts.Detail}
 	ending, err := execute.Run(t, setup, func(e *execute.Executor) {
 		r.executor = e
 		script()
@@ -113,5 +113,8 @@ func (r *run) take(steps []trace.Step) {
 
 func (r *run) takeAlone(step trace.Step) []finding.Violation {
 	outcome := r.executor.Take(step)
+	if outcome.Replies[0].Idle {
+		r.record.idle(0)
+	}
 	return r.judge.Step(step, outcome)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/engine/caller"
 	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -18,6 +19,8 @@ import (
 // Setup says which queue to construct, and how to watch it.
 type Setup struct {
 	Target target.Target
+	// Own are the target's own steps.
+	Own profile.OwnSteps
 	// Trace gives the settings, the feature gates, the schedule and the nodes.
 	Trace trace.Trace
 	// Patience is how long a step may take before the target counts as hung. Zero is five seconds.
@@ -59,6 +62,7 @@ func newExecutor(setup Setup) *Executor {
 	nodes := nodesOf(setup.Trace)
 	config := target.Config{Settings: setup.Trace.Settings, Features: setup.Trace.Features, Nodes: nodes, Log: e.log.add}
 	e.caller = caller.New(setup.Target, config, e.threads)
+	e.caller.Own = setup.Own
 	e.observer = observer{caller: e.caller, nodes: slices.Concat(nodes, []string{""})}
 	return e
 }

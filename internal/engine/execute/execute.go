@@ -80,10 +80,14 @@ func (e *Executor) Race(delay time.Duration, steps []trace.Step) (outcome observ
 func (e *Executor) call(op trace.Op, call caller.Call) observation.Reply {
 	var err error
 	e.threads.guard(func() { err = call() })
-	if errors.Is(err, caller.ErrNoRoom) {
+	switch {
+	case errors.Is(err, caller.ErrNoRoom):
 		return observation.Reply{Op: op, NoRoom: true}
+	case errors.Is(err, caller.ErrIdle):
+		return observation.Reply{Op: op, Idle: true}
+	default:
+		return observation.Reply{Op: op, Err: err}
 	}
-	return observation.Reply{Op: op, Err: err}
 }
 
 func (e *Executor) wait(d time.Duration) observation.Outcome {

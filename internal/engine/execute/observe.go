@@ -49,6 +49,7 @@ func (o *observer) observe() *observation.Observation {
 	}
 	if q, ok := queue.(target.PendingGauge); ok {
 		seen.Pending = q.Pending()
+		seen.Labels, _ = queue.(target.Labeller)
 		o.vetReadings(seen.Pending)
 	}
 	if q, ok := queue.(target.PluginGauge); ok {

@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -37,10 +38,24 @@ var (
 type Stage struct {
 	Dice
 	// Model has played the steps so far.
-	Model *model.Model
+	Model reference.Model
 	Can   profile.Capability
+	// Own are the target's own steps that may be drawn.
+	Own profile.OwnSteps
 	// Pods and Groups are how many of the names are in use.
 	Pods, Groups int
+}
+
+// Weight returns how often a kind of step is proposed here, or Never.
+func (s *Stage) Weight(op trace.Op) int {
+	switch kind := Of(op); {
+	case !s.Can.Has(kind.Needs):
+		return Never
+	case op == trace.Do:
+		return s.Own.Weight()
+	default:
+		return kind.Draw.Weight
+	}
 }
 
 // Draft is a step that could come next.

@@ -6,6 +6,9 @@
 package kinds
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/queueconform/queueconform/internal/engine/caller"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/trace"
@@ -34,7 +37,7 @@ type Kind struct {
 	Rewrites func(s, dropped trace.Step) []trace.Step
 
 	// Templates lets the fuzzer write the steps that the first layout of its inputs cannot
-	// hold. A template is a line in which a word may offer choices, as in "delete a|b".
+	// hold. A template is the text of a form, such as "delete a|b".
 	// Stored inputs depend on a template's text and on its key, which is the next free number of all kinds.
 	Templates map[int]string
 }
@@ -60,6 +63,18 @@ func describe(kinds ...Kind) {
 
 // Of returns the description of a kind of step.
 func Of(op trace.Op) *Kind { return &described[op] }
+
+// Templates returns those of all kinds, in order of key.
+func Templates() (texts []string) {
+	all := map[int]string{}
+	for _, kind := range described {
+		maps.Copy(all, kind.Templates)
+	}
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		texts = append(texts, all[key])
+	}
+	return texts
+}
 
 // Needs returns the capabilities that a step needs.
 func Needs(step *trace.Step) profile.Capability {

@@ -1,6 +1,10 @@
 package kinds
 
 import (
+	"cmp"
+	"strconv"
+	"strings"
+
 	"github.com/queueconform/queueconform/internal/engine/caller"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/target"
@@ -28,13 +32,7 @@ func init() {
 		Plainer: plainerAdd, Rewrites: rewriteAdd,
 	}, Kind{
 		Op: trace.Update, Subject: OnePod, Overlap: InOrder, Needs: profile.Updates,
-		OptionsNeed: func(s *trace.Step) profile.Capability {
-			if s.Changes.Has(trace.Nominated) {
-				// A target that takes no nominations from outside is that field's only writer.
-				return changesNeed(s.Changes) | profile.Nominating
-			}
-			return changesNeed(s.Changes)
-		},
+		OptionsNeed: updateNeeds,
 		Call: func(c *caller.Caller, s trace.Step) caller.Call {
 			old, pod := c.Cluster.Write(s)
 			old, pod = c.Given.Copy(old), c.Given.Copy(pod)
@@ -44,6 +42,7 @@ func init() {
 			return p != trace.Gone && p != trace.Active && !p.OnNode()
 		}},
 		Plainer: plainerUpdate, Rewrites: asWake,
+		Templates: map[int]string{2: "update a|b|c|d |label " + manyPriorities()},
 	}, Kind{
 		Op: trace.Delete, Subject: OnePod, Overlap: InOrder,
 		Call:     callDelete,
@@ -68,6 +67,27 @@ func changesNeed(changes trace.Changes) (needs profile.Capability) {
 		needs |= profile.Nominees
 	}
 	return needs
+}
+
+func updateNeeds(s *trace.Step) profile.Capability {
+	needs := changesNeed(s.Changes)
+	if s.Changes.Has(trace.Nominated) {
+		// A target that takes no nominations from outside is that field's only writer.
+		needs |= profile.Nominating
+	}
+	if s.SetsPriority {
+		needs |= profile.Reprioritizing
+	}
+	return needs
+}
+
+// manyPriorities offers enough to pass a cap on the values of a gauge's label.
+func manyPriorities() string {
+	var choices []string
+	for priority := -4; priority < 124; priority++ {
+		choices = append(choices, "priority="+strconv.Itoa(priority))
+	}
+	return strings.Join(choices, "|")
 }
 
 func callDelete(c *caller.Caller, s trace.Step) caller.Call {
@@ -106,6 +126,9 @@ func fillUpdate(d *Draft) {
 		d.Step.Changes |= trace.Nominated
 		d.Step.Node = d.nodeOrNone()
 	}
+	if d.Can.Has(profile.Reprioritizing) && d.OneIn(2) {
+		d.Step.SetsPriority, d.Step.Priority = true, d.priority()
+	}
 }
 
 func updateForm(d *Draft) uint32 {
@@ -115,6 +138,7 @@ func updateForm(d *Draft) uint32 {
 		changes.Has(trace.Toleration) && d.Pod.Rejectors&trace.TolerationChange.Plugins() != 0,
 		changes.Has(trace.Hold),
 		changes.Has(trace.Unhold|trace.DropGates),
+		d.Step.SetsPriority,
 	)
 }
 
@@ -127,7 +151,11 @@ func plainerAdd(s trace.Step, vary Vary) {
 
 func plainerUpdate(s trace.Step, vary Vary) {
 	const holding = trace.Hold | trace.Unhold
-	vary(true, func(s *trace.Step) { s.Op, s.Changes = trace.Add, s.Changes&(trace.Hold|trace.Nominated) })
+	vary(true, func(s *trace.Step) {
+		s.Op, s.Changes, s.SetsPriority = trace.Add, s.Changes&(trace.Hold|trace.Nominated), false
+	})
+	vary(s.SetsPriority, func(s *trace.Step) { s.Changes, s.SetsPriority, s.Priority = cmp.Or(s.Changes, trace.Label), false, 0 })
+	withLowerPriority(s, vary)
 	vary(s.Changes.Has(holding), func(s *trace.Step) { s.Changes = s.Changes&^holding | trace.Label })
 	withFewerChanges(s, vary)
 }
@@ -135,7 +163,7 @@ func plainerUpdate(s trace.Step, vary Vary) {
 // withFewerChanges leaves an update its last change.
 func withFewerChanges(s trace.Step, vary Vary) {
 	for change := trace.Label; change != 0; change <<= 1 {
-		vary(s.Changes.Has(change) && (s.Op == trace.Add || s.Changes != change), func(s *trace.Step) {
+		vary(s.Changes.Has(change) && (s.Op == trace.Add || s.SetsPriority || s.Changes != change), func(s *trace.Step) {
 			s.Changes &^= change
 			if change == trace.Nominated {
 				s.Node = ""

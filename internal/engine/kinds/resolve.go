@@ -5,7 +5,7 @@ import (
 	"maps"
 
 	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -18,6 +18,11 @@ func Resolve(p profile.Profile, t trace.Trace, fixed trace.Features) (features t
 	}
 	if lack := p.Capabilities.Lacks(needs); lack != "" {
 		return nil, lack
+	}
+	for i := range t.Steps {
+		if step := &t.Steps[i]; step.Op == trace.Do && p.Own.Find(step.Words) < 0 {
+			return nil, p.Own.Lacks(step.Words)
+		}
 	}
 	features = p.Defaults()
 	if needs.Has(profile.Groups) && p.Variable(trace.GenericWorkload) {
@@ -50,7 +55,8 @@ func exceedsInFlightLimit(p profile.Profile, t trace.Trace, features trace.Featu
 	}
 	unlimited := p.Traits
 	unlimited.InFlightLimit = 0
-	m := model.New(t.Settings, features, unlimited)
+	t.Features = features
+	m := reference.New(t, unlimited)
 	for _, step := range t.Steps {
 		m.Play(step)
 		if len(m.Attempts()) > p.Traits.InFlightLimit {

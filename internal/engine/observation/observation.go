@@ -20,12 +20,35 @@ type Observation struct {
 	// Popping says that a pop has not returned.
 	Popping bool
 
-	Pending  []target.Reading
+	Pending []target.Reading
+	// Labels is the adapter's word on which pods a labelled reading may count, or nil.
+	Labels   target.Labeller
 	Rejected [count.Plugins]float64
 	// These two are dear to read, so they are nil unless they have something to say:
 	// Incoming after a pod has entered a pool, and InFlightEvents once all has been quiet for [RecordingDelay].
 	Incoming       *Incoming
 	InFlightEvents *float64
+}
+
+// Totals returns a reading for each pending gauge and pool, summed over any labels.
+func (o *Observation) Totals() []target.Reading {
+	labelled := func(r target.Reading) bool { return r.Label != "" }
+	if !slices.ContainsFunc(o.Pending, labelled) {
+		return o.Pending
+	}
+	var plain, sums []target.Reading
+	for _, r := range o.Pending {
+		i := slices.IndexFunc(sums, func(sum target.Reading) bool { return sum.Series == r.Series && sum.Pool == r.Pool })
+		switch {
+		case !labelled(r):
+			plain = append(plain, r)
+		case i < 0:
+			sums = append(sums, target.Reading{Series: r.Series, Pool: r.Pool, Value: r.Value})
+		default:
+			sums[i].Value += r.Value
+		}
+	}
+	return append(plain, sums...)
 }
 
 // Nominee is a pod and a node.

@@ -33,8 +33,8 @@ type Outcome struct {
 type Reply struct {
 	Op  trace.Op
 	Err error
-	// NoRoom says that an assume was refused.
-	NoRoom bool
+	// NoRoom says that an assume was refused, and Idle that one of the target's own steps did not apply.
+	NoRoom, Idle bool
 }
 
 // Pop is a call of Pop that has returned.

@@ -28,6 +28,7 @@ var (
 	PluginGauge     = optional[target.PluginGauge]("PluginGauge")
 	IncomingCounter = optional[target.IncomingCounter]("IncomingCounter", Listing)
 	InFlightGauge   = optional[target.InFlightGauge]("InFlightGauge")
+	Stepping        = optional[target.Stepper]("Stepper")
 
 	Gates       = unless("NoGates", func(t target.Traits) bool { return t.NoGates })
 	Hints       = unless("NoHints", func(t target.Traits) bool { return t.NoHints })
@@ -35,6 +36,10 @@ var (
 	Timeout     = unless("NoTimeout", func(t target.Traits) bool { return t.NoTimeout })
 	FineBackoff = unless("WholeSeconds", func(t target.Traits) bool { return t.WholeSeconds })
 
+	Reprioritizing = define(definition{
+		lack:    "the target does not declare MutablePriority",
+		present: func(_ target.Queue, traits target.Traits) bool { return traits.MutablePriority },
+	})
 	RaceDetector = define(definition{
 		lack:    "the build has no race detector",
 		present: func(target.Queue, target.Traits) bool { return raceDetector },

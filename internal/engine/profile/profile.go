@@ -2,6 +2,7 @@
 package profile
 
 import (
+	"errors"
 	"time"
 
 	"github.com/queueconform/queueconform/target"
@@ -12,6 +13,7 @@ import (
 type Profile struct {
 	Capabilities Capability
 	Features     map[trace.Feature]target.FeatureGate
+	Own          OwnSteps
 	// Traits stay in the target's process, since they can hold a function.
 	Traits target.Traits `json:"-"`
 	// Standard says that the target declares no traits.
@@ -24,7 +26,11 @@ func Of(t target.Target, q target.Queue) (Profile, error) {
 	standard := can.Has(Gates|Hints|Backoff|Timeout) && t.Traits.InFlightLimit == 0 &&
 		!t.Traits.ActiveCountsInFlight && !t.Traits.FailClearsNomination && !t.Traits.FailKeepsPublished &&
 		t.Traits.TieBreak == 0 && t.Traits.Compare == nil
-	return Profile{Capabilities: can, Features: t.Features, Traits: t.Traits, Standard: standard}, err
+	own, stepsErr := StepsOf(t)
+	if can.Has(Stepping) != (len(t.Steps) > 0) {
+		stepsErr = errors.New("a target has Steps if, and only if, its adapter is a target.Stepper; add what is missing")
+	}
+	return Profile{Capabilities: can, Features: t.Features, Own: own, Traits: t.Traits, Standard: standard}, errors.Join(err, stepsErr)
 }
 
 // Variable reports whether a known feature gate can be switched, and matters to this target.

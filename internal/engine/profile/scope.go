@@ -33,22 +33,34 @@ type Without []string
 // Has reports whether a kind of step is left out.
 func (w Without) Has(op trace.Op) bool { return slices.Contains(w, op.String()) }
 
+// Excludes returns the name by which a step is left out, or "". One of the target's own also goes by its own name.
+func (w Without) Excludes(step *trace.Step) string {
+	switch {
+	case w.Has(step.Op):
+		return step.Op.String()
+	case len(step.Words) > 0 && slices.Contains(w, step.Words[0]):
+		return step.Words[0]
+	default:
+		return ""
+	}
+}
+
 // Lacks explains why a trace cannot run without these steps, or returns "".
 func (w Without) Lacks(t trace.Trace) string {
 	for i := range t.Steps {
-		if op := t.Steps[i].Op; w.Has(op) {
-			return "the run is without " + op.String()
+		if name := w.Excludes(&t.Steps[i]); name != "" {
+			return "the run is without " + name
 		}
 	}
 	return ""
 }
 
 // StepNames returns the names of the steps that a run on the target can leave out.
-func (Profile) StepNames() (names []string) {
+func (p Profile) StepNames() (names []string) {
 	for _, op := range trace.Ops() {
 		names = append(names, op.String())
 	}
-	return names
+	return append(names, p.Own.names()...)
 }
 
 // Fix overrides the settings that the scope fixes. It fails if one is invalid.

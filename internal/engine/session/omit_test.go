@@ -31,7 +31,7 @@ func TestAStepThatIsLeftOutIsNeverTakenAndNothingIsBlamed(t *testing.T) {
 		scope := profile.Scope{AllFeatures: true, Concurrent: true, Without: without}
 		generator, source := generate.New(d.Profile, scope), generate.Seeded(1, 0)
 		for range 15 {
-			for _, tr := range []trace.Trace{generator.Trace(source), codec.Fit(codec.Decode(codec.Random(source)), d.Profile, scope)} {
+			for _, tr := range []trace.Trace{generator.Trace(source), codec.Fit(codec.Decode(codec.Random(source), nil), d.Profile, scope)} {
 				result, err := d.Run(t, tr, driver.Options{Without: without, Detail: true})
 				if err != nil || len(result.Violations) > 0 || len(result.Frames) == 0 {
 					t.Fatalf("without %s: %v, %v\n%s", without, err, result.Violations, tr)

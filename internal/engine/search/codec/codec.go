@@ -1,14 +1,15 @@
 // Package codec turns any bytes into a trace, and traces back into bytes.
 //
 // An input is a header and then steps, four bytes each, so that changing one
-// byte changes one step. Users store these inputs: the tables may only grow
-// into their unused slots. docs/traces.md has the layout.
+// byte changes one step. Users store these inputs, so the tables of this file never
+// change: new steps come through layout.go. docs/traces.md has both layouts.
 package codec
 
 import (
 	"slices"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -21,11 +22,10 @@ const (
 )
 
 var (
-	ops = [32]trace.Op{
+	ops = [templateSlot]trace.Op{
 		trace.Add, trace.Pop, trace.Fail, trace.Update, trace.Delete, trace.Done, trace.Event, trace.Advance,
 		trace.Gate, trace.Ungate, trace.Activate, trace.Nominate, trace.Withdraw, trace.Assume, trace.Bind, trace.Restart,
 		trace.Lag, trace.CatchUp, trace.AddGroup, trace.DeleteGroup, trace.EndGroup, trace.Close,
-		unused, unused, unused, unused, unused, unused, unused, unused, unused, unused,
 	}
 	pods   = [4]string{"a", "b", "c", "d"}
 	nodes  = [4]string{"n1", "n2", "n3", ""}
@@ -37,10 +37,9 @@ var (
 	units           = [4]time.Duration{10 * time.Millisecond, 100 * time.Millisecond, 500 * time.Millisecond, 2 * time.Second}
 )
 
-const unused = trace.Expect
-
-// Decode returns the trace that some bytes stand for. It has at least one step.
-func Decode(data []byte) trace.Trace {
+// Decode returns the trace that some bytes stand for, on a target with some steps of its own. It has at least one step.
+func Decode(data []byte, own profile.OwnSteps) trace.Trace {
+	layout, data := layoutOf(data, own)
 	var header [Width]byte
 	data = data[copy(header[:], data):]
 	t := trace.Trace{
@@ -58,8 +57,8 @@ func Decode(data []byte) trace.Trace {
 	}
 	for chunk := range slices.Chunk(data[:min(len(data), maxSteps*Width)], Width) {
 		var b [Width]byte
-		if copy(b[:], chunk); ops[b[0]%32] != unused {
-			step := decodeStep(b)
+		copy(b[:], chunk)
+		if step, ok := layout.decode(b); ok {
 			step.Concurrent = b[0]&atOnce == atOnce && len(t.Steps) > 0
 			t.Steps = append(t.Steps, step)
 		}

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/trace"
 )
 
 // Encode returns bytes that decode to t, as nearly as the tables allow: expect
 // lines are dropped, names are folded onto the few that exist, and numbers are rounded.
-func Encode(t trace.Trace) []byte {
+// They are of the first layout unless a step needs the second.
+func Encode(t trace.Trace, own profile.OwnSteps) []byte {
 	s := t.Settings
 	off := func(feature trace.Feature) bool {
 		on, fixed := t.Features[feature]
@@ -24,14 +26,26 @@ func Encode(t trace.Trace) []byte {
 	podSlots := slots{table: pods[:]}
 	nodeSlots := slots{table: nodes[:3]}
 	groupSlots := slots{table: []string{groups[1], groups[3]}}
+	marked := false
 	for _, step := range t.Steps {
-		if step.Op == trace.Expect {
+		if step.Pod != "" {
+			step.Pod = pods[podSlots.of(step.Pod)]
+		}
+		if b, ok := (layout{templates, own}).encode(step); ok {
+			b[0] |= when(step.Concurrent, atOnce)
+			data, marked = append(data, b[:]...), true
+			continue
+		}
+		if !slices.Contains(ops[:], step.Op) {
 			continue
 		}
 		subject := podSlots.of(step.Pod) | nodeSlots.of(step.Node)<<2 | when(step.Node == "", 3<<2)
 		subject |= when(step.Group != "", 1<<4) | groupSlots.of(step.Group)<<5
 		x, y := encodeArguments(step)
 		data = append(data, byte(slices.Index(ops[:], step.Op))|when(step.Concurrent, atOnce), subject, x, y)
+	}
+	if marked {
+		return Mark(data)
 	}
 	return data
 }

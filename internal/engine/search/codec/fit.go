@@ -32,7 +32,7 @@ func Fit(t trace.Trace, p profile.Profile, scope profile.Scope) trace.Trace {
 	together := 0
 	for _, step := range t.Steps {
 		strip(&step, can)
-		if !can.Has(kinds.Needs(&step)) || scope.Without.Has(step.Op) {
+		if !can.Has(kinds.Needs(&step)) || scope.Without.Excludes(&step) != "" {
 			continue
 		}
 		step.Concurrent = step.Concurrent && 0 < together && together < mostAtOnce
@@ -44,7 +44,7 @@ func Fit(t trace.Trace, p profile.Profile, scope profile.Scope) trace.Trace {
 	}
 	t.Steps = steps
 	if len(steps) == 0 {
-		t.Steps = Decode(nil).Steps
+		t.Steps = Decode(nil, nil).Steps
 	}
 	return t
 }
@@ -68,7 +68,10 @@ func strip(step *trace.Step, can profile.Capability) {
 			}
 		}
 	}
-	if step.Op == trace.Update && step.Changes == 0 {
+	if step.SetsPriority && !can.Has(profile.Reprioritizing) {
+		step.SetsPriority, step.Priority = false, 0
+	}
+	if step.Op == trace.Update && step.Changes == 0 && !step.SetsPriority {
 		step.Changes = trace.Label
 	}
 }

@@ -64,8 +64,9 @@ func (w *writer) propose(acceptable func(*trace.Step) bool) (focus int, ok bool)
 // takeCensus counts the pods in each place.
 func (w *writer) takeCensus() {
 	clear(w.census[:])
-	for pod := range w.Model.Pods() {
-		w.census[pod.Place]++
+	w.pods = w.Model.Pods(w.pods[:0])
+	for i := range w.pods {
+		w.census[w.pods[i].Place]++
 	}
 }
 

@@ -29,8 +29,9 @@ func (w *writer) chooseMix() {
 		{profile.Groups, 1},
 		{profile.Withdrawal, 2},
 		{profile.Activation, 1},
+		{profile.Stepping, 2},
 	} {
-		if w.IntN(4) >= 4-subject.leftOut {
+		if w.Can.Has(subject.capability) && w.IntN(4) >= 4-subject.leftOut {
 			w.Can &^= subject.capability
 		}
 	}
@@ -38,12 +39,20 @@ func (w *writer) chooseMix() {
 		w.Pods = max(w.Pods, 2)
 	}
 	w.crowded = w.Pods > 1 && w.OneIn(2)
-	w.ops = make([]trace.Op, 0, 256)
+	w.ops = w.weightedOps(func() int { return kinds.Pick(w.Dice, 1, 1, 2) })
+}
+
+// weightedOps returns each kind of step that can be drawn, as many times as its weight and a factor say.
+func (w *writer) weightedOps(factor func() int) []trace.Op {
+	ops := make([]trace.Op, 0, 256)
 	for _, op := range trace.Ops() {
-		if kind := kinds.Of(op); kind.Draw.Weight != kinds.Never && w.Can.Has(kind.Needs) && !w.without.Has(op) {
-			for range kind.Draw.Weight * kinds.Pick(w.Dice, 1, 1, 2) {
-				w.ops = append(w.ops, op)
-			}
+		weight := w.Weight(op)
+		if weight == kinds.Never || w.without.Has(op) {
+			continue
+		}
+		for range weight * factor() {
+			ops = append(ops, op)
 		}
 	}
+	return ops
 }

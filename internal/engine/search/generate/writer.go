@@ -6,6 +6,7 @@ import (
 	"github.com/queueconform/queueconform/internal/count"
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -24,6 +25,8 @@ type writer struct {
 	// last holds, for each pod, the situation of the last step that concerned it.
 	last   [len(kinds.PodNames)]uint32
 	census [count.Places]int
+	// pods is a buffer for taking it.
+	pods []model.Pod
 }
 
 func (w *writer) write(n int) {

@@ -1,0 +1,125 @@
+package kinds_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/queueconform/queueconform/internal/engine/kinds"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/search/codec"
+	"github.com/queueconform/queueconform/internal/engine/search/generate"
+	"github.com/queueconform/queueconform/internal/form"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+var everything = profile.Profile{
+	Capabilities: ^profile.Capability(0),
+	Features:     map[trace.Feature]target.FeatureGate{trace.GenericWorkload: {Default: true}},
+	Own:          profile.OwnSteps{{Form: form.Parse("resync q1|q2"), Weight: 2}},
+}
+
+// drawn returns some steps of each kind that the generator writes.
+func drawn() map[trace.Op][]trace.Step {
+	steps := map[trace.Op][]trace.Step{}
+	generator, source := generate.New(everything, profile.Scope{Concurrent: true}), generate.Seeded(1, 0)
+	for range 300 {
+		for _, step := range generator.Trace(source).Steps {
+			steps[step.Op] = append(steps[step.Op], step)
+		}
+	}
+	return steps
+}
+
+func fuzzed() map[trace.Op]bool {
+	ops, source := map[trace.Op]bool{}, rand.New(rand.NewPCG(1, 1))
+	for range 50 {
+		for _, step := range codec.Decode(codec.Mark(codec.Random(source)), everything.Own).Steps {
+			ops[step.Op] = true
+		}
+	}
+	return ops
+}
+
+func TestEveryKindIsComplete(t *testing.T) {
+	drawn, fuzzed := drawn(), fuzzed()
+	for _, op := range trace.Ops() {
+		kind := kinds.Of(op)
+		for lack, lacks := range map[string]bool{
+			"a Subject":                     kind.Subject == 0,
+			"an Overlap":                    kind.Overlap == 0,
+			"a Call":                        kind.Call == nil,
+			"Concerns":                      kind.Draw.Weight != kinds.Never && kind.Draw.Concerns == nil,
+			"a Weight that has it be drawn": kind.Draw.Weight != kinds.Never && len(drawn[op]) == 0,
+			"a template for the fuzzer":     op != trace.Expect && !fuzzed[op],
+		} {
+			if lacks {
+				t.Errorf("%s lacks %s", op, lack)
+			}
+		}
+	}
+}
+
+func TestSimplerStepsCanBeWrittenAndRead(t *testing.T) {
+	for _, steps := range drawn() {
+		for i, step := range steps[:min(len(steps), 100)] {
+			for _, variant := range slices.Concat(kinds.Plainer(step), kinds.Rewrites(step, steps[i/2])) {
+				read, err := trace.Parse("variant", []byte("pop\n"+variant.String()))
+				if err != nil || read.Steps[1].String() != variant.String() {
+					t.Fatalf("%q became %q: %v", step, variant, err)
+				}
+			}
+		}
+	}
+}
+
+func TestTemplatesAreNumberedInTurnAndSpellSteps(t *testing.T) {
+	var keys []int
+	for _, op := range trace.Ops() {
+		for key := range kinds.Of(op).Templates {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	for i, text := range kinds.Templates() {
+		if keys[i] != i+1 || len(keys) != len(kinds.Templates()) {
+			t.Fatalf("the keys are %v", keys)
+		}
+		template := form.Parse(text)
+		for number := 0; template.Number(template.Line(number)) == number; number++ {
+			if _, err := trace.Parse("template", []byte(strings.Join(template.Line(number), " "))); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
+
+func TestCanOverlap(t *testing.T) {
+	for text, want := range map[string]bool{
+		"add a\nadd b": true, "fail a fit\npop": true, "activate a\ndelete a": true, "event node\nevent node": true,
+		"pop\npop": false, "update a label\ndelete a": false, "gate a\nadd b": false, "add-group g\nadd-group g": false,
+	} {
+		tr, err := trace.Parse("pair", []byte(text))
+		if err != nil || kinds.CanOverlap(tr.Steps[0], tr.Steps[1]) != want || kinds.CanOverlap(tr.Steps[1], tr.Steps[0]) != want {
+			t.Errorf("%q: want %t (%v)", text, want, err)
+		}
+	}
+}
+
+func TestResolveExplainsWhatATargetLacks(t *testing.T) {
+	stepper := profile.Profile{Capabilities: profile.Stepping | profile.Updates, Own: everything.Own}
+	for text, want := range map[string]string{
+		"do resync q2":        "",
+		"do resink q2":        `did you mean "resync"`,
+		"do resync q3":        `takes resync q1|q2, not "resync q3"`,
+		"update a priority=1": "MutablePriority",
+		"activate a":          "no target.Activator",
+	} {
+		tr, err := trace.Parse("test", []byte(text))
+		if _, lack := kinds.Resolve(stepper, tr, nil); err != nil || !strings.Contains(lack, want) || want == "" && lack != "" {
+			t.Errorf("%s: got %q, want %q (%v)", text, lack, want, err)
+		}
+	}
+}

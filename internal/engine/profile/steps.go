@@ -1,0 +1,92 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/form"
+	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// OwnStep is a kind of step that an adapter defines.
+type OwnStep struct {
+	Form    form.Form
+	Weight  int
+	Neutral bool
+}
+
+// OwnSteps are those of one target.
+type OwnSteps []OwnStep
+
+// StepsOf reads the steps of a target. It fails on one that no trace could hold.
+func StepsOf(t target.Target) (steps OwnSteps, err error) {
+	for _, step := range t.Steps {
+		f := form.Parse(step.Form)
+		if len(f) == 0 || len(f[0]) > 1 || step.Weight < 0 {
+			return nil, fmt.Errorf("the target's step %q needs one name, and no negative Weight", step.Form)
+		}
+		line := strings.Join(slices.Concat(f...), " ")
+		read, err := trace.Parse("step", []byte("do "+line))
+		if err != nil || len(read.Steps) > 1 || !slices.Equal(read.Steps[0].Words, strings.Fields(line)) {
+			return nil, fmt.Errorf("the target's step %q may hold only small letters, digits and any of - _ . / = , :", step.Form)
+		}
+		steps = append(steps, OwnStep{Form: f, Weight: cmp.Or(step.Weight, 2), Neutral: step.Neutral})
+	}
+	return steps, nil
+}
+
+// Find returns the index of the first kind that a step's words match, or -1.
+func (steps OwnSteps) Find(words []string) int {
+	return slices.IndexFunc(steps, func(own OwnStep) bool {
+		if len(words) == 0 || own.Form.Name() != words[0] {
+			return false
+		}
+		_, ok := own.Form.Match(words)
+		return ok
+	})
+}
+
+// Lacks explains a step that is not among these.
+func (steps OwnSteps) Lacks(words []string) string {
+	line := strings.Join(words, " ")
+	var forms []string
+	for _, own := range steps {
+		if len(words) > 0 && own.Form.Name() == words[0] {
+			forms = append(forms, own.Form.String())
+		}
+	}
+	if len(forms) == 0 {
+		name, _, _ := strings.Cut(line, " ")
+		return spelling.Unknown("step of the target", name, steps.names()).Error()
+	}
+	return fmt.Sprintf("the target takes %s, not %q", strings.Join(forms, " or "), spelling.Clip(line))
+}
+
+// Weight returns the sum of the weights.
+func (steps OwnSteps) Weight() (sum int) {
+	for _, own := range steps {
+		sum += own.Weight
+	}
+	return sum
+}
+
+// Disturb reports whether a trace has a step whose effect on pods no model knows.
+func (steps OwnSteps) Disturb(t trace.Trace) bool {
+	for i := range t.Steps {
+		if step := &t.Steps[i]; step.Op == trace.Do && !steps[steps.Find(step.Words)].Neutral {
+			return true
+		}
+	}
+	return false
+}
+
+func (steps OwnSteps) names() (names []string) {
+	for _, own := range steps {
+		names = append(names, own.Form.Name())
+	}
+	return names
+}
