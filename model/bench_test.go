@@ -13,13 +13,14 @@ func BenchmarkStep(b *testing.B) {
 		{"attempt", "pop; fail p0 fit; activate p0"},
 		{"event", "event quota"},
 		{"advance", "advance 1ms"},
+		{"restart", "restart"},
 	} {
-		for _, pods := range []int{10, 100, 1000} {
+		for _, pods := range []int{9, 90, 900} {
 			b.Run(fmt.Sprintf("%s/pods=%d", c.name, pods), func(b *testing.B) {
 				var text strings.Builder
-				text.WriteString("set max-unschedulable=1000h; add p0 priority=1;")
+				text.WriteString("set max-unschedulable=1000h; add-group g; add p0 priority=1;")
 				for i := 1; i < pods; i++ {
-					fmt.Fprintf(&text, "add p%d %s;", i, []string{"", "hold"}[i%2])
+					fmt.Fprintf(&text, "add p%d %s;", i, []string{"", "hold", "group=g"}[i%3])
 				}
 				m, lap := after(b, Traits{}, text.String()), parse(b, c.lap).Steps
 				p := m.byName["p0"]

@@ -135,7 +135,15 @@ func (m *Model) restart(*trace.Step) {
 	}
 	objects := slices.AppendSeq(make([]object, 0, len(m.cluster.objects)), maps.Values(m.cluster.objects))
 	slices.SortFunc(objects, oldestFirst)
+	members := map[string][]*pod{}
 	for _, o := range objects {
-		m.deliver(o)
+		if o.awaitsNode() && m.groups.exists(o.group) {
+			members[o.group] = append(members[o.group], m.newPod(o))
+		} else {
+			m.deliver(o)
+		}
+	}
+	for _, entry := range members {
+		m.joinInTurn(entry)
 	}
 }

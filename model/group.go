@@ -40,6 +40,23 @@ func (m *Model) join(p *pod) {
 	}
 }
 
+// joinInTurn forms a new entry as a join of each member would, in linear time:
+// those that come after the first to be refused find the entry gated, and skip the gates.
+func (m *Model) joinInTurn(members []*pod) {
+	asked := members
+	refused := slices.IndexFunc(members, func(p *pod) bool { return m.closedFor(p) != 0 })
+	if refused >= 0 {
+		asked = members[:refused+1]
+	}
+	for _, p := range asked {
+		m.putInEntry(p, states{newEntry(m.now)})
+	}
+	m.changeEntry(asked, m.readmit)
+	for _, p := range members[len(asked):] {
+		m.putInEntry(p, members[0].states)
+	}
+}
+
 // leave follows a member's deletion.
 func (m *Model) leave(p *pod) {
 	entry := m.entryOf(p)

@@ -1,6 +1,13 @@
 package model
 
-import "testing"
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
 
 const groupInFlight = twoMembers + "pop;"
 
@@ -41,6 +48,22 @@ func TestAMemberSkipsTheGatesOnlyIfAnotherHasGatedTheEntry(t *testing.T) {
 		"add a group=g hold; add b group=g; add-group g":       "gated 2, hold 1",
 		"add a group=g hold; add b group=g gates; add-group g": "gated 2, gates 0 to 1, hold 0 to 1",
 	}.check(t, Traits{}, gauges)
+}
+
+func TestARestartAddsMembersInTurn(t *testing.T) {
+	options := []string{"", "hold", "gates hold", "nominated=n1"}
+	for _, a := range options {
+		for _, b := range options {
+			for _, c := range options {
+				text := fmt.Sprintf("add-group g; add a group=g %s; add d; add b group=g %s; add c group=g %s;", a, b, c)
+				added, restarted := after(t, Traits{}, text), after(t, Traits{}, text+"restart")
+				untimed := cmpopts.IgnoreFields(Pod{}, "Earliest", "Latest")
+				if diff := cmp.Diff(slices.Collect(added.Pods()), slices.Collect(restarted.Pods()), untimed); diff != "" {
+					t.Errorf("%s restart:\n%s", text, diff)
+				}
+			}
+		}
+	}
 }
 
 func TestAGroupMayKeepItsTurn(t *testing.T) {

@@ -20,22 +20,25 @@ func (m *Model) deliver(o object) {
 	}
 }
 
-// add stamps a new pod and admits it to active.
+// add admits a new pod to active.
 func (m *Model) add(o object) {
+	switch p := m.newPod(o); {
+	case o.node != "":
+		m.bound(p)
+	case o.group != "":
+		m.join(p)
+	default:
+		m.change(p, func(s state, next *states) { m.admit(m.gatesOf(p), s, trace.Active, next) })
+	}
+}
+
+// newPod stamps a pod and reserves its published node. The pod has no place yet.
+func (m *Model) newPod(o object) *pod {
 	fresh := state{queueingParams: queueingParams{stamp: m.now, due: longAgo}}
-	p := &pod{object: o, states: states{fresh}, arrived: m.now}
+	p := &pod{object: o, states: states{fresh}, arrived: m.now, nominatedTo: o.published}
 	m.pods = append(m.pods, p)
 	m.byName[o.name] = p
-	if o.node != "" {
-		m.bound(p)
-		return
-	}
-	p.nominatedTo = o.published
-	if o.group != "" {
-		m.join(p)
-		return
-	}
-	m.change(p, func(s state, next *states) { m.admit(m.gatesOf(p), s, trace.Active, next) })
+	return p
 }
 
 // update replaces the object. Each kind of change is an event for this pod alone.
