@@ -60,6 +60,11 @@ func Concurrent() Option {
 	return func(o *library.Options) { o.Scope.Concurrent = true }
 }
 
+// Invariants checks only what any sound queue does, whatever its policy, so that no trait need be declared.
+func Invariants() Option {
+	return func(o *library.Options) { o.Scope.Invariants = true }
+}
+
 // Without leaves out kinds of step, named as in a trace: Without("activate").
 // A stored trace that has one is skipped, and the final drain takes none.
 func Without(steps ...string) Option {

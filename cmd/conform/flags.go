@@ -24,6 +24,7 @@ type flags struct {
 	config, kubeVersion     string
 	gates, settings         []string
 	without, skip           []string
+	invariants              bool
 	allFeatures, noCorpus   bool
 	race, cover, json, loud bool
 }
@@ -44,6 +45,7 @@ func (f *flags) define(command string, wanted []string) *pflag.FlagSet {
 	all.StringSliceVar(&f.settings, "set", nil, "fix a setting, as in `max-backoff=5s`; beats --config")
 	all.StringSliceVar(&f.without, "without", nil, "never take these kinds of step, as in `activate,restart`")
 	all.StringSliceVar(&f.skip, "skip", nil, "report these rules as skipped, as in `gauge/plugin,order/pop`")
+	all.BoolVar(&f.invariants, "invariants", false, "check only what any sound queue does, whatever its policy")
 	all.BoolVar(&f.noCorpus, "no-corpus", false, "leave out the corpus")
 	all.BoolVar(&f.race, "race", false, "run steps at once, under Go's race detector")
 	all.BoolVar(&f.cover, "cover", false, "measure the statement coverage of the queue's package")

@@ -43,7 +43,7 @@ type command struct {
 }
 
 const (
-	targetFlags = "feature-gates without skip race kube-version out json verbose "
+	targetFlags = "feature-gates invariants without skip race kube-version out json verbose "
 	searchFlags = targetFlags + "seed time jobs known all-features config set no-corpus "
 )
 

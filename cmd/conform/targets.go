@@ -124,6 +124,7 @@ func (a *app) sessionOptions() (opts session.Options, err error) {
 			a.replayFlags = append(a.replayFlags, fmt.Sprintf("--feature-gates=%s=%t", feature, opts.Scope.Features[feature]))
 		}
 	}
+	opts.Scope.Invariants = a.flags.invariants
 	opts.Scope.Without, opts.Scope.Skip = tidy(a.flags.without), tidy(a.flags.skip)
 	a.replayFlags = append(a.replayFlags, opts.Scope.OmissionFlags()...)
 	if a.flags.kubeVersion != "" {

@@ -2,7 +2,7 @@ package supervise
 
 import (
 	"fmt"
-	"reflect"
+	"maps"
 	"slices"
 
 	"github.com/queueconform/queueconform/internal/engine/profile"
@@ -32,22 +32,19 @@ func underFlags(test worker.Test, flags session.Options) (opts session.Options, 
 	return opts, notes
 }
 
-// overlay joins the maps and lists of two scopes, whatever fields a scope has. The flags win each key, and every switch.
+// overlay adds to the flags what a test fixes or rules out. The flags win each key.
 func overlay(test, flags profile.Scope) profile.Scope {
-	below, above := reflect.ValueOf(test), reflect.ValueOf(&flags).Elem()
-	for i := range below.NumField() {
-		switch theirs, ours := below.Field(i), above.Field(i); {
-		case theirs.IsZero() || theirs.Kind() == reflect.Bool:
-		case ours.IsZero():
-			ours.Set(theirs)
-		case ours.Kind() == reflect.Slice:
-			ours.Set(reflect.AppendSlice(theirs, ours))
-		case ours.Kind() == reflect.Map:
-			for key, value := range ours.Seq2() {
-				theirs.SetMapIndex(key, value)
-			}
-			ours.Set(theirs)
-		}
-	}
+	flags.Settings, flags.Features = union(test.Settings, flags.Settings), union(test.Features, flags.Features)
+	flags.Without, flags.Skip = slices.Concat(test.Without, flags.Without), slices.Concat(test.Skip, flags.Skip)
+	flags.Invariants = flags.Invariants || test.Invariants
 	return flags
+}
+
+func union[M ~map[K]V, K comparable, V any](below, above M) M {
+	if len(below) == 0 {
+		return above
+	}
+	all := maps.Clone(below)
+	maps.Copy(all, above)
+	return all
 }

@@ -128,7 +128,7 @@ func (c *Cluster) Bind(name string, failed bool) *v1.Pod {
 
 // Published returns the unbound pods whose status names a node.
 func (c *Cluster) Published() (list []observation.Nominee) {
-	for pod := range c.live {
+	for pod := range c.Live {
 		if pod.Spec.NodeName == "" && pod.Status.NominatedNodeName != "" {
 			list = append(list, observation.Nominee{Pod: pod.Name, Node: pod.Status.NominatedNodeName})
 		}
@@ -147,7 +147,8 @@ func (c *Cluster) publish(pod *v1.Pod, node string) {
 func (c *Cluster) identify(returned *v1.Pod) *v1.Pod {
 	if rec := c.records[returned.Name]; rec != nil {
 		for _, past := range slices.Backward(rec.incarnations) {
-			if past.generation <= returned.Generation {
+			// An adapter that has only a key may leave the generation out.
+			if past.generation <= returned.Generation || returned.Generation == 0 {
 				return rec.as(past)
 			}
 		}
@@ -165,8 +166,8 @@ func (r *record) as(past incarnation) *v1.Pod {
 	return &earlier
 }
 
-// live yields the pods that are neither deleted nor withdrawn.
-func (c *Cluster) live(yield func(*v1.Pod) bool) {
+// Live yields the pods that are neither deleted nor withdrawn.
+func (c *Cluster) Live(yield func(*v1.Pod) bool) {
 	for _, name := range c.names {
 		if rec := c.records[name]; rec.exists && !rec.withdrawn && !yield(c.Latest(name)) {
 			return
@@ -176,7 +177,7 @@ func (c *Cluster) live(yield func(*v1.Pod) bool) {
 
 // schedulable returns what a restarted scheduler would list, oldest first.
 func (c *Cluster) schedulable() []*v1.Pod {
-	return slices.SortedFunc(c.live, func(a, b *v1.Pod) int {
+	return slices.SortedFunc(c.Live, func(a, b *v1.Pod) int {
 		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 	})
 }

@@ -12,6 +12,7 @@ var (
 	Panic = &Rule{
 		Name:       "crash/panic",
 		Sentence:   "The target does not panic or end its process.",
+		Invariant:  true,
 		Symptoms:   []string{"in-call", "in-background"},
 		OmitsDrain: true,
 		End:        func(p *Pass, end *observation.Ending) { p.Checked(1); p.objectToCrash("in-call", end.Panic) },
@@ -20,6 +21,7 @@ var (
 	Hang = &Rule{
 		Name:       "crash/hang",
 		Sentence:   "Every call but a pop returns, and the target then comes to rest.",
+		Invariant:  true,
 		Symptoms:   []string{"stuck"},
 		OmitsDrain: true,
 		End:        func(p *Pass, end *observation.Ending) { p.Checked(1); p.objectToCrash("stuck", end.Hang) },
@@ -28,15 +30,17 @@ var (
 	Leak = &Rule{
 		Name:       "crash/leak",
 		Sentence:   "No goroutine of the target outlives Close.",
+		Invariant:  true,
 		Symptoms:   []string{"goroutine"},
 		OmitsDrain: true,
 		End:        func(p *Pass, end *observation.Ending) { p.Checked(1); p.objectToCrash("goroutine", end.Leak) },
 	}
 
 	Error = &Rule{
-		Name:     "crash/error",
-		Sentence: "No call that a scheduler may make returns an error.",
-		Symptoms: []string{"pop", "fail", "end-group", "other"},
+		Name:      "crash/error",
+		Sentence:  "No call that a scheduler may make returns an error.",
+		Invariant: true,
+		Symptoms:  []string{"pop", "fail", "end-group", "other"},
 		Call: func(p *Pass, reply observation.Reply) {
 			if reply.Err == nil {
 				return

@@ -11,9 +11,10 @@ import (
 
 // Expect is the rule of what people write into a trace.
 var Expect = &Rule{
-	Name:     "expect",
-	Sentence: "Every expect line of a trace holds.",
-	Symptoms: []string{"unmet"},
+	Name:      "expect",
+	Sentence:  "Every expect line of a trace holds.",
+	Invariant: true,
+	Symptoms:  []string{"unmet"},
 	Expect: func(p *Pass, want trace.Expectation) {
 		p.Checked(1)
 		got := want

@@ -31,12 +31,13 @@ func (j *Judge) podValues() (values []finding.Value) {
 	attempts := m.Attempts()
 	for _, name := range slices.Compact(names) {
 		want := m.Pod(name).Places
-		v := finding.Value{Name: name, Model: want.String()}
+		v := finding.Value{Name: name, Model: wanted(want)}
 		if j.can.Has(profile.Listing) {
 			entries, place := listing.Of(name), listing.Find(name).Place
 			orphan := place == trace.InFlight && want.Has(trace.Gone) && slices.Contains(attempts, name)
 			v.Real = placesOf(entries)
-			v.Wrong = len(entries)-entries.InFlight() > 1 || !want.Has(place) && !orphan
+			repeats := j.invariants && !j.pass.ledger().Strict() && m.Pod(name).Place != trace.Gone && len(entries) > 1
+			v.Wrong = !repeats && (len(entries)-entries.InFlight() > 1 || !want.Has(place) && !orphan)
 		}
 		values = append(values, v)
 	}

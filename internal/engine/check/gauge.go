@@ -12,8 +12,9 @@ import (
 // The rules of the metrics.
 var (
 	PendingGauge = &Rule{
-		Name:     "gauge/pending",
-		Sentence: "The pending gauge of each pool equals the number of pods in it.",
+		Name:      "gauge/pending",
+		Sentence:  "The pending gauge of each pool equals the number of pods in it.",
+		Invariant: true,
 		Symptoms: []string{
 			"active-high", "active-low", "backoff-high", "backoff-low", "unschedulable-high", "unschedulable-low",
 			"gated-high", "gated-low", "incomplete-high", "incomplete-low", "pending-high", "pending-low",
@@ -23,11 +24,12 @@ var (
 	}
 
 	PluginGauge = &Rule{
-		Name:     "gauge/plugin",
-		Sentence: "A plugin's gauge counts each queued pod that it rejected once, until the pod is popped or deleted.",
-		Symptoms: []string{"high-after-delete", "high-after-pop", "high-while-queued", "low-after-delete", "low-after-pop", "low-while-queued"},
-		Needs:    profile.PluginGauge,
-		Gauge:    pluginGauge,
+		Name:      "gauge/plugin",
+		Sentence:  "A plugin's gauge counts each queued pod that it rejected once, until the pod is popped or deleted.",
+		Invariant: true,
+		Symptoms:  []string{"high-after-delete", "high-after-pop", "high-while-queued", "low-after-delete", "low-after-pop", "low-while-queued"},
+		Needs:     profile.PluginGauge,
+		Gauge:     pluginGauge,
 	}
 
 	IncomingCounter = &Rule{
@@ -39,11 +41,12 @@ var (
 	}
 
 	InFlightGauge = &Rule{
-		Name:     "gauge/in-flight",
-		Sentence: "The gauge of in-flight events is zero once nothing has been in flight for two seconds.",
-		Symptoms: []string{"not-zero"},
-		Needs:    profile.InFlightGauge,
-		Gauge:    func() func(*Pass) { return inFlightGauge },
+		Name:      "gauge/in-flight",
+		Sentence:  "The gauge of in-flight events is zero once nothing has been in flight for two seconds.",
+		Invariant: true,
+		Symptoms:  []string{"not-zero"},
+		Needs:     profile.InFlightGauge,
+		Gauge:     func() func(*Pass) { return inFlightGauge },
 	}
 )
 

@@ -13,19 +13,25 @@ import (
 type Judge struct {
 	pass Pass
 	can  profile.Capability
+	// invariants leaves out the rules that are none.
+	invariants bool
 	// detail asks for a diff with each violation.
 	detail bool
 	gauges map[*Rule]func(*Pass)
 	tally  finding.Tally
 }
 
-// NewJudge returns a judge for a trace with these settings and feature gates, on a target with this profile.
-func NewJudge(header trace.Trace, p profile.Profile, detail bool) *Judge {
-	j := &Judge{can: p.Capabilities, detail: detail}
-	j.pass = Pass{Model: reference.New(header, p.Traits), checks: make([]int, len(all))}
+// NewJudge returns a judge that holds a target with some capabilities to a model. Detail asks for a diff with each violation.
+func NewJudge(m reference.Model, can profile.Capability, detail bool) *Judge {
+	j := &Judge{pass: Pass{Model: m, checks: make([]int, len(all))}, can: can, detail: detail}
+	j.invariants = j.pass.ledger() != nil
 	j.pass.census = census{&j.pass.Gauges.Pending, func(pool trace.Place) []model.Rank { return j.pass.Model.Counted(pool) }}
 	j.forget()
 	return j
+}
+
+func (j *Judge) asks(rule *Rule) bool {
+	return j.can.Has(rule.Needs) && (rule.Invariant || !j.invariants)
 }
 
 // forget starts afresh, for a new queue.
@@ -33,7 +39,7 @@ func (j *Judge) forget() {
 	j.pass.After = &observation.Observation{}
 	j.gauges = map[*Rule]func(*Pass){}
 	for _, rule := range onGauge {
-		if j.can.Has(rule.Needs) {
+		if j.asks(rule) {
 			j.gauges[rule] = rule.Gauge()
 		}
 	}
@@ -100,7 +106,9 @@ func (j *Judge) pop(pop *observation.Pop) []finding.Violation {
 	}
 	popped := Popped{pop.Versions, j.pass.Model.Popped(pop.Versions)}
 	for _, rule := range onPop {
-		rule.Pop(j.pass.asking(rule), popped)
+		if rule.Invariant || !j.invariants {
+			rule.Pop(j.pass.asking(rule), popped)
+		}
 	}
 	return j.pass.first()
 }
@@ -108,6 +116,9 @@ func (j *Judge) pop(pop *observation.Pop) []finding.Violation {
 // state narrows the model by the last observation, and returns the first thing in it that the model cannot accept.
 func (j *Judge) state() []finding.Violation {
 	p := &j.pass
+	if j.invariants {
+		p.ledger().Read(p.After)
+	}
 	p.Pods = p.Model.Pods(p.Pods[:0])
 	if j.can.Has(profile.Listing) {
 		if sighting := p.firstMisplaced(); sighting != nil {
@@ -118,7 +129,7 @@ func (j *Judge) state() []finding.Violation {
 		}
 	}
 	for _, rule := range onState {
-		if j.can.Has(rule.Needs) {
+		if j.asks(rule) {
 			rule.State(p.asking(rule))
 		}
 	}
@@ -154,7 +165,7 @@ func (j *Judge) part(objections []finding.Violation) []finding.Violation {
 // End judges how the trace ended.
 func (j *Judge) End(ending *observation.Ending) []finding.Violation {
 	for _, rule := range onEnd {
-		if j.can.Has(rule.Needs) {
+		if j.asks(rule) {
 			rule.End(j.pass.asking(rule), ending)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
@@ -27,7 +28,7 @@ func parse(t *testing.T, text string) trace.Trace {
 
 // after returns a judge whose model has played some steps.
 func after(header trace.Trace, can profile.Capability, steps []trace.Step) *check.Judge {
-	j := check.NewJudge(header, profile.Profile{Capabilities: can}, false)
+	j := check.NewJudge(reference.New(header, model.Traits{}), can, false)
 	for _, step := range steps {
 		j.Model().Play(step)
 	}

@@ -10,17 +10,18 @@ var (
 	PopReturns = &Rule{
 		Name:       "liveness/pop",
 		Sentence:   "Pop returns as soon as there is a pod to pop.",
+		Invariant:  true,
 		Symptoms:   []string{"blocked"},
 		Precedence: Consequence,
 		Pop: func(p *Pass, pop Popped) {
 			p.Checked(len(pop.Versions))
 			if !p.Draining && p.cameBackEmpty(pop) {
-				p.Object("blocked", "pop", "a pod", "nothing")
+				p.Object("blocked", "pop", p.wantedPod(), "nothing")
 			}
 		},
 		State: func(p *Pass) {
 			if !p.Draining && p.popAsleep() {
-				p.Object("blocked", "pop", "a pod", "still blocked")
+				p.Object("blocked", "pop", p.wantedPod(), "still blocked")
 			}
 		},
 	}
@@ -28,6 +29,7 @@ var (
 	Drain = &Rule{
 		Name:       "liveness/drain",
 		Sentence:   "Once every gate is open and every timer has run, each pod can be popped exactly once.",
+		Invariant:  true,
 		Symptoms:   []string{"stuck", "leftover"},
 		Precedence: Consequence,
 		OmitsDrain: true,
@@ -35,7 +37,7 @@ var (
 			switch {
 			case !p.Draining:
 			case p.cameBackEmpty(pop):
-				p.Object("stuck", drainPop, "a pod", "nothing")
+				p.Object("stuck", drainPop, p.wantedPod(), "nothing")
 			case pop.Objection != nil && pop.Objection.Fault == model.NotPoppable:
 				p.Object("leftover", drainPop, pop.Objection.Want, pop.Objection.Got)
 			case len(pop.Versions) > 0:
@@ -44,15 +46,16 @@ var (
 		},
 		State: func(p *Pass) {
 			if p.Draining && p.popAsleep() {
-				p.Object("stuck", drainPop, "a pod", "still blocked")
+				p.Object("stuck", drainPop, p.wantedPod(), "still blocked")
 			}
 		},
 	}
 
 	CloseReleases = &Rule{
-		Name:     "liveness/close",
-		Sentence: "Closing the queue releases a blocked pop.",
-		Symptoms: []string{"blocked"},
+		Name:      "liveness/close",
+		Sentence:  "Closing the queue releases a blocked pop.",
+		Invariant: true,
+		Symptoms:  []string{"blocked"},
 		End: func(p *Pass, end *observation.Ending) {
 			if end.PopAtClose {
 				p.Checked(1)
@@ -68,3 +71,11 @@ const drainPop = "pop in the final drain"
 
 func (p *Pass) cameBackEmpty(pop Popped) bool { return len(pop.Versions) == 0 && p.Model.Poppable() }
 func (p *Pass) popAsleep() bool               { return p.After.Popping && p.Model.Poppable() }
+
+// wantedPod says what a pop should have returned.
+func (p *Pass) wantedPod() string {
+	if p.ledger() == nil {
+		return "a pod"
+	}
+	return p.ledger().Demanded() + " within an hour"
+}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/queueconform/queueconform/internal/engine/ledger"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -8,10 +9,18 @@ import (
 // The rules of where a pod is.
 var (
 	OnePlace = &Rule{
-		Name:     "membership/one-place",
-		Sentence: "A known pod is in exactly one place, and a deleted pod is in no pool.",
-		Symptoms: []string{"lost", "doubled", "ghost", "misplaced"},
-		Needs:    profile.Listing,
+		Name:      "membership/one-place",
+		Sentence:  "A known pod is in exactly one place, and a deleted pod is in no pool.",
+		Invariant: true,
+		Symptoms:  []string{"lost", "doubled", "ghost", "misplaced"},
+		Needs:     profile.Listing,
+		Pop: func(p *Pass, pop Popped) {
+			if p.ledger() != nil {
+				p.Checked(len(pop.Versions))
+				p.objectToPop(pop, ledger.Twice, "doubled")
+				p.objectToPop(pop, ledger.Deleted, "ghost")
+			}
+		},
 		Pod: func(p *Pass, s *Sighting) {
 			switch {
 			case s.doubled() && !s.Want.Place.OnNode():
@@ -27,10 +36,11 @@ var (
 	}
 
 	InFlight = &Rule{
-		Name:     "membership/in-flight",
-		Sentence: "A pod is in flight from its pop until its attempt ends, and no longer.",
-		Symptoms: []string{"leaked", "forgotten"},
-		Needs:    profile.InFlightListing,
+		Name:      "membership/in-flight",
+		Sentence:  "A pod is in flight from its pop until its attempt ends, and no longer.",
+		Invariant: true,
+		Symptoms:  []string{"leaked", "forgotten"},
+		Needs:     profile.InFlightListing,
 		Pod: func(p *Pass, s *Sighting) {
 			switch {
 			case s.forgotten():

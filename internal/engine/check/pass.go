@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/ledger"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/model"
@@ -40,6 +41,12 @@ func (p *Pass) Object(symptom, about, want, got string) {
 
 // Checked counts that the rule had something to say, where no condition of the model shows it.
 func (p *Pass) Checked(times int) { p.checks[p.rule.index] += times }
+
+// ledger returns the model if it is that of the invariants, or nil.
+func (p *Pass) ledger() *ledger.Ledger {
+	l, _ := p.Model.(*ledger.Ledger)
+	return l
+}
 
 // asking makes a rule the one that objects and counts.
 func (p *Pass) asking(rule *Rule) *Pass {

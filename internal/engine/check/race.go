@@ -11,10 +11,11 @@ import (
 // The rules of steps that run at once.
 var (
 	Outcome = &Rule{
-		Name:     "race/outcome",
-		Sentence: "Steps that run at once end as some order of them would, except that a pop among them may take any poppable pod, and may have to be called twice if another step takes its pod away.",
-		Symptoms: []string{"pod-lost", "pop-asleep", "gauges", "unexplained"},
-		Needs:    profile.Concurrency,
+		Name:      "race/outcome",
+		Sentence:  "Steps that run at once end as some order of them would, except that a pop among them may take any poppable pod, and may have to be called twice if another step takes its pod away.",
+		Invariant: true,
+		Symptoms:  []string{"pod-lost", "pop-asleep", "gauges", "unexplained"},
+		Needs:     profile.Concurrency,
 		Batch: func(p *Pass, e Explanation) {
 			p.Checked(1)
 			switch {
@@ -34,6 +35,7 @@ var (
 	DataRace = &Rule{
 		Name:       "race/data",
 		Sentence:   "Go's race detector reports nothing.",
+		Invariant:  true,
 		Needs:      profile.RaceDetector,
 		Precedence: Consequence,
 		OmitsDrain: true,

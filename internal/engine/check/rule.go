@@ -25,6 +25,8 @@ type Rule struct {
 	Symptoms []string
 	// Needs are the capabilities without which the rule is skipped.
 	Needs profile.Capability
+	// Invariant says that the rule, as far as package ledger can tell, holds for any sound queue.
+	Invariant bool
 
 	// The moments of a step, in order. The first objection at any of them ends
 	// the trace, since the model and the target have then parted ways.
@@ -89,6 +91,14 @@ func Of(id string) *Rule {
 		return all[i]
 	}
 	return nil
+}
+
+// Within reports whether the rule is checked where the invariants alone hold, or the whole contract, and what it then needs.
+func (r *Rule) Within(invariants bool) (needs profile.Capability, checked bool) {
+	if invariants && r.Pop != nil {
+		return 0, r.Invariant // The ledger can judge a pop with no listing.
+	}
+	return r.Needs, r.Invariant || !invariants
 }
 
 func (r *Rule) allows(symptom string) bool {

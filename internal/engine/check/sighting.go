@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/queueconform/queueconform/internal/engine/ledger"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/target"
@@ -24,6 +25,8 @@ type Sighting struct {
 	listed, flights, attempts int
 	// astray says that the model cannot have the pod where it is listed, once.
 	astray bool
+	// repeats says that the queue may hold a pod more than once, as one of keys does.
+	repeats bool
 }
 
 // firstMisplaced narrows the model by the listing, pod by pod, and returns the first that does not fit, or nil.
@@ -52,7 +55,7 @@ func (p *Pass) firstMisplaced() *Sighting {
 
 // sight tells the model where one pod is. It returns nil if that fits.
 func (p *Pass) sight(pod *model.Pod, entries observation.Listing, sortedAttempts []string) *Sighting {
-	s := Sighting{Want: *pod, entries: entries}
+	s := Sighting{Want: *pod, entries: entries, repeats: p.ledger() != nil && !p.ledger().Strict()}
 	for _, entry := range entries {
 		if entry.Place == trace.InFlight {
 			s.flights++
@@ -91,7 +94,7 @@ func blameOf(gate string) trace.Plugins {
 
 // doubled: the pod stands in two places.
 func (s *Sighting) doubled() bool {
-	return s.listed > 1 || s.listed == 1 && s.Want.Place == trace.InFlight
+	return !s.repeats && (s.listed > 1 || s.listed == 1 && s.Want.Place == trace.InFlight)
 }
 
 // forgotten: its attempt is open, and not listed.
@@ -158,13 +161,20 @@ func (s *Sighting) timed() bool { return s.Op == trace.Advance || s.Want.Overdue
 
 // objectTo objects to a pod's place.
 func (p *Pass) objectTo(s *Sighting, symptom string) {
-	want, got := s.Want.Places.String(), placesOf(s.entries)
+	want, got := wanted(s.Want.Places), placesOf(s.entries)
 	if want == got {
 		want += detail(s.Want.Node, strings.Join(s.Want.Blame.Names(), " or "))
 		got += detail(s.Got.Node, s.Got.Gate)
 	}
 	p.Object(symptom, "pod "+s.Want.Name, want, got)
 }
+
+// wanted spells the places that a pod may be in.
+func wanted(places model.Places) string {
+	return strings.Replace(places.String(), anyPool, "queued", 1)
+}
+
+var anyPool = ledger.AnyPool.String()
 
 func placesOf(entries observation.Listing) string {
 	if len(entries) == 0 {

@@ -21,6 +21,8 @@ import (
 type Options struct {
 	// Features fill in those that the trace omits.
 	Features trace.Features
+	// Invariants holds the trace only to what any sound queue does.
+	Invariants bool
 	// Without names the kinds of step that the drain must not take.
 	Without profile.Without
 	// Detail asks for frames and diffs, which cost more than the run itself.
@@ -66,9 +68,16 @@ func (d *Driver) Run(t *testing.T, tr trace.Trace, opts Options) (finding.Result
 	}
 	tr.Features, tr.Finding = features, ""
 	r := d.newRun(tr, opts)
+	if r.invariants && !profile.PolicyFree.Has(kinds.TraceNeeds(tr)) {
+		return finding.Result{Skipped: profile.BeyondInvariants}, nil
+	}
 	result, err := r.supervise(t, func() {
 		r.playSteps()
-		r.drain()
+		if r.invariants {
+			r.collect()
+		} else {
+			r.drain()
+		}
 	})
 	if err == nil && !result.Abandoned && r.unexplained != nil {
 		err = d.blameSequence(t, r, &result)

@@ -22,6 +22,8 @@ type record struct {
 	frames  frames
 	// from is the index of the first step whose violations count.
 	from int
+	// omitsDrain leaves the drain out of every violation's trace.
+	omitsDrain bool
 	// broke holds the ids that the current steps have added.
 	broke []string
 	// unmet is the first claim of an expect line that did not hold. It is a violation only if no rule fires.
@@ -68,7 +70,8 @@ func (r *record) add(violations []finding.Violation, logged []string) {
 // traceFor returns the trace up to the current step. Before the first, only the whole of it is a trace.
 func (r *record) traceFor(rule *check.Rule) trace.Trace {
 	t := r.trace
-	if len(r.taken) > 0 && (!rule.OmitsDrain || !r.draining()) {
+	omitted := r.draining() && (r.omitsDrain || rule.OmitsDrain)
+	if len(r.taken) > 0 && !omitted {
 		t.Steps = slices.Clip(r.taken)
 	}
 	return t

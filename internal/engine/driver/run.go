@@ -9,6 +9,9 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/execute"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/kinds"
+	"github.com/queueconform/queueconform/internal/engine/ledger"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -16,11 +19,13 @@ import (
 // run is one trace on one queue.
 type run struct {
 	*Driver
-	trace    trace.Trace
-	opts     Options
-	executor *execute.Executor
-	judge    *check.Judge
-	record   *record
+	trace trace.Trace
+	opts  Options
+	// invariants says that the trace is held to those alone.
+	invariants bool
+	executor   *execute.Executor
+	judge      *check.Judge
+	record     *record
 	// begun counts the trace's steps that have been started. It can be read while the target hangs.
 	begun atomic.Int64
 	// unexplained is the batch that ended the trace, if one did.
@@ -28,7 +33,18 @@ type run struct {
 }
 
 func (d *Driver) newRun(t trace.Trace, opts Options) *run {
-	return &run{Driver: d, trace: t, opts: opts, judge: check.NewJudge(t, d.Profile, opts.Detail), record: newRecord(t)}
+	p := d.Profile
+	r := &run{Driver: d, trace: t, opts: opts, invariants: opts.Invariants || p.Own.Disturb(t), record: newRecord(t)}
+	var m reference.Model
+	if r.invariants {
+		// A target that is held to the contract elsewhere has said whether it holds keys.
+		m = ledger.New(p.Traits, p.Capabilities.Has(profile.Listing), !opts.Invariants)
+		r.record.omitsDrain = true
+	} else {
+		m = reference.New(t, p.Traits)
+	}
+	r.judge = check.NewJudge(m, p.Capabilities, opts.Detail)
+	return r
 }
 
 // supervise constructs the queue, plays a script on it, and judges how that ends.
@@ -96,7 +112,7 @@ func (r *run) take(steps []trace.Step) {
 	switch step, m := steps[0], r.judge.Model(); {
 	case step.Op == trace.Expect:
 		violations = r.judge.Expectations(step, r.executor.Look())
-	case len(steps) > 1 || m.Popping() && m.Applies(step) && kinds.Requeues(step):
+	case len(steps) > 1 || m.Popping() && m.Applies(step) && kinds.Requeues(step) && !r.invariants:
 		violations = r.takeAtOnce(steps)
 	case m.Applies(step):
 		violations = r.takeAlone(step)

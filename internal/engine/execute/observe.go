@@ -44,6 +44,13 @@ func (o *observer) observe() *observation.Observation {
 		}
 		seen.Nominees = observation.SortNominees(seen.Nominees)
 	}
+	if q, ok := queue.(target.Shelver); ok {
+		for pod := range o.caller.Cluster.Live {
+			if q.Shelved(pod.Name) {
+				seen.Shelved = append(seen.Shelved, pod.Name)
+			}
+		}
+	}
 	if _, ok := queue.(target.Binder); ok {
 		seen.Published = observation.SortNominees(o.caller.Cluster.Published())
 	}

@@ -9,13 +9,19 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Resolve returns the feature gates that a trace runs with: its own, then the
-// run's, then the target's defaults. If the target cannot run it, lack says why.
-func Resolve(p profile.Profile, t trace.Trace, fixed trace.Features) (features trace.Features, lack string) {
+// TraceNeeds returns the capabilities that a trace needs.
+func TraceNeeds(t trace.Trace) profile.Capability {
 	needs := profile.SettingsNeed(t.Settings)
 	for i := range t.Steps {
 		needs |= Needs(&t.Steps[i])
 	}
+	return needs
+}
+
+// Resolve returns the feature gates that a trace runs with: its own, then the
+// run's, then the target's defaults. If the target cannot run it, lack says why.
+func Resolve(p profile.Profile, t trace.Trace, fixed trace.Features) (features trace.Features, lack string) {
+	needs := TraceNeeds(t)
 	if lack := p.Capabilities.Lacks(needs); lack != "" {
 		return nil, lack
 	}

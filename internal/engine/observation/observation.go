@@ -17,6 +17,8 @@ type Observation struct {
 	Nominees Nominees
 	// Published are the unbound pods whose status names a node.
 	Published Nominees
+	// Shelved are the pods for which the adapter's own steps have left the queue no place.
+	Shelved []string
 	// Popping says that a pop has not returned.
 	Popping bool
 

@@ -46,6 +46,10 @@ var (
 	})
 )
 
+// PolicyFree are the capabilities that the invariants cover.
+var PolicyFree = Listing | InFlightListing | Updates | Events | Activation | Withdrawal | Nominating | Nominees | Concurrency | Stepping |
+	PendingGauge | PluginGauge | InFlightGauge | Gates | Hints | Backoff | Timeout | FineBackoff | Reprioritizing | RaceDetector
+
 type definition struct {
 	// lack explains the capability's absence.
 	lack    string

@@ -22,6 +22,8 @@ type Scope struct {
 	AllFeatures bool
 	// Concurrent turns on steps that run at once.
 	Concurrent bool
+	// Invariants holds the target only to what any sound queue does, whatever its policy.
+	Invariants bool
 	// Without names the kinds of step that are never taken, and Skip the rules that are never reported.
 	Without Without
 	Skip    []string
@@ -132,12 +134,15 @@ func (s Scope) Flags() []string {
 	return append(flags, s.OmissionFlags()...)
 }
 
-// OmissionFlags spells Without and Skip, which a saved trace cannot hold.
+// OmissionFlags spells Invariants, Without and Skip, which a saved trace cannot hold.
 func (s Scope) OmissionFlags() (flags []string) {
 	add := func(flag string, names []string) {
 		if len(names) > 0 {
 			flags = append(flags, flag+strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ","))
 		}
+	}
+	if s.Invariants {
+		flags = append(flags, "--invariants")
 	}
 	add("--without=", s.Without)
 	add("--skip=", s.Skip)
@@ -174,10 +179,27 @@ func (s Scope) Covers(p Profile, t trace.Trace) bool {
 	return s.Concurrent || !t.Concurrent()
 }
 
+// BeyondInvariants explains why a rule or a trace is skipped where the invariants alone hold.
+const BeyondInvariants = "it is beyond the invariants"
+
+// Allows returns the capabilities that a trace with some feature gates may use.
+func (s Scope) Allows(p Profile, features trace.Features) Capability {
+	can := p.With(features)
+	if !s.Concurrent {
+		can &^= Concurrency
+	}
+	if s.Invariants {
+		can &= PolicyFree
+	}
+	return can
+}
+
 // Lacks explains why the run cannot use some capabilities, or returns "".
 func (s Scope) Lacks(p Profile, needs Capability) string {
 	widest := s.Choose(p, func(trace.Feature) bool { return true })
 	switch lack := p.Capabilities.Lacks(needs); {
+	case s.Invariants && !PolicyFree.Has(needs):
+		return BeyondInvariants
 	case needs.Has(Concurrency) && !s.Concurrent:
 		return "concurrent traces are off"
 	case lack == "" && !p.With(widest).Has(needs):

@@ -52,7 +52,8 @@ var conditionNeeds = map[condition.Condition]profile.Capability{
 
 // coverage lists what was reached, and with a count of zero what the run could have reached and did not.
 func (s *Session) coverage() (c report.Coverage) {
-	inReach := func(needs profile.Capability) bool { return s.lacks(needs) == "" }
+	// The invariants call for no move, and have no conditions.
+	inReach := func(needs profile.Capability) bool { return s.lacks(needs) == "" && !s.opts.Scope.Invariants }
 	for from := range count.Places {
 		for to := range count.Places {
 			n := s.tally.Moves[from][to]

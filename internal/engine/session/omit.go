@@ -82,14 +82,27 @@ func (s *Session) lacks(needs profile.Capability) string {
 // usedByOptions are the capabilities that stay in use without their steps, since an add or an "and" needs them too.
 var usedByOptions = profile.Gates | profile.Nominees | profile.Groups | profile.Concurrency
 
+// beyond explains why the target cannot be held to a rule in this run, or returns "".
+func (s *Session) beyond(rule *check.Rule) string {
+	needs, checked := rule.Within(s.opts.Scope.Invariants)
+	if !checked {
+		return profile.BeyondInvariants
+	}
+	return s.profile.Capabilities.Lacks(needs)
+}
+
 // row returns how often a rule was checked, and why it could not be.
 func (s *Session) row(rule *check.Rule) report.Rule {
 	if s.skips(rule.Name) {
 		return report.Rule{Rule: rule.Name, Reason: "the run was told to skip it"}
 	}
-	row := report.Rule{Rule: rule.Name, Reason: s.lacks(rule.Needs)}
+	needs, checked := rule.Within(s.opts.Scope.Invariants)
+	if !checked {
+		return report.Rule{Rule: rule.Name, Reason: profile.BeyondInvariants}
+	}
+	row := report.Rule{Rule: rule.Name, Reason: s.lacks(needs)}
 	// Without its needs the model meets the rule's conditions, but nothing is compared with it.
-	if s.profile.Capabilities.Has(rule.Needs) {
+	if s.profile.Capabilities.Has(needs) {
 		row.Checks = s.tally.Checks(rule.Name)
 	}
 	return row

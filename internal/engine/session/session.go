@@ -85,7 +85,7 @@ func New(p profile.Profile, opts Options) (*Session, error) {
 
 // RunOptions returns the options with which the session's traces run.
 func (s *Session) RunOptions() driver.Options {
-	return driver.Options{Features: s.opts.Scope.Features, Without: s.opts.Scope.Without}
+	return driver.Options{Features: s.opts.Scope.Features, Invariants: s.opts.Scope.Invariants, Without: s.opts.Scope.Without}
 }
 
 // Count adds to the tally.

@@ -53,7 +53,7 @@ func (s *Session) Begin(ctx context.Context, r Runner) error {
 			s.skip(file, "for other feature gates, or for concurrent runs")
 			continue
 		}
-		if !s.profile.Standard {
+		if !s.profile.Standard || s.opts.Scope.Invariants {
 			// The expect lines hold for a queue with no traits. The model still judges every step.
 			file.Trace.Steps = slices.DeleteFunc(t.Steps, func(step trace.Step) bool { return step.Op == trace.Expect })
 		}
@@ -69,8 +69,8 @@ func (s *Session) Begin(ctx context.Context, r Runner) error {
 // checkKnown replays an entry of the known findings. One without an id stands for whatever it finds.
 func (s *Session) checkKnown(ctx context.Context, r Runner, entry File) error {
 	id := entry.Trace.Finding
-	if rule := check.Of(id); rule != nil && !s.profile.Capabilities.Has(rule.Needs) {
-		s.skip(entry, s.profile.Capabilities.Lacks(rule.Needs))
+	if rule := check.Of(id); rule != nil && s.beyond(rule) != "" {
+		s.skip(entry, s.beyond(rule))
 		return nil
 	}
 	if s.skips(id) {

@@ -17,10 +17,8 @@ const mostAtOnce = 5
 func Fit(t trace.Trace, p profile.Profile, scope profile.Scope) trace.Trace {
 	decoded := t.Features
 	t.Features = scope.Choose(p, func(feature trace.Feature) bool { return decoded[feature] })
-	can := p.With(t.Features)
-	if !scope.Concurrent {
-		can &^= profile.Concurrency
-	}
+	scope.Invariants = scope.Invariants || p.Own.Disturb(t)
+	can := scope.Allows(p, t.Features)
 	if !can.Has(profile.Concurrency) {
 		t.Schedule = 0
 	}

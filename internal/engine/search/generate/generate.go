@@ -60,12 +60,9 @@ func (g *Generator) header(d kinds.Dice) trace.Trace {
 
 func (g *Generator) newWriter(header trace.Trace, d kinds.Dice) *writer {
 	w := &writer{guide: &g.guide, without: g.scope.Without, early: header.Features[trace.PopFromBackoff]}
-	w.Stage = kinds.Stage{Dice: d, Can: g.profile.With(header.Features), Model: reference.New(header, g.profile.Traits)}
+	w.Stage = kinds.Stage{Dice: d, Can: g.scope.Allows(g.profile, header.Features), Model: reference.New(header, g.profile.Traits)}
 	w.Own = slices.DeleteFunc(slices.Clone(g.profile.Own), func(own profile.OwnStep) bool { return slices.Contains(w.without, own.Form.Name()) })
 	w.draft.Stage = &w.Stage
-	if !g.scope.Concurrent {
-		w.Can &^= profile.Concurrency
-	}
 	return w
 }
 

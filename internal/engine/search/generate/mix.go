@@ -1,6 +1,8 @@
 package generate
 
 import (
+	"slices"
+
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/trace"
@@ -35,11 +37,24 @@ func (w *writer) chooseMix() {
 			w.Can &^= subject.capability
 		}
 	}
+	w.chooseOwn()
 	if w.Can.Has(profile.Groups) {
 		w.Pods = max(w.Pods, 2)
 	}
 	w.crowded = w.Pods > 1 && w.OneIn(2)
 	w.ops = w.weightedOps(func() int { return kinds.Pick(w.Dice, 1, 1, 2) })
+}
+
+// chooseOwn keeps some traces to the target's neutral steps, since any other leaves only the invariants to check.
+func (w *writer) chooseOwn() {
+	disturbs := func(own profile.OwnStep) bool { return !own.Neutral }
+	switch {
+	case !w.Can.Has(profile.Stepping) || !slices.ContainsFunc(w.Own, disturbs):
+	case w.OneIn(4):
+		w.Own = slices.DeleteFunc(w.Own, disturbs)
+	default:
+		w.Can &= profile.PolicyFree
+	}
 }
 
 // weightedOps returns each kind of step that can be drawn, as many times as its weight and a factor say.
