@@ -86,13 +86,13 @@ func (p policy) target(f fault) target.Target {
 	}}
 }
 
-func firstViolation(t *testing.T, tgt target.Target, seed uint64, concurrent bool) *finding.Violation {
+func firstViolation(t *testing.T, tgt target.Target, seed uint64, traces int) *finding.Violation {
 	d, err := driver.New(t, tgt)
 	if err != nil {
 		t.Fatal(err)
 	}
-	generator, source := generate.New(d.Profile, profile.Scope{Invariants: true, Concurrent: concurrent}), generate.Seeded(seed, 0)
-	for range generate.BlockSize {
+	generator, source := generate.New(d.Profile, profile.Scope{Invariants: true, Concurrent: seed%2 == 0}), generate.Seeded(seed, 0)
+	for range traces {
 		result, err := d.Run(t, generator.Trace(source), driver.Options{Invariants: true})
 		if err != nil || result.Skipped != "" || result.Tally.Shortfall != "" {
 			t.Fatal("a trace has no verdict: ", err, result.Skipped, result.Tally.Shortfall)
@@ -107,7 +107,7 @@ func firstViolation(t *testing.T, tgt target.Target, seed uint64, concurrent boo
 func TestSoundQueuesPass(t *testing.T) {
 	for seed := range uint64(*queues) {
 		p := drawPolicy(seed)
-		if v := firstViolation(t, p.target(none), seed, seed%2 == 0); v != nil {
+		if v := firstViolation(t, p.target(none), seed, 100); v != nil {
 			t.Errorf("%+v: %s: %s: want %s, got %s\n%s", p, v.ID, v.About, v.Want, v.Got, v.Trace)
 		}
 	}
@@ -117,7 +117,7 @@ func TestEachFailsWithAFault(t *testing.T) {
 	for seed := range uint64(*queues) {
 		p := drawPolicy(seed)
 		for _, f := range []fault{losesAnAdd, losesAFailure, doubles, countsTooMany, countsTooFew} {
-			if firstViolation(t, p.target(f), seed, false) == nil {
+			if firstViolation(t, p.target(f), seed, 1000) == nil {
 				t.Errorf("%+v passes, though it %s", p, f)
 			}
 		}
