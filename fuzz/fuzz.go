@@ -49,7 +49,7 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 		opts.Options, seed = order.Options, order.Seed
 	}
 	// The fuzzer takes an input that runs for ten seconds to be hung.
-	opts.ShrinkTime = 3 * time.Second
+	opts.ShrinkTime, opts.Fuzzing = 3*time.Second, true
 	if !opts.NoCorpus {
 		for _, t := range corpus.All() {
 			f.Add(Encode(t))
@@ -93,15 +93,17 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 	if fz.order != nil {
 		t.Fatal(found[0].ID, fz.order.Keep(found))
 	}
-	fz.suite.Record(t.Context(), fz.suite.Runner, found)
+	if err := fz.suite.Record(t.Context(), fz.suite.Runner, found); err != nil {
+		t.Error(err)
+	}
 	r := fz.suite.Save(t)
 	for _, f := range r.Findings {
 		switch {
 		case !slices.ContainsFunc(found, func(v finding.Violation) bool { return v.ID == f.ID }):
-		case slices.Contains(fz.described, f.ID) && !minimizing():
-			t.Errorf("%s again", f.ID)
+		case slices.Contains(fz.described, f.Name()) && !minimizing():
+			t.Errorf("%s again", f.Name())
 		default:
-			fz.described = append(fz.described, f.ID)
+			fz.described = append(fz.described, f.Name())
 			t.Error("\n" + r.Describe(f))
 		}
 	}

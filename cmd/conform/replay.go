@@ -28,9 +28,10 @@ func (a *app) replay(ctx context.Context, args []string) (int, error) {
 	if a.flags.config != "" || len(a.flags.settings) > 0 {
 		a.progress.say("a file's own settings hold; --config and --set shape only generated traces")
 	}
-	return a.runFiles(ctx, args[0], files, func(s *session.Session, _ session.Runner, file session.File, result finding.Result) {
+	return a.runFiles(ctx, args[0], files, func(s *session.Session, _ session.Runner, file session.File, result finding.Result) error {
 		s.Adopt(file, result)
 		a.showReplay(file, result)
+		return nil
 	})
 }
 
@@ -40,15 +41,16 @@ func (a *app) shrink(ctx context.Context, args []string) (int, error) {
 		return noVerdict, err
 	}
 	files := []session.File{{Path: args[1], Trace: t}}
-	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result finding.Result) {
-		if s.Record(ctx, r, result.Violations); len(result.Violations) == 0 && result.Skipped == "" {
+	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result finding.Result) error {
+		if len(result.Violations) == 0 && result.Skipped == "" {
 			a.progress.say(file.Path + " breaks no rule, so there is nothing to shrink")
 		}
+		return s.Record(ctx, r, result.Violations)
 	})
 }
 
 // sequel is what a command does with the result of a file.
-type sequel func(*session.Session, session.Runner, session.File, finding.Result)
+type sequel func(*session.Session, session.Runner, session.File, finding.Result) error
 
 // runFiles replays files on a target, hands each result to then, and reports.
 func (a *app) runFiles(ctx context.Context, name string, files []session.File, then sequel) (int, error) {
@@ -74,7 +76,9 @@ func replayAll(ctx context.Context, t *supervise.Target, files []session.File, t
 		if err != nil {
 			return err
 		}
-		then(t.Session, client, file, result)
+		if err := then(t.Session, client, file, result); err != nil {
+			return err
+		}
 		if ctx.Err() != nil {
 			return supervise.ErrInterrupted
 		}

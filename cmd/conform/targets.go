@@ -49,6 +49,7 @@ func (a *app) open(ctx context.Context, specs []build.Spec, fuzzing bool) (targe
 	if err != nil {
 		return nil, err
 	}
+	opts.Fuzzing = fuzzing
 	known, err := a.loadKnown(specs)
 	if err != nil {
 		return nil, fmt.Errorf("--known: %w", err)

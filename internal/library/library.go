@@ -43,13 +43,7 @@ func Collect[O ~func(*Options)](tb testing.TB, options []O) Options {
 
 // Serve makes the test a worker of conform.
 func (o Options) Serve(t *testing.T, tgt target.Target) {
-	known := o.KnownIDs
-	for _, entry := range o.Known {
-		if entry.Trace.Finding != "" {
-			known = append(known, entry.Trace.Finding)
-		}
-	}
-	worker.Serve(t, tgt, worker.Test{Name: o.test, Known: known, Scope: o.Scope, NoCorpus: o.NoCorpus, Out: o.Out})
+	worker.Serve(t, tgt, worker.Test{Name: o.test, Known: o.KnownIDs, Entries: o.Known, Scope: o.Scope, NoCorpus: o.NoCorpus, Out: o.Out})
 }
 
 // Suite is a session whose target runs in this process.

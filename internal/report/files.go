@@ -37,8 +37,11 @@ func (r *Report) SaveTraces(dir string) error {
 		if f.Status == Fixed {
 			continue
 		}
-		path := filepath.Join(dir, FileName(f.ID)+".trace")
+		path := filepath.Join(dir, traceName(f.ID, f.Variant))
 		comment := "# " + strings.ReplaceAll(Plain(f.Message), "\n", "\n# ") + "\n"
+		if f.Needs != nil {
+			comment += Plain(f.Needs.String())
+		}
 		if err := write(path, []byte(f.Trace+comment)); err != nil {
 			return fmt.Errorf("saving %s: %w", f.ID, err)
 		}

@@ -44,7 +44,7 @@ func junit(reports []Report) ([]byte, error) {
 func (r *Report) suite() junitSuite {
 	s := junitSuite{Name: r.Target}
 	for _, f := range r.Findings {
-		c := junitCase{Class: r.Target, Name: f.ID}
+		c := junitCase{Class: r.Target, Name: f.Name()}
 		if note := (&junitNote{Message: Plain(f.Message), Text: r.Describe(f)}); f.Status == Known {
 			c.Skipped = note
 			s.Skipped++

@@ -48,7 +48,7 @@ func omissions(reports []Report) (rows [][]string) {
 	return rows
 }
 
-// cell is a rule's status, or "known" if it has only known findings.
+// cell is a rule's status, "known" if it has only known findings, or "starved".
 func (r *Report) cell(name string) string {
 	i := slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.Rule == name })
 	switch {
@@ -56,6 +56,8 @@ func (r *Report) cell(name string) string {
 		return string(Skipped)
 	case r.Rules[i].Status == Broken && !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == name && f.Status == New }):
 		return string(Known)
+	case r.Rules[i].Starved:
+		return "starved"
 	default:
 		return string(r.Rules[i].Status)
 	}

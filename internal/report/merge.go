@@ -50,7 +50,7 @@ func mergeTarget(shards []Report) (Report, error) {
 		present[shard.Shard.Index] = true
 		r.absorb(shard)
 	}
-	slices.SortFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(a.ID, b.ID) })
+	Arrange(r.Findings)
 	r.Judge()
 	if missing := first.Shard.Count - len(present); missing > 0 {
 		i := 0
@@ -69,10 +69,11 @@ func (r *Report) absorb(shard Report) {
 	r.Traces += shard.Traces
 	r.Replayed += shard.Replayed
 	r.Steps += shard.Steps
+	r.EndedEarly += shard.EndedEarly
 	if shard.Reason != nothingChecked {
 		r.Reason = cmp.Or(r.Reason, shard.Reason)
 	}
-	r.Findings = join(r.Findings, shard.Findings, func(f Finding) string { return f.ID }, shorter)
+	r.Findings = join(r.Findings, shard.Findings, Finding.identity, shorter)
 	r.Rules = join(r.Rules, shard.Rules, func(rule Rule) string { return rule.Rule }, func(a, b Rule) Rule {
 		a.Checks += b.Checks
 		return a
@@ -90,6 +91,11 @@ func shorter(a, b Finding) Finding {
 	}
 	if b.Status == New {
 		a.Status = New
+	}
+	if a.Needs != nil && b.Needs != nil {
+		shared := *a.Needs
+		shared.Pattern = shared.Join(b.Needs.Pattern)
+		a.Needs = &shared
 	}
 	return a
 }

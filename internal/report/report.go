@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/marks"
 )
 
 // Version is the version of the JSON format. Fields may be added within it.
@@ -32,12 +33,14 @@ type Report struct {
 	Reason string `json:"reason,omitempty"`
 	Shard  Shard  `json:"shard"`
 	// Traces leaves out the corpus and the known findings, which Replayed counts.
-	Traces   int       `json:"traces"`
-	Replayed int       `json:"replayed"`
-	Steps    int       `json:"steps"`
-	Findings []Finding `json:"findings"`
-	Rules    []Rule    `json:"rules"`
-	Skipped  []Skip    `json:"skipped,omitempty"`
+	Traces   int `json:"traces"`
+	Replayed int `json:"replayed"`
+	Steps    int `json:"steps"`
+	// EndedEarly counts the traces that a finding cut short, be it new, known or of a skipped rule.
+	EndedEarly int       `json:"endedEarly,omitempty"`
+	Findings   []Finding `json:"findings"`
+	Rules      []Rule    `json:"rules"`
+	Skipped    []Skip    `json:"skipped,omitempty"`
 	// Without names the kinds of step that the run left out.
 	Without  []string `json:"without,omitempty"`
 	Coverage Coverage `json:"coverage"`
@@ -71,6 +74,14 @@ type Finding struct {
 	Trace      string          `json:"trace"`
 	File       string          `json:"file"`
 	Frames     []finding.Frame `json:"frames,omitempty"`
+	// Variant numbers the findings of one id from 2. The first has 0.
+	Variant int `json:"variant,omitempty"`
+	// Way is the same for the findings of two shards that are one. It is empty for those of known entries.
+	Way string `json:"way,omitempty"`
+	// Needs is what a sighting must have to be this fault, if the run could learn that.
+	Needs *marks.Needs `json:"needs,omitempty"`
+	// Note says how the finding stands to the known ones.
+	Note string `json:"note,omitempty"`
 }
 
 // RuleStatus is what became of a rule.
@@ -91,6 +102,8 @@ type Rule struct {
 	// Reason says why the rule was skipped.
 	Reason string `json:"reason"`
 	Checks int    `json:"checks"`
+	// Starved says that the rule held, but on few checks, while findings cut many traces short.
+	Starved bool `json:"starved,omitempty"`
 }
 
 // Skip is a stored trace that did not run.
@@ -173,6 +186,7 @@ func (r *Report) Judge() {
 		default:
 			rule.Status = Unexercised
 		}
+		rule.Starved = rule.Status == Held && r.starves(*rule)
 		// Not crashing is no evidence of conforming.
 		checked = checked || rule.Checks > 0 && !strings.HasPrefix(rule.Rule, "crash/")
 	}
@@ -189,6 +203,11 @@ func (r *Report) Judge() {
 	default:
 		r.Verdict = Pass
 	}
+}
+
+// starves reports whether a quarter of the traces were cut short, and a rule had less than one check in ten traces.
+func (r *Report) starves(rule Rule) bool {
+	return rule.Rule != "expect" && 4*r.EndedEarly >= r.Traces+r.Replayed && 10*rule.Checks < r.Traces
 }
 
 // Unreached returns the names of the moves and conditions with a count of zero.

@@ -45,7 +45,7 @@ func Plural(n int, noun string) string {
 // Describe writes one finding as a bug report.
 func (r *Report) Describe(f Finding) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s %s (%s)\n", strings.ToUpper(string(f.Status)), f.ID, Plural(f.Steps, "step"))
+	fmt.Fprintf(&b, "%s %s (%s)\n", strings.ToUpper(string(f.Status)), f.Name(), Plural(f.Steps, "step"))
 	if f.Status == Fixed {
 		b.WriteString(indent(f.Message + ": " + f.File))
 		return Plain(b.String())
@@ -55,6 +55,9 @@ func (r *Report) Describe(f Finding) string {
 		body = append(body, strings.TrimSpace(f.Details))
 	}
 	body = append(body, "")
+	if f.Note != "" {
+		body = append(body, "note: "+f.Note)
+	}
 	if f.Reproduces != "" {
 		body = append(body, "reproduces: "+f.Reproduces)
 	}
@@ -119,7 +122,10 @@ func (r *Report) Text(verbose bool) string {
 		if f.Status != Known || verbose {
 			b.WriteString(r.Describe(f) + "\n")
 		} else {
-			b.WriteString(Plain(fmt.Sprintf("KNOWN %s: %s\n", f.ID, f.Message)))
+			b.WriteString(Plain(fmt.Sprintf("KNOWN %s: %s\n", f.Name(), f.Message)))
+			if f.Note != "" {
+				b.WriteString(Plain(indent("note: " + f.Note)))
+			}
 		}
 	}
 	return b.String() + r.Summary(verbose)
@@ -129,11 +135,13 @@ func (r *Report) Text(verbose bool) string {
 func (r *Report) Summary(verbose bool) string {
 	var b strings.Builder
 	var skips []Skip
-	var unexercised []string
+	var unexercised, starved []string
 	for _, rule := range r.Rules {
 		switch {
 		case rule.Status == Skipped:
 			skips = append(skips, Skip{rule.Rule, rule.Reason})
+		case rule.Starved:
+			starved = append(starved, fmt.Sprintf("%s (%s)", rule.Rule, Plural(rule.Checks, "check")))
 		// Only stored traces have expect lines, so a run without any has missed nothing.
 		case rule.Status == Unexercised && rule.Rule != "expect":
 			unexercised = append(unexercised, rule.Rule)
@@ -155,6 +163,10 @@ func (r *Report) Summary(verbose bool) string {
 	}
 	if len(unexercised) > 0 {
 		fmt.Fprintf(&b, "unexercised, since no trace met their condition: %s\n", strings.Join(unexercised, ", "))
+	}
+	if len(starved) > 0 {
+		fmt.Fprintf(&b, "nearly unchecked, while findings cut %d of %s short: %s\n",
+			r.EndedEarly, Plural(r.Traces+r.Replayed, "trace"), strings.Join(starved, ", "))
 	}
 	b.WriteString(r.Coverage.text(rulesSkipped, len(r.Rules), verbose))
 	b.WriteString(r.Headline() + "\n")

@@ -3,7 +3,6 @@ package supervise
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -75,6 +74,7 @@ type exploration struct {
 	blocks, lost atomic.Int64
 	// ended says that a job has met an error. The others still finish what they are shrinking.
 	ended atomic.Bool
+	pilot pilot
 }
 
 func (e *exploration) over(ctx context.Context) bool {
@@ -89,7 +89,7 @@ func (e *exploration) lose(d time.Duration) error {
 	return nil
 }
 
-// work runs whole blocks. A block's traces depend only on the seed and its number, whoever runs it.
+// work runs whole blocks. A block's traces depend only on the seed, its number and the pilot, whoever runs it.
 func (e *exploration) work(ctx context.Context, client *worker.Client) error {
 	for !e.over(ctx) {
 		block := e.plan.Shard.Index + e.plan.Shard.Count*int(e.blocks.Add(1)-1)
@@ -99,8 +99,11 @@ func (e *exploration) work(ctx context.Context, client *worker.Client) error {
 				return nil
 			}
 		}
+		var err error
+		if slice.Avoid, err = e.toAvoid(ctx, client, block); err != nil {
+			return err
+		}
 		for slice.From < slice.To && !e.over(ctx) {
-			var err error
 			if slice.From, err = e.runSlice(ctx, client, slice); err != nil {
 				return err
 			}
@@ -113,7 +116,7 @@ func (e *exploration) work(ctx context.Context, client *worker.Client) error {
 func (e *exploration) runSlice(ctx context.Context, client *worker.Client, slice worker.Slice) (next int, err error) {
 	slice.Seen = e.Session.Settled()
 	opts := e.Session.RunOptions()
-	if slices.Contains(slice.Seen, check.Hang.ID("stuck")) {
+	if len(slice.Seen[check.Hang.ID("stuck")]) > 0 {
 		opts.Patience = briefPatience
 	}
 	began, deaths := time.Now(), client.Deaths
@@ -123,7 +126,9 @@ func (e *exploration) runSlice(ctx context.Context, client *worker.Client, slice
 	if err != nil {
 		return next, err
 	}
-	e.Session.Record(ctx, client, result.Violations)
+	if err := e.Session.Record(ctx, client, result.Violations); err != nil {
+		return next, err
+	}
 	if client.Deaths > deaths {
 		return next, e.lose(took)
 	}

@@ -68,7 +68,8 @@ func (t *Target) fuzzOnce(ctx context.Context, client *worker.Client, plan Plan,
 		return err
 	}
 	_, found := t.Session.Progress()
-	order.Options.Known, order.Options.KnownIDs = nil, slices.Concat(t.Session.Accepted(), found)
+	order.Options.Known, order.Options.Trusted = nil, nil
+	order.Options.KnownIDs = slices.Concat(t.Session.Accepted(), found)
 	printed, failure := t.crew.Fuzz(order, "-test.run=^$", "-test.fuzz=^"+t.test+"$",
 		"-test.fuzzcachedir="+cache, "-test.fuzzminimizetime=0x",
 		"-test.fuzztime="+max(time.Until(deadline), time.Second).String(), fmt.Sprint("-test.parallel=", plan.Jobs))
@@ -96,9 +97,9 @@ func (t *Target) recordRound(ctx context.Context, client *worker.Client, order *
 	}
 	explained = len(violations) > 0
 	violations = slices.DeleteFunc(violations, func(v finding.Violation) bool { return v.ID == check.RaceReported })
-	t.Session.Record(ctx, client, violations)
-	if len(violations) > 0 || ctx.Err() != nil {
-		return explained, nil
+	err = t.Session.Record(ctx, client, violations)
+	if err != nil || len(violations) > 0 || ctx.Err() != nil {
+		return explained, err
 	}
 	// A process died or raced, and only running its last trace again can say how.
 	for _, tr := range last {
@@ -107,7 +108,9 @@ func (t *Target) recordRound(ctx context.Context, client *worker.Client, order *
 			return false, err
 		}
 		t.Session.Count(&result.Tally)
-		t.Session.Record(ctx, client, result.Violations)
+		if err := t.Session.Record(ctx, client, result.Violations); err != nil {
+			return false, err
+		}
 		explained = explained || len(result.Violations) > 0
 	}
 	return explained, nil

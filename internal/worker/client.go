@@ -137,11 +137,16 @@ func (c *Client) accept(rep reply) (reply, *ending, error) {
 		return rep, nil, nil
 	}
 	err := errors.New(rep.Error + quote(printed))
-	if !rep.Refused {
-		err = c.crew.fail(err)
+	if rep.Refused {
+		return rep, nil, refusal{err}
 	}
-	return rep, nil, err
+	return rep, nil, c.crew.fail(err)
 }
+
+// refusal is [driver.ErrNoQueue] in a worker's words.
+type refusal struct{ error }
+
+func (refusal) Unwrap() error { return driver.ErrNoQueue }
 
 func (c *Client) ensureRunning() (err error) {
 	if c.process != nil {

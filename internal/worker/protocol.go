@@ -16,7 +16,9 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -47,8 +49,9 @@ func protocol() string {
 // Test is a test or fuzz function that calls the library, with the options that it gives.
 type Test struct {
 	Name string
-	// Known holds the ids of the findings that the test itself accepts.
+	// Known holds the ids of the findings that the test itself accepts, and Entries the files of more.
 	Known    []string
+	Entries  []session.File
 	Scope    profile.Scope
 	NoCorpus bool
 	// Out is empty unless the test chooses a folder.
@@ -63,15 +66,27 @@ type Hello struct {
 	Error    string
 }
 
+// Source is what writes a slice's traces.
+type Source int
+
+// The generator, and two baselines for it.
+const (
+	Guided Source = iota
+	Unguided
+	// Uniform decodes random bytes.
+	Uniform
+)
+
 // Slice is a stretch of one block of generated traces.
 type Slice struct {
 	Seed            uint64
 	Block, From, To int
 	Scope           profile.Scope
-	// Uniform draws random bytes in place of the generator's traces, as a baseline.
-	Uniform bool
-	// The worker replies at the first violation whose id is not in Seen, or once Time has passed.
-	Seen []string
+	Source          Source
+	// Avoid holds what each of some faults needs, for the generator to steer around them.
+	Avoid []marks.Set
+	// The worker replies at the first violation that is not in Seen, or once Time has passed.
+	Seen marks.Filter
 	Time time.Duration
 }
 

@@ -112,7 +112,7 @@ func (s *server) explore(slice Slice, opts driver.Options) (sum finding.Result, 
 		next++
 		sum.Tally.Add(&result.Tally)
 		sum.Abandoned = result.Abandoned
-		sum.Violations = slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return slices.Contains(slice.Seen, v.ID) })
+		sum.Violations = slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return slice.Seen.Has(v.ID, v.Marks) })
 		if len(sum.Violations) > 0 || sum.Abandoned || !time.Now().Before(deadline) {
 			break
 		}
@@ -137,10 +137,14 @@ func (s *server) traceAt(slice Slice, index int) (t trace.Trace) {
 			source:    generate.Seeded(slice.Seed, slice.Block),
 			generator: generate.New(s.driver.Profile, slice.Scope),
 		}
+		b.generator.Avoid(slice.Avoid)
+		if slice.Source == Unguided {
+			b.generator.Unguide()
+		}
 		s.block = b
 	}
 	for ; b.next <= index; b.next++ {
-		if slice.Uniform {
+		if slice.Source == Uniform {
 			t = codec.Fit(codec.Decode(codec.Mark(codec.Random(b.source)), s.driver.Profile.Own), s.driver.Profile, slice.Scope)
 		} else {
 			t = b.generator.Trace(b.source)

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/caller"
+	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/execute"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/kinds"
+	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
@@ -82,5 +84,17 @@ func (d *Driver) Run(t *testing.T, tr trace.Trace, opts Options) (finding.Result
 	if err == nil && !result.Abandoned && r.unexplained != nil {
 		err = d.blameSequence(t, r, &result)
 	}
+	d.mark(&result)
 	return result, err
+}
+
+// mark notes what each violation's trace is made of, and whether one cut the trace short.
+func (d *Driver) mark(result *finding.Result) {
+	for i := range result.Violations {
+		v := &result.Violations[i]
+		v.Marks = marks.Of(v.Trace, d.Profile.Traits, v.About+" "+v.Want+" "+v.Got)
+		if check.Of(v.ID).EndsTrace() {
+			result.Tally.EndedEarly = 1
+		}
+	}
 }

@@ -1,7 +1,10 @@
 // Package finding holds what checks make and reports show: violations, frames and tallies.
 package finding
 
-import "github.com/queueconform/queueconform/trace"
+import (
+	"github.com/queueconform/queueconform/internal/engine/marks"
+	"github.com/queueconform/queueconform/trace"
+)
 
 // Violation is one breach of a rule.
 type Violation struct {
@@ -12,6 +15,8 @@ type Violation struct {
 	About, Want, Got string
 	// Details is a diff, a stack, or what the target logged.
 	Details string
+	// Marks say what the trace is made of. There may be none, as when the process died.
+	Marks marks.Set
 }
 
 // Result is what came of one trace.

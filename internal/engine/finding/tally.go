@@ -10,6 +10,8 @@ import (
 // Tally counts what some traces reached.
 type Tally struct {
 	Traces, Steps int
+	// EndedEarly counts the traces that a finding cut short.
+	EndedEarly int
 	// Shortfall says why a part of some trace could not be judged, if one could not.
 	Shortfall string
 	// Checked counts, by the name of their rule, the checks that no condition of the model stands for.
@@ -23,6 +25,7 @@ type Tally struct {
 func (t *Tally) Add(other *Tally) {
 	t.Traces += other.Traces
 	t.Steps += other.Steps
+	t.EndedEarly += other.EndedEarly
 	t.Shortfall = cmp.Or(t.Shortfall, other.Shortfall)
 	if t.Checked == nil {
 		t.Checked = map[string]int{}

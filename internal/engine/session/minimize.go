@@ -3,12 +3,14 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/internal/engine/search/shrink"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
@@ -44,12 +46,29 @@ func (h hunt) shrink(ctx context.Context, v finding.Violation, defaults trace.Fe
 	return shrunk
 }
 
-// minimize shrinks a violation, and describes the result.
-func (s *Session) minimize(ctx context.Context, r Runner, v finding.Violation) *best {
+// minimize shrinks a violation to one whose marks it keeps, and describes the result.
+// With an error, it returns the violation as it is.
+func (s *Session) minimize(ctx context.Context, r Runner, v finding.Violation, keeps func(marks.Set) bool) (*best, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var failure error
+	h := hunt{runner: r, id: v.ID, opts: s.RunOptions(), tries: 1, keeps: keeps}
+	h.abort = func(err error) {
+		failure = cmp.Or(failure, err)
+		cancel()
+	}
+	shrunk := s.pursue(ctx, h, v)
+	// A target that is stuck is this finding's doing, and the next trace says so.
+	if failure == nil || errors.Is(failure, ErrStuck) {
+		return shrunk, nil
+	}
+	return seenOnce(v), fmt.Errorf("while shrinking %s: %w", v.ID, failure)
+}
+
+func (s *Session) pursue(ctx context.Context, h hunt, v finding.Violation) *best {
 	shrinking, cancel := context.WithTimeout(ctx, cmp.Or(s.opts.ShrinkTime, 15*time.Second))
 	defer cancel()
 	v.Trace.Finding = v.ID
-	h := hunt{runner: r, id: v.ID, opts: s.RunOptions(), tries: 1}
 	if hangs(v.ID) {
 		h.opts.Patience = 300 * time.Millisecond
 	}
@@ -75,7 +94,7 @@ func (s *Session) minimize(ctx context.Context, r Runner, v finding.Violation) *
 	shrunk = *result.Find(h.id)
 	s.unmark(result.Frames)
 	h.opts.Detail = false
-	f := &best{}
+	f := &best{marks: shrunk.Marks}
 	var reproduces string
 	if !hangs(v.ID) {
 		reproduces, f.rare = h.measure(ctx, shrunk.Trace)
@@ -86,8 +105,12 @@ func (s *Session) minimize(ctx context.Context, r Runner, v finding.Violation) *
 	return f
 }
 
+func unshrunk(v finding.Violation) *best {
+	return &best{Finding: describe(v, nil), marks: v.Marks, rare: true}
+}
+
 func seenOnce(v finding.Violation) *best {
-	f := &best{Finding: describe(v, nil), rare: true}
+	f := unshrunk(v)
 	f.Reproduces = "not confirmed by another run, so the trace is not shrunk"
 	return f
 }

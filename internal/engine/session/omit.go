@@ -34,7 +34,7 @@ func (s *Session) skippedIDs() (ids []string) {
 // dropSkipped takes the skipped rules out of a result. A trace that one of
 // them ended has not passed, so with nothing else to show it is skipped too.
 func (s *Session) dropSkipped(result *finding.Result) {
-	ender := slices.IndexFunc(result.Violations, func(v finding.Violation) bool { return s.skips(v.ID) && endsTrace(v.ID) })
+	ender := slices.IndexFunc(result.Violations, func(v finding.Violation) bool { return s.skips(v.ID) && check.Of(v.ID).EndsTrace() })
 	var reason string
 	if ender >= 0 {
 		reason = "the run skips " + check.Of(result.Violations[ender].ID).Name + ", which ends it early"
@@ -51,12 +51,6 @@ func (s *Session) unmark(frames []finding.Frame) {
 	for i := range frames {
 		frames[i].Broke = slices.DeleteFunc(frames[i].Broke, s.skips)
 	}
-}
-
-// endsTrace reports whether a finding keeps the rest of its trace from being judged.
-func endsTrace(id string) bool {
-	rule := check.Of(id)
-	return rule.Gauge == nil && !slices.Contains([]*check.Rule{check.Expect, check.Leak, check.DataRace, check.CloseReleases}, rule)
 }
 
 // lacks explains why the run cannot use some capabilities, or returns "".

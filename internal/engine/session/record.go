@@ -2,82 +2,146 @@ package session
 
 import (
 	"context"
+	"slices"
 
 	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/engine/marks"
 )
 
-// The shrinker can get stuck on a long or rarely failing trace where it would
-// not on another, so such a finding is shrunk again when it is next seen.
-const (
-	mostShrinks = 6
-	shortEnough = 6
-)
+// Telling the faults of an id apart may take some shrinks at once, and one more for each so many traces.
+const firstShrinks, tracesPerShrink = 4, 200
 
-// best is the finding with the best trace so far for one id.
-type best struct {
-	report.Finding
-	// rare says that the trace fails too seldom to be replayed with confidence.
-	rare bool
-	// shrinksLeft counts down. It is zero while a shrink runs.
-	shrinksLeft int
-}
-
-func (f *best) settled() bool { return f.shrinksLeft == 0 || f.Steps <= shortEnough && !f.rare }
-
-func (f *best) betterThan(other *best) bool {
-	if f.rare != other.rare {
-		return other.rare
-	}
-	return f.Steps <= other.Steps
-}
-
-// Settled returns the ids of which the session wants no further sighting.
-func (s *Session) Settled() (ids []string) {
+// Settled returns the sightings of which the session wants no more.
+func (s *Session) Settled() marks.Filter {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	ids = s.skippedIDs()
-	for id, f := range s.findings {
-		if f.settled() {
-			ids = append(ids, id)
+	filter := marks.Filter{}
+	for _, id := range s.skippedIDs() {
+		filter[id] = []marks.Pattern{{}}
+	}
+	for id, fam := range s.families {
+		// Until they count as new, each sighting that no known fault explains is evidence.
+		counted := s.isNew(fam)
+		for _, f := range fam.faults {
+			if f.settled() && (f.known != nil || counted) {
+				filter[id] = append(filter[id], f.needs)
+			}
 		}
 	}
-	return ids
+	return filter
 }
 
-// Record shrinks each violation whose id is not settled. When the context ends, it keeps what it has.
-func (s *Session) Record(ctx context.Context, r Runner, violations []finding.Violation) {
+// Record takes in violations, and shrinks each that may show a fault better or show another.
+// When the context ends, it keeps what it has. An error is a fault of the adapter or of the suite.
+func (s *Session) Record(ctx context.Context, r Runner, violations []finding.Violation) error {
 	for _, v := range violations {
-		if s.skips(v.ID) {
+		job := s.claim(v)
+		if job == nil {
 			continue
 		}
-		if left := s.claim(v); left > 0 {
-			s.keep(s.minimize(ctx, r, v), left-1)
+		shrunk, err := s.minimize(ctx, r, v, job.keeps)
+		s.mu.Lock()
+		job.finish(shrunk)
+		s.families[v.ID].busy = false
+		s.mu.Unlock()
+		if err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// shrinkJob says which variants of a sighting still stand for it, and takes the outcome.
+type shrinkJob struct {
+	keeps  func(marks.Set) bool
+	finish func(*best)
+}
+
+// claim enters a sighting, and returns a job if it is to be shrunk.
+func (s *Session) claim(v finding.Violation) *shrinkJob {
+	if s.skips(v.ID) {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	fam := s.family(v.ID)
+	f := fam.fit(v.Marks)
+	if f == nil || f.known == nil {
+		fam.unexplained++
+	}
+	switch {
+	case f != nil:
+	case len(fam.ways()) == 0:
+		return fam.first(v)
+	case fam.full():
+		f = fam.absorb(v.Marks)
+	case fam.busy || fam.shrinks >= firstShrinks+s.tally.Traces/tracesPerShrink:
+		fam.strays = append(fam.strays, v.Marks)
+		return nil
+	default:
+		fam.shrinks, fam.busy = fam.shrinks+1, true
+		return &shrinkJob{fam.fitsNone(), func(b *best) { fam.place(v.Marks, b) }}
+	}
+	return fam.again(f, v)
+}
+
+// first enters the first sighting that is not known as it is, so that a report has it meanwhile.
+func (fam *family) first(v finding.Violation) *shrinkJob {
+	keeps := fam.fitsNone()
+	f := fam.place(v.Marks, unshrunk(v))
+	if hangs(v.ID) {
+		f.shrinksLeft = 0 // Each try costs a whole wait.
+	}
+	fam.busy = true
+	return &shrinkJob{keeps, f.offer}
+}
+
+// again shrinks one more sighting of a fault, unless the fault has a good trace.
+func (fam *family) again(f *fault, v finding.Violation) *shrinkJob {
+	if f.best == nil {
+		f.best = unshrunk(v)
+	}
+	if fam.busy || f.settled() {
+		return nil
+	}
+	f.shrinksLeft, fam.busy = f.shrinksLeft-1, true
+	if hangs(v.ID) {
+		f.shrinksLeft = 0
+	}
+	needs := f.needs
+	if fam.whole && len(fam.faults) == 1 && f.known == nil {
+		needs = marks.Pattern{}
+	}
+	return &shrinkJob{needs.Fits, f.offer}
+}
+
+// fitsNone keeps a sighting from shrinking into a fault that the family has now.
+func (fam *family) fitsNone() func(marks.Set) bool {
+	var all []marks.Pattern
+	for _, f := range fam.faults {
+		all = append(all, f.needs)
+	}
+	return func(m marks.Set) bool {
+		return !slices.ContainsFunc(all, func(needs marks.Pattern) bool { return needs.Fits(m) })
 	}
 }
 
-// claim takes the shrinks that are left for a violation's id. A new one is entered as it is.
-func (s *Session) claim(v finding.Violation) (left int) {
+// Adopt enters the violations of a file as they are, keeping the shortest trace of each id
+// that no known fault explains. That hides no fault, since a replay shows every file.
+func (s *Session) Adopt(file File, result finding.Result) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch f := s.findings[v.ID]; {
-	case f == nil:
-		s.findings[v.ID] = &best{Finding: describe(v, nil), rare: true}
-		if left = mostShrinks; hangs(v.ID) {
-			left = 1 // Each try costs a whole wait.
+	for _, v := range result.Violations {
+		b := &best{Finding: describe(v, result.Frames), marks: v.Marks}
+		b.File = file.Path
+		fam := s.family(v.ID)
+		f := fam.fit(v.Marks)
+		switch {
+		case f == nil:
+			fam.proven, fam.whole = true, true
+			fam.place(v.Marks, b)
+		case f.best == nil || b.Steps < f.best.Steps:
+			f.offer(b)
 		}
-	case !f.settled():
-		left, f.shrinksLeft = f.shrinksLeft, 0
 	}
-	return left
-}
-
-func (s *Session) keep(f *best, shrinksLeft int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if f.betterThan(s.findings[f.ID]) {
-		s.findings[f.ID] = f
-	}
-	s.findings[f.ID].shrinksLeft = shrinksLeft
 }

@@ -2,12 +2,14 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -60,12 +62,28 @@ type hunt struct {
 	id     string
 	opts   driver.Options
 	tries  int
+	// keeps says whether a violation with the id is of the fault that is hunted.
+	keeps func(marks.Set) bool
+	// abort ends the hunt, on an error that says nothing about the target's queue.
+	abort func(error)
+}
+
+// find returns the hunted violation in a result, or nil.
+func (h hunt) find(result *finding.Result) *finding.Violation {
+	v := result.Find(h.id)
+	if v == nil || !h.keeps(v.Marks) {
+		return nil
+	}
+	return v
 }
 
 func (h hunt) run(ctx context.Context, t trace.Trace) (finding.Result, bool) {
 	t.Finding = h.id
+	result, found, err := retry(ctx, h.runner, t, h.opts, h.tries, func(r *finding.Result) bool { return h.find(r) != nil })
 	// A variant on which no queue can be constructed just does not reproduce.
-	result, found, _ := retry(ctx, h.runner, t, h.opts, h.tries, func(r *finding.Result) bool { return r.Find(h.id) != nil })
+	if err != nil && !errors.Is(err, driver.ErrNoQueue) {
+		h.abort(err)
+	}
 	return result, found
 }
 

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -34,6 +33,10 @@ type Options struct {
 	// KnownIDs are accepted findings. Known are the traces of more, which must still fail.
 	KnownIDs []string
 	Known    []File
+	// Trusted are known findings that are not replayed.
+	Trusted []File
+	// Fuzzing says that the traces come from a fuzzer. It seeks out rare ways to a fault, so findings match by id alone.
+	Fuzzing bool
 	// ShrinkTime bounds the shrinking of one finding. Zero is fifteen seconds.
 	ShrinkTime time.Duration
 }
@@ -44,10 +47,9 @@ type Session struct {
 	opts    Options
 
 	mu       sync.Mutex
-	accepted map[string]bool
-	findings map[string]*best
-	// clean holds the known entries that ran and did not fail.
-	clean    map[string]File
+	families map[string]*family
+	// entries holds the fault of each of the options' Known, or nil for one with no id.
+	entries  []*fault
 	skipped  []report.Skip
 	replayed int
 	tally    finding.Tally
@@ -55,32 +57,48 @@ type Session struct {
 
 // New starts a session. It fails if the target cannot give what the scope asks for.
 func New(p profile.Profile, opts Options) (*Session, error) {
-	s := &Session{
-		profile:  p,
-		opts:     opts,
-		accepted: map[string]bool{},
-		findings: map[string]*best{},
-		clean:    map[string]File{},
-	}
+	s := &Session{profile: p, opts: opts, families: map[string]*family{}}
 	for _, id := range opts.KnownIDs {
 		if err := check.ValidID(id); err != nil {
 			return nil, err
 		}
-		s.accepted[id] = true
+		s.accept(id, File{})
 	}
-	for _, entry := range opts.Known {
-		if id := entry.Trace.Finding; id != "" {
+	for _, file := range slices.Concat(opts.Known, opts.Trusted) {
+		var f *fault
+		if id := file.Trace.Finding; id != "" {
 			if err := check.ValidID(id); err != nil {
-				return nil, fmt.Errorf("%s: %w", entry.Path, err)
+				return nil, fmt.Errorf("%s: %w", file.Path, err)
 			}
-			s.accepted[id] = true
+			f = s.accept(id, file)
 		}
+		s.entries = append(s.entries, f)
 	}
 	var rules []string
 	for _, rule := range check.All() {
 		rules = append(rules, rule.Name)
 	}
 	return s, opts.Scope.Check(s.profile, rules)
+}
+
+// family returns the faults with an id.
+func (s *Session) family(id string) *family {
+	if s.families[id] == nil {
+		rule := check.Of(id)
+		s.families[id] = &family{whole: slices.Contains([]*check.Rule{check.Outcome, check.DataRace, check.Hang, check.Expect}, rule)}
+	}
+	return s.families[id]
+}
+
+// ids returns those of the families that have such a fault.
+func (s *Session) ids(such func(*fault) bool) (ids []string) {
+	for id, fam := range s.families {
+		// An entry with no id that did not fail stands under the name of its file.
+		if check.Of(id) != nil && slices.ContainsFunc(fam.faults, such) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // RunOptions returns the options with which the session's traces run.
@@ -99,7 +117,7 @@ func (s *Session) Count(tally *finding.Tally) {
 func (s *Session) Progress() (traces int, ids []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.tally.Traces - s.replayed, slices.Collect(maps.Keys(s.findings))
+	return s.tally.Traces - s.replayed, s.ids(func(f *fault) bool { return f.best != nil })
 }
 
 // Profile describes the session's target.
@@ -109,15 +127,14 @@ func (s *Session) Profile() profile.Profile { return s.profile }
 func (s *Session) Accepted() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.AppendSeq(s.skippedIDs(), maps.Keys(s.accepted))
+	return append(s.skippedIDs(), s.ids(func(f *fault) bool { return f.known != nil })...)
 }
 
 // Try runs a trace, counts it, and records what it finds.
 func (s *Session) Try(ctx context.Context, r Runner, t trace.Trace) error {
 	result, err := r.Run(t, s.RunOptions())
 	s.Count(&result.Tally)
-	s.Record(ctx, r, result.Violations)
-	return err
+	return cmp.Or(err, s.Record(ctx, r, result.Violations))
 }
 
 // Report sums up the session so far.
@@ -131,6 +148,7 @@ func (s *Session) Report(target string) report.Report {
 		Traces:      s.tally.Traces - s.replayed,
 		Replayed:    s.replayed,
 		Steps:       s.tally.Steps,
+		EndedEarly:  s.tally.EndedEarly,
 		Skipped:     slices.Clone(s.skipped),
 		Findings:    []report.Finding{},
 		Without:     slices.Compact(slices.Sorted(slices.Values(s.opts.Scope.Without))),
@@ -138,19 +156,10 @@ func (s *Session) Report(target string) report.Report {
 		ReplayFlags: s.opts.Scope.OmissionFlags(),
 		Coverage:    s.coverage(),
 	}
-	for id, entry := range s.findings {
-		f := entry.Finding
-		if f.Status = report.New; s.accepted[id] {
-			f.Status = report.Known
-		}
-		r.Findings = append(r.Findings, f)
+	for id, fam := range s.families {
+		r.Findings = append(r.Findings, s.findingsOf(id, fam)...)
 	}
-	for id, entry := range s.clean {
-		if _, found := s.findings[id]; !found {
-			r.Findings = append(r.Findings, fixed(id, entry))
-		}
-	}
-	slices.SortFunc(r.Findings, func(a, b report.Finding) int { return cmp.Compare(a.ID, b.ID) })
+	report.Arrange(r.Findings)
 	for _, rule := range check.All() {
 		r.Rules = append(r.Rules, s.row(rule))
 	}

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,6 +78,9 @@ func TestEverySeedShrinksToTheSameTraces(t *testing.T) {
 	for seed := range uint64(5) {
 		got := map[string]string{}
 		for _, f := range search(t, faulty.Target(faulty.Gauge), session.Options{NoCorpus: true}, seed).Findings {
+			if f.Variant != 0 {
+				continue
+			}
 			header, steps, _ := strings.Cut(f.Trace, "\n\n")
 			if got[f.ID] = steps; !strings.HasSuffix(header, trace.DefaultSettings().String()) {
 				t.Errorf("seed %d: the header has more than the default settings:\n%s", seed, header)
@@ -116,7 +120,7 @@ func TestKnownFindings(t *testing.T) {
 		for _, f := range r.Findings {
 			findings = append(findings, string(f.Status)+" "+f.ID)
 		}
-		if got := string(r.Verdict) + ": " + strings.Join(findings, ", "); got != c.want {
+		if got := string(r.Verdict) + ": " + strings.Join(slices.Compact(findings), ", "); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

@@ -1,15 +1,13 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/queueconform/queueconform/corpus"
-	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/internal/files"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
@@ -19,6 +17,8 @@ import (
 type File struct {
 	Path  string
 	Trace trace.Trace
+	// Needs is what a run learnt of the fault that the trace shows, or nil.
+	Needs *marks.Needs
 }
 
 // Load reads a trace file, or every .trace file under a folder but those in the subfolders named by skip.
@@ -29,18 +29,33 @@ func Load(root string, skip ...string) ([]File, error) {
 	}
 	loaded := make([]File, len(paths))
 	for i, path := range paths {
-		loaded[i].Path = path
-		if loaded[i].Trace, err = trace.ReadFile(path); err != nil {
+		if loaded[i], err = load(path); err != nil {
 			return nil, err
 		}
 	}
 	return loaded, nil
 }
 
+func load(path string) (File, error) {
+	t, err := trace.ReadFile(path)
+	if err != nil || t.Finding == "" {
+		return File{Path: path, Trace: t}, err
+	}
+	text, err := files.ReadText(path)
+	if err != nil {
+		return File{}, err
+	}
+	needs, err := marks.ParseNeeds(string(text))
+	if err != nil {
+		return File{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return File{path, t, needs}, nil
+}
+
 // Begin replays the known findings and then the corpus.
 func (s *Session) Begin(ctx context.Context, r Runner) error {
-	for _, entry := range s.opts.Known {
-		if err := s.checkKnown(ctx, r, entry); err != nil || ctx.Err() != nil {
+	for i, file := range s.opts.Known {
+		if err := s.checkKnown(ctx, r, file, s.entries[i]); err != nil || ctx.Err() != nil {
 			return err
 		}
 	}
@@ -48,7 +63,7 @@ func (s *Session) Begin(ctx context.Context, r Runner) error {
 		return nil
 	}
 	for name, t := range corpus.All() {
-		file := File{"corpus/" + name, t}
+		file := File{Path: "corpus/" + name, Trace: t}
 		if !s.opts.Scope.Covers(s.profile, t) {
 			s.skip(file, "for other feature gates, or for concurrent runs")
 			continue
@@ -61,47 +76,10 @@ func (s *Session) Begin(ctx context.Context, r Runner) error {
 		if err != nil || ctx.Err() != nil {
 			return err
 		}
-		s.Record(ctx, r, result.Violations)
-	}
-	return nil
-}
-
-// checkKnown replays an entry of the known findings. One without an id stands for whatever it finds.
-func (s *Session) checkKnown(ctx context.Context, r Runner, entry File) error {
-	id := entry.Trace.Finding
-	if rule := check.Of(id); rule != nil && s.beyond(rule) != "" {
-		s.skip(entry, s.beyond(rule))
-		return nil
-	}
-	if s.skips(id) {
-		s.skip(entry, "the run skips "+check.Of(id).Name)
-		return nil
-	}
-	result, err := s.Replay(ctx, r, entry, true)
-	if err != nil || result.Skipped != "" || ctx.Err() != nil {
-		return err
-	}
-	var others []finding.Violation
-	reproduced := false
-	s.mu.Lock()
-	for _, v := range result.Violations {
-		if id != "" && v.ID != id {
-			others = append(others, v)
-			continue
+		if err := s.Record(ctx, r, result.Violations); err != nil {
+			return err
 		}
-		reproduced, s.accepted[v.ID] = true, true
-		s.findings[v.ID] = &best{Finding: describe(v, result.Frames)}
 	}
-	switch {
-	case reproduced:
-	case len(s.opts.Scope.Without) > 0:
-		// What shows it may be a step of the drain.
-		s.skipped = append(s.skipped, report.Skip{Trace: entry.Path, Reason: "it does not fail, perhaps for want of a step that is left out"})
-	default:
-		s.clean[cmp.Or(id, filepath.Base(entry.Path))] = entry
-	}
-	s.mu.Unlock()
-	s.Record(ctx, r, others)
 	return nil
 }
 
@@ -131,32 +109,8 @@ func (s *Session) Replay(ctx context.Context, r Runner, file File, detail bool) 
 	return result, nil
 }
 
-// Adopt enters the violations of a file as they are, keeping the shortest trace of each.
-func (s *Session) Adopt(file File, result finding.Result) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, v := range result.Violations {
-		if old, ok := s.findings[v.ID]; !ok || v.Trace.Len() < old.Steps {
-			f := describe(v, result.Frames)
-			f.File = file.Path
-			s.findings[v.ID] = &best{Finding: f}
-		}
-	}
-}
-
 func (s *Session) skip(file File, reason string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.skipped = append(s.skipped, report.Skip{Trace: file.Path, Reason: reason})
-}
-
-func fixed(id string, entry File) report.Finding {
-	f := report.Finding{
-		ID: id, Status: report.Fixed, Steps: entry.Trace.Len(), Trace: entry.Trace.String(), File: entry.Path,
-		Message: "this known finding no longer reproduces; delete its file",
-	}
-	if rule := check.Of(id); rule != nil {
-		f.Rule = rule.Name
-	}
-	return f
 }

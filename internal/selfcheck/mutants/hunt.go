@@ -1,6 +1,7 @@
 package mutants
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
@@ -16,10 +17,11 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/supervise"
 	"github.com/queueconform/queueconform/internal/worker"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // Patience is how long one seed has to catch a mutant.
-const Patience = 10 * time.Second
+const Patience = 30 * time.Second
 
 // Built is impl with a mutant in it.
 type Built struct {
@@ -35,13 +37,25 @@ func (m Mutant) Build(ctx context.Context, root, scratch string) (Built, error) 
 		return Built{}, err
 	}
 	b := Built{m.Longest, build.Binary{Path: filepath.Join(scratch, "mutant.test")}, build.Options{Race: m.Race, Scratch: scratch}}
-	cmd := exec.CommandContext(ctx, "go", "test", "-c", "-vet=off", "-ldflags=-s -w", fmt.Sprint("-race=", m.Race),
-		"-overlay", overlay, "-o", b.binary.Path, "./adapters/impl")
-	cmd.Dir = root
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return b, fmt.Errorf("mutant %s does not build: %w\n%s", m.Name, err, output)
+	if err := compile(ctx, root, overlay, b.binary.Path, m.Race); err != nil {
+		return b, fmt.Errorf("mutant %s: %w", m.Name, err)
 	}
 	return b, nil
+}
+
+func compile(ctx context.Context, root, overlay, binary string, race bool) error {
+	cmd := exec.CommandContext(ctx, "go", "test", "-c", "-vet=off", "-ldflags=-s -w", fmt.Sprint("-race=", race),
+		"-overlay", overlay, "-o", binary, "./adapters/impl")
+	cmd.Dir = root
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("the build fails: %w\n%s", err, output)
+	}
+	return nil
+}
+
+// Open starts a session on the build.
+func (b Built) Open(ctx context.Context, opts session.Options) (*supervise.Target, error) {
+	return supervise.Open(ctx, build.Spec{Name: "mutant", Test: "TestConform"}, b.binary, b.how, opts)
 }
 
 // Catch is what one seed made of a mutant.
@@ -50,13 +64,13 @@ type Catch struct {
 	IDs []string
 	// Steps were run up to and including that trace, or until patience ran out.
 	Steps int
-	Time  time.Duration
-	// Shrunk is the length of the shortest shrunk trace.
-	Shrunk int
+	// Shrunk is the length to which that trace shrank. Shortest is the least after
+	// later ones were shrunk too, as in a run, for as long as it was too long.
+	Shrunk, Shortest int
 }
 
-func (c *Catch) count(result *finding.Result, elapsed time.Duration) {
-	c.Steps, c.Time = c.Steps+result.Tally.Steps, elapsed
+func (c *Catch) count(result *finding.Result) {
+	c.Steps += result.Tally.Steps
 	for _, v := range result.Violations {
 		c.IDs = append(c.IDs, v.ID)
 		if result.Tally.Steps == 0 {
@@ -66,38 +80,46 @@ func (c *Catch) count(result *finding.Result, elapsed time.Duration) {
 	}
 }
 
-// Hunt runs generated traces, with every feature and no corpus, until one fails.
-// With uniform set it runs uniformly random steps instead, and does not shrink.
-func (b Built) Hunt(ctx context.Context, seed uint64, uniform bool, patience time.Duration) (c Catch, err error) {
+// Hunt runs traces, with every feature and no corpus, until one fails. It gives the generator
+// [Patience], and shrinks what that finds. It gives a baseline a number of steps.
+func (b Built) Hunt(ctx context.Context, seed uint64, source worker.Source, baselineSteps int) (c Catch, err error) {
 	scope := profile.Scope{AllFeatures: true, Concurrent: true}
-	t, err := supervise.Open(ctx, build.Spec{Test: "TestConform"}, b.binary, b.how, session.Options{Scope: scope})
+	if source == worker.Uniform {
+		// Most uniform traces would have a close, and end there with no drain.
+		scope.Without = profile.Without{trace.Close.String()}
+	}
+	t, err := b.Open(ctx, session.Options{Scope: scope})
 	if err != nil {
 		return c, err
 	}
 	client := t.Client()
 	defer client.Close()
-	slice := worker.Slice{Seed: seed, To: generate.BlockSize, Scope: scope, Uniform: uniform, Time: time.Second}
-	for began := time.Now(); time.Since(began) < patience && ctx.Err() == nil; {
+	slice := worker.Slice{Seed: seed, To: generate.BlockSize, Scope: scope, Source: source, Time: time.Second}
+	began := time.Now()
+	over := func() bool {
+		if source != worker.Guided {
+			return len(c.IDs) > 0 || c.Steps >= baselineSteps
+		}
+		return len(c.IDs) > 0 && c.Shortest <= b.longest || time.Since(began) > Patience
+	}
+	for !over() && ctx.Err() == nil {
 		slice.Seen = t.Session.Settled()
 		result, next, err := client.Explore(slice, t.Session.RunOptions())
 		if err != nil {
 			return c, err
 		}
 		if len(c.IDs) == 0 {
-			c.count(&result, time.Since(began))
+			c.count(&result)
 		}
-		if len(c.IDs) > 0 && uniform {
-			return c, nil
-		}
-		// As in a run, a trace that shrinks badly gives way to a later one.
-		t.Session.Record(ctx, client, result.Violations)
-		if findings := t.Session.Report("").Findings; len(findings) > 0 {
-			c.Shrunk = slices.MinFunc(findings, func(a, b report.Finding) int { return a.Steps - b.Steps }).Steps
-			if c.Shrunk <= b.longest {
-				return c, nil
+		if source == worker.Guided && len(result.Violations) > 0 {
+			if err := t.Session.Record(ctx, client, result.Violations); err != nil {
+				return c, err
 			}
+			c.Shortest = slices.MinFunc(t.Session.Report("").Findings, func(a, b report.Finding) int { return a.Steps - b.Steps }).Steps
+			c.Shrunk = cmp.Or(c.Shrunk, c.Shortest)
 		}
-		if slice.From = next; next == slice.To {
+		slice.From = next
+		if next == slice.To {
 			slice.Block, slice.From = slice.Block+1, 0
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"strings"
 )
 
-// shortTrace is the most steps that a mutant's trace may shrink to, unless it says otherwise.
-const shortTrace = 12
+// ShortTrace is the most steps that a mutant's trace may shrink to, unless it says otherwise.
+const ShortTrace = 12
 
 // Mutant is one fault, as edits to a file of impl.
 type Mutant struct {
@@ -63,7 +63,7 @@ func parse(lines []string) (Mutant, error) {
 		return Mutant{}, fmt.Errorf("%q is not the first line of a mutant", lines[0])
 	}
 	needs, _ := strconv.Atoi(match[3])
-	m := Mutant{Name: match[1], File: match[2], Longest: max(needs, shortTrace), Race: match[4] != ""}
+	m := Mutant{Name: match[1], File: match[2], Longest: max(needs, ShortTrace), Race: match[4] != ""}
 	var current edit
 	for _, line := range lines[1:] {
 		switch text := strings.TrimSpace(line[1:]); line[0] {
@@ -91,7 +91,11 @@ func (m Mutant) Apply(root string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	source := indentation.ReplaceAllString(text, "")
+	return m.edit(indentation.ReplaceAllString(text, ""))
+}
+
+// edit mutates a source that has no indentation.
+func (m Mutant) edit(source string) (string, error) {
 	for _, e := range m.edits {
 		old := strings.Join(e.old, "\n")
 		if n := strings.Count(source, old); n != 1 {
@@ -108,7 +112,19 @@ func (m Mutant) Overlay(root, scratch string) (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	mutated, path := filepath.Join(scratch, m.File), filepath.Join(scratch, "overlay.json")
-	mapping, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{filepath.Join(root, "impl", m.File): mutated}})
-	return path, errors.Join(err, os.WriteFile(mutated, []byte(source), 0o644), os.WriteFile(path, mapping, 0o644))
+	return writeOverlay(root, scratch, map[string]string{m.File: source})
+}
+
+// writeOverlay does so for the sources of some files of impl.
+func writeOverlay(root, scratch string, sources map[string]string) (path string, err error) {
+	replace := map[string]string{}
+	for file, source := range sources {
+		replace[filepath.Join(root, "impl", file)] = filepath.Join(scratch, file)
+		if err := os.WriteFile(filepath.Join(scratch, file), []byte(source), 0o644); err != nil {
+			return "", err
+		}
+	}
+	path = filepath.Join(scratch, "overlay.json")
+	mapping, err := json.Marshal(struct{ Replace map[string]string }{replace})
+	return path, errors.Join(err, os.WriteFile(path, mapping, 0o644))
 }

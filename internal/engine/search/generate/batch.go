@@ -12,8 +12,7 @@ import (
 func (w *writer) writeBatch() {
 	// With nothing left to pop, a pop contends for whatever the other steps release.
 	pop, emptied := trace.Step{Op: trace.Pop}, w.OneIn(2) && !w.without.Has(trace.Pop)
-	for emptied && w.Model.Applies(pop) {
-		w.take(pop)
+	for emptied && w.Model.Applies(pop) && w.take(pop) {
 		if w.OneIn(2) {
 			w.letSomethingHappen()
 		}

@@ -2,7 +2,7 @@
 //
 // It plays each step on a private model, so that the next one is likely to
 // matter, and it never sees the target: a trace depends only on the choices
-// made, the target's profile and the run's scope.
+// made, the target's profile, the run's scope and the faults to avoid.
 package generate
 
 import (
@@ -24,14 +24,17 @@ func Seeded(seed uint64, block int) *rand.Rand { return rand.New(rand.NewPCG(see
 
 // Generator writes traces, and steers each away from what the earlier ones did.
 type Generator struct {
-	profile profile.Profile
-	scope   profile.Scope
-	guide   guide
+	profile    profile.Profile
+	scope      profile.Scope
+	guide      guide
+	candidates int
+	// avoid holds, for each fault that is steered around, the marks of which a trace forgoes one.
+	avoid [][]string
 }
 
 // New returns a generator that has seen nothing yet. The scope must have been checked.
 func New(p profile.Profile, scope profile.Scope) *Generator {
-	return &Generator{profile: p, scope: scope}
+	return &Generator{profile: p, scope: scope, candidates: candidates}
 }
 
 // Trace writes one trace.
@@ -59,8 +62,10 @@ func (g *Generator) header(d kinds.Dice) trace.Trace {
 }
 
 func (g *Generator) newWriter(header trace.Trace, d kinds.Dice) *writer {
-	w := &writer{guide: &g.guide, without: g.scope.Without, early: header.Features[trace.PopFromBackoff]}
-	w.Stage = kinds.Stage{Dice: d, Can: g.scope.Allows(g.profile, header.Features), Model: reference.New(header, g.profile.Traits)}
+	w := &writer{guide: &g.guide, candidates: g.candidates, without: g.scope.Without, early: header.Features[trace.PopFromBackoff]}
+	w.forgone = g.forgo(d)
+	w.newModel = func() reference.Model { return reference.New(header, g.profile.Traits) }
+	w.Stage = kinds.Stage{Dice: d, Can: g.scope.Allows(g.profile, header.Features), Model: w.newModel()}
 	w.Own = slices.DeleteFunc(slices.Clone(g.profile.Own), func(own profile.OwnStep) bool { return slices.Contains(w.without, own.Form.Name()) })
 	w.draft.Stage = &w.Stage
 	return w

@@ -8,6 +8,9 @@ import (
 // candidates is how many steps are proposed for each one taken.
 const candidates = 3
 
+// Unguide makes the generator take the first step that it proposes, as a baseline for the guide.
+func (g *Generator) Unguide() { g.candidates = 1 }
+
 // guide counts how often each transition has been taken, and each pair of
 // them in a row for one pod. It counts by hash: a collision only blurs the steering.
 type guide [1 << 14]uint16
@@ -31,7 +34,7 @@ func (w *writer) choose(acceptable func(*trace.Step) bool) (trace.Step, bool) {
 		key          uint32
 		focus, score int
 	}
-	for i := range candidates {
+	for i := range w.candidates {
 		focus, ok := w.propose(acceptable)
 		if !ok {
 			return trace.Step{}, false

@@ -14,12 +14,14 @@ import (
 type writer struct {
 	kinds.Stage
 	mix
+	steering
 	// draft is the step last drawn.
 	draft   kinds.Draft
 	steps   []trace.Step
 	without profile.Without
 
-	guide *guide
+	guide      *guide
+	candidates int
 	// early says that pods can be popped from backoff.
 	early bool
 	// last holds, for each pod, the situation of the last step that concerned it.
@@ -31,12 +33,14 @@ type writer struct {
 
 func (w *writer) write(n int) {
 	w.steps = slices.Grow(w.steps, n)
-	for len(w.steps) < n {
+	for len(w.steps) < n && w.refused < mostRefused {
 		step, ok := w.choose(w.allowed)
 		if !ok {
 			return
 		}
-		w.take(step)
+		if !w.take(step) {
+			continue
+		}
 		if step.Op == trace.Pop && w.OneIn(12) {
 			w.repeatLap()
 		} else if w.crowded && w.OneIn(2) {
@@ -45,9 +49,13 @@ func (w *writer) write(n int) {
 	}
 }
 
-func (w *writer) take(step trace.Step) {
+// take adds a step to the trace, unless it is to be avoided. It reports whether it did.
+func (w *writer) take(step trace.Step) bool {
+	if !w.play(step) {
+		return false
+	}
 	w.steps = append(w.steps, step)
-	w.Model.Play(step)
+	return true
 }
 
 // allowed keeps a pod from being handed back to a waiting pop unless
@@ -89,10 +97,9 @@ func (w *writer) repeatLap() {
 		}
 		for range length * kinds.Pick(w.Dice, 2, 3, 5, 10, 70) {
 			step := w.steps[len(w.steps)-length]
-			if !w.Model.Applies(step) || !w.allowed(&step) {
+			if !w.Model.Applies(step) || !w.allowed(&step) || !w.take(step) {
 				return
 			}
-			w.take(step)
 		}
 		return
 	}

@@ -15,16 +15,17 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/selfcheck/mutants"
+	"github.com/queueconform/queueconform/internal/worker"
 )
 
 var (
 	seeds    = flag.Int("seeds", 10, "run each mutant under seeds 1 to `N`")
 	only     = flag.String("run", "", "run only the mutants whose names match this `regexp`")
-	baseline = flag.Duration("baseline", 0, "also try uniformly random steps, for at most this long a seed")
+	noRace   = flag.Bool("no-race", false, "leave out the mutants that need a build with the race detector")
+	baseline = flag.Int("baseline", 0, "also try the generator with no guide, and uniformly random steps, each for at most `N` steps a seed")
 )
 
 func main() {
@@ -40,8 +41,8 @@ func main() {
 // row is one mutant under every seed.
 type row struct {
 	mutants.Mutant
-	guided, uniform []mutants.Catch
-	err             error
+	guided, unguided, uniform []mutants.Catch
+	err                       error
 }
 
 func run(ctx context.Context) error {
@@ -57,9 +58,18 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	all = slices.DeleteFunc(all, func(m mutants.Mutant) bool { return !pattern.MatchString(m.Name) })
+	all = slices.DeleteFunc(all, func(m mutants.Mutant) bool { return !pattern.MatchString(m.Name) || m.Race && *noRace })
 	if len(all) == 0 || *seeds < 1 {
 		return errors.New("-run and -seeds leave nothing to run")
+	}
+	scratch, err := os.MkdirTemp("", "mutants-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	board, err := mutants.NewSwitchboard(ctx, root, scratch, all)
+	if err != nil {
+		return err
 	}
 	rows := make([]row, len(all))
 	var running sync.WaitGroup
@@ -68,7 +78,7 @@ func run(ctx context.Context) error {
 		cores <- struct{}{}
 		running.Go(func() {
 			rows[i] = row{Mutant: m}
-			rows[i].err = rows[i].measure(ctx, root)
+			rows[i].err = rows[i].measure(ctx, root, scratch, board)
 			<-cores
 		})
 	}
@@ -77,32 +87,43 @@ func run(ctx context.Context) error {
 	return verdict(rows)
 }
 
-func (r *row) measure(ctx context.Context, root string) error {
-	scratch, err := os.MkdirTemp("", "mutant-")
+// build takes the mutant from the switchboard, if that has it.
+func (r *row) build(ctx context.Context, root, scratch string, board *mutants.Switchboard) (mutants.Built, error) {
+	if slices.ContainsFunc(board.Mutants, func(m mutants.Mutant) bool { return m.Name == r.Name }) {
+		return board.On(r.Mutant)
+	}
+	dir, err := os.MkdirTemp(scratch, "own")
+	if err != nil {
+		return mutants.Built{}, err
+	}
+	return r.Build(ctx, root, dir)
+}
+
+func (r *row) measure(ctx context.Context, root, scratch string, board *mutants.Switchboard) error {
+	built, err := r.build(ctx, root, scratch, board)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	built, err := r.Build(ctx, root, scratch)
-	if err != nil {
-		return err
+	catches := map[worker.Source]*[]mutants.Catch{worker.Guided: &r.guided}
+	if *baseline > 0 {
+		catches[worker.Unguided], catches[worker.Uniform] = &r.unguided, &r.uniform
 	}
-	for seed := uint64(1); seed <= uint64(*seeds); seed++ {
-		c, err := built.Hunt(ctx, seed, false, mutants.Patience)
-		switch r.guided = append(r.guided, c); {
-		case err != nil:
-			return fmt.Errorf("mutant %s: %w", r.Name, err)
-		case len(c.IDs) == 0:
-			return fmt.Errorf("mutant %s survives seed %d", r.Name, seed)
-		case *baseline > 0:
-			if c, err = built.Hunt(ctx, seed, true, *baseline); err != nil {
+	for source, list := range catches {
+		for seed := range uint64(*seeds) {
+			c, err := built.Hunt(ctx, seed+1, source, *baseline)
+			if err != nil {
 				return fmt.Errorf("mutant %s: %w", r.Name, err)
 			}
-			r.uniform = append(r.uniform, c)
+			*list = append(*list, c)
 		}
 	}
-	if longest := slices.Max(column(r.guided, shrunk)); longest > r.Longest {
-		return fmt.Errorf("mutant %s shrinks only to %d steps", r.Name, longest)
+	for i, c := range r.guided {
+		switch {
+		case len(c.IDs) == 0:
+			return fmt.Errorf("mutant %s survives seed %d", r.Name, i+1)
+		case c.Shortest > r.Longest:
+			return fmt.Errorf("mutant %s shrinks only to %d steps", r.Name, c.Shortest)
+		}
 	}
 	return nil
 }
@@ -135,32 +156,58 @@ func (r row) rulesOf() (names []string) {
 	return slices.Compact(names)
 }
 
+// score sums up one source of traces over the mutants.
+type score struct {
+	logSteps     float64
+	rows, caught int
+}
+
+// add counts a mutant, and returns its cell. With a baseline every source is held to the same limit.
+func (s *score) add(catches []mutants.Catch) string {
+	if len(catches) == 0 {
+		return ""
+	}
+	n := median(catches, steps)
+	cell := strconv.Itoa(n)
+	if *baseline > 0 && n >= *baseline {
+		n = *baseline
+		if slices.ContainsFunc(catches, func(c mutants.Catch) bool { return len(c.IDs) == 0 }) {
+			cell = "over " + strconv.Itoa(n)
+		}
+	} else {
+		s.caught++
+	}
+	s.logSteps, s.rows = s.logSteps+math.Log(float64(max(n, 1))), s.rows+1
+	return cell
+}
+
+func (s *score) String() string {
+	return fmt.Sprintf("%.0f steps, %d of %d caught", math.Exp(s.logSteps/float64(s.rows)), s.caught, s.rows)
+}
+
 func printTable(rows []row) {
-	fmt.Println("| mutant | caught by | median steps | uniform | shrunk |\n| --- | --- | --- | --- | --- |")
-	var logGuided, logUniform, n float64
-	var slowest time.Duration
+	fmt.Println("| mutant | caught by | guided | unguided | uniform | shrunk |\n| --- | --- | --- | --- | --- | --- |")
+	var guided, unguided, uniform score
+	var all []mutants.Catch
 	for _, r := range rows {
 		if len(r.guided) == 0 {
 			continue
 		}
-		uniform := ""
-		if len(r.uniform) > 0 {
-			if uniform = strconv.Itoa(median(r.uniform, steps)); median(r.uniform, func(c mutants.Catch) int { return len(c.IDs) }) == 0 {
-				uniform = "over " + uniform
-			}
-			logUniform += math.Log(float64(median(r.uniform, steps)))
-		}
-		logGuided, n = logGuided+math.Log(float64(median(r.guided, steps))), n+1
-		for _, c := range r.guided {
-			slowest = max(slowest, c.Time)
-		}
-		fmt.Printf("| %s | %s | %d | %s | %d |\n", r.Name, strings.Join(r.rulesOf(), ", "), median(r.guided, steps), uniform, slices.Max(column(r.guided, shrunk)))
+		all = append(all, r.guided...)
+		fmt.Printf("| %s | %s | %s | %s | %s | %d |\n", r.Name, strings.Join(r.rulesOf(), ", "),
+			guided.add(r.guided), unguided.add(r.unguided), uniform.add(r.uniform), slices.Max(column(r.guided, shrunk)))
 	}
-	fmt.Printf("\n%d mutants, %d seeds. Geometric mean of the median steps: %.0f.", len(rows), *seeds, math.Exp(logGuided/n))
+	if len(all) == 0 {
+		return
+	}
+	fmt.Printf("\n%d mutants, %d seeds. Geometric mean of the median steps:\nguided: %s\n", len(rows), *seeds, &guided)
 	if *baseline > 0 {
-		fmt.Printf(" Uniform: %.0f, or %.1f times as many.", math.Exp(logUniform/n), math.Exp((logUniform-logGuided)/n))
+		fmt.Printf("unguided: %s\nuniform: %s\n", &unguided, &uniform)
 	}
-	fmt.Printf(" Slowest catch: %s.\n", slowest.Round(100*time.Millisecond))
+	lengths := column(all, shrunk)
+	short, _ := slices.BinarySearch(lengths, mutants.ShortTrace+1)
+	fmt.Printf("The first failing trace shrank to a median of %d steps, and to at most %d in %d of %d hunts.\n",
+		median(all, shrunk), mutants.ShortTrace, short, len(all))
 }
 
 // verdict also demands that every rule has fired, since one that cannot is no check.
@@ -171,7 +218,7 @@ func verdict(rows []row) error {
 		errs, fired = append(errs, r.err), append(fired, r.rulesOf()...)
 	}
 	for _, rule := range check.All() {
-		if *only == "" && rule != check.Expect && !slices.Contains(fired, rule.Name) {
+		if *only == "" && !*noRace && rule != check.Expect && !slices.Contains(fired, rule.Name) {
 			errs = append(errs, fmt.Errorf("no mutant makes %s fire", rule.Name))
 		}
 	}
