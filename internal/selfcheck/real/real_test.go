@@ -45,7 +45,7 @@ func TestOnlyOneReleaseFlushesTooOften(t *testing.T) {
 		t.Run(release, func(t *testing.T) {
 			for _, r := range []report.Report{
 				conform(t, "replay", release, corpus+"gated-pod-flushed-too-often.trace"),
-				conform(t, "run --no-corpus --seed 1 --traces 3000", release),
+				conform(t, "run --no-corpus --seed 1 --traces 15000", release),
 			} {
 				if strings.Contains(ids(r), early) != (release == v135) {
 					t.Error(r.Text(false))
