@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -95,6 +96,26 @@ func TestEachMinorGetsOneOfEachShim(t *testing.T) {
 				if n != 1 {
 					t.Errorf("%s %s has %q %d times", kind, minor.From, spellings, n)
 				}
+			}
+		}
+	}
+}
+
+func TestOnlyATargetsFolderNamesItsProject(t *testing.T) {
+	sources := must(embedded(func(name string) bool {
+		return strings.HasSuffix(name, ".go") && !isTest(name) && !strings.HasPrefix(name, "adapters/")
+	}))
+	for _, dir := range []string{".", "../supervise", "../config", "../../cmd/conform"} {
+		for _, path := range must(filepath.Glob(filepath.Join(dir, "*.go"))) {
+			if !isTest(path) {
+				sources[path] = string(must(os.ReadFile(path)))
+			}
+		}
+	}
+	for name, text := range sources {
+		for _, m := range manifests() {
+			if m.Module != "" && strings.Contains(text, m.Module) {
+				t.Errorf("%s names %s, which belongs in the manifest of %s", name, m.Module, m.name)
 			}
 		}
 	}

@@ -84,6 +84,10 @@ func (c *Client) confirm(death ending, t trace.Trace, opts driver.Options) (find
 			return again.result(variant), nil
 		}
 	}
+	if races := racesIn(death.printed, t); len(races) > 0 {
+		// A race that the detector saw stands, and explains a crash that does not recur.
+		return finding.Result{Violations: races, Tally: finding.Tally{Traces: 1}}, nil
+	}
 	return finding.Result{}, c.crew.fail(fmt.Errorf("%s\nit was running this trace:\n%s\nwhich ran %d more times without a crash, so %s",
 		death.describe("a worker"), indent(t.String()), tries, noTraceToBlame))
 }

@@ -54,6 +54,13 @@ func TestWhatIsNoFindingEndsTheRunWithItsCause(t *testing.T) {
 	}
 }
 
+func TestARaceStandsThoughItsCrashDoesNotRecur(t *testing.T) {
+	result, err := provoke(clientFor(t.Context(), t, "race once"))
+	if err != nil || len(result.Violations) != 1 || result.Violations[0].ID != "race/data:Add+List" {
+		t.Errorf("got %+v, %v", result.Violations, err)
+	}
+}
+
 func TestCrashesLoseNoChecksAfterTheFirst(t *testing.T) {
 	client := clientFor(t.Context(), t, "crash")
 	traces, survivors := 0, 0

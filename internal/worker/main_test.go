@@ -32,6 +32,12 @@ var mishaps = map[string]func(t *testing.T){
 			faulty.PanicInBackground("boom")
 		}
 	},
+	"race once": func(*testing.T) {
+		if os.Mkdir(os.Getenv("NOTE"), 0o755) == nil {
+			fmt.Print("WARNING: DATA RACE\nRead:\n  q.List()\n      q.go:1\n\nWrite:\n  q.Add()\n      q.go:2\n\n")
+			faulty.PanicInBackground("boom")
+		}
+	},
 	"killed":     func(*testing.T) { signalSelf(syscall.SIGKILL) },
 	"terminated": func(*testing.T) { signalSelf(syscall.SIGTERM) },
 	"frozen":     func(*testing.T) { signalSelf(syscall.SIGSTOP) },
