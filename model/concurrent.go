@@ -35,6 +35,7 @@ type History struct {
 func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, exhaustive bool) {
 	start := m.clone()
 	start.tolerateTimers(h.Delay)
+	start.contended = start.contended || len(h.Popped) > 0
 	steps := slices.Clone(h.Steps)
 	if len(h.Popped) > 0 {
 		steps = append(steps, trace.Step{Op: trace.Pop})

@@ -24,7 +24,9 @@ type Model struct {
 	byName   map[string]*pod
 	attempts []attempt
 	popper   popper
-	groups   groups
+	// contended says that the running pop races with other calls, and so may take any pod that is ready.
+	contended bool
+	groups    groups
 
 	// watcher is for the report of coverage. No rule reads it or writes it.
 	watcher watcher

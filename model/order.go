@@ -80,3 +80,21 @@ func (m *Model) first() *pod {
 	}
 	return nil
 }
+
+// betterOnSameTick returns a pod that a waiting pop should have got instead of p, or nil.
+// A timer that lets one pod out of backoff lets out every pod whose backoff has ended.
+func (m *Model) betterOnSameTick(p *pod) *pod {
+	heldBack := func(s state) bool { return m.backedOff(s) && !m.mayPop(p, s) }
+	parked := func(s state) bool { return s.place.Parked() }
+	if m.popper != waiting || m.now == m.lastStep || !p.states.some(heldBack) || p.states.some(parked) {
+		return nil
+	}
+	for _, other := range m.pods {
+		released := *other
+		released.states = slices.DeleteFunc(slices.Clone(other.states), func(s state) bool { return m.backedOff(s) && s.due < m.now })
+		if !together(p, other) && !m.inTurn(p, []*pod{&released}) {
+			return other
+		}
+	}
+	return nil
+}

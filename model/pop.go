@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/queueconform/queueconform/trace"
 )
@@ -15,7 +16,7 @@ const (
 	idle popper = iota
 	// prompt is a pop that found a pod ready, and so must take the best one.
 	prompt
-	// waiting is a pop that overlaps other steps, and takes whichever pod is ready first.
+	// waiting is a pop that overlaps other steps. It takes the best of the pods that are ready first.
 	waiting
 )
 
@@ -51,6 +52,7 @@ func (m *Model) canPop(step *trace.Step) bool {
 }
 
 func (m *Model) startPop(step *trace.Step) {
+	m.contended = step.Concurrent
 	if m.waits(step) {
 		m.popper = waiting
 	} else {
@@ -68,7 +70,7 @@ func (m *Model) checkPop(versions []Version) ([]*pod, *Objection) {
 		p := m.byName[v.Name]
 		switch {
 		case p == nil || !p.states.some(func(s state) bool { return m.mayPop(p, s) }):
-			return nil, &Objection{NotPoppable, m.wantedPop(), fmt.Sprintf("%s, which is %s", v.Name, m.Pod(v.Name).Places)}
+			return nil, &Objection{NotPoppable, m.wantedPop(), v.Name + ", which is " + m.whereabouts(v.Name)}
 		case v.Generation != p.generation:
 			return nil, &Objection{StaleVersion, fmt.Sprintf("version %d of %s", p.generation, p.name), fmt.Sprintf("version %d", v.Generation)}
 		}
@@ -77,10 +79,25 @@ func (m *Model) checkPop(versions []Version) ([]*pod, *Objection) {
 	if objection := m.checkMembers(pods); objection != nil {
 		return nil, objection
 	}
-	if m.popper == prompt && !m.inTurn(pods[0], m.pods) {
+	if m.contended {
+		return pods, nil
+	}
+	if !m.inTurn(pods[0], m.pods) {
 		return nil, &Objection{OutOfTurn, m.wantedPop(), pods[0].name}
 	}
+	if rival := m.betterOnSameTick(pods[0]); rival != nil {
+		return nil, &Objection{OutOfTurn, fmt.Sprintf("%s, whose backoff had ended too by %s", rival.name, m.now.Round(time.Millisecond)), pods[0].name}
+	}
 	return pods, nil
+}
+
+// whereabouts spells a pod's places and, if it backs off, the times.
+func (m *Model) whereabouts(name string) string {
+	pod := m.Pod(name)
+	if pod.Places != only(trace.Backoff) {
+		return pod.Places.String()
+	}
+	return fmt.Sprintf("%s until %s; it is now %s", pod.Places, pod.Earliest.Round(time.Millisecond), m.now.Round(time.Millisecond))
 }
 
 func (m *Model) wantedPop() string {

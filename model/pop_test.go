@@ -3,6 +3,7 @@ package model
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -35,7 +36,7 @@ func TestPopped(t *testing.T) {
 		{"add a; add b gates", "b", &Objection{NotPoppable, "a", "b, which is gated"}},
 		{"add a; delete a", "a", &Objection{NotPoppable, "no pod", "a, which is gone"}},
 		{inFlight, "a", &Objection{NotPoppable, "no pod", "a, which is in-flight"}},
-		{inFlight + "fail a error", "a", &Objection{NotPoppable, "no pod", "a, which is backoff"}},
+		{inFlight + "fail a error", "a", &Objection{NotPoppable, "no pod", "a, which is backoff until 1s; it is now 0s"}},
 		// A gate's refusal hides that the pod erred.
 		{inFlight + "gate a; fail a error; ungate a; event quota", "a", nil},
 		// A restart stamps all pods alike.
@@ -51,9 +52,10 @@ func TestPopped(t *testing.T) {
 	}
 }
 
-func TestAWaitingPopMayTakeAnyPodThatIsReady(t *testing.T) {
+func TestAPopAmongConcurrentStepsMayTakeAnyPodThatIsReady(t *testing.T) {
 	for _, name := range []string{"a", "b"} {
-		m := popping(t, Traits{}, rejected+"add b priority=1; pop; fail b fit")
+		m := after(t, Traits{}, rejected+"add b priority=1; pop; fail b fit")
+		m.Apply(trace.Step{Op: trace.Pop, Wait: true, Concurrent: true})
 		m.Apply(trace.Step{Op: trace.Event, Trigger: trace.NodeEvent})
 		if objection := m.Popped(firstVersions(name)); objection != nil {
 			t.Errorf("popping %s: %+v", name, objection)
@@ -65,5 +67,35 @@ func TestAPopThatReturnsNothingEnds(t *testing.T) {
 	m := popping(t, Traits{}, "add a gates")
 	if !m.Popping() || m.Popped(nil) != nil || m.Popping() {
 		t.Error("the pop did not wait, and then end")
+	}
+}
+
+func TestAWaitingPopGetsTheBestOfThoseThatAreReadyFirst(t *testing.T) {
+	const (
+		twoErred  = "add a; add b priority=1; pop; pop; fail a error; advance 300ms; fail b error; pop wait"
+		twoParked = "add a; add b priority=1; pop; pop; fail a fit; fail b fit; advance 5s; pop wait"
+	)
+	for _, c := range []struct {
+		text, then string
+		wait       time.Duration
+		accepted   string
+	}{
+		{text: twoErred, then: "advance 1s", wait: 800 * time.Millisecond, accepted: "a"},
+		{text: twoErred, then: "advance 1s", wait: 1500 * time.Millisecond, accepted: "b"},
+		{text: twoParked, then: "event node", accepted: "b"},
+		{text: twoParked, then: "event node only=a", accepted: "a"},
+	} {
+		accepted := ""
+		for _, name := range []string{"a", "b"} {
+			m := after(t, Traits{}, c.text)
+			m.Apply(parse(t, c.then).Steps[0])
+			m.Advance(c.wait)
+			if m.Popped([]Version{{name, 1}}) == nil {
+				accepted += name
+			}
+		}
+		if accepted != c.accepted {
+			t.Errorf("%s; %s: after %s it may get %q, want %q", c.text, c.then, c.wait, accepted, c.accepted)
+		}
 	}
 }

@@ -187,8 +187,9 @@ func (r *Report) Judge() {
 			rule.Status = Unexercised
 		}
 		rule.Starved = rule.Status == Held && r.starves(*rule)
-		// Not crashing is no evidence of conforming.
-		checked = checked || rule.Checks > 0 && !strings.HasPrefix(rule.Rule, "crash/")
+		// Doing no harm is no evidence of conforming.
+		harmless := strings.HasPrefix(rule.Rule, "crash/") || strings.HasPrefix(rule.Rule, "object/")
+		checked = checked || rule.Checks > 0 && !harmless
 	}
 	if r.Reason == nothingChecked {
 		r.Reason = ""

@@ -119,7 +119,7 @@ func (j *Judge) state() []finding.Violation {
 	if j.invariants {
 		p.ledger().Read(p.After)
 	}
-	p.Pods = p.Model.Pods(p.Pods[:0])
+	p.podsBefore, p.Pods = p.Pods, p.Model.Pods(p.podsBefore[:0])
 	if j.can.Has(profile.Listing) {
 		if sighting := p.firstMisplaced(); sighting != nil {
 			for _, rule := range onPod {

@@ -1,8 +1,11 @@
 package check
 
 import (
+	"fmt"
+
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // The rules that nothing waits for ever.
@@ -74,8 +77,13 @@ func (p *Pass) popAsleep() bool               { return p.After.Popping && p.Mode
 
 // wantedPod says what a pop should have returned.
 func (p *Pass) wantedPod() string {
-	if p.ledger() == nil {
-		return "a pod"
+	if p.ledger() != nil {
+		return p.ledger().Demanded() + " within an hour"
 	}
-	return p.ledger().Demanded() + " within an hour"
+	for _, pod := range p.Pods {
+		if p.Model.Pod(pod.Name).Places == 1<<trace.Active && p.earlier(pod.Name).Places.Has(trace.Backoff) {
+			return fmt.Sprintf("%s (%s; it is now %s)", pod.Name, p.backoffEnd(pod.Name), spell(p.Model.Now()))
+		}
+	}
+	return "a pod"
 }

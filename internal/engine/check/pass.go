@@ -28,6 +28,7 @@ type Pass struct {
 	// Draining says that nothing holds any pod back, and that the rest of the trace pops them all.
 	Draining bool
 
+	podsBefore []model.Pod
 	census     census
 	rule       *Rule
 	checks     []int

@@ -6,6 +6,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/count"
 	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
@@ -19,6 +20,8 @@ type misplacement struct {
 	overdue, newBlame bool
 }
 
+var emptyModel = reference.New(trace.Trace{}, model.Traits{})
+
 // ids returns the objection of every rule.
 func (m misplacement) ids() (ids []string) {
 	s := &Sighting{
@@ -31,7 +34,7 @@ func (m misplacement) ids() (ids []string) {
 	if m.got != trace.Gone {
 		s.entries, s.listed = observation.Listing{s.Got}, 1
 	}
-	var p Pass
+	p := Pass{Model: emptyModel}
 	for _, rule := range onPod {
 		rule.Pod(p.asking(rule), s)
 	}

@@ -1,7 +1,12 @@
 package check
 
 import (
+	"fmt"
+	"slices"
+	"time"
+
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -16,9 +21,9 @@ var (
 			switch {
 			case !s.diverted() || s.pastGates():
 			case s.Got.Place == trace.Active:
-				p.objectTo(s, "early")
+				p.objectToTiming(s, "early", "its backoff ends at "+spell(s.Want.Earliest))
 			case s.Got.Place == trace.Backoff:
-				p.objectTo(s, "late")
+				p.objectToTiming(s, "late", p.backoffEnd(s.Want.Name))
 			}
 		},
 	}
@@ -31,12 +36,37 @@ var (
 		Pod: func(p *Pass, s *Sighting) {
 			switch {
 			case s.left() && s.timed():
-				p.objectTo(s, "early")
+				p.objectToTiming(s, "early", "it times out no sooner than "+spell(s.Want.Earliest))
 			case s.missedTimeout():
-				p.objectTo(s, "late")
+				p.objectToTiming(s, "late", "it had to time out by "+spell(p.earlier(s.Want.Name).Latest))
 			}
 		},
 	}
 )
 
 func (s *Sighting) missedTimeout() bool { return s.stayed() && s.timed() && s.Got.Place.Parked() }
+
+// objectToTiming objects to a pod's place, and gives the times that call for another.
+func (p *Pass) objectToTiming(s *Sighting, symptom, times string) {
+	want := fmt.Sprintf("%s (%s; it is now %s)", wanted(s.Want.Places), times, spell(p.Model.Now()))
+	p.Object(symptom, "pod "+s.Want.Name, want, placesOf(s.entries))
+}
+
+// backoffEnd says when the backoff of a pod that should be out of it ended.
+func (p *Pass) backoffEnd(name string) string {
+	if was := p.earlier(name); was.Places.Has(trace.Backoff) {
+		return "its backoff ended at " + spell(was.Earliest)
+	}
+	return "it owes no backoff"
+}
+
+// earlier returns a pod as the model had it before the step.
+func (p *Pass) earlier(name string) model.Pod {
+	if i := slices.IndexFunc(p.podsBefore, func(pod model.Pod) bool { return pod.Name == name }); i >= 0 {
+		return p.podsBefore[i]
+	}
+	return model.Pod{}
+}
+
+// spell hides the ticks between steps.
+func spell(at time.Duration) string { return at.Round(time.Millisecond).String() }

@@ -1,0 +1,54 @@
+package profile_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/target"
+)
+
+type (
+	plain  struct{ target.Queue }
+	lister struct {
+		target.Queue
+		target.Lister
+	}
+	stepper struct {
+		target.Queue
+		target.Stepper
+	}
+)
+
+func TestCapabilitiesFollowInterfacesAndTraits(t *testing.T) {
+	p, err := profile.Of(target.Target{Traits: target.Traits{NoGates: true}}, lister{})
+	if err != nil || p.Standard {
+		t.Fatalf("standard: %t, %v", p.Standard, err)
+	}
+	for needs, want := range map[profile.Capability]string{
+		profile.Listing | profile.Backoff: "",
+		profile.Listing | profile.Updates: "the adapter is no target.Updater",
+		profile.Gates:                     "the target declares NoGates",
+	} {
+		if got := p.Capabilities.Lacks(needs); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAStepThatNoTraceCouldHoldIsRefused(t *testing.T) {
+	for _, c := range []struct {
+		queue      target.Queue
+		form, want string
+	}{
+		{stepper{}, "", "needs one name"},
+		{stepper{}, "add|delete q1", "needs one name"},
+		{stepper{}, "addQueue q1", "small letters"},
+		{stepper{}, "add q#1", "small letters"},
+		{plain{}, "resync", "is a target.Stepper"},
+	} {
+		if _, err := profile.Of(target.Target{Steps: []target.Step{{Form: c.form}}}, c.queue); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q: got %v, want %q", c.form, err, c.want)
+		}
+	}
+}
