@@ -35,6 +35,8 @@ const (
 	OutOfTurn
 	StaleVersion
 	WrongMembers
+	// WrongTie is OutOfTurn among keys of one priority. Only a queue of keys is told the two apart.
+	WrongTie
 )
 
 // Objection says why the model cannot accept the result of a pop.

@@ -31,6 +31,9 @@ type Traits struct {
 	FailKeepsPublished bool
 	// MutablePriority says that an update may change a pod's priority, and that the queue then sorts it by the new one.
 	MutablePriority bool
+	// Keys says that the queue holds keys and not pods, and so keeps another contract. It implies
+	// NoGates and NoHints. The traits about nominations do not apply.
+	Keys *KeyTraits
 	// TieBreak orders pods of equal priority.
 	TieBreak TieBreak
 	// Compare replaces the order by priority and TieBreak. It returns a
@@ -56,7 +59,7 @@ type Rank struct {
 	Name     string
 	Priority int32
 	Created  time.Duration
-	// Stamp is when the pod was added or last failed.
+	// Stamp is when the pod was added or last failed or, in a queue of keys, when its key became active.
 	Stamp time.Duration
 }
 

@@ -34,6 +34,9 @@ type Target struct {
 // Traits are the honest ways in which a queue may differ from kube-scheduler's.
 type Traits = model.Traits
 
+// KeyTraits describe a queue that holds keys and not pods.
+type KeyTraits = model.KeyTraits
+
 // FeatureGate describes one feature gate of a target.
 type FeatureGate struct {
 	Default bool
@@ -50,6 +53,11 @@ type Config struct {
 	Plugins []Plugin
 	// Nodes are those that the trace names.
 	Nodes []string
+	// Lookup returns the latest version of a pod, or nil if it does not exist, and Pods lists those
+	// that do, oldest first. They are an informer's cache, for a queue that holds keys: it has each
+	// change before the queue is told, and any goroutine may read it. Do not change what they return.
+	Lookup func(name string) *v1.Pod
+	Pods   func() []*v1.Pod
 	// Clock tells virtual time, and yields.
 	Clock clock.WithTicker
 	// Yield lets other goroutines run while steps run at once, and otherwise does

@@ -4,13 +4,11 @@ package orders
 import (
 	"iter"
 	"slices"
-
-	"github.com/queueconform/queueconform/trace"
 )
 
 // Of yields every order of the steps, the given one first. It reuses the slice that it yields.
-func Of(steps []trace.Step) iter.Seq[[]trace.Step] {
-	return func(yield func([]trace.Step) bool) {
+func Of[Step any](steps []Step) iter.Seq[[]Step] {
+	return func(yield func([]Step) bool) {
 		order := slices.Clone(steps)
 		var permute func(from int) bool
 		permute = func(from int) bool {

@@ -59,6 +59,7 @@ func New(tgt target.Target, config target.Config, threads Threads) *Caller {
 	c := &Caller{Cluster: newCluster(), Plugins: newPlugins(threads.Yield), target: tgt}
 	c.Popper = &Popper{threads: threads, cluster: c.Cluster}
 	config.Plugins, config.Publish = c.Plugins.all(), c.Cluster.publish
+	config.Lookup, config.Pods = c.Cluster.cache.lookup, c.Cluster.cache.list
 	config.Clock, config.Yield = yieldingClock{yield: threads.Yield}, threads.Yield
 	c.config = config
 	return c

@@ -23,6 +23,7 @@ type Cluster struct {
 	// assumed holds, by name, each pod that was assumed, with its node in spec.nodeName.
 	assumed map[string]*v1.Pod
 	created int
+	cache   cache
 }
 
 // record is the last pod of one name.
@@ -92,6 +93,7 @@ func (c *Cluster) Write(step trace.Step) (old, pod *v1.Pod) {
 	}
 	edit(pod, step)
 	rec.object = pod
+	c.cache.pods.Store(step.Pod, pod)
 	if isNew {
 		rec.incarnations = append(rec.incarnations, incarnation{pod.UID, pod.Generation})
 	}
@@ -101,6 +103,7 @@ func (c *Cluster) Write(step trace.Step) (old, pod *v1.Pod) {
 // Delete deletes a pod, and returns its last version.
 func (c *Cluster) Delete(name string) *v1.Pod {
 	c.records[name].exists = false
+	c.cache.pods.Delete(name)
 	return c.Latest(name)
 }
 

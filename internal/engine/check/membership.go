@@ -72,7 +72,7 @@ var (
 		Name:     "membership/wake",
 		Sentence: "A failed pod stays parked until, and only until, something that concerns it happens.",
 		Symptoms: []string{"missed", "needless"},
-		Needs:    profile.Listing,
+		Needs:    profile.Listing | profile.Parking,
 		Pod: func(p *Pass, s *Sighting) {
 			switch {
 			case s.timed() || s.ignoredActivation():

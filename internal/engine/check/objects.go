@@ -5,6 +5,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/internal/engine/profile"
 )
 
 // Unchanged is the rule of the objects that a queue shares with an informer's cache.
@@ -12,6 +13,7 @@ var Unchanged = &Rule{
 	Name:       "object/unchanged",
 	Sentence:   "The queue does not change a pod that it is given.",
 	Symptoms:   []string{"changed"},
+	Needs:      profile.Objects,
 	OmitsDrain: true,
 	End: func(p *Pass, end *observation.Ending) {
 		p.Checked(end.Given)

@@ -10,13 +10,14 @@ var (
 	PopOrder = &Rule{
 		Name:     "order/pop",
 		Sentence: "Pop takes the best active pod or, failing that and if allowed, the first in backoff that did not err.",
-		Symptoms: []string{"not-poppable", "out-of-turn"},
+		Symptoms: []string{"not-poppable", "out-of-turn", "wrong-tie"},
 		Pop: func(p *Pass, pop Popped) {
 			p.Checked(len(pop.Versions))
 			if !p.Draining {
 				p.objectToPop(pop, model.NotPoppable, "not-poppable")
 			}
 			p.objectToPop(pop, model.OutOfTurn, "out-of-turn")
+			p.objectToPop(pop, model.WrongTie, "wrong-tie")
 		},
 	}
 
@@ -24,7 +25,7 @@ var (
 		Name:     "order/latest",
 		Sentence: "Pop returns the latest version of the pod.",
 		Symptoms: []string{"stale"},
-		Needs:    profile.Updates,
+		Needs:    profile.Updates | profile.Objects,
 		Pop:      func(p *Pass, pop Popped) { p.objectToPop(pop, model.StaleVersion, "stale") },
 	}
 )

@@ -32,7 +32,7 @@ var (
 		Name:     "timing/timeout",
 		Sentence: "Time wakes a parked pod, gated or not, after the timeout and no more than 30 seconds later.",
 		Symptoms: []string{"early", "late"},
-		Needs:    profile.Listing | profile.Timeout,
+		Needs:    profile.Listing | profile.Parking | profile.Timeout,
 		Pod: func(p *Pass, s *Sighting) {
 			switch {
 			case s.left() && s.timed():

@@ -30,10 +30,13 @@ var (
 	InFlightGauge   = optional[target.InFlightGauge]("InFlightGauge")
 	Stepping        = optional[target.Stepper]("Stepper")
 
-	Gates       = unless("NoGates", func(t target.Traits) bool { return t.NoGates })
-	Hints       = unless("NoHints", func(t target.Traits) bool { return t.NoHints })
+	// Objects is that the queue holds the pods themselves, and Parking that it has a pool for rejected ones.
+	Objects     = unless("Keys", func(t target.Traits) bool { return t.Keys != nil })
+	Parking     = unless("Keys without Parks", neverParks)
+	Gates       = unless("NoGates", func(t target.Traits) bool { return t.NoGates || t.Keys != nil })
+	Hints       = unless("NoHints", func(t target.Traits) bool { return t.NoHints || t.Keys != nil })
 	Backoff     = unless("NoBackoff", func(t target.Traits) bool { return t.NoBackoff })
-	Timeout     = unless("NoTimeout", func(t target.Traits) bool { return t.NoTimeout })
+	Timeout     = unless("NoTimeout", func(t target.Traits) bool { return t.NoTimeout || neverParks(t) })
 	FineBackoff = unless("WholeSeconds", func(t target.Traits) bool { return t.WholeSeconds })
 
 	Reprioritizing = define(definition{
@@ -48,7 +51,9 @@ var (
 
 // PolicyFree are the capabilities that the invariants cover.
 var PolicyFree = Listing | InFlightListing | Updates | Events | Activation | Withdrawal | Nominating | Nominees | Concurrency | Stepping |
-	PendingGauge | PluginGauge | InFlightGauge | Gates | Hints | Backoff | Timeout | FineBackoff | Reprioritizing | RaceDetector
+	PendingGauge | PluginGauge | InFlightGauge | Objects | Parking | Gates | Hints | Backoff | Timeout | FineBackoff | Reprioritizing | RaceDetector
+
+func neverParks(t target.Traits) bool { return t.Keys != nil && !t.Keys.Parks }
 
 type definition struct {
 	// lack explains the capability's absence.
@@ -95,7 +100,10 @@ func (c Capability) Lacks(needs Capability) string {
 	return definitions[bits.TrailingZeros64(uint64(needs&^c))].lack
 }
 
-// capabilitiesOf fails if the queue has an interface without one that it builds on.
+// ofObjects are the interfaces that only the contract for queues of pods covers.
+var ofObjects = Withdrawal | Nominating | Nominees | Groups | Binding | Watch | PluginGauge
+
+// capabilitiesOf fails if the queue has an interface without one that it builds on, or that its traits rule out.
 func capabilitiesOf(q target.Queue, traits target.Traits) (all Capability, err error) {
 	for bit, d := range definitions {
 		if !d.present(q, traits) {
@@ -107,6 +115,10 @@ func capabilitiesOf(q target.Queue, traits target.Traits) (all Capability, err e
 				return all, fmt.Errorf("%s, which a target.%s must be; add that interface's methods", lack, d.name)
 			}
 		}
+	}
+	if misfit := all & ofObjects; misfit != 0 && !all.Has(Objects) {
+		name := definitions[bits.TrailingZeros64(uint64(misfit))].name
+		return all, fmt.Errorf("the target declares Keys, whose contract has no place for a target.%s; take those methods out of the adapter", name)
 	}
 	return all, nil
 }

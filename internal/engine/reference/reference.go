@@ -7,6 +7,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/condition"
 	"github.com/queueconform/queueconform/internal/count"
+	"github.com/queueconform/queueconform/internal/keys"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -48,5 +49,8 @@ type Gauges struct {
 
 // New returns the model of an empty queue, with a trace's settings and feature gates.
 func New(header trace.Trace, traits model.Traits) Model {
+	if traits.Keys != nil {
+		return ofKeys{keys.New(header.Settings, traits)}
+	}
 	return ofPods{model.New(header.Settings, header.Features, traits), traits.ActiveCountsInFlight}
 }

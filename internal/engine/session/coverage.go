@@ -26,12 +26,13 @@ var usualMoves = map[trace.Place][]trace.Place{
 }
 
 var placeNeeds = [count.Places]profile.Capability{
-	trace.Backoff:    profile.Backoff,
-	trace.Gated:      profile.Gates,
-	trace.Incomplete: profile.Groups,
-	trace.Pending:    profile.Groups,
-	trace.Assumed:    profile.Binding,
-	trace.Bound:      profile.Binding,
+	trace.Backoff:       profile.Backoff,
+	trace.Unschedulable: profile.Parking,
+	trace.Gated:         profile.Gates,
+	trace.Incomplete:    profile.Groups,
+	trace.Pending:       profile.Groups,
+	trace.Assumed:       profile.Binding,
+	trace.Bound:         profile.Binding,
 }
 
 // conditionNeeds holds what some conditions need beyond what their rule does.
@@ -45,7 +46,10 @@ var conditionNeeds = map[condition.Condition]profile.Capability{
 	condition.UpdateWoke:       profile.Updates,
 	condition.UpdateSkipped:    profile.Updates | profile.Hints,
 	condition.ActivatedBackoff: profile.Backoff,
-	condition.PoppedEarly:      profile.Backoff,
+	condition.PoppedEarly:      profile.Backoff | profile.Objects,
+	condition.BackoffOwed:      profile.Objects,
+	condition.PendingWake:      profile.Objects,
+	condition.ActivatedParked:  profile.Parking,
 	condition.NominationKept:   profile.Nominating,
 	condition.NominatedTooLate: profile.Nominating,
 }

@@ -1,0 +1,92 @@
+package keys
+
+import (
+	"math"
+	"time"
+
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// How long a sweep of each pool may be in coming.
+const (
+	backoffSweep = time.Second
+	timeoutSweep = 30 * time.Second
+)
+
+// never is a time that no trace reaches, and that can still be added to.
+const never = time.Duration(math.MaxInt64) - timeoutSweep
+
+// Now returns the model's time.
+func (m *Model) Now() time.Duration { return m.now }
+
+// Advance moves the clock. Timers fire, and a pop that goes on waiting discards stale keys.
+func (m *Model) Advance(d time.Duration) {
+	if d > model.Tick {
+		m.watchTime(d)
+	}
+	outlasts := d > 0 && m.popper != idle
+	if outlasts {
+		m.discardAll(never)
+	}
+	m.tolerateTimers(d)
+	m.requireTimers()
+	if outlasts {
+		m.discardAll(m.now)
+	}
+}
+
+// latest returns the time by which a key's timer must have fired.
+func (m *Model) latest(s state) time.Duration {
+	switch {
+	case !m.SweptTimers:
+		return s.due
+	case s.timer == trace.Backoff:
+		return s.due + backoffSweep
+	default:
+		return s.due + timeoutSweep
+	}
+}
+
+// tolerateTimers moves the clock, and adds whatever timers may have done meanwhile.
+func (m *Model) tolerateTimers(d time.Duration) {
+	from := m.now
+	m.now += d
+	for _, k := range m.keys {
+		for _, s := range k.states {
+			if s.waits() && s.due <= m.now {
+				k.states.allow(s.madeReady(span{max(s.due, from), min(m.latest(s), m.now)}).withoutTimer())
+			}
+		}
+	}
+}
+
+// requireTimers strikes out the states that a timer must have ended by now.
+func (m *Model) requireTimers() {
+	late := func(s state) bool { return s.waits() && m.latest(s) <= m.now }
+	for _, k := range m.keys {
+		if k.states.some(late) {
+			k.states.keep(func(s state) bool { return !late(s) })
+		}
+	}
+}
+
+// backoff returns the delay that a number of failures earns.
+func (m *Model) backoff(failures int32) time.Duration {
+	delay, limit := m.settings.InitialBackoff, m.settings.MaxBackoff
+	if failures == 1 && m.UncappedFirstBackoff {
+		return delay
+	}
+	for ; failures > 1 && 0 < delay && delay < limit; failures-- {
+		delay *= 2
+	}
+	return min(delay, limit)
+}
+
+// counted adds a failure. It stops where backoff does, so that a key has only a few counts to be in doubt about.
+func (m *Model) counted(failures int32) int32 {
+	if failures > 1 && m.backoff(failures) == m.backoff(failures+1) {
+		return failures
+	}
+	return failures + 1
+}
