@@ -69,3 +69,19 @@ func TestWhatIsNotFixedVaries(t *testing.T) {
 		t.Errorf("saw %d initial backoffs and %d combinations of gates", len(initial), len(combinations))
 	}
 }
+
+func TestSomeTracesUseManyPriorities(t *testing.T) {
+	most := 0
+	for number := range 5 {
+		for _, tr := range block(profile.Profile{Capabilities: profile.Updates | profile.Reprioritizing}, profile.Scope{}, 1, number) {
+			priorities := map[int32]bool{}
+			for _, step := range tr.Steps {
+				priorities[step.Priority] = true
+			}
+			most = max(most, len(priorities))
+		}
+	}
+	if most <= 64 {
+		t.Errorf("no trace has more than %d priorities", most)
+	}
+}

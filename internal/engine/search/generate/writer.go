@@ -41,9 +41,12 @@ func (w *writer) write(n int) {
 		if !w.take(step) {
 			continue
 		}
-		if step.Op == trace.Pop && w.OneIn(12) {
+		switch {
+		case step.Op == trace.Pop && w.OneIn(12):
 			w.repeatLap()
-		} else if w.crowded && w.OneIn(2) {
+		case step.SetsPriority && w.OneIn(24):
+			w.ramp(step)
+		case w.crowded && w.OneIn(2):
 			w.sweep(step)
 		}
 	}
@@ -102,5 +105,17 @@ func (w *writer) repeatLap() {
 			}
 		}
 		return
+	}
+}
+
+// ramp goes on raising or lowering a pod's priority, so that whatever is kept for each value has many to keep.
+func (w *writer) ramp(update trace.Step) {
+	update.Changes, update.Node = 0, ""
+	stride := kinds.Pick[int32](w.Dice, 1, 1, 1, -1)
+	for range kinds.Pick(w.Dice, 12, 35, 70) {
+		update.Priority += stride
+		if !w.Model.Applies(update) || !w.take(update) {
+			return
+		}
 	}
 }
