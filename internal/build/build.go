@@ -110,8 +110,10 @@ func (o Options) flags(queuePackage string) []string {
 		flags = append(flags, "-cover", "-coverpkg="+queuePackage)
 	}
 	if o.Fuzz {
-		// What -fuzz does to every package, for the two that should guide the fuzzer.
-		flags = append(flags, "-gcflags="+queuePackage+"=-d=libfuzzer", "-gcflags="+suiteModule+"/model=-d=libfuzzer")
+		// What -fuzz does to every package, for those that should guide the fuzzer.
+		for _, guide := range []string{queuePackage, suiteModule + "/model", suiteModule + "/internal/keys"} {
+			flags = append(flags, "-gcflags="+guide+"=-d=libfuzzer")
+		}
 	}
 	return flags
 }

@@ -57,6 +57,9 @@ func (m *manifest) numbers(version string) bool {
 func (m *manifest) minorIn(dir string) string {
 	for _, mark := range m.MinorMarks {
 		text, _ := os.ReadFile(filepath.Join(dir, mark.File)) // A copy may lack any one of the files.
+		if mark.Minor != "" && mark.Pattern.Match(text) {
+			return mark.Minor
+		}
 		var minors []string
 		for _, match := range mark.Pattern.FindAllSubmatch(text, -1) {
 			minors = append(minors, withV(string(match[1])))

@@ -69,6 +69,8 @@ type staging struct{ Folder, Major string }
 type minorMark struct {
 	File    string
 	Pattern *regexp.Regexp
+	// Minor is for a project whose source states no version: it is one whose adapter suits a File that matches.
+	Minor string
 }
 
 // manifests returns every target, by name. They are part of the program, so a bad one is a bug.

@@ -48,8 +48,8 @@ func TestEveryManifestIsComplete(t *testing.T) {
 			previous = r.To
 		}
 		for _, mark := range m.MinorMarks {
-			if mark.Pattern == nil || mark.Pattern.NumSubexp() != 1 {
-				t.Errorf("%s: the pattern for %s needs one group", m.name, mark.File)
+			if mark.Pattern == nil || (mark.Pattern.NumSubexp() == 1) == (mark.Minor != "") {
+				t.Errorf("%s: the mark for %s needs a pattern with one group, or a minor", m.name, mark.File)
 			}
 		}
 	}

@@ -1,0 +1,5 @@
+//go:build runtime20
+
+package conformance
+
+func priorityOption(priority int) int { return priority }

@@ -1,0 +1,20 @@
+package conformance
+
+import (
+	"testing"
+
+	"github.com/queueconform/queueconform/fuzz"
+	"github.com/queueconform/queueconform/props"
+	"github.com/queueconform/queueconform/target"
+)
+
+func queueTarget() target.Target {
+	return target.Target{
+		New:    newAdapter,
+		Traits: target.Traits{Keys: &target.KeyTraits{DeleteAdds: true, TimerSurvivesAdd: true, ActiveCountsReadded: true}},
+	}
+}
+
+func TestConform(t *testing.T) { props.Check(t, queueTarget()) }
+
+func FuzzConform(f *testing.F) { fuzz.Run(f, queueTarget()) }
