@@ -16,7 +16,7 @@ var gaugeColumn = regexp.MustCompile(`\s\s[\w-]+\.[\w.-]+=.*`)
 
 // stripAnnotation leaves the step of a line that was pasted from a report.
 func stripAnnotation(line string) string {
-	line = strings.TrimSpace(line)
+	line = strings.TrimSpace(strings.ReplaceAll(line, "\u00a0", " ")) // A web page indents with those.
 	if !strings.ContainsAny(line, "<←(:.") {
 		return line
 	}

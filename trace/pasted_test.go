@@ -14,6 +14,7 @@ func TestStepsPastedFromAReport(t *testing.T) {
 		"      add a\n      pop\n      fail a affinity\n      update a hold    <- breaks here": "add a\npop\nfail a affinity\nupdate a hold",
 		"  add a\n  # the final drain    <- breaks here":                                       "add a",
 		"add a\nadvance 1.5s (drain) ← breaks here":                                            "add a\nadvance 1500ms",
+		"add\u00a0a\u00a0\u00a0<-\u00a0breaks here":                                            "add a",
 		"add a\npop\n← breaks here":                                                            "add a\npop",
 		"  add a hold  a: gated  pending.gated=1\n  delete a       pending.gated=1 (want 0)":   "add a hold\ndelete a",
 		"  add a  a: active\n  pop and event node and delete a  a: gone  <- race/outcome:x":    "add a\npop\nand event node\nand delete a",
