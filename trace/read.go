@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -45,6 +46,8 @@ func Parse(name string, text []byte) (Trace, error) {
 		return Trace{}, fmt.Errorf("%s:1: %w", name, err)
 	}
 	r := reader{trace: Trace{Settings: DefaultSettings()}, names: map[[2]string]bool{}}
+	// Growing a long trace step by step would take several times its memory.
+	r.trace.Steps = make([]Step, 0, min(bytes.Count(text, []byte("\n"))+1, maxSteps))
 	for line := range strings.Lines(lineEnds.Replace(string(text))) {
 		r.line++
 		line, _, _ = strings.Cut(line, "#")

@@ -7,42 +7,70 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Frame returns the pods and the gauges, as the model has them and as the target last showed them.
-func (j *Judge) Frame() finding.Frame {
-	return finding.Frame{Pods: j.podValues(), Gauges: j.gaugeValues()}
+// Snapshot is the model and the target after a step. It is cheap, since a long trace makes few of them into frames.
+type Snapshot struct {
+	pods     []model.Pod
+	attempts []string
+	listing  observation.Listing
+	// listed says that the target has a listing, and repeats that it may hold a pod more than once.
+	listed, repeats bool
+	gauges          []finding.Value
 }
 
-func (j *Judge) podValues() (values []finding.Value) {
-	m, listing := j.pass.Model, j.pass.After.Listing
-	var names []string
-	for _, pod := range m.Pods(nil) {
-		names = append(names, pod.Name)
+// Snapshot returns the pods and the gauges, as the model has them and as the target last showed them.
+func (j *Judge) Snapshot() Snapshot {
+	p := &j.pass
+	s := Snapshot{
+		pods: p.Model.Pods(make([]model.Pod, 0, len(p.Pods))), attempts: p.Model.Attempts(), listing: p.After.Listing,
+		listed: j.can.Has(profile.Listing), repeats: p.repeats(), gauges: j.gaugeValues(),
 	}
-	for _, member := range listing {
-		names = append(names, member.Name)
+	if len(s.listing) == len(s.pods) && !p.Parted {
+		return s
 	}
-	slices.Sort(names)
-	attempts := m.Attempts()
-	for _, name := range slices.Compact(names) {
-		want := m.Pod(name).Places
-		v := finding.Value{Name: name, Model: wanted(want)}
-		if j.can.Has(profile.Listing) {
-			entries, place := listing.Of(name), listing.Find(name).Place
-			orphan := place == trace.InFlight && want.Has(trace.Gone) && slices.Contains(attempts, name)
-			v.Real = placesOf(entries)
-			repeats := j.invariants && !j.pass.ledger().Strict() && m.Pod(name).Place != trace.Gone && len(entries) > 1
-			v.Wrong = !repeats && (len(entries)-entries.InFlight() > 1 || !want.Has(place) && !orphan)
+	// The target may list a pod that the model does not.
+	for _, member := range s.listing {
+		if pod := p.Model.Pod(member.Name); pod.Place == trace.Gone {
+			s.pods = append(s.pods, pod)
+		}
+	}
+	return s
+}
+
+// Len returns about how many pods it holds.
+func (s Snapshot) Len() int { return len(s.pods) }
+
+// Frame spells the snapshot out.
+func (s Snapshot) Frame() finding.Frame { return finding.Frame{Pods: s.podValues(), Gauges: s.gauges} }
+
+func (s Snapshot) podValues() (values []finding.Value) {
+	pods := slices.SortedFunc(slices.Values(s.pods), func(a, b model.Pod) int { return strings.Compare(a.Name, b.Name) })
+	for _, pod := range slices.CompactFunc(pods, func(a, b model.Pod) bool { return a.Name == b.Name }) {
+		v := finding.Value{Name: pod.Name, Model: wanted(pod.Places)}
+		if s.listed {
+			v.Real, v.Wrong = placesOf(s.listing.Of(pod.Name)), s.misplaced(pod)
 		}
 		values = append(values, v)
 	}
 	return values
 }
+
+func (s Snapshot) misplaced(pod model.Pod) bool {
+	entries, place := s.listing.Of(pod.Name), s.listing.Find(pod.Name).Place
+	if s.repeats && len(entries) > 1 && pod.Place != trace.Gone {
+		return false
+	}
+	orphan := place == trace.InFlight && pod.Places.Has(trace.Gone) && slices.Contains(s.attempts, pod.Name)
+	return len(entries)-entries.InFlight() > 1 || !pod.Places.Has(place) && !orphan
+}
+
+func (j *Judge) podValues() []finding.Value { return j.Snapshot().podValues() }
 
 func (j *Judge) gaugeValues() (values []finding.Value) {
 	want, seen := j.pass.Model.Gauges(), j.pass.After

@@ -49,6 +49,9 @@ func (p *Pass) ledger() *ledger.Ledger {
 	return l
 }
 
+// repeats reports whether the queue may hold a pod more than once.
+func (p *Pass) repeats() bool { return p.ledger() != nil && !p.ledger().Strict() }
+
 // asking makes a rule the one that objects and counts.
 func (p *Pass) asking(rule *Rule) *Pass {
 	p.rule = rule

@@ -55,7 +55,7 @@ func (p *Pass) firstMisplaced() *Sighting {
 
 // sight tells the model where one pod is. It returns nil if that fits.
 func (p *Pass) sight(pod *model.Pod, entries observation.Listing, sortedAttempts []string) *Sighting {
-	s := Sighting{Want: *pod, entries: entries, repeats: p.ledger() != nil && !p.ledger().Strict()}
+	s := Sighting{Want: *pod, entries: entries, repeats: p.repeats()}
 	for _, entry := range entries {
 		if entry.Place == trace.InFlight {
 			s.flights++

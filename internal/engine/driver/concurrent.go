@@ -22,7 +22,7 @@ type batch struct {
 
 // takeAtOnce runs those of some steps that apply at once.
 func (r *run) takeAtOnce(steps []trace.Step) (violations []finding.Violation) {
-	b := batch{steps: steps, prefix: r.record.taken[:r.record.current], waiting: r.judge.Model().Popping()}
+	b := batch{steps: steps, prefix: r.record.first(r.record.taken - len(steps)), waiting: r.judge.Model().Popping()}
 	var delay time.Duration
 	if i := slices.IndexFunc(steps, func(s trace.Step) bool { return s.Duration > 0 }); i >= 0 {
 		// All but the last instant passes first, so that only the timers due just then join in.

@@ -1,26 +1,53 @@
 package driver
 
-import "github.com/queueconform/queueconform/internal/engine/finding"
+import (
+	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/trace"
+)
 
 // A window holds at most so many frames, with at most so many pods in all.
 const mostFrames, mostPods = 200, 10_000
 
 // frames keeps a window of frames before each violation, and before the end.
 type frames struct {
-	kept, window []finding.Frame
-	pods         int
+	kept   []finding.Frame
+	window []moment
+	pods   int
+	// omitted counts the steps that have left the window.
+	omitted int
 }
 
-func (f *frames) add(frame finding.Frame) {
-	f.window, f.pods = append(f.window, frame), f.pods+len(frame.Pods)
+// moment is what a frame is made from.
+type moment struct {
+	check.Snapshot
+	steps []trace.Step
+	drain bool
+	broke []string
+}
+
+func (f *frames) add(m moment) {
+	f.window, f.pods = append(f.window, m), f.pods+m.Len()
 	for len(f.window) > mostFrames || f.pods > mostPods && len(f.window) > 1 {
-		oldest := f.window[0]
-		f.window[1].Omitted = oldest.Omitted + len(oldest.Steps)
-		f.window, f.pods = f.window[1:], f.pods-len(oldest.Pods)
+		f.omitted, f.pods = f.omitted+len(f.window[0].steps), f.pods-f.window[0].Len()
+		f.window[0] = moment{}
+		f.window = f.window[1:]
 	}
-	if len(frame.Broke) > 0 {
-		f.kept, f.window, f.pods = f.all(), nil, 0
+	if len(m.broke) > 0 {
+		f.keep()
 	}
 }
 
-func (f *frames) all() []finding.Frame { return append(f.kept, f.window...) }
+// keep spells out the window, and returns all the frames so far.
+func (f *frames) keep() []finding.Frame {
+	for _, m := range f.window {
+		frame := m.Frame()
+		frame.Omitted, frame.Drain, frame.Broke = f.omitted, m.drain, m.broke
+		for _, step := range m.steps {
+			frame.Steps = append(frame.Steps, step.String())
+		}
+		f.kept, f.omitted = append(f.kept, frame), 0
+	}
+	f.window, f.pods = nil, 0
+	return f.kept
+}

@@ -9,17 +9,14 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// drainRoom is about how many steps a drain takes.
-const drainRoom = 16
-
 // record gathers the result of a trace, and gives each violation the steps that led to it.
 type record struct {
 	finding.Result
 	trace trace.Trace
-	// taken holds the steps so far, and goes on into the drain. Those from current on are being taken.
-	taken   []trace.Step
-	current int
-	frames  frames
+	// taken counts the steps so far: those of the trace, and then those of the drain. The last are current.
+	taken          int
+	drain, current []trace.Step
+	frames         frames
 	// from is the index of the first step whose violations count.
 	from int
 	// omitsDrain leaves the drain out of every violation's trace.
@@ -31,16 +28,27 @@ type record struct {
 }
 
 func newRecord(t trace.Trace) *record {
-	return &record{trace: t, taken: make([]trace.Step, 0, len(t.Steps)+drainRoom)}
+	return &record{trace: t}
 }
 
 func (r *record) begin(steps []trace.Step) {
-	r.current, r.taken, r.broke = len(r.taken), append(r.taken, steps...), nil
+	r.current, r.taken, r.broke = steps, r.taken+len(steps), nil
+	if r.draining() {
+		r.drain = append(r.drain, steps...)
+	}
+}
+
+// first returns the first n steps that were taken.
+func (r *record) first(n int) []trace.Step {
+	if n <= len(r.trace.Steps) {
+		return slices.Clip(r.trace.Steps[:n])
+	}
+	return slices.Concat(r.trace.Steps, r.drain[:n-len(r.trace.Steps)])
 }
 
 // idle notes that one of the current steps did nothing.
 func (r *record) idle(offset int) {
-	if index := r.current + offset; index < len(r.trace.Steps) {
+	if index := r.taken - len(r.current) + offset; index < len(r.trace.Steps) {
 		r.Idle = append(r.Idle, index)
 	}
 }
@@ -48,7 +56,7 @@ func (r *record) idle(offset int) {
 // add keeps the first violation of each id, with the trace so far and what the target logged meanwhile.
 func (r *record) add(violations []finding.Violation, logged []string) {
 	for _, v := range violations {
-		if len(r.taken) < r.from || r.Find(v.ID) != nil {
+		if r.taken < r.from || r.Find(v.ID) != nil {
 			continue
 		}
 		rule := check.Of(v.ID)
@@ -71,26 +79,22 @@ func (r *record) add(violations []finding.Violation, logged []string) {
 func (r *record) traceFor(rule *check.Rule) trace.Trace {
 	t := r.trace
 	omitted := r.draining() && (r.omitsDrain || rule.OmitsDrain)
-	if len(r.taken) > 0 && !omitted {
-		t.Steps = slices.Clip(r.taken)
+	if r.taken > 0 && !omitted {
+		t.Steps = r.first(r.taken)
 	}
 	return t
 }
 
-func (r *record) draining() bool { return len(r.taken) > len(r.trace.Steps) }
+func (r *record) draining() bool { return r.taken > len(r.trace.Steps) }
 
-func (r *record) addFrame(frame finding.Frame) {
-	frame.Drain, frame.Broke = r.draining(), r.broke
-	for _, step := range r.taken[r.current:] {
-		frame.Steps = append(frame.Steps, step.String())
-	}
-	r.frames.add(frame)
+func (r *record) addFrame(snapshot check.Snapshot) {
+	r.frames.add(moment{Snapshot: snapshot, steps: r.current, drain: r.draining(), broke: r.broke})
 }
 
 func (r *record) result(tally finding.Tally, abandoned bool) finding.Result {
 	if r.unmet != nil && len(r.Violations) == 0 {
 		r.Violations = append(r.Violations, *r.unmet)
 	}
-	r.Frames, r.Tally, r.Abandoned = r.frames.all(), tally, abandoned
+	r.Frames, r.Tally, r.Abandoned = r.frames.keep(), tally, abandoned
 	return r.Result
 }

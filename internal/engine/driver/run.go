@@ -123,7 +123,7 @@ func (r *run) take(steps []trace.Step) {
 	r.judge.CountConditions()
 	r.record.add(violations, r.executor.Logged())
 	if r.opts.Detail {
-		r.record.addFrame(r.judge.Frame())
+		r.record.addFrame(r.judge.Snapshot())
 	}
 }
 

@@ -38,8 +38,10 @@ func (l Listing) InFlight() (n int) {
 
 // Find returns the entry of a name, whose place is Gone if it has none. It prefers
 // one that is not in flight, since an attempt may be that of a deleted pod of the same name.
-func (l Listing) Find(name string) (found target.Member) {
-	for _, member := range l.Of(name) {
+func (l Listing) Find(name string) target.Member { return l.Of(name).chief() }
+
+func (l Listing) chief() (found target.Member) {
+	for _, member := range l {
 		if member.Place != trace.InFlight || found.Place == trace.Gone {
 			found = member
 		}
@@ -47,19 +49,27 @@ func (l Listing) Find(name string) (found target.Member) {
 	return found
 }
 
+// cut splits off the entries of a name, if they come first.
+func (l Listing) cut(name string) (entries, rest Listing) {
+	n := 0
+	for n < len(l) && l[n].Name == name {
+		n++
+	}
+	return l[:n], l[n:]
+}
+
 // Moves calls moved for each pod whose place differs from that in an earlier listing.
 func (l Listing) Moves(earlier Listing, moved func(from, to trace.Place)) {
-	if slices.Equal(l, earlier) {
-		return
-	}
-	for _, member := range l {
-		if from := earlier.Find(member.Name).Place; from != member.Place && member.Place == l.Find(member.Name).Place {
-			moved(from, member.Place)
+	for len(l) > 0 || len(earlier) > 0 {
+		first := l
+		if len(l) == 0 || len(earlier) > 0 && earlier[0].Name < l[0].Name {
+			first = earlier
 		}
-	}
-	for _, member := range earlier {
-		if len(l.Of(member.Name)) == 0 {
-			moved(member.Place, trace.Gone)
+		var was, is Listing
+		was, earlier = earlier.cut(first[0].Name)
+		is, l = l.cut(first[0].Name)
+		if from, to := was.chief().Place, is.chief().Place; from != to {
+			moved(from, to)
 		}
 	}
 }

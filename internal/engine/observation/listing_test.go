@@ -24,7 +24,7 @@ func TestMoves(t *testing.T) {
 	after := observation.NewListing([]target.Member{{Name: "a", Place: trace.Gated}, {Name: "c", Place: trace.Backoff}, {Name: "d", Place: trace.Gated}}, nil)
 	var moves []string
 	after.Moves(before, func(from, to trace.Place) { moves = append(moves, fmt.Sprint(from, " to ", to)) })
-	if want := []string{"unschedulable to gated", "in-flight to backoff", "gone to gated", "active to gone"}; !slices.Equal(moves, want) {
+	if want := []string{"unschedulable to gated", "active to gone", "in-flight to backoff", "gone to gated"}; !slices.Equal(moves, want) {
 		t.Errorf("got %q, want %q", moves, want)
 	}
 	if got := after.Entered(before); got != (observation.Incoming{Backoff: 1, Parked: 1}) {

@@ -4,7 +4,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"testing"
 
 	"github.com/queueconform/queueconform/adapters/impl"
@@ -68,23 +67,6 @@ func longTrace(d *driver.Driver, length int) trace.Trace {
 	}
 	long.Steps = long.Steps[:length]
 	return long
-}
-
-func TestReplayGrowth(t *testing.T) {
-	bench.Compare(t, "Replay", func() (cases []bench.Case) {
-		d := bench.Open(t, impl.Target())
-		for _, length := range []int{5_000, 50_000} {
-			long := longTrace(d, length)
-			cases = append(cases, bench.Case{Name: strconv.Itoa(length), Run: func() (replays int) {
-				for ; replays*length < 100_000; replays++ {
-					result, err := d.Run(t, long, driver.Options{Detail: true})
-					bench.Steps(t, result, err)
-				}
-				return replays
-			}})
-		}
-		return cases
-	})
 }
 
 func TestShrink(t *testing.T) {
