@@ -23,6 +23,9 @@ type closedGates struct {
 
 // closedFor returns the gates that would refuse p now.
 func (m *Model) closedFor(p *pod) trace.Plugins {
+	if m.traits.NoGates {
+		return 0
+	}
 	return cast.Pod{SchedulingGates: p.schedulingGates, HoldLabel: p.holdLabel, OverQuota: m.cluster.overQuota[p.name]}.Closed()
 }
 

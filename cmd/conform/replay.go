@@ -28,8 +28,8 @@ func (a *app) replay(ctx context.Context, args []string) (int, error) {
 	if a.flags.config != "" || len(a.flags.settings) > 0 {
 		a.progress.say("a file's own settings hold; --config and --set shape only generated traces")
 	}
-	return a.runFiles(ctx, args[0], files, func(s *session.Session, _ session.Runner, file session.File, result finding.Result) error {
-		s.Adopt(file, result)
+	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result finding.Result) error {
+		s.Adopt(ctx, r, file, result)
 		a.showReplay(file, result)
 		return nil
 	})

@@ -80,6 +80,8 @@ type Finding struct {
 	Way string `json:"way,omitempty"`
 	// Needs is what a sighting must have to be this fault, if the run could learn that.
 	Needs *marks.Needs `json:"needs,omitempty"`
+	// Trait is one under which the finding goes away.
+	Trait string `json:"trait,omitempty"`
 	// Note says how the finding stands to the known ones.
 	Note string `json:"note,omitempty"`
 }

@@ -42,6 +42,11 @@ func Plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// TraitAdvice says what to do about the finding's trait.
+func (f Finding) TraitAdvice() string {
+	return "this goes away if the target declares " + f.Trait + "; do so only if the queue is meant to work that way"
+}
+
 // Describe writes one finding as a bug report.
 func (r *Report) Describe(f Finding) string {
 	var b strings.Builder
@@ -55,6 +60,9 @@ func (r *Report) Describe(f Finding) string {
 		body = append(body, strings.TrimSpace(f.Details))
 	}
 	body = append(body, "")
+	if f.Trait != "" {
+		body = append(body, "trait: "+f.TraitAdvice())
+	}
 	if f.Note != "" {
 		body = append(body, "note: "+f.Note)
 	}

@@ -25,6 +25,8 @@ type Options struct {
 	Features trace.Features
 	// Invariants holds the trace only to what any sound queue does.
 	Invariants bool
+	// Suppose, if set, is a trait to judge the target as if it had declared.
+	Suppose string
 	// Without names the kinds of step that the drain must not take.
 	Without profile.Without
 	// Detail asks for frames and diffs, which cost more than the run itself.
@@ -69,6 +71,13 @@ func (d *Driver) Run(t *testing.T, tr trace.Trace, opts Options) (finding.Result
 		return finding.Result{Skipped: lack}, nil
 	}
 	tr.Features, tr.Finding = features, ""
+	if opts.Suppose != "" {
+		supposed, ok := d.Profile.Supposing(opts.Suppose)
+		if !ok {
+			return finding.Result{Skipped: "the adapter cannot declare " + opts.Suppose}, nil
+		}
+		d = &Driver{target: d.target, Profile: supposed}
+	}
 	r := d.newRun(tr, opts)
 	if r.invariants && !profile.PolicyFree.Has(kinds.TraceNeeds(tr)) {
 		return finding.Result{Skipped: profile.BeyondInvariants}, nil

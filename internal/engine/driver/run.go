@@ -38,7 +38,7 @@ func (d *Driver) newRun(t trace.Trace, opts Options) *run {
 	var m reference.Model
 	if r.invariants {
 		// A target that is held to the contract elsewhere has said whether it holds keys.
-		m = ledger.New(p.Traits, p.Capabilities.Has(profile.Listing), !opts.Invariants)
+		m = ledger.New(p.Traits, p.Capabilities.Has(profile.Listing), !opts.Invariants && p.Traits.Keys == nil)
 		r.record.omitsDrain = true
 	} else {
 		m = reference.New(t, p.Traits)

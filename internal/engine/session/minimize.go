@@ -99,9 +99,13 @@ func (s *Session) pursue(ctx context.Context, h hunt, v finding.Violation) *best
 	if !hangs(v.ID) {
 		reproduces, f.rare = h.measure(ctx, shrunk.Trace)
 	}
+	var trait string
+	if reproduces == "" {
+		trait = s.explainingTrait(ctx, h.runner, shrunk)
+	}
 	shrunk.Trace.Features = needed
 	f.Finding = describe(shrunk, result.Frames)
-	f.Reproduces = reproduces
+	f.Reproduces, f.Trait = reproduces, trait
 	return f
 }
 

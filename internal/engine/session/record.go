@@ -128,20 +128,28 @@ func (fam *family) fitsNone() func(marks.Set) bool {
 
 // Adopt enters the violations of a file as they are, keeping the shortest trace of each id
 // that no known fault explains. That hides no fault, since a replay shows every file.
-func (s *Session) Adopt(file File, result finding.Result) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *Session) Adopt(ctx context.Context, r Runner, file File, result finding.Result) {
+	// Each trait that is tried costs a run of the trace.
+	const longestExplained = 200
 	for _, v := range result.Violations {
 		b := &best{Finding: describe(v, result.Frames), marks: v.Marks}
 		b.File = file.Path
-		fam := s.family(v.ID)
-		f := fam.fit(v.Marks)
-		switch {
-		case f == nil:
-			fam.proven, fam.whole = true, true
-			fam.place(v.Marks, b)
-		case f.best == nil || b.Steps < f.best.Steps:
-			f.offer(b)
+		if b.Steps <= longestExplained {
+			b.Trait = s.explainingTrait(ctx, r, v)
 		}
+		s.adopt(b)
+	}
+}
+
+func (s *Session) adopt(b *best) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	fam := s.family(b.ID)
+	switch f := fam.fit(b.marks); {
+	case f == nil:
+		fam.proven, fam.whole = true, true
+		fam.place(b.marks, b)
+	case f.best == nil || b.Steps < f.best.Steps:
+		f.offer(b)
 	}
 }

@@ -53,11 +53,13 @@ type Session struct {
 	skipped  []report.Skip
 	replayed int
 	tally    finding.Tally
+	// reaches holds how far random traces get under each trait that has been tried.
+	reaches map[string]int
 }
 
 // New starts a session. It fails if the target cannot give what the scope asks for.
 func New(p profile.Profile, opts Options) (*Session, error) {
-	s := &Session{profile: p, opts: opts, families: map[string]*family{}}
+	s := &Session{profile: p, opts: opts, families: map[string]*family{}, reaches: map[string]int{}}
 	for _, id := range opts.KnownIDs {
 		if err := check.ValidID(id); err != nil {
 			return nil, err
