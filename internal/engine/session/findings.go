@@ -26,7 +26,7 @@ func (s *Session) findingsOf(id string, fam *family) (findings []report.Finding)
 		case byID && shownByID:
 		case f.best != nil:
 			findings, shownByID = append(findings, s.knownFinding(f)), shownByID || byID
-		case f.known.clean && !(seen && f.needs.FitsAll()):
+		case f.known.clean && (!seen || !f.needs.FitsAll()):
 			findings, shownByID = append(findings, fixed(id, f.known.File)), shownByID || byID
 		}
 	}
