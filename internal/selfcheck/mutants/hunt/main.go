@@ -197,6 +197,7 @@ func printTable(rows []row) {
 		fmt.Printf("| %s | %s | %s | %s | %s | %d |\n", r.Name, strings.Join(r.rulesOf(), ", "),
 			guided.add(r.guided), unguided.add(r.unguided), uniform.add(r.uniform), slices.Max(column(r.guided, shrunk)))
 	}
+	all = slices.DeleteFunc(all, func(c mutants.Catch) bool { return len(c.IDs) == 0 })
 	if len(all) == 0 {
 		return
 	}
@@ -206,7 +207,7 @@ func printTable(rows []row) {
 	}
 	lengths := column(all, shrunk)
 	short, _ := slices.BinarySearch(lengths, mutants.ShortTrace+1)
-	fmt.Printf("The first failing trace shrank to a median of %d steps, and to at most %d in %d of %d hunts.\n",
+	fmt.Printf("The first failing trace shrank to a median of %d steps, and to at most %d in %d of %d catches.\n",
 		median(all, shrunk), mutants.ShortTrace, short, len(all))
 }
 
