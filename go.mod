@@ -9,6 +9,7 @@ ignore (
 	./adapters/kueue
 	./adapters/scheduler
 	./adapters/workqueue
+	./internal/selfcheck/bench/keys
 	./internal/selfcheck/bench/kube
 )
 

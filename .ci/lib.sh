@@ -21,8 +21,8 @@ generate() {
 	go -C "$2" mod edit -replace "github.com/queueconform/queueconform=$root"
 }
 
-# with_benchmarks DIR adds the benchmarks to a module of kube 1.37. Its name lets it import internal packages.
+# with_benchmarks DIR FOLDER adds a folder of benchmarks to a generated module. Its name lets it import internal packages.
 with_benchmarks() {
-	cp internal/selfcheck/bench/kube/*.go "$1"
-	go -C "$1" mod edit -module github.com/queueconform/queueconform/kubebench
+	cp "internal/selfcheck/bench/$2"/*.go "$1"
+	go -C "$1" mod edit -module github.com/queueconform/queueconform/benchmarks
 }

@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [impl, kube@v1.34.4, kube@v1.35.12, kube@v1.36.8, kube@v1.37.2, scheduler@v1.37.2, kueue@v0.17.8]
+        target: [impl, kube@v1.34.4, kube@v1.35.12, kube@v1.36.8, kube@v1.37.2, scheduler@v1.37.2, kueue@v0.17.8, workqueue@v0.37.2, controller-runtime@v0.25.3]
         shard: [0, 1]
     env:
       TARGET: ${{ matrix.target }}
@@ -62,7 +62,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [impl, kube@v1.37.2]
+        target: [impl, kube@v1.37.2, workqueue@v0.37.2, controller-runtime@v0.25.3]
         mode: [fuzz, race]
     env:
       TARGET: ${{ matrix.target }}

@@ -5,7 +5,6 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
-	"github.com/queueconform/queueconform/gauges"
 	"github.com/queueconform/queueconform/target"
 )
 
@@ -19,17 +18,14 @@ func newQueue(limiter workqueue.TypedRateLimiter[string]) priorityqueue.Priority
 type adapter struct {
 	queue  priorityqueue.PriorityQueue[string]
 	config target.Config
-	depth  gauges.Gauge
 }
 
 func newAdapter(config target.Config) (target.Queue, error) {
-	depth, err := findDepth()
-	if err != nil {
+	if err := resetDepth(config.Yield); err != nil {
 		return nil, err
 	}
-	gauges.Reset(depth.Metric)
 	limiter := workqueue.NewTypedItemExponentialFailureRateLimiter[string](config.Settings.InitialBackoff, config.Settings.MaxBackoff)
-	return &adapter{newQueue(limiter), config, depth}, nil
+	return &adapter{newQueue(limiter), config}, nil
 }
 
 func (a *adapter) Add(pod *v1.Pod) error {

@@ -5,9 +5,7 @@ package conformance
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -18,10 +16,6 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/queueconform/queueconform/impl"
-	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/observation"
-	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/internal/selfcheck/bench"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/target"
@@ -29,35 +23,7 @@ import (
 )
 
 func TestKubeStep(t *testing.T) {
-	bench.Compare(t, "KubeStep", func() []bench.Case {
-		tgt := queueTarget()
-		d := bench.Open(t, tgt)
-		var traces, taken []trace.Trace
-		for generator, source := generate.New(d.Profile, profile.Scope{}), generate.Seeded(1, 0); len(traces) < 600; {
-			if tr := generator.Trace(source); !closesTwoGates(tr) {
-				traces, taken = append(traces, tr), append(taken, stepsTaken(t, d, tr))
-			}
-		}
-		return []bench.Case{
-			{Name: "bare", Run: func() (steps int) {
-				for _, tr := range taken {
-					steps += bench.Drive(t, tgt, tr, func(take func(trace.Step) observation.Outcome) {
-						for _, step := range tr.Steps {
-							take(step)
-						}
-					})
-				}
-				return steps
-			}},
-			{Name: "checked", Run: func() (steps int) {
-				for _, tr := range traces {
-					result, err := d.Run(t, tr, driver.Options{})
-					steps += bench.Steps(t, result, err)
-				}
-				return steps
-			}},
-		}
-	})
+	bench.Compare(t, "KubeStep", func() []bench.Case { return bench.StepCases(t, queueTarget(), closesTwoGates) })
 }
 
 // closesTwoGates reports whether kube gets to choose which gate to blame. It
@@ -73,24 +39,6 @@ func closesTwoGates(tr trace.Trace) bool {
 		}
 	}
 	return false
-}
-
-// stepsTaken returns the steps of a trace that did something, and then those of its drain.
-func stepsTaken(t *testing.T, d *driver.Driver, tr trace.Trace) trace.Trace {
-	result, err := d.Run(t, tr, driver.Options{Detail: true})
-	bench.Steps(t, result, err)
-	var lines []string
-	for i, frame := range result.Frames {
-		if !slices.Contains(result.Idle, i) {
-			lines = append(lines, frame.Steps...)
-		}
-	}
-	parsed, err := trace.Parse("frames", []byte(strings.Join(lines, "\n")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	tr.Steps = parsed.Steps
-	return tr
 }
 
 // Both queues are called directly, with three open gates and a hint that answers Queue.

@@ -1,0 +1,86 @@
+package bench
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/search/generate"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// StepCases take the same traces on a target in three ways. "bare" only makes their calls, and reads the
+// queue after each. "checked" adds the model and the rules, and "generated" also writes each trace first.
+// They leave out the traces that break a rule, are very long or are unfit, though "generated" pays for writing them.
+func StepCases(t *testing.T, tgt target.Target, unfit func(trace.Trace) bool) []Case {
+	const drawn = 600
+	d := Open(t, tgt)
+	draw := func(each func(number int, tr trace.Trace)) {
+		generator, source := generate.New(d.Profile, profile.Scope{}), generate.Seeded(1, 0)
+		for number := range drawn {
+			each(number, generator.Trace(source))
+		}
+	}
+	var fit [drawn]bool
+	var traces, taken []trace.Trace
+	draw(func(number int, tr trace.Trace) {
+		result, err := d.Run(t, tr, driver.Options{Detail: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(result.Violations) == 0 && result.Frames[0].Omitted == 0 && !unfit(tr) {
+			fit[number], traces, taken = true, append(traces, tr), append(taken, stepsTaken(t, tr, result))
+		}
+	})
+	check := func(tr trace.Trace) int {
+		result, err := d.Run(t, tr, driver.Options{})
+		return Steps(t, result, err)
+	}
+	return []Case{
+		{Name: "bare", Run: func() (steps int) {
+			for _, tr := range taken {
+				steps += Drive(t, tgt, tr, func(take func(trace.Step) observation.Outcome) {
+					for _, step := range tr.Steps {
+						take(step)
+					}
+				})
+			}
+			return steps
+		}},
+		{Name: "checked", Run: func() (steps int) {
+			for _, tr := range traces {
+				steps += check(tr)
+			}
+			return steps
+		}},
+		{Name: "generated", Run: func() (steps int) {
+			draw(func(number int, tr trace.Trace) {
+				if fit[number] {
+					steps += check(tr)
+				}
+			})
+			return steps
+		}},
+	}
+}
+
+// stepsTaken returns the steps of a trace that did something, and then those of its drain.
+func stepsTaken(t *testing.T, tr trace.Trace, result finding.Result) trace.Trace {
+	var lines []string
+	for i, frame := range result.Frames {
+		if !slices.Contains(result.Idle, i) {
+			lines = append(lines, frame.Steps...)
+		}
+	}
+	parsed, err := trace.Parse("frames", []byte(strings.Join(lines, "\n")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	tr.Steps = parsed.Steps
+	return tr
+}
