@@ -50,7 +50,7 @@ func TestTheRulesPageListsTheRules(t *testing.T) {
 }
 
 func TestTheGuideShowsTheExample(t *testing.T) {
-	checkPart(t, "docs/adapters.md", "```go\n"+read(t, "examples/simple/internal/queue/conform_test.go")+"```\n")
+	checkPart(t, "docs/adapters.md", "```go\n"+read(t, "examples/keys/internal/queue/conform_test.go")+"```\n")
 }
 
 func TestTheTracesPageHasEveryStep(t *testing.T) {

@@ -86,7 +86,7 @@ func each(metric prometheus.Collector, labels prometheus.Labels, visit func(*dto
 
 // drain returns a channel that yields what a function sends.
 func drain[T any](send func(chan<- T)) <-chan T {
-	values := make(chan T, 8)
+	values := make(chan T, 32)
 	go func() {
 		defer close(values)
 		send(values)

@@ -15,6 +15,8 @@ type KeyTraits struct {
 	Parks bool
 	// TimerSurvivesAdd says that an add does not cancel a backoff, which adds the key once more when it ends.
 	TimerSurvivesAdd bool
+	// WokenKeepsTurn says that a key whose wait an add ends may pop as if it had been active since its failure.
+	WokenKeepsTurn bool
 	// SweptTimers says that a periodic sweep releases all the keys of a pool that are due:
 	// up to a second late from backoff, and up to 30 seconds late if they are parked.
 	SweptTimers bool

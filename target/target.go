@@ -60,8 +60,8 @@ type Config struct {
 	Pods   func() []*v1.Pod
 	// Clock tells virtual time, and yields.
 	Clock clock.WithTicker
-	// Yield lets other goroutines run while steps run at once, and otherwise does
-	// nothing. Call it from whatever the queue calls out to, such as its logger.
+	// Yield lets other goroutines run while steps run at once or, with SweptTimers, at
+	// any time. Call it from whatever the queue calls out to, such as its logger.
 	Yield func()
 	// Publish tells the suite that the target wrote a pod's status.nominatedNodeName.
 	Publish func(pod *v1.Pod, node string)

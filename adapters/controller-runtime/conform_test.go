@@ -13,7 +13,10 @@ func queueTarget() target.Target {
 	return target.Target{
 		New: newAdapter,
 		Traits: target.Traits{
-			Keys:            &target.KeyTraits{Priority: model.HighestPriority, DeleteAdds: true, Parks: true, ActiveCountsReadded: true},
+			Keys: &target.KeyTraits{
+				Priority:   model.HighestPriority,
+				DeleteAdds: true, Parks: true, WokenKeepsTurn: true, ActiveCountsReadded: true,
+			},
 			MutablePriority: true,
 			TieBreak:        tieBreak,
 		},

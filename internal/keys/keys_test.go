@@ -78,12 +78,19 @@ func TestParkingRestartsBackoffUnlessAttemptsCount(t *testing.T) {
 
 func TestOrder(t *testing.T) {
 	const overtaken = erred + "add b; advance 2s; pop; gets a"
+	const woken = erred + "add b; update a label; pop; gets a"
 	newestFirst := model.Traits{Compare: func(a, b model.Rank) int { return cmp.Compare(b.Stamp, a.Stamp) }}
 	check(t,
 		script{name: "by entering active", lines: overtaken, want: "wrong tie: want b, got a"},
 		script{name: "or in any order", traits: model.Traits{TieBreak: model.AnyOrder}, lines: overtaken, want: "a in-flight, b active, depth 1"},
 		script{name: "or by a function", traits: newestFirst, lines: "add a; add b; pop; gets a", want: "out of turn: want b, got a"},
 		script{name: "an add keeps its turn", lines: "add a; add b; update a label; pop; gets b", want: "wrong tie: want a, got b"},
+		script{name: "one that ends a wait comes last", lines: woken, want: "wrong tie: want b, got a"},
+		script{name: "or may not", keys: model.KeyTraits{WokenKeepsTurn: true}, lines: woken, want: "a in-flight, b active, depth 1"},
+		script{
+			name: "but passes no older key", keys: model.KeyTraits{WokenKeepsTurn: true},
+			lines: "add a; add b; pop; gets a; fail a error; update a label; pop; gets a", want: "wrong tie: want b, got a",
+		},
 		script{name: "in flight, from the add", lines: "add a; pop; gets a; update a label; add b; fail a error; pop; gets a", want: "a in-flight, b active, depth 1"},
 		script{name: "or from the end", lines: "add a; pop; gets a; update a label; add b; fail a error; pop; gets b", want: "a active, b in-flight, depth 1"},
 	)

@@ -10,7 +10,7 @@ import (
 // state is one way that a key may stand in the queue. The zero value is that of a key that the queue does not know.
 type state struct {
 	ready bool
-	// since holds the times from which a ready key may count as active.
+	// since holds the times from which a ready key may count as active. For any other it is that of its failure.
 	since span
 	// timer is the pool that the key waits in until it is due, or Gone if no timer runs.
 	timer trace.Place

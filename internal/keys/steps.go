@@ -93,7 +93,11 @@ func (m *Model) add(k *key) {
 		if m.CountsAttempts && !s.ready && !k.inFlight {
 			s = s.forgiven()
 		}
-		s = m.reprioritized(s, m.priorityOnAdd(k, s)).madeReady(span{m.now, m.now})
+		turn := span{m.now, m.now}
+		if m.WokenKeepsTurn && s.waits() {
+			turn.from = s.since.from
+		}
+		s = m.reprioritized(s, m.priorityOnAdd(k, s)).madeReady(turn)
 		if s.timer == trace.Unschedulable || !m.TimerSurvivesAdd {
 			return s.withoutTimer()
 		}
@@ -105,6 +109,9 @@ func (m *Model) add(k *key) {
 func (m *Model) fail(k *key, rejected bool) {
 	k.states.change(func(s state) state {
 		s.priority, s.failures = m.priorityOnFail(s), m.counted(s.failures)
+		if !s.ready {
+			s.since = span{m.now, m.now}
+		}
 		if rejected && m.Parks {
 			return m.parked(s)
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime"
 	"testing/synctest"
 
 	"github.com/queueconform/queueconform/internal/engine/profile"
@@ -60,7 +61,12 @@ func New(tgt target.Target, config target.Config, threads Threads) *Caller {
 	c.Popper = &Popper{threads: threads, cluster: c.Cluster}
 	config.Plugins, config.Publish = c.Plugins.all(), c.Cluster.publish
 	config.Lookup, config.Pods = c.Cluster.cache.lookup, c.Cluster.cache.list
-	config.Clock, config.Yield = yieldingClock{yield: threads.Yield}, threads.Yield
+	config.Yield = threads.Yield
+	if keys := tgt.Traits.Keys; keys != nil && keys.SweptTimers {
+		// A sweep that wakes a pop before all its keys are in shows only if that pop gets to run.
+		config.Yield = func() { threads.Yield(); runtime.Gosched() }
+	}
+	config.Clock = yieldingClock{yield: config.Yield}
 	c.config = config
 	return c
 }

@@ -1,5 +1,5 @@
 // Package queue is a small work queue, which holds the keys of objects and retries them with backoff.
-// It is the first worked example of the guide to writing an adapter.
+// It is the guide's worked example of a queue that holds keys.
 package queue
 
 import (

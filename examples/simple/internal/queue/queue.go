@@ -1,5 +1,5 @@
 // Package queue is a small scheduling queue, with no gates, hints, backoff or timeout.
-// It is the worked example of the guide to writing an adapter.
+// It is the guide's worked example of a queue that holds pods.
 package queue
 
 import (

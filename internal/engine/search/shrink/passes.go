@@ -10,16 +10,20 @@ import (
 
 // The passes that try every pair or triple of steps leave longer traces alone.
 const (
-	longestForPairs    = 30
+	longestForPairs = 30
+	// Past this length the pairs are so many that they are tried last.
+	shortForPairs      = 18
 	longestForTriples  = 12
 	longestForRewrites = 9
 )
 
-func withoutPairs(t trace.Trace) iter.Seq[trace.Trace] {
-	return func(yield func(trace.Trace) bool) {
-		for i, j := range pairs(len(t.Steps), longestForPairs) {
-			if !yield(without(t, func(k int) bool { return k == i || k == j })) {
-				return
+func withoutPairs(longest int) pass {
+	return func(t trace.Trace) iter.Seq[trace.Trace] {
+		return func(yield func(trace.Trace) bool) {
+			for i, j := range pairs(len(t.Steps), longest) {
+				if !yield(without(t, func(k int) bool { return k == i || k == j })) {
+					return
+				}
 			}
 		}
 	}

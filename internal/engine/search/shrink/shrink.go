@@ -23,8 +23,9 @@ func Trace(t trace.Trace, defaults trace.Features, test Test) trace.Trace {
 	s := &shrinker{best: t, defaults: defaults, test: test, tried: map[string]bool{}}
 	// The cheap passes come first, and all start again when one succeeds.
 	passes := []pass{
-		withoutEachName, s.plainerHeader, withoutPairs, withMergedPods,
+		withoutEachName, s.plainerHeader, withoutPairs(shortForPairs), withMergedPods,
 		withLaterPops, withPlainerSteps, withoutTriples, withTwoStepsAsOne, withOtherRejectors, withTidyNames,
+		withoutPairs(longestForPairs),
 	}
 	for improved := true; improved; {
 		s.dropRuns()
