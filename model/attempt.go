@@ -71,7 +71,7 @@ func (m *Model) requeue(p *pod, rejectors, pendingPlugins trace.Plugins) {
 	}
 	erred, closed := rejectors == 0, m.gatesOf(p)
 	m.change(p, func(s state, next *states) {
-		heard := s.heard
+		heard := s.heard // What happened during the attempt: usually nothing, and then a rejection parks the pod.
 		s = state{
 			queueingParams: m.failed(s.queueingParams, erred, m.settings.MaxBackoff),
 			rejectors:      rejectors, pendingPlugins: pendingPlugins,

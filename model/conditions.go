@@ -16,7 +16,7 @@ type stepCondition struct {
 	arises    func(*Model, *trace.Step) bool
 }
 
-var stepConditions = [len(kinds)][]stepCondition{
+var stepConditions = [len(meanings)][]stepCondition{
 	trace.Pop:  {{condition.PopBlocked, (*Model).waits}},
 	trace.Fail: {{condition.EndedAfterDelete, outlivedItsPod}},
 	trace.Done: {{condition.EndedAfterDelete, outlivedItsPod}},

@@ -55,7 +55,7 @@ func New(settings trace.Settings, features trace.Features, traits Traits) *Model
 // Applies reports whether a scheduler could take the step now. One that does not apply does nothing.
 func (m *Model) Applies(step trace.Step) bool {
 	m.step = step
-	return !m.closed && kindOf(step.Op).applies(m, &m.step)
+	return !m.closed && meaningOf(step.Op).applies(m, &m.step)
 }
 
 // Apply takes a step, if it applies. It does not move the clock, even for an
@@ -63,7 +63,7 @@ func (m *Model) Applies(step trace.Step) bool {
 func (m *Model) Apply(step trace.Step) {
 	m.lastStep = m.now
 	if m.Applies(step) {
-		m.watcher.step(m, &m.step, func() { kindOf(step.Op).apply(m, &m.step) })
+		m.watcher.step(m, &m.step, func() { meaningOf(step.Op).apply(m, &m.step) })
 	}
 }
 

@@ -4,15 +4,15 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// kind is all that the model knows of one kind of step.
-type kind struct {
+// meaning is all that the model knows of one kind of step.
+type meaning struct {
 	// applies reports whether a scheduler could take the step now.
 	applies func(*Model, *trace.Step) bool
 	// apply takes a step that applies.
 	apply func(*Model, *trace.Step)
 }
 
-var kinds = [...]kind{
+var meanings = [...]meaning{
 	trace.Add:         {(*Model).canCreate, (*Model).edit},
 	trace.Update:      {(*Model).canEdit, (*Model).edit},
 	trace.Delete:      {(*Model).canDelete, (*Model).delete},
@@ -39,12 +39,12 @@ var kinds = [...]kind{
 	trace.Do:          {always, nothing}, // Only a neutral one is put to the model.
 }
 
-// kindOf takes an Op that no trace can hold for a step that does nothing.
-func kindOf(op trace.Op) kind {
-	if int(op) >= len(kinds) {
-		return kind{always, nothing}
+// meaningOf takes an Op that no trace can hold for a step that does nothing.
+func meaningOf(op trace.Op) meaning {
+	if int(op) >= len(meanings) {
+		return meaning{always, nothing}
 	}
-	return kinds[op]
+	return meanings[op]
 }
 
 func always(*Model, *trace.Step) bool { return true }

@@ -8,7 +8,7 @@ import (
 
 func TestEveryKindOfStepHasAnEntry(t *testing.T) {
 	for _, op := range trace.Ops() {
-		if int(op) >= len(kinds) || kinds[op].applies == nil || kinds[op].apply == nil {
+		if int(op) >= len(meanings) || meanings[op].applies == nil || meanings[op].apply == nil {
 			t.Errorf("%s has no whole entry in kinds", op)
 		}
 	}

@@ -43,7 +43,7 @@ func (w *watcher) collect() (reached condition.Marks) {
 
 // step watches a step that take takes.
 func (w *watcher) step(m *Model, step *trace.Step, take func()) {
-	if int(step.Op) >= len(kinds) || step.Op == trace.Advance {
+	if int(step.Op) >= len(meanings) || step.Op == trace.Advance {
 		take()
 		return
 	}
@@ -115,7 +115,7 @@ func (w *watcher) pop(m *Model, pods []*pod) {
 func (w *watcher) fit(free bool) { w.reached.Add(fitCondition(free)) }
 
 // podConditionsOn holds the podConditions to try for each kind of step.
-var podConditionsOn = func() (byOp [len(kinds)][]podCondition) {
+var podConditionsOn = func() (byOp [len(meanings)][]podCondition) {
 	for _, c := range podConditions {
 		for _, op := range c.on {
 			byOp[op] = append(byOp[op], c)

@@ -64,7 +64,7 @@ func readWords(s *Step, words []string) error {
 	}
 	for _, word := range words {
 		if !validWord.MatchString(word) {
-			return fmt.Errorf("%s cannot be a word of a step: use up to 253 letters, digits and any of - _ . / = , :", quote(word))
+			return fmt.Errorf("%s cannot be a word of a step: it may have letters, digits and - _ . / = , : up to a length of 253", quote(word))
 		}
 	}
 	s.Words = words

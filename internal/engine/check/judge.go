@@ -60,11 +60,11 @@ func (j *Judge) Step(step trace.Step, outcome observation.Outcome) []finding.Vio
 	if len(objections) > 0 {
 		return j.part(objections)
 	}
-	return j.Waited(j.pass.Step, outcome)
+	return j.AtRest(j.pass.Step, outcome)
 }
 
-// Waited judges the time that passed after a step: a pop that returned, the pods, and the gauges.
-func (j *Judge) Waited(step trace.Step, outcome observation.Outcome) []finding.Violation {
+// AtRest judges the queue once it has come to rest after a step: a pop that returned, the pods, and the gauges.
+func (j *Judge) AtRest(step trace.Step, outcome observation.Outcome) []finding.Violation {
 	p := &j.pass
 	p.Step = step
 	if outcome.Pop != nil {
@@ -121,7 +121,7 @@ func (j *Judge) state() []finding.Violation {
 	}
 	p.podsBefore, p.Pods = p.Pods, p.Model.Pods(p.podsBefore[:0])
 	if j.can.Has(profile.Listing) {
-		if sighting := p.firstMisplaced(); sighting != nil {
+		if sighting := p.narrowByListing(); sighting != nil {
 			for _, rule := range onPod {
 				rule.Pod(p.asking(rule), sighting)
 			}

@@ -78,7 +78,7 @@ var (
 			case s.timed() || s.ignoredActivation():
 			case s.stayed():
 				p.objectTo(s, "missed")
-			case s.left():
+			case s.roused():
 				p.objectTo(s, "needless")
 			}
 		},

@@ -12,7 +12,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Pass is what a rule is shown, and how it objects.
+// Pass is a rule's pass over one moment of a trace: what it is shown, and how it objects.
 type Pass struct {
 	Model reference.Model
 	// Step is the last one taken, or the first of those that ran at once.

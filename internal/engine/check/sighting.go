@@ -11,8 +11,23 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Sighting is one pod, as the model has it and as the target lists it. Its
-// methods name the ways in which the two can differ, and no two of them overlap.
+// Sighting is one pod that the target does not list as the model has it. Its
+// methods name the ways in which the two can differ. Just one row holds:
+//
+//	want                  got                      method          finding
+//	one place             two                      doubled         membership/one-place:doubled, or binding/once
+//	in flight             nothing                  forgotten       membership/in-flight
+//	no attempt            in flight                leaked          membership/in-flight
+//	on a node, or not     the reverse              wrongOnNode     binding/once
+//	gone, or not          the reverse              wrongExistence  membership/one-place:ghost or lost
+//	waiting for a group   in its entry, or reverse wrongInGroup    group/member
+//	held by one gate      by another               wrongBlame      membership/gates:wrong-blame
+//	woken                 parked, or unmoved       stayed          membership/wake:missed, or membership/activate
+//	waiting for a wake    any other pool           roused          membership/wake:needless
+//	gated                 past the gates           pastGates       membership/gates:skipped
+//	on its way to a pool  another pool             diverted        by that pool: timing/backoff, membership/gates:needless or one-place:misplaced
+//
+// Where time and not a step was at work, stayed and roused are timing/timeout instead.
 type Sighting struct {
 	Want model.Pod
 	// From and Got are the pod's entries before and after the step, Got outside flight.
@@ -29,8 +44,8 @@ type Sighting struct {
 	repeats bool
 }
 
-// firstMisplaced narrows the model by the listing, pod by pod, and returns the first that does not fit, or nil.
-func (p *Pass) firstMisplaced() *Sighting {
+// narrowByListing narrows the model by the listing, pod by pod, and returns the first that does not fit, or nil.
+func (p *Pass) narrowByListing() *Sighting {
 	accounted, attempts := 0, p.Model.Attempts()
 	slices.Sort(attempts)
 	for i := range p.Pods {
@@ -70,14 +85,14 @@ func (p *Pass) sight(pod *model.Pod, entries observation.Listing, sortedAttempts
 	}
 	if pod.Place != trace.InFlight && !s.doubled() {
 		s.astray = !p.Model.See(pod.Name, s.Got.Place, blameOf(s.Got.Gate)) || s.Got.Node != pod.Node
-		pod.Place = s.Got.Place
+		pod.Place = s.Got.Place // For the rules of the state, which come next. Want keeps the model's.
 	}
 	if !s.doubled() && !s.forgotten() && !s.astray && !s.leaked() {
 		return nil
 	}
-	misplaced := s
-	misplaced.From, misplaced.Op = p.Before.Listing.Find(pod.Name), p.Step.Op
-	return &misplaced
+	sighting := s
+	sighting.From, sighting.Op = p.Before.Listing.Find(pod.Name), p.Step.Op
+	return &sighting
 }
 
 func blameOf(gate string) trace.Plugins {
@@ -132,7 +147,7 @@ func (s *Sighting) wrongBlame() bool {
 	return s.amongPools() && s.Want.Places.Has(s.Got.Place) && s.Got.Gate != s.From.Gate
 }
 
-// A pod in the wrong one of those pools has stayed, has left, or has been diverted.
+// A pod in the wrong one of those pools has stayed, has been roused, or has been diverted.
 func (s *Sighting) wrongPool() bool { return s.amongPools() && !s.wrongBlame() }
 
 // stayed: something should have woken it, and it has not moved or has been parked.
@@ -142,14 +157,14 @@ func (s *Sighting) stayed() bool {
 	return s.wrongPool() && (parked && (s.timed() || s.From.Place != trace.Gone) || unmoved && s.Op == trace.Activate)
 }
 
-// left: it has moved, though it waits for a wake. A pod whose gate is still closed waits for that.
-func (s *Sighting) left() bool {
+// roused: it should be waiting for a wake, and is in another pool. A pod whose gate is still closed waits for that.
+func (s *Sighting) roused() bool {
 	stillGated := s.Want.Place == trace.Gated && s.From.Place == trace.Gated && s.Want.Closed == 0
 	return s.wrongPool() && !s.stayed() && (s.Want.Place == trace.Unschedulable || stillGated)
 }
 
 // diverted: it was on its way, and the gates or its backoff have put it in the wrong pool.
-func (s *Sighting) diverted() bool { return s.wrongPool() && !s.stayed() && !s.left() }
+func (s *Sighting) diverted() bool { return s.wrongPool() && !s.stayed() && !s.roused() }
 
 // pastGates: it has been diverted, and the gates should have held it. While it sits in backoff they are not due.
 func (s *Sighting) pastGates() bool {

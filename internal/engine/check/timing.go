@@ -35,7 +35,7 @@ var (
 		Needs:    profile.Listing | profile.Parking | profile.Timeout,
 		Pod: func(p *Pass, s *Sighting) {
 			switch {
-			case s.left() && s.timed():
+			case s.roused() && s.timed():
 				p.objectToTiming(s, "early", "it times out no sooner than "+spell(s.Want.Earliest))
 			case s.missedTimeout():
 				p.objectToTiming(s, "late", "it had to time out by "+spell(p.earlier(s.Want.Name).Latest))

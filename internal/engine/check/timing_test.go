@@ -27,8 +27,8 @@ func TestAFindingAboutTimeGivesTheTimes(t *testing.T) {
 		tr := parse(t, c.steps)
 		last := tr.Steps[len(tr.Steps)-1]
 		j := after(tr, profile.Listing, tr.Steps[:len(tr.Steps)-1])
-		j.Waited(trace.Step{}, observation.Outcome{Now: j.Model().Now() + model.Tick, After: &shown{Listing: in(c.was)}})
-		found := j.Waited(last, observation.Outcome{Now: j.Model().Now() + last.Duration, After: &shown{Listing: in(c.is)}})
+		j.AtRest(trace.Step{}, observation.Outcome{Now: j.Model().Now() + model.Tick, After: &shown{Listing: in(c.was)}})
+		found := j.AtRest(last, observation.Outcome{Now: j.Model().Now() + last.Duration, After: &shown{Listing: in(c.is)}})
 		if ids(found) != c.id || found[0].Want != c.wanted {
 			t.Errorf("%s: got %+v, want %s: %s", c.steps, found, c.id, c.wanted)
 		}

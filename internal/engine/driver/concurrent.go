@@ -27,7 +27,7 @@ func (r *run) takeAtOnce(steps []trace.Step) (violations []finding.Violation) {
 	if i := slices.IndexFunc(steps, func(s trace.Step) bool { return s.Duration > 0 }); i >= 0 {
 		// All but the last instant passes first, so that only the timers due just then join in.
 		delay = time.Nanosecond
-		violations = r.judge.Waited(steps[i], r.executor.Wait(steps[i].Duration-delay))
+		violations = r.judge.AtRest(steps[i], r.executor.Wait(steps[i].Duration-delay))
 		if r.over() {
 			return violations
 		}
@@ -45,7 +45,7 @@ func (r *run) takeAtOnce(steps []trace.Step) (violations []finding.Violation) {
 	if len(objections) > 0 {
 		r.unexplained = &b
 	} else if !r.over() {
-		objections = r.judge.Waited(steps[0], r.executor.Wait(model.Tick))
+		objections = r.judge.AtRest(steps[0], r.executor.Wait(model.Tick))
 	}
 	return append(violations, objections...)
 }

@@ -1,5 +1,10 @@
 // Package driver runs a trace: it has each step executed, has the outcome
-// checked, and records what that finds. [run.takeAlone] is the whole way of one step.
+// checked, and records what that finds.
+//
+// [run.take] is the whole way of one step. Its packages read best in this order:
+// model says whether the step applies and what should follow (model/steps.go);
+// kinds says which call it makes; execute makes that call and observes; and
+// check compares the observation with the model, and returns a finding.Violation.
 package driver
 
 import (

@@ -118,7 +118,7 @@ func (r *run) take(steps []trace.Step) {
 		violations = r.takeAlone(step)
 	default:
 		r.record.idle(0)
-		violations = r.judge.Waited(step, r.executor.Wait(model.Tick))
+		violations = r.judge.AtRest(step, r.executor.Wait(model.Tick))
 	}
 	r.judge.CountConditions()
 	r.record.add(violations, r.executor.Logged())

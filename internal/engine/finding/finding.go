@@ -19,6 +19,9 @@ type Violation struct {
 	Marks marks.Set
 }
 
+// Message says what is wrong, in one line.
+func (v Violation) Message() string { return v.About + ": want " + v.Want + ", got " + v.Got }
+
 // Result is what came of one trace.
 type Result struct {
 	// Skipped says why the target could not run the trace.

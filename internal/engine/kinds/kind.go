@@ -2,7 +2,16 @@
 // what it may run beside, how it is called, and how it is drawn, simplified and
 // fuzzed. Package trace has its spelling, and package model its meaning.
 //
-// Each file describes one family. A test fails if a kind is missing or incomplete.
+// Each of these files enters one family in the table that [Of] reads, as the package starts:
+//
+//	pods.go      add, update, delete, withdraw
+//	attempts.go  pop, fail, done
+//	wakes.go     gate, ungate, event, activate
+//	nodes.go     nominate, assume, bind
+//	groups.go    add-group, delete-group, end-group
+//	process.go   restart, lag, catch-up, close
+//
+// The others have a file each. A test fails if a kind is missing or incomplete.
 package kinds
 
 import (

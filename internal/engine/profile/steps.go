@@ -32,7 +32,7 @@ func StepsOf(t target.Target) (steps OwnSteps, err error) {
 		line := strings.Join(slices.Concat(f...), " ")
 		read, err := trace.Parse("step", []byte("do "+line))
 		if err != nil || len(read.Steps) > 1 || !slices.Equal(read.Steps[0].Words, strings.Fields(line)) {
-			return nil, fmt.Errorf("the target's step %q may hold only small letters, digits and any of - _ . / = , :", step.Form)
+			return nil, fmt.Errorf("the target's step %q may hold only small letters, digits and - _ . / = , : in its words", step.Form)
 		}
 		steps = append(steps, OwnStep{Form: f, Weight: cmp.Or(step.Weight, 2), Neutral: step.Neutral})
 	}

@@ -147,7 +147,7 @@ func describe(v finding.Violation, frames []finding.Frame) report.Finding {
 	}
 	return report.Finding{
 		ID: v.ID, Rule: rule.Name, Sentence: rule.Sentence,
-		Message: fmt.Sprintf("%s: want %s, got %s", v.About, v.Want, v.Got), Details: v.Details,
+		Message: v.Message(), Details: v.Details,
 		Steps: v.Trace.Len(), Trace: v.Trace.String(), Frames: frames,
 	}
 }
