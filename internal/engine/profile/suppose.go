@@ -35,6 +35,7 @@ var Suppositions = []Supposition{
 	ofKeys("Keys.Priority = LatestPriority", func(k *model.KeyTraits) { k.Priority = model.LatestPriority }),
 	ofKeys("Keys.Priority = HighestPriority", func(k *model.KeyTraits) { k.Priority = model.HighestPriority }),
 	ofKeys("Keys.Priority = FirstPriority", func(k *model.KeyTraits) { k.Priority = model.FirstPriority }),
+	ofKeys("Keys.WokenKeepsTurn", func(k *model.KeyTraits) { k.WokenKeepsTurn = true }),
 	ofKeys("Keys.SweptTimers", func(k *model.KeyTraits) { k.SweptTimers = true }),
 	{Trait: "TieBreak = AnyOrder", declare: func(t *model.Traits) { t.TieBreak = model.AnyOrder }},
 	// It makes every second pop do nothing, and so would seem to explain whatever needs two.
