@@ -58,6 +58,7 @@ type Threads interface {
 // New returns a caller with no queue yet. It adds the cast and the cluster to the configuration.
 func New(tgt target.Target, config target.Config, threads Threads) *Caller {
 	c := &Caller{Cluster: newCluster(), Plugins: newPlugins(threads.Yield), target: tgt}
+	c.Given.shared = tgt.Traits.Keys != nil
 	c.Popper = &Popper{threads: threads, cluster: c.Cluster}
 	config.Plugins, config.Publish = c.Plugins.all(), c.Cluster.publish
 	config.Lookup, config.Pods = c.Cluster.cache.lookup, c.Cluster.cache.list

@@ -13,6 +13,8 @@ const mostWatched = 2000
 
 // Given makes the pods that are passed to a queue, and watches that it leaves them as they are.
 type Given struct {
+	// shared turns all that off, for a queue that gets only the keys of the pods.
+	shared bool
 	watched []observation.Change
 	count   int
 	changed *observation.Change
@@ -20,6 +22,9 @@ type Given struct {
 
 // Copy returns a pod to pass to the queue, which shares nothing with any other.
 func (g *Given) Copy(pod *v1.Pod) *v1.Pod {
+	if g.shared {
+		return pod
+	}
 	if len(g.watched) == mostWatched {
 		g.Inspect()
 	}

@@ -23,7 +23,7 @@ type Case struct {
 	Run  func() (units int)
 }
 
-// Compare prints, in the format that benchstat reads, the time for each unit of
+// Compare prints, in the format that benchstat reads, the time and the CPU time for each unit of
 // work. It takes turns between the cases, so that a busy machine slows them alike.
 //
 // These are tests that run only with -rounds, because virtual time needs a *testing.T.
@@ -34,9 +34,10 @@ func Compare(t *testing.T, name string, cases func() []Case) {
 	prepared := cases()
 	for range *rounds {
 		for _, c := range prepared {
-			began := time.Now()
+			began, used := time.Now(), cpuTime()
 			units := c.Run()
-			fmt.Printf("Benchmark%s/case=%s %d %.1f ns/op\n", name, c.Name, units, float64(time.Since(began))/float64(units))
+			each := func(d time.Duration) float64 { return float64(d) / float64(units) }
+			fmt.Printf("Benchmark%s/case=%s %d %.1f ns/op %.1f cpu-ns/op\n", name, c.Name, units, each(time.Since(began)), each(cpuTime()-used))
 		}
 	}
 }
