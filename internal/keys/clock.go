@@ -52,6 +52,9 @@ func (m *Model) latest(s state) time.Duration {
 func (m *Model) tolerateTimers(d time.Duration) {
 	from := m.now
 	m.now += d
+	if m.now < m.alarm {
+		return
+	}
 	for _, k := range m.keys {
 		for _, s := range k.states {
 			if s.waits() && s.due <= m.now {
@@ -63,10 +66,16 @@ func (m *Model) tolerateTimers(d time.Duration) {
 
 // requireTimers strikes out the states that a timer must have ended by now.
 func (m *Model) requireTimers() {
-	late := func(s state) bool { return s.waits() && m.latest(s) <= m.now }
+	if m.now < m.alarm {
+		return
+	}
+	m.alarm = never
 	for _, k := range m.keys {
-		if k.states.some(late) {
-			k.states.keep(func(s state) bool { return !late(s) })
+		k.states.keep(func(s state) bool { return !s.waits() || m.now < m.latest(s) })
+		for _, s := range k.states {
+			if s.waits() {
+				m.alarm = min(m.alarm, s.due)
+			}
 		}
 	}
 }

@@ -77,7 +77,7 @@ func (m *Model) follow(order []call, popped []model.Version, popping bool) bool 
 // own returns a call that another model made, with this one's key.
 func (m *Model) own(c call) call {
 	if c.key != nil {
-		c.key = m.byName[c.key.name]
+		c.key = m.find(c.key.name)
 	}
 	return c
 }
@@ -85,17 +85,18 @@ func (m *Model) own(c call) call {
 func (m *Model) clone() *Model {
 	c := *m
 	c.attempts = slices.Clone(m.attempts)
-	c.keys, c.byName = make([]*key, len(m.keys)), make(map[string]*key, len(m.keys))
+	c.keys = make([]*key, len(m.keys))
 	for i, k := range m.keys {
 		twin := *k
 		twin.states = slices.Clone(k.states)
-		c.keys[i], c.byName[k.name] = &twin, &twin
+		c.keys[i] = &twin
 	}
 	return &c
 }
 
 // merge adds the states that another order of the same calls led to. All else is the same after each.
 func (m *Model) merge(other *Model) {
+	m.alarm = min(m.alarm, other.alarm)
 	for i, k := range m.keys {
 		for _, s := range other.keys[i].states {
 			k.states.allow(s)

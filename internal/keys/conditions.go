@@ -29,7 +29,7 @@ func (k *key) mayBe(place trace.Place) bool {
 }
 
 func (m *Model) watch(step *trace.Step) {
-	k := m.byName[step.Pod]
+	k := m.find(step.Pod)
 	switch step.Op {
 	case trace.Update:
 		m.mark(condition.UpdatedInFlight, k.mayBe(trace.InFlight))

@@ -16,11 +16,12 @@ type Model struct {
 
 	// lastStep is when the last step was taken, and lastPop when the last pop started.
 	now, lastStep, lastPop time.Duration
-	closed                 bool
-	popper                 popper
+	// alarm is a time before which no timer fires, so that most moves of the clock look at no key.
+	alarm  time.Duration
+	closed bool
+	popper popper
 	// keys holds every key that has been added, oldest first.
-	keys   []*key
-	byName map[string]*key
+	keys []*key
 	// attempts holds the name of each key in flight, oldest first.
 	attempts []string
 
@@ -48,7 +49,7 @@ type pod struct {
 
 // New returns the model of an empty queue. The traits must have Keys.
 func New(settings trace.Settings, traits model.Traits) *Model {
-	return &Model{settings: settings, traits: traits, KeyTraits: *traits.Keys, lastPop: -1, byName: map[string]*key{}}
+	return &Model{settings: settings, traits: traits, KeyTraits: *traits.Keys, lastPop: -1, keys: make([]*key, 0, 8)}
 }
 
 // Applies reports whether a caller could take the step now. One that does not apply does nothing.
@@ -64,7 +65,7 @@ func (m *Model) Applies(step trace.Step) bool {
 	case trace.Pop:
 		return m.canPop(step.Wait)
 	case trace.Fail, trace.Done:
-		k := m.byName[step.Pod]
+		k := m.find(step.Pod)
 		return k != nil && k.inFlight
 	case trace.Update, trace.Event, trace.Advance, trace.Close, trace.Expect, trace.Do:
 		return true
@@ -100,7 +101,17 @@ func (m *Model) serve() {
 	}
 }
 
+// find returns the key of a name, or nil. A trace has few, and every step looks at them all anyway.
+func (m *Model) find(name string) *key {
+	for _, k := range m.keys {
+		if k.name == name {
+			return k
+		}
+	}
+	return nil
+}
+
 func (m *Model) exists(name string) bool {
-	k := m.byName[name]
+	k := m.find(name)
 	return k != nil && k.pod.exists
 }

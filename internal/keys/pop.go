@@ -50,7 +50,7 @@ func (m *Model) Popped(versions []model.Version) *model.Objection {
 		return nil
 	}
 	name := versions[0].Name
-	k := m.byName[name]
+	k := m.find(name)
 	switch {
 	case len(versions) > 1:
 		return &model.Objection{Fault: model.NotPoppable, Want: m.wantedPop(), Got: "a group"}

@@ -121,10 +121,23 @@ func (ss *states) keep(fits func(state) bool) bool {
 	return true
 }
 
-func (ss states) some(such func(state) bool) bool { return slices.ContainsFunc(ss, such) }
+// some and every are loops of their own, so that the compiler inlines them.
+func (ss states) some(such func(state) bool) bool {
+	for _, s := range ss {
+		if such(s) {
+			return true
+		}
+	}
+	return false
+}
 
 func (ss states) every(such func(state) bool) bool {
-	return !ss.some(func(s state) bool { return !such(s) })
+	for _, s := range ss {
+		if !such(s) {
+			return false
+		}
+	}
+	return true
 }
 
 func isReady(s state) bool { return s.ready }

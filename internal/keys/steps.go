@@ -17,12 +17,12 @@ type call struct {
 
 // write does the cache's part of a step, which comes first, and returns the rest.
 func (m *Model) write(step *trace.Step) call {
-	c := call{op: step.Op, key: m.byName[step.Pod], rejected: step.Plugins != 0, concurrent: step.Concurrent}
+	c := call{op: step.Op, key: m.find(step.Pod), rejected: step.Plugins != 0, concurrent: step.Concurrent}
 	switch step.Op {
 	case trace.Add, trace.Update:
 		if c.key == nil {
 			c.key = &key{name: step.Pod, states: make(states, 1, 2)}
-			m.keys, m.byName[step.Pod] = append(m.keys, c.key), c.key
+			m.keys = append(m.keys, c.key)
 		}
 		if p := &c.key.pod; !p.exists {
 			*p = pod{exists: true, serial: p.serial + 1, priority: step.Priority, created: m.now}
@@ -117,6 +117,7 @@ func (m *Model) fail(k *key, rejected bool) {
 		}
 		return m.backingOff(s)
 	})
+	m.alarm = m.now
 	m.endAttempt(k)
 }
 

@@ -12,7 +12,7 @@ const gone model.Places = 1 << trace.Gone
 
 // Pod returns the view of a key, whose place is Gone if the queue does not hold it.
 func (m *Model) Pod(name string) model.Pod {
-	if k := m.byName[name]; k != nil {
+	if k := m.find(name); k != nil {
 		return m.view(k)
 	}
 	return model.Pod{Name: name, Places: gone}
@@ -20,6 +20,7 @@ func (m *Model) Pod(name string) model.Pod {
 
 // Pods appends the view of each key that the queue may hold, stale or not, oldest first.
 func (m *Model) Pods(buffer []model.Pod) []model.Pod {
+	buffer = slices.Grow(buffer, cap(m.keys))
 	for _, k := range m.keys {
 		if k.inFlight || k.states.some(isReady) || k.states.some(state.waits) {
 			buffer = append(buffer, m.view(k))
@@ -45,7 +46,7 @@ func (m *Model) view(k *key) model.Pod {
 
 // See tells the model where a key is. It reports whether that was possible; if not, nothing changes.
 func (m *Model) See(name string, place trace.Place, blame trace.Plugins) bool {
-	k := m.byName[name]
+	k := m.find(name)
 	if k == nil {
 		return place == trace.Gone
 	}
