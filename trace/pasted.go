@@ -1,9 +1,7 @@
 package trace
 
 import (
-	"errors"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -25,27 +23,6 @@ func stripAnnotation(line string) string {
 		line = gaugeColumn.ReplaceAllString(line, "")
 	}
 	return line
-}
-
-// readSteps reads a step or, as a replay prints those that ran at once, several joined by "and".
-func (r *reader) readSteps(fields []string) error {
-	switch {
-	case len(fields) == 0:
-		return nil
-	case fields[0] == "...":
-		return errors.New("the report left out steps here; use the trace that it saved")
-	}
-	const mostWords = 16 // No step that can run with another is longer.
-	for i := 1; i < min(len(fields)-1, mostWords); i++ {
-		// A pod may be called "and", so the word only joins two whole steps.
-		if fields[i] == "and" && slices.Contains(opWords.names, fields[i+1]) && isStep(fields[:i]) && !isStep(fields) {
-			if err := r.readStep(fields[:i]); err != nil {
-				return err
-			}
-			return r.readSteps(fields[i:])
-		}
-	}
-	return r.readStep(fields)
 }
 
 func isStep(fields []string) bool {

@@ -75,7 +75,7 @@ var (
 		Needs:    profile.Listing | profile.Parking,
 		Pod: func(p *Pass, s *Sighting) {
 			switch {
-			case s.timed() || s.ignoredActivation():
+			case s.timed() || s.ignoredActivation(): // Timeout and Activate report these.
 			case s.stayed():
 				p.objectTo(s, "missed")
 			case s.roused():

@@ -22,11 +22,12 @@ import (
 //	gone, or not          the reverse              wrongExistence  membership/one-place:ghost or lost
 //	waiting for a group   in its entry, or reverse wrongInGroup    group/member
 //	held by one gate      by another               wrongBlame      membership/gates:wrong-blame
-//	woken                 parked, or unmoved       stayed          membership/wake:missed, or membership/activate
-//	waiting for a wake    any other pool           roused          membership/wake:needless
+//	active or backoff     parked, or unmoved       stayed          membership/wake:missed, or membership/activate
+//	unschedulable         any other pool           roused          membership/wake:needless
 //	gated                 past the gates           pastGates       membership/gates:skipped
 //	on its way to a pool  another pool             diverted        by that pool: timing/backoff, membership/gates:needless or one-place:misplaced
 //
+// A gated pod whose gate has opened waits for a wake, as an unschedulable one does.
 // Where time and not a step was at work, stayed and roused are timing/timeout instead.
 type Sighting struct {
 	Want model.Pod

@@ -2,9 +2,12 @@
 // checked, and records what that finds.
 //
 // [run.take] is the whole way of one step. Its packages read best in this order:
-// model says whether the step applies and what should follow (model/steps.go);
-// kinds says which call it makes; execute makes that call and observes; and
-// check compares the observation with the model, and returns a finding.Violation.
+//
+//  1. model, behind the interface reference.Model, says whether the step applies and what
+//     should follow (steps.go leads to each rule), and shows that as a model.Pod (view.go).
+//  2. kinds says which call the step makes.
+//  3. execute makes that call, and observes.
+//  4. check only then has the model take the step. It compares the two, and returns a finding.Violation.
 package driver
 
 import (
