@@ -35,6 +35,14 @@ var placeNeeds = [count.Places]profile.Capability{
 	trace.Bound:         profile.Binding,
 }
 
+func moveNeeds(from, to trace.Place) profile.Capability {
+	needs := profile.Listing | placeNeeds[from] | placeNeeds[to]
+	if from == trace.Unschedulable && to == trace.Backoff {
+		needs |= profile.Objects // A key that is woken owes no backoff.
+	}
+	return needs
+}
+
 // conditionNeeds holds what some conditions need beyond what their rule does.
 var conditionNeeds = map[condition.Condition]profile.Capability{
 	condition.UpdatedInFlight:  profile.Updates,
@@ -61,7 +69,7 @@ func (s *Session) coverage() (c report.Coverage) {
 	for from := range count.Places {
 		for to := range count.Places {
 			n := s.tally.Moves[from][to]
-			if n > 0 || slices.Contains(usualMoves[from], to) && inReach(profile.Listing|placeNeeds[from]|placeNeeds[to]) {
+			if n > 0 || slices.Contains(usualMoves[from], to) && inReach(moveNeeds(from, to)) {
 				c.Moves = append(c.Moves, report.Count{Name: from.String() + " -> " + to.String(), Count: n})
 			}
 		}
