@@ -43,7 +43,7 @@ func (m *Model) canBeDone(step *trace.Step) bool { return m.hasAttempt(step) && 
 func (m *Model) done(step *trace.Step) {
 	ended := m.endAttempt(step.Pod)
 	if m.cluster.holds(object{name: ended.name, uid: ended.uid}) {
-		m.delete(step)
+		m.erase(step.Pod)
 	}
 }
 

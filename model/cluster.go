@@ -88,7 +88,13 @@ func (m *Model) edit(step *trace.Step) {
 func (m *Model) canDelete(step *trace.Step) bool { return m.cluster.objects[step.Pod].exists }
 
 func (m *Model) delete(step *trace.Step) {
-	o := m.cluster.objects[step.Pod]
+	m.erase(step.Pod)
+	m.announceRoom()
+}
+
+// erase takes a pod's object out of the cluster.
+func (m *Model) erase(name string) {
+	o := m.cluster.objects[name]
 	o.exists, o.withdrawn = false, true
 	m.write(o)
 }
@@ -99,6 +105,14 @@ func (m *Model) withdraw(step *trace.Step) {
 	o := m.cluster.objects[step.Pod]
 	o.withdrawn = true
 	m.write(o)
+	m.announceRoom()
+}
+
+// announceRoom tells the other pods that one has left, in a queue that does so.
+func (m *Model) announceRoom() {
+	if m.traits.DeleteWakes {
+		m.event(&trace.Step{Op: trace.Event, Trigger: trace.NodeEvent})
+	}
 }
 
 // write stores a version and, unless the watch lags, delivers it to the queue.

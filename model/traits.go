@@ -17,6 +17,8 @@ type Traits struct {
 	NoBackoff bool
 	// NoTimeout says that time alone never wakes a parked pod.
 	NoTimeout bool
+	// DeleteWakes says that deleting or withdrawing a pod counts as a node event for the others. A done does not.
+	DeleteWakes bool
 	// WholeSeconds says that the backoff settings can only be whole seconds.
 	WholeSeconds bool
 	// InFlightLimit is the most attempts that may be open at once. Zero is no limit.

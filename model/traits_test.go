@@ -23,6 +23,16 @@ func TestNoTimeout(t *testing.T) {
 	table{rejected + "advance 24h": "unschedulable"}.places(t, Traits{NoTimeout: true})
 }
 
+func TestDeleteWakes(t *testing.T) {
+	table{
+		rejected + "add b; delete b":             "backoff",
+		rejected + "add b; withdraw b":           "backoff",
+		rejected + "delete b":                    "unschedulable",
+		rejected + "add b; pop; done b":          "unschedulable",
+		inFlight + "add b; delete b; fail a fit": "backoff",
+	}.places(t, Traits{DeleteWakes: true})
+}
+
 func TestInFlightLimit(t *testing.T) {
 	table{
 		"add a; add b; pop; pop":           "a",

@@ -25,7 +25,7 @@ func Of(t target.Target, q target.Queue) (Profile, error) {
 	can, err := capabilitiesOf(q, t.Traits)
 	standard := can.Has(Gates|Hints|Backoff|Timeout) && t.Traits.InFlightLimit == 0 &&
 		!t.Traits.ActiveCountsInFlight && !t.Traits.FailClearsNomination && !t.Traits.FailKeepsPublished &&
-		t.Traits.TieBreak == 0 && t.Traits.Compare == nil
+		!t.Traits.DeleteWakes && t.Traits.TieBreak == 0 && t.Traits.Compare == nil
 	own, stepsErr := StepsOf(t)
 	if can.Has(Stepping) != (len(t.Steps) > 0) {
 		stepsErr = errors.New("a target has Steps if, and only if, its adapter is a target.Stepper; add what is missing")
