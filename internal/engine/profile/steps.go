@@ -50,6 +50,22 @@ func (steps OwnSteps) Find(words []string) int {
 	})
 }
 
+// Plainer returns the steps that differ from one by an earlier choice for one word.
+func (steps OwnSteps) Plainer(words []string) [][]string {
+	if i := steps.Find(words); i >= 0 {
+		return steps[i].Form.Plainer(words)
+	}
+	return nil
+}
+
+// Rank is lower for a step whose choices come earlier, and zero for one that is not among these.
+func (steps OwnSteps) Rank(words []string) int {
+	if i := steps.Find(words); i >= 0 {
+		return steps[i].Form.Number(words)
+	}
+	return 0
+}
+
 // Lacks explains a step that is not among these.
 func (steps OwnSteps) Lacks(words []string) string {
 	line := strings.Join(words, " ")

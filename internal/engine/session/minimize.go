@@ -11,6 +11,7 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/marks"
+	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/search/shrink"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
@@ -29,8 +30,8 @@ func (h hunt) probe(ctx context.Context, t trace.Trace) (recurs, flaky bool) {
 	return hits > 0, true
 }
 
-func (h hunt) shrink(ctx context.Context, v finding.Violation, defaults trace.Features) trace.Trace {
-	shrunk := shrink.Trace(v.Trace, defaults, func(t trace.Trace) (trace.Trace, bool) {
+func (h hunt) shrink(ctx context.Context, v finding.Violation, p profile.Profile) trace.Trace {
+	shrunk := shrink.Trace(v.Trace, p, func(t trace.Trace) (trace.Trace, bool) {
 		if ctx.Err() != nil || h.opts.Without.Lacks(t) != "" {
 			return t, false
 		}
@@ -78,9 +79,9 @@ func (s *Session) pursue(ctx context.Context, h hunt, v finding.Violation) *best
 	}
 	// One try for each variant goes a long way, since a schedule mostly gives the same interleaving.
 	shrunk := v
-	if shrunk.Trace = h.shrink(shrinking, shrunk, s.profile.Defaults()); flaky {
+	if shrunk.Trace = h.shrink(shrinking, shrunk, s.profile); flaky {
 		h.tries = racyShrinkTries
-		shrunk.Trace = h.shrink(shrinking, shrunk, s.profile.Defaults())
+		shrunk.Trace = h.shrink(shrinking, shrunk, s.profile)
 		h.tries = sample
 	}
 	needed := s.neededFeatures(ctx, h, shrunk.Trace)

@@ -1,6 +1,7 @@
 package shrink
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strconv"
@@ -31,8 +32,18 @@ func renamed(t trace.Trace, of field, to map[string]string) trace.Trace {
 		if name, ok := to[*of(&t.Steps[i])]; ok {
 			*of(&t.Steps[i]) = name
 		}
+		t.Steps[i].Words = renamedWords(t.Steps[i].Words, to)
 	}
 	return t
+}
+
+// renamedWords takes any argument of a target's own step that is spelt like a name for that name.
+func renamedWords(words []string, to map[string]string) []string {
+	words = slices.Clone(words)
+	for i := 1; i < len(words); i++ {
+		words[i] = cmp.Or(to[words[i]], words[i])
+	}
+	return words
 }
 
 // withoutEachName drops all the steps of one pod or group.

@@ -125,6 +125,20 @@ func withPlainerSteps(t trace.Trace) iter.Seq[trace.Trace] {
 	}
 }
 
+// plainerOwnSteps tries an earlier choice for each word of the target's own steps.
+func (s *shrinker) plainerOwnSteps(t trace.Trace) iter.Seq[trace.Trace] {
+	return func(yield func(trace.Trace) bool) {
+		for i, step := range t.Steps {
+			for _, words := range s.own.Plainer(step.Words) {
+				step.Words = words
+				if !yield(replaced(t, i, step)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // withOtherRejectors changes the plugin of a failure, which may let a later step be plainer.
 func withOtherRejectors(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {

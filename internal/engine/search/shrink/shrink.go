@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -18,13 +19,13 @@ type Test func(trace.Trace) (trace.Trace, bool)
 type pass func(trace.Trace) iter.Seq[trace.Trace]
 
 // Trace returns the simplest variant of t that it can find to pass the test.
-// Of feature gates it prefers the given defaults.
-func Trace(t trace.Trace, defaults trace.Features, test Test) trace.Trace {
-	s := &shrinker{best: t, defaults: defaults, test: test, tried: map[string]bool{}}
+// Of feature gates it prefers the target's defaults, and in the target's own steps the earlier choices.
+func Trace(t trace.Trace, p profile.Profile, test Test) trace.Trace {
+	s := &shrinker{best: t, defaults: p.Defaults(), own: p.Own, test: test, tried: map[string]bool{}}
 	// The cheap passes come first, and all start again when one succeeds.
 	passes := []pass{
 		withoutEachName, s.plainerHeader, withoutPairs(shortForPairs), withMergedPods,
-		withLaterPops, withPlainerSteps, withoutTriples, withTwoStepsAsOne, withOtherRejectors, withTidyNames,
+		withLaterPops, withPlainerSteps, s.plainerOwnSteps, withoutTriples, withTwoStepsAsOne, withOtherRejectors, withTidyNames,
 		withoutPairs(longestForPairs),
 	}
 	for improved := true; improved; {
@@ -37,6 +38,7 @@ func Trace(t trace.Trace, defaults trace.Features, test Test) trace.Trace {
 type shrinker struct {
 	best     trace.Trace
 	defaults trace.Features
+	own      profile.OwnSteps
 	test     Test
 	tried    map[string]bool
 }
@@ -83,7 +85,7 @@ func (s *shrinker) dropRuns() {
 
 // cost orders traces from simple to involved. Every success lowers it, so shrinking ends.
 func (s *shrinker) cost(t trace.Trace) []int {
-	var unusual, words, untidy int
+	var unusual, words, untidy, choices int
 	for feature, on := range t.Features {
 		if on != s.defaults[feature] {
 			unusual++
@@ -97,11 +99,12 @@ func (s *shrinker) cost(t trace.Trace) []int {
 	tidy := tidied(t)
 	for i, step := range t.Steps {
 		words += weight(step)
+		choices += s.own.Rank(step.Words)
 		if other := tidy.Steps[i]; other.Pod != step.Pod || other.Group != step.Group || other.Node != step.Node {
 			untidy = 1
 		}
 	}
-	return []int{len(t.Steps), len(namesIn(t, podOf)), unusual, words, untidy}
+	return []int{len(t.Steps), len(namesIn(t, podOf)), unusual, words, untidy, choices}
 }
 
 // weight says how much there is to read in a step.
