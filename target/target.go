@@ -65,6 +65,10 @@ type Config struct {
 	Yield func()
 	// Publish tells the suite that the target wrote a pod's status.nominatedNodeName.
 	Publish func(pod *v1.Pod, node string)
+	// Wake tells the suite that the current call must leave a pod ready to pop, or backing
+	// off, and not parked. It counts only after a [Step] that is not neutral, where no model
+	// knows, and not while steps run at once. Decide from your objects, never from the queue.
+	Wake func(pod string)
 	// Log attaches a line to the finding of the current step, if there is one.
 	Log func(line string)
 }
@@ -94,7 +98,8 @@ type Attempt struct {
 	// pod's Delete follows. It may be nil if the queue need not be told.
 	Done func()
 
-	// Members and End take the place of the fields above when a pod group is popped.
+	// Members and End take the place of the fields above when a pod group is popped or,
+	// after a [Step] that is not neutral, when a pop returns several pods. End is then not called.
 	Members []*Attempt
 	// End closes the group's attempt.
 	End func(trace.Outcome) error

@@ -44,6 +44,7 @@ type Caller struct {
 
 	target target.Target
 	config target.Config
+	woken  []string
 }
 
 // Threads is what a caller needs from whoever runs it.
@@ -68,8 +69,19 @@ func New(tgt target.Target, config target.Config, threads Threads) *Caller {
 		config.Yield = func() { threads.Yield(); runtime.Gosched() }
 	}
 	config.Clock = yieldingClock{yield: config.Yield}
+	config.Wake = func(pod string) {
+		if !threads.Racing() {
+			c.woken = append(c.woken, pod)
+		}
+	}
 	c.config = config
 	return c
+}
+
+// TakeWoken returns the pods that the adapter has said must wake since the last call.
+func (c *Caller) TakeWoken() (pods []string) {
+	pods, c.woken = c.woken, nil
+	return pods
 }
 
 // Open constructs the queue.

@@ -5,9 +5,10 @@
 // deleted. It may hand out a pod that it owes at any moment, and no other.
 //
 // A pod is "demanded" once nothing but time may stand in its way: from its add
-// until it fails or meets a closed gate, and again after [Ledger.Demand]. The
-// queue is "starving" a pop that has got nothing for [Patience], with no attempt
-// open and nothing else going on. By then every demanded pod must have come out.
+// until it fails or meets a closed gate, and again after [Ledger.Demand] or
+// when the adapter says that a step must wake it. The queue is "starving" a pop
+// that has got nothing for [Patience], with no attempt open and nothing else
+// going on. By then every demanded pod must have come out.
 //
 // A queue of keys may have no delete, and may hold a key twice. What it still
 // holds of deleted pods is "stale", and must be gone once a pop starves after [Ledger.DemandEmpty].

@@ -125,3 +125,30 @@ func TestTheLedgerKnowsEveryStepThatIsPolicyFree(t *testing.T) {
 		}
 	}
 }
+
+func TestAPodThatMustWakeIsOwedToAPop(t *testing.T) {
+	for _, c := range []struct {
+		strict bool
+		seen   observation.Observation
+		want   bool
+	}{
+		{true, observation.Observation{Woken: []string{"a", "b"}}, true},
+		{true, observation.Observation{Woken: []string{"b"}}, false},
+		{true, observation.Observation{Woken: []string{"a"}, Shelved: []string{"a"}}, false},
+		{false, observation.Observation{Woken: []string{"a"}}, false},
+	} {
+		l := after(t, true, c.strict, inFlight+"fail a fit")
+		l.Read(&c.seen)
+		if mayPark := l.See("a", trace.Unschedulable, 0); mayPark == c.want || (l.Demanded() == "a") != c.want {
+			t.Errorf("%+v: a may be parked: %t; demanded: %q", c, mayPark, l.Demanded())
+		}
+	}
+}
+
+func TestAGaugeMayCountAShelvedPodOnce(t *testing.T) {
+	l := after(t, true, true, "add a; update a label; update a label")
+	l.Read(&observation.Observation{Shelved: []string{"a"}})
+	if got, want := l.Gauges().Pending[trace.Active], (model.Range{Max: 1}); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

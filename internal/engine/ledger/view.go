@@ -16,10 +16,25 @@ import (
 // AnyPool is where a pod that is owed may be.
 const AnyPool model.Places = 1<<trace.Active | 1<<trace.Backoff | 1<<trace.Unschedulable | 1<<trace.Gated | 1<<trace.Incomplete | 1<<trace.Pending
 
-const nowhere model.Places = 1 << trace.Gone
+const (
+	nowhere model.Places = 1 << trace.Gone
+	awake   model.Places = 1<<trace.Active | 1<<trace.Backoff
+)
 
 // Read takes in an observation, since it is the listing that says what the gauges should read.
-func (l *Ledger) Read(seen *observation.Observation) { l.seen = seen }
+func (l *Ledger) Read(seen *observation.Observation) {
+	l.seen = seen
+	for _, name := range seen.Woken {
+		if p := l.find(name); l.woken(p) {
+			p.demanded = true
+		}
+	}
+}
+
+// woken reports whether the adapter has said that the last step must wake a pod, and nothing else holds it.
+func (l *Ledger) woken(p *pod) bool {
+	return l.strict && slices.Contains(l.seen.Woken, p.name) && l.owes(p) && !l.excused(p) && p.gates.Closed() == 0
+}
 
 // Strict reports whether the queue may hold a pod only once.
 func (l *Ledger) Strict() bool { return l.strict }
@@ -31,6 +46,8 @@ func (l *Ledger) Pod(name string) model.Pod {
 	switch {
 	case l.owes(p) && l.excused(p):
 		v.Place, v.Places = trace.Active, AnyPool|nowhere
+	case l.woken(p):
+		v.Place, v.Places = trace.Active, awake
 	case l.owes(p):
 		v.Place, v.Places = trace.Active, AnyPool
 	case p.live():
@@ -62,7 +79,11 @@ func (l *Ledger) Gauges() (g reference.Gauges) {
 	for i := range l.pods {
 		p := &l.pods[i]
 		most += p.entries
-		if p.live() && l.excused(p) {
+		switch {
+		case !p.live() || !l.excused(p):
+		case l.strict:
+			unlisted++
+		default:
 			unlisted += p.entries
 		}
 	}

@@ -19,6 +19,8 @@ type Observation struct {
 	Published Nominees
 	// Shelved are the pods for which the adapter's own steps have left the queue no place.
 	Shelved []string
+	// Woken are those that, by the adapter's word, the last step must have left out of the parked pools.
+	Woken []string
 	// Popping says that a pop has not returned.
 	Popping bool
 
