@@ -2,78 +2,83 @@ package conformance
 
 import (
 	"context"
-	"sync"
 
-	v1 "k8s.io/api/core/v1"
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	clienttesting "k8s.io/client-go/testing"
+	"k8s.io/apimachinery/pkg/fields"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/client/fake"
-	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
+	config "sigs.k8s.io/kueue/apis/config/v1beta2"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
+	"sigs.k8s.io/kueue/pkg/cache/queue"
+	schedulercache "sigs.k8s.io/kueue/pkg/cache/scheduler"
+	"sigs.k8s.io/kueue/pkg/controller/core"
+	"sigs.k8s.io/kueue/pkg/controller/core/indexer"
+	"sigs.k8s.io/kueue/pkg/metrics"
+	"sigs.k8s.io/kueue/pkg/scheduler/preemption/expectations"
 )
 
-// Every workload goes through one LocalQueue into one ClusterQueue.
-const (
-	clusterQueueName = "cluster-queue"
-	localQueueName   = "local-queue"
-)
+func init() { ctrl.SetLogger(logr.Discard()) }
 
-var workloadResource = kueue.GroupVersion.WithResource("workloads")
-
-// scheme is small, since the fake client's cost grows with it.
-var scheme = sync.OnceValue(func() *runtime.Scheme {
-	s := runtime.NewScheme()
-	s.AddKnownTypes(v1.SchemeGroupVersion, &v1.Namespace{})
-	utilruntime.Must(kueue.AddToScheme(s))
-	return s
-})
-
-// newClient returns a client for the Manager, and the store behind it.
-func newClient() (client.Client, clienttesting.ObjectTracker) {
-	store := clienttesting.NewObjectTracker(scheme(), serializer.NewCodecFactory(scheme()).UniversalDecoder())
-	return fake.NewClientBuilder().
-		WithScheme(scheme()).
-		WithObjectTracker(store).
-		WithObjects(&v1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: metav1.NamespaceDefault}}).
-		WithInterceptorFuncs(interceptor.Funcs{List: listNothing}).
-		Build(), store
+// cluster is Kueue's queue Manager, behind the event handlers of Kueue's own controllers.
+type cluster struct {
+	*store
+	manager *queue.Manager
+	// requeuer collects the retries that are asked for. Kueue's runs them a second later, and this one when it is told to.
+	requeuer   interface{ ProcessRequeues(context.Context) int }
+	cache      *schedulercache.Cache
+	reconciler *core.WorkloadReconciler
 }
 
-// listNothing spares the client indexes whose names change between patches. The
-// Manager lists only LimitRanges, and what exists before its queues are added: there are none.
-func listNothing(context.Context, client.WithWatch, client.ObjectList, ...client.ListOption) error {
-	return nil
+func newCluster() *cluster {
+	c := &cluster{store: newStore()}
+	gauges := metrics.NewLocalQueueMetricsConfig(&config.LocalQueueMetrics{Enable: true})
+	preemptions := expectations.New()
+	c.cache = schedulercache.New(c.store)
+	c.manager, c.requeuer = queue.NewManagerForUnitTestsWithRequeuer(c.store, c.cache,
+		queue.WithPreemptionExpectations(preemptions), queue.WithLocalQueueMetrics(gauges))
+	c.reconciler = core.NewWorkloadReconciler(c.store, c.manager, c.cache, nil, core.WithPreemptionExpectations(preemptions))
+	c.workloads.handler = c.reconciler
+	c.localQueues.handler = core.NewLocalQueueReconciler(c.store, c.manager, c.cache, core.WithLocalQueueMetrics(gauges))
+	c.clusterQueues.handler = core.NewClusterQueueReconciler(c.store, c.manager, c.cache)
+	return c
 }
 
-func clusterQueue() *kueue.ClusterQueue {
-	return &kueue.ClusterQueue{
-		ObjectMeta: metav1.ObjectMeta{Name: clusterQueueName},
-		Spec:       kueue.ClusterQueueSpec{QueueingStrategy: kueue.BestEffortFIFO, NamespaceSelector: &metav1.LabelSelector{}},
+func (c *cluster) runRetries() { c.requeuer.ProcessRequeues(context.Background()) }
+
+// deleteWorkload also reconciles, which is where v0.17.0 hears of a delete.
+func (c *cluster) deleteWorkload(name string) error {
+	if !c.workloads.remove(name) {
+		return nil
+	}
+	key := client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: name}
+	_, err := c.reconciler.Reconcile(context.Background(), ctrl.Request{NamespacedName: key})
+	return err
+}
+
+// putClusterQueue writes a spec, and then the status that the controller would.
+func (c *cluster) putClusterQueue(name string, spec kueue.ClusterQueueSpec) {
+	q := &kueue.ClusterQueue{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	if old := c.clusterQueues.objects[name]; old != nil {
+		q = old.DeepCopy()
+	}
+	q.Spec = spec
+	c.clusterQueues.put(q)
+
+	q = q.DeepCopy()
+	status, reason, _ := c.cache.ClusterQueueReadiness(kueue.ClusterQueueReference(name))
+	if meta.SetStatusCondition(&q.Status.Conditions, metav1.Condition{Type: kueue.ClusterQueueActive, Status: status, Reason: reason}) {
+		c.clusterQueues.put(q)
 	}
 }
 
-func localQueue() *kueue.LocalQueue {
-	return &kueue.LocalQueue{
-		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: localQueueName},
-		Spec:       kueue.LocalQueueSpec{ClusterQueue: clusterQueueName},
+// deleteClusterQueue first deletes the workloads that it has admitted, for which its finalizer waits.
+func (c *cluster) deleteClusterQueue(name string) (existed bool, err error) {
+	for _, w := range c.workloads.list(fields.OneTermEqualSelector(indexer.WorkloadClusterQueueKey, name)) {
+		if err := c.deleteWorkload(w.Name); err != nil {
+			return true, err
+		}
 	}
-}
-
-// workloadOf returns a workload of one pod.
-func workloadOf(pod *v1.Pod) *kueue.Workload {
-	pod = pod.DeepCopy()
-	// The client rounds times to seconds. Kueue breaks the ties by UID, and those sort by creation too.
-	pod.CreationTimestamp = pod.CreationTimestamp.Rfc3339Copy()
-	return &kueue.Workload{
-		ObjectMeta: pod.ObjectMeta,
-		Spec: kueue.WorkloadSpec{
-			QueueName: localQueueName,
-			Priority:  pod.Spec.Priority,
-			PodSets:   []kueue.PodSet{{Name: kueue.DefaultPodSetName, Count: 1, Template: v1.PodTemplateSpec{Spec: pod.Spec}}},
-		},
-	}
+	return c.clusterQueues.remove(name), nil
 }

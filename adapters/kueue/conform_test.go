@@ -10,9 +10,12 @@ import (
 )
 
 var kueueTarget = target.Target{
-	New: newAdapter,
+	New:   newAdapter,
+	Steps: steps,
 	Traits: target.Traits{
 		NoGates: true, NoHints: true, NoBackoff: true, NoTimeout: true,
+		DeleteWakes:          true,
+		MutablePriority:      true,
 		InFlightLimit:        1,
 		ActiveCountsInFlight: true,
 		TieBreak:             model.ByCreation,
