@@ -45,6 +45,18 @@ func (f Form) Choose(choose func(n int) int) (words []string) {
 	return words
 }
 
+// Narrow returns the form with no choice left for each word that must be given and can be one of some words.
+func (f Form) Narrow(words []string) Form {
+	narrow := slices.Clone(f)
+	for i, choices := range f {
+		first := slices.IndexFunc(words, func(word string) bool { return slices.Contains(choices, word) })
+		if first >= 0 && !slices.Contains(choices, "") {
+			narrow[i] = words[first : first+1]
+		}
+	}
+	return narrow
+}
+
 // Line returns the line with a number. Numbers past the last start again from the first.
 func (f Form) Line(number int) []string {
 	return f.Choose(func(n int) (digit int) {

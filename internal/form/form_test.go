@@ -45,3 +45,10 @@ func TestPlainer(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestNarrow(t *testing.T) {
+	move := form.Parse("move a|b|c q1|q2 c1|c2 |late")
+	if got, want := move.Narrow(strings.Fields("b q2 a late")).String(), "move b q2 c1|c2 |late"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -42,6 +42,8 @@ type Stage struct {
 	Can   profile.Capability
 	// Own are the target's own steps that may be drawn.
 	Own profile.OwnSteps
+	// LastWords are those of the last one that was taken.
+	LastWords []string
 	// Pods and Groups are how many of the names are in use.
 	Pods, Groups int
 }

@@ -27,12 +27,17 @@ func callDo(c *caller.Caller, s trace.Step) caller.Call {
 	}
 }
 
-// fillDo picks one of the stage's own steps by weight.
+// fillDo picks one of the stage's own steps by weight. Faults lie where steps meet,
+// so its words tend to name the pod that it is drawn for, and what the last such step named.
 func fillDo(d *Draft) {
 	throw := d.IntN(d.Own.Weight())
 	for throw >= d.Own[d.Variety].Weight {
 		throw -= d.Own[d.Variety].Weight
 		d.Variety++
 	}
-	d.Step.Words = d.Own[d.Variety].Form.Choose(d.IntN)
+	f := d.Own[d.Variety].Form
+	if !d.OneIn(3) {
+		f = f.Narrow(append([]string{d.Pod.Name}, d.LastWords...))
+	}
+	d.Step.Words = f.Choose(d.IntN)
 }

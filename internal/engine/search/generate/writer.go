@@ -42,6 +42,8 @@ func (w *writer) write(n int) {
 			continue
 		}
 		switch {
+		case step.Op == trace.Do:
+			w.reconfigure()
 		case step.Op == trace.Pop && w.OneIn(12):
 			w.repeatLap()
 		case step.SetsPriority && w.OneIn(24):
@@ -58,6 +60,9 @@ func (w *writer) take(step trace.Step) bool {
 		return false
 	}
 	w.steps = append(w.steps, step)
+	if step.Op == trace.Do {
+		w.LastWords = step.Words
+	}
 	return true
 }
 
@@ -79,6 +84,16 @@ func (w *writer) sweep(first trace.Step) {
 		}
 		if w.draft.Draw(first.Op, kinds.PodNames[focus]) && w.allowed(&w.draft.Step) {
 			w.take(w.draft.Step)
+		}
+	}
+}
+
+// reconfigure follows one of the target's own steps with more, before the pods have moved on.
+func (w *writer) reconfigure() {
+	for w.OneIn(2) {
+		step, ok := w.choose(func(s *trace.Step) bool { return s.Op == trace.Do })
+		if !ok || !w.take(step) {
+			return
 		}
 	}
 }
