@@ -101,15 +101,21 @@ func (d *Driver) Run(t *testing.T, tr trace.Trace, opts Options) (finding.Result
 	if err == nil && !result.Abandoned && r.unexplained != nil {
 		err = d.blameSequence(t, r, &result)
 	}
-	d.mark(&result)
+	r.mark(&result)
 	return result, err
 }
 
 // mark notes what each violation's trace is made of, and whether one cut the trace short.
-func (d *Driver) mark(result *finding.Result) {
+func (r *run) mark(result *finding.Result) {
 	for i := range result.Violations {
 		v := &result.Violations[i]
-		v.Marks = marks.Of(v.Trace, d.Profile.Traits, v.About+" "+v.Want+" "+v.Got)
+		message := v.About + " " + v.Want + " " + v.Got
+		// A run that was abandoned may still be writing its listings.
+		if !result.Abandoned && len(r.listings) >= len(v.Trace.Steps) {
+			v.Marks = marks.OfListed(v.Trace, r.listings, result.Idle, message)
+		} else {
+			v.Marks = marks.Of(v.Trace, r.Profile.Traits, message)
+		}
 		if check.Of(v.ID).EndsTrace() {
 			result.Tally.EndedEarly = 1
 		}

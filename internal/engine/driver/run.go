@@ -10,6 +10,7 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/ledger"
+	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/model"
@@ -28,6 +29,8 @@ type run struct {
 	record     *record
 	// begun counts the trace's steps that have been started. It can be read while the target hangs.
 	begun atomic.Int64
+	// listings holds the listing after each step, if no model can say where the pods are.
+	listings []observation.Listing
 	// unexplained is the batch that ended the trace, if one did.
 	unexplained *batch
 }
@@ -119,6 +122,11 @@ func (r *run) take(steps []trace.Step) {
 	default:
 		r.record.idle(0)
 		violations = r.judge.AtRest(step, r.executor.Wait(model.Tick))
+	}
+	if r.invariants && r.Profile.Capabilities.Has(profile.Listing) {
+		for range steps {
+			r.listings = append(r.listings, r.ledger().Listing())
+		}
 	}
 	r.judge.CountConditions()
 	r.record.add(violations, r.executor.Logged())

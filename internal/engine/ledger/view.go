@@ -36,6 +36,9 @@ func (l *Ledger) woken(p *pod) bool {
 	return l.strict && slices.Contains(l.seen.Woken, p.name) && l.owes(p) && !l.excused(p) && p.gates.Closed() == 0
 }
 
+// Listing returns the one that was last read.
+func (l *Ledger) Listing() observation.Listing { return l.seen.Listing }
+
 // Strict reports whether the queue may hold a pod only once.
 func (l *Ledger) Strict() bool { return l.strict }
 

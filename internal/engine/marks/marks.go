@@ -31,25 +31,33 @@ const last = "last:"
 type Mark struct{ Word, Pod string }
 
 // Of returns the marks of a trace that ends in a violation. Message is its text, in which pods may be named.
-// A trace far longer than any that is generated has none, which spares it a second run of the model.
 func Of(t trace.Trace, traits model.Traits, message string) Set {
+	m := reference.New(t, traits)
+	return gather(t, message, func(i int) (marks []Mark, idle bool) {
+		idle = !m.Applies(t.Steps[i])
+		return Play(m, t.Steps[i]), idle
+	})
+}
+
+// gather asks for the marks of each step in turn. A trace far longer than any
+// that is generated has none, which spares it a second run of the model.
+func gather(t trace.Trace, message string, ofStep func(i int) (marks []Mark, idle bool)) Set {
 	const longest = 2000
 	if len(t.Steps) > longest {
 		return nil
 	}
-	m := reference.New(t, traits)
 	final := max(len(t.Steps)-1, 0)
 	for final > 0 && t.Steps[final].Concurrent {
 		final--
 	}
 	seen := map[Mark]bool{}
 	var closing []Mark
-	for i, step := range t.Steps {
-		if i < final && !m.Applies(step) {
-			m.Play(step)
+	for i := range t.Steps {
+		marks, idle := ofStep(i)
+		if i < final && idle {
 			continue
 		}
-		for _, mark := range Play(m, step) {
+		for _, mark := range marks {
 			seen[mark] = true
 			if i >= final {
 				closing = append(closing, mark)
@@ -109,12 +117,18 @@ func subjects(t trace.Trace, final []trace.Step, message string, closing []Mark)
 }
 
 // Play takes a step on a model, and returns its marks.
-func Play(m reference.Model, step trace.Step) (marks []Mark) {
+func Play(m reference.Model, step trace.Step) []Mark {
+	before := placesIn(m, step)
+	m.Play(step)
+	return between(before, step, placesIn(m, step))
+}
+
+// between returns the marks of a step, given where the pods were before and after it.
+func between(before map[string]trace.Place, step trace.Step, after map[string]trace.Place) (marks []Mark) {
 	if step.Concurrent {
 		marks = append(marks, Mark{Word: "and"})
 	}
 	kind := step.Op.String()
-	before := placesIn(m, step)
 	if step.Op == trace.Update && before[step.Pod] == trace.Gone {
 		kind = trace.Add.String() // That is what it does.
 	}
@@ -122,8 +136,6 @@ func Play(m reference.Model, step trace.Step) (marks []Mark) {
 	for _, option := range optionsOf(step) {
 		marks = append(marks, Mark{Word: kind + ":" + option})
 	}
-	m.Play(step)
-	after := placesIn(m, step)
 	for pod, from := range before {
 		if !aboutOnePod(step) || pod == step.Pod {
 			marks = append(marks, Mark{kind + "@" + from.String(), pod})

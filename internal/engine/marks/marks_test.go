@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/queueconform/queueconform/internal/engine/marks"
+	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -37,6 +38,19 @@ func TestTheWords(t *testing.T) {
 		if got := strings.Join(of(t, c.steps, c.message).Brief(), " "); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.steps, got, c.want)
 		}
+	}
+}
+
+func TestAListingSaysWhatNoModelKnows(t *testing.T) {
+	tr, err := trace.Parse("t", []byte("add a\npop\ndo park a\ndo resync"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	active, parked := observation.Listing{{Name: "a", Place: trace.Active}}, observation.Listing{{Name: "a", Place: trace.Unschedulable}}
+	got := marks.OfListed(tr, []observation.Listing{active, active, parked, nil}, []int{1}, "pod a").Brief()
+	want := "active>unschedulable add@gone do:park do@active gone>active last:do:resync last:do@unschedulable last:unschedulable>gone"
+	if strings.Join(got, " ") != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
