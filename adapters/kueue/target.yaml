@@ -1,4 +1,4 @@
-# Kueue's queue Manager.
+# Kueue's queue Manager, behind its controllers.
 project: Kueue
 module: sigs.k8s.io/kueue
 example: v0.17.8

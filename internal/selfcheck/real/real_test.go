@@ -62,8 +62,8 @@ func TestWhatRandomTracesFind(t *testing.T) {
 		{v136, "", "gauge/plugin:high-after-delete nomination/reserved:lost nomination/reserved:stray"},
 		{v137, "", ""},
 		{v137, "--all-features --traces 30000", "group/member:not-incomplete group/member:not-pending membership/one-place:doubled"},
-		{"kueue@v0.17.0", "", "gauge/pending:active-low membership/one-place:ghost"},
-		{"kueue@v0.17.8", "", "gauge/pending:active-low"},
+		{"kueue@v0.17.0", "--without do", "gauge/pending:active-low membership/one-place:ghost"},
+		{"kueue@v0.17.8", "--without do", "gauge/pending:active-low"},
 	} {
 		t.Run(c.target, func(t *testing.T) {
 			r := conform(t, "run --no-corpus --seed 1 --traces 10000 "+c.flags, c.target)
