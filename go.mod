@@ -7,6 +7,7 @@ ignore (
 	./adapters/controller-runtime
 	./adapters/kube
 	./adapters/kueue
+	./adapters/plugins
 	./adapters/scheduler
 	./adapters/workqueue
 	./internal/selfcheck/bench/keys

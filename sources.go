@@ -9,6 +9,6 @@ import "embed"
 // Sources holds the library and the adapters, so that an installed conform
 // needs no clone. Which files it holds may change in any release.
 //
-//go:embed go.mod go.sum adapters corpus/*.go corpus/traces fuzz gauges impl model props target trace
+//go:embed go.mod go.sum adapters corpus/*.go corpus/plugins corpus/traces fuzz gauges impl model props target trace
 //go:embed internal/cast internal/condition internal/count internal/engine internal/files internal/form internal/keys internal/library internal/orders internal/report internal/spelling internal/worker
 var Sources embed.FS

@@ -10,14 +10,19 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-//go:embed traces/*.trace
+//go:embed traces/*.trace plugins/*.trace
 var files embed.FS
 
 // All yields the file name and a fresh copy of each trace, in order of name.
-func All() iter.Seq2[string, trace.Trace] {
+func All() iter.Seq2[string, trace.Trace] { return in("traces") }
+
+// Plugins yields the traces of a scheduler with its real plugins, as [All] does those of a queue.
+func Plugins() iter.Seq2[string, trace.Trace] { return in("plugins") }
+
+func in(folder string) iter.Seq2[string, trace.Trace] {
 	return func(yield func(string, trace.Trace) bool) {
-		for _, entry := range must(files.ReadDir("traces")) {
-			text := must(files.ReadFile(path.Join("traces", entry.Name())))
+		for _, entry := range must(files.ReadDir(folder)) {
+			text := must(files.ReadFile(path.Join(folder, entry.Name())))
 			if !yield(entry.Name(), must(trace.Parse(entry.Name(), text))) {
 				return
 			}

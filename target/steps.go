@@ -13,6 +13,10 @@ type Step struct {
 	// Neutral says that it should move no pod, and change nothing about what does.
 	// A trace with a step that is not neutral is held to the invariants alone.
 	Neutral bool
+	// Theme groups steps that bear on each other. A trace draws from one to three themes, and from the steps with none.
+	Theme string
+	// Opens says that the step is not drawn, but sets the stage: most traces of its theme start with it.
+	Opens bool
 }
 
 // Stepper is a queue whose target has [Target.Steps].

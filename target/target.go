@@ -49,6 +49,8 @@ type Config struct {
 	Settings trace.Settings
 	// Features has a value for each of the target's gates that the model knows or the user set.
 	Features trace.Features
+	// Scheduler is the KubeSchedulerConfiguration that the user gave, as JSON, or "".
+	Scheduler string
 	// Plugins are the cast, which the queue itself must run.
 	Plugins []Plugin
 	// Nodes are those that the trace names.

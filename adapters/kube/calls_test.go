@@ -1,4 +1,4 @@
-//go:build kube137 && !scheduler
+//go:build kube137 && !scheduler && !plugins
 
 package conformance
 

@@ -1,4 +1,4 @@
-//go:build !scheduler
+//go:build !scheduler && !plugins
 
 package conformance
 

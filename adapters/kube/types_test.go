@@ -1,4 +1,4 @@
-//go:build !kube134 && !scheduler
+//go:build !kube134 && !scheduler && !plugins
 
 package conformance
 

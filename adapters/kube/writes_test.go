@@ -1,4 +1,4 @@
-//go:build !kube134 && !kube135 && !scheduler
+//go:build !kube134 && !kube135 && !scheduler && !plugins
 
 package conformance
 

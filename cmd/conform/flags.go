@@ -41,7 +41,7 @@ func (f *flags) define(command string, wanted []string) *pflag.FlagSet {
 	all.StringVar(&f.known, "known", "", "accept the findings whose traces are under `DIR`")
 	all.StringArrayVar(&f.gates, "feature-gates", nil, "fix feature gates, as in `A=true,B=false`")
 	all.BoolVar(&f.allFeatures, "all-features", false, "try every combination of the gates that the model knows")
-	all.StringVar(&f.config, "config", "", "take the backoff settings from a KubeSchedulerConfiguration `FILE`")
+	all.StringVar(&f.config, "config", "", "take the backoff settings, and the profile of plugins, from a KubeSchedulerConfiguration `FILE`")
 	all.StringSliceVar(&f.settings, "set", nil, "fix a setting, as in `max-backoff=5s`; beats --config")
 	all.StringSliceVar(&f.without, "without", nil, "never take these kinds of step, as in `activate,restart`")
 	all.StringSliceVar(&f.skip, "skip", nil, "report these rules as skipped, as in `gauge/plugin,order/pop`")

@@ -26,7 +26,7 @@ func (a *app) replay(ctx context.Context, args []string) (int, error) {
 		files = append(files, more...)
 	}
 	if a.flags.config != "" || len(a.flags.settings) > 0 {
-		a.progress.say("a file's own settings hold; --config and --set shape only generated traces")
+		a.progress.say("a file's own settings hold; those of --config and --set shape only generated traces")
 	}
 	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result finding.Result) error {
 		s.Adopt(ctx, r, file, result)
@@ -63,7 +63,7 @@ func (a *app) runFiles(ctx context.Context, name string, files []session.File, t
 		return noVerdict, err
 	}
 	r := a.sumUp(targets[0], replayAll(ctx, targets[0], files, then))
-	r.Traces, r.Replayed, r.ReplayFlags, r.Coverage = r.Replayed, 0, a.replayFlags, report.Coverage{}
+	r.Traces, r.Replayed, r.Coverage = r.Replayed, 0, report.Coverage{}
 	a.terse = true
 	return a.publish([]report.Report{r})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/supervise"
@@ -39,8 +40,7 @@ func (a *app) search(ctx context.Context, names []string, fuzzing bool, find sea
 		return noVerdict, err
 	}
 	for i := range reports {
-		r := &reports[i]
-		r.Seed, r.Shard, r.ReplayFlags = a.flags.plan.Seed, a.flags.plan.Shard, a.replayFlags
+		reports[i].Seed, reports[i].Shard = a.flags.plan.Seed, a.flags.plan.Shard
 	}
 	return a.publish(reports)
 }
@@ -65,6 +65,10 @@ func (a *app) sumUp(t *supervise.Target, cause error) report.Report {
 	r, err := t.Report(cause)
 	if err != nil {
 		a.complain(fmt.Errorf("%s: %w", t.Name, err))
+	}
+	r.ReplayFlags = slices.Clone(a.replayFlags)
+	if t.Session.RunOptions().Scheduler != "" {
+		r.ReplayFlags = append(r.ReplayFlags, "--config="+a.flags.config)
 	}
 	return r
 }

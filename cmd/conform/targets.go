@@ -131,6 +131,9 @@ func (a *app) sessionOptions() (opts session.Options, err error) {
 	if a.flags.kubeVersion != "" {
 		a.replayFlags = append(a.replayFlags, "--kube-version="+a.flags.kubeVersion)
 	}
+	if opts.Scope.Scheduler, err = config.Scheduler(a.flags.config); err != nil {
+		return opts, err
+	}
 	var notes []string
 	opts.Scope.Settings, notes, err = config.Settings(a.flags.config, a.flags.settings)
 	for _, note := range notes {

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -43,11 +44,24 @@ func Settings(path string, pairs []string) (settings map[string]string, notes []
 			settings[f.setting] = fmt.Sprint(seconds, "s")
 		}
 	}
-	notes = []string{path + ": " + c.prefix() + strings.Join(append(uses, "no other field is read"), "; ")}
+	notes = []string{path + ": " + c.prefix() + strings.Join(append(uses, "a queue takes no other field"), "; ")}
 	for _, refusal := range c.refusals() {
 		notes = append(notes, fmt.Sprintf("%s: warning: kube-scheduler would refuse this configuration: %s", path, refusal))
 	}
 	return settings, notes, nil
+}
+
+// Scheduler returns the whole configuration in a file, as JSON. The path may be empty.
+func Scheduler(path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	c, err := read(path)
+	if err != nil {
+		return "", fmt.Errorf("--config %s: %w", path, err)
+	}
+	text, err := json.Marshal(c.object)
+	return string(text), err
 }
 
 func check(key, value string) error { return new(trace.Settings).Set(key, value) }

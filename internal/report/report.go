@@ -68,6 +68,8 @@ type Finding struct {
 	Sentence string `json:"sentence"`
 	Message  string `json:"message"`
 	Details  string `json:"details,omitempty"`
+	// Plugin is the one that a finding of plugin/wake blames.
+	Plugin string `json:"plugin,omitempty"`
 	// Reproduces says how often the trace fails, unless it is sequential and always does.
 	Reproduces string          `json:"reproduces,omitempty"`
 	Steps      int             `json:"steps"`

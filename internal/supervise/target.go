@@ -4,6 +4,7 @@ package supervise
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/queueconform/queueconform/internal/build"
 	"github.com/queueconform/queueconform/internal/engine/session"
@@ -52,13 +53,13 @@ func Open(ctx context.Context, spec build.Spec, binary build.Binary, built build
 	if binary.Dir == "" {
 		t.Notes = nil // The test is not the user's.
 	}
-	if t.Session, err = session.New(hello.Profile, t.options); err != nil || len(t.options.Scope.Features) == 0 {
+	if t.Session, err = session.New(hello.Profile, t.options); err != nil || len(t.options.Scope.Features) == 0 && t.Session.RunOptions().Scheduler == "" {
 		return t, err
 	}
-	// Only the target knows which of its feature gates depend on others.
+	// Only the target knows which of its feature gates depend on others, and which profiles it can run.
 	client := t.Client()
 	defer client.Close()
-	_, err = client.Run(trace.Trace{Settings: trace.DefaultSettings(), Steps: []trace.Step{{Op: trace.Pop}}}, t.Session.RunOptions())
+	_, err = client.Run(trace.Trace{Settings: trace.DefaultSettings(), Steps: []trace.Step{{Op: trace.Advance, Duration: time.Second}}}, t.Session.RunOptions())
 	return t, err
 }
 

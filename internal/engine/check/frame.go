@@ -22,6 +22,7 @@ type Snapshot struct {
 	// listed says that the target has a listing, and repeats that it may hold a pod more than once.
 	listed, repeats bool
 	gauges          []finding.Value
+	audit           target.Audit
 }
 
 // Snapshot returns the pods and the gauges, as the model has them and as the target last showed them.
@@ -29,7 +30,7 @@ func (j *Judge) Snapshot() Snapshot {
 	p := &j.pass
 	s := Snapshot{
 		pods: p.Model.Pods(make([]model.Pod, 0, len(p.Pods))), attempts: p.Model.Attempts(), listing: p.After.Listing,
-		listed: j.can.Has(profile.Listing), repeats: p.repeats(), gauges: j.gaugeValues(),
+		listed: j.can.Has(profile.Listing), repeats: p.repeats(), gauges: j.gaugeValues(), audit: p.After.Audit,
 	}
 	if len(s.listing) == len(s.pods) && !p.Parted {
 		return s
@@ -49,7 +50,8 @@ func (s Snapshot) Len() int { return len(s.pods) }
 // Frame spells the snapshot out.
 func (s Snapshot) Frame() finding.Frame { return finding.Frame{Pods: s.podValues(), Gauges: s.gauges} }
 
-func (s Snapshot) podValues() (values []finding.Value) {
+func (s Snapshot) podValues() []finding.Value {
+	values := auditedPods(s.audit)
 	pods := slices.SortedFunc(slices.Values(s.pods), func(a, b model.Pod) int { return strings.Compare(a.Name, b.Name) })
 	for _, pod := range slices.CompactFunc(pods, func(a, b model.Pod) bool { return a.Name == b.Name }) {
 		v := finding.Value{Name: pod.Name, Model: wanted(pod.Places)}
@@ -89,7 +91,9 @@ func (j *Judge) gaugeValues() (values []finding.Value) {
 // detailed gives each violation a diff of the values that are wrong, if detail was asked for.
 func (j *Judge) detailed(violations []finding.Violation, values func() []finding.Value) []finding.Violation {
 	for i := 0; j.detail && i < len(violations); i++ {
-		violations[i].Details = diff(values())
+		if violations[i].Details == "" {
+			violations[i].Details = diff(values())
+		}
 	}
 	return violations
 }

@@ -31,7 +31,7 @@ func NewJudge(m reference.Model, can profile.Capability, detail bool) *Judge {
 }
 
 func (j *Judge) asks(rule *Rule) bool {
-	return j.can.Has(rule.Needs) && (rule.Invariant || !j.invariants)
+	return j.can.Has(rule.Needs) && rule.Concerns(j.can) && (rule.Invariant || !j.invariants)
 }
 
 // forget starts afresh, for a new queue.
@@ -78,6 +78,9 @@ func (j *Judge) AtRest(step trace.Step, outcome observation.Outcome) []finding.V
 	}
 	p.Model.Advance(outcome.Now - p.Model.Now())
 	p.Before, p.After = p.After, outcome.After
+	for _, note := range p.After.Audit.Notes {
+		j.tally.Note(note, 1)
+	}
 	if objections := j.state(); len(objections) > 0 {
 		return j.part(j.detailed(objections, j.podValues))
 	}

@@ -71,7 +71,7 @@ var all = numbered(
 	PendingGauge, PluginGauge, IncomingCounter, InFlightGauge,
 	PopOrder, Latest, Backoff, Timeout, PopReturns, Drain, CloseReleases,
 	Nomination, GroupMember, GroupEntry, CountedOnce, Published, Reserved,
-	Unchanged, Outcome, DataRace, Panic, Hang, Leak, Error, Expect,
+	PluginWake, Unchanged, Outcome, DataRace, Panic, Hang, Leak, Error, Expect,
 )
 
 func numbered(rules ...*Rule) []*Rule {

@@ -31,6 +31,8 @@ import (
 type Options struct {
 	// Features fill in those that the trace omits.
 	Features trace.Features
+	// Scheduler is the user's KubeSchedulerConfiguration, or "".
+	Scheduler string
 	// Invariants holds the trace only to what any sound queue does.
 	Invariants bool
 	// Suppose, if set, is a trait to judge the target as if it had declared.
@@ -92,9 +94,11 @@ func (d *Driver) Run(t *testing.T, tr trace.Trace, opts Options) (finding.Result
 	}
 	result, err := r.supervise(t, func() {
 		r.playSteps()
-		if r.invariants {
+		switch {
+		case d.Profile.Capabilities.Has(profile.Auditing): // Each step ends at rest.
+		case r.invariants:
 			r.collect()
-		} else {
+		default:
 			r.drain()
 		}
 	})
@@ -110,10 +114,11 @@ func (r *run) mark(result *finding.Result) {
 	for i := range result.Violations {
 		v := &result.Violations[i]
 		message := v.About + " " + v.Want + " " + v.Got
-		// A run that was abandoned may still be writing its listings.
-		if !result.Abandoned && len(r.listings) >= len(v.Trace.Steps) {
+		switch {
+		case r.Profile.Capabilities.Has(profile.Auditing): // The id names the cause.
+		case !result.Abandoned && len(r.listings) >= len(v.Trace.Steps): // A run that was abandoned may still be writing them.
 			v.Marks = marks.OfListed(v.Trace, r.listings, result.Idle, message)
-		} else {
+		default:
 			v.Marks = marks.Of(v.Trace, r.Profile.Traits, message)
 		}
 		if check.Of(v.ID).EndsTrace() {

@@ -37,7 +37,7 @@ type run struct {
 
 func (d *Driver) newRun(t trace.Trace, opts Options) *run {
 	p := d.Profile
-	r := &run{Driver: d, trace: t, opts: opts, invariants: opts.Invariants || p.Own.Disturb(t), record: newRecord(t)}
+	r := &run{Driver: d, trace: t, opts: opts, invariants: opts.Invariants || p.Disturbed(t), record: newRecord(t)}
 	var m reference.Model
 	if r.invariants {
 		// A target that is held to the contract elsewhere has said whether it holds keys.
@@ -52,7 +52,7 @@ func (d *Driver) newRun(t trace.Trace, opts Options) *run {
 
 // supervise constructs the queue, plays a script on it, and judges how that ends.
 func (r *run) supervise(t *testing.T, script func()) (finding.Result, error) {
-	setup := execute.Setup{Target: r.target, Own: r.Profile.Own, Trace: r.trace, Patience: r.opts.Patience, Stacks: r.opts.Detail}
+	setup := execute.Setup{Target: r.target, Own: r.Profile.Own, Trace: r.trace, Scheduler: r.opts.Scheduler, Patience: r.opts.Patience, Stacks: r.opts.Detail}
 	ending, err := execute.Run(t, setup, func(e *execute.Executor) {
 		r.executor = e
 		script()

@@ -23,6 +23,8 @@ type Setup struct {
 	Own profile.OwnSteps
 	// Trace gives the settings, the feature gates, the schedule and the nodes.
 	Trace trace.Trace
+	// Scheduler is the user's KubeSchedulerConfiguration, or "".
+	Scheduler string
 	// Patience is how long a step may take before the target counts as hung. Zero is five seconds.
 	Patience time.Duration
 	// Stacks asks for those of leaked and blocked goroutines, which are dear.
@@ -60,7 +62,7 @@ func Run(t *testing.T, setup Setup, script func(*Executor)) (observation.Ending,
 func newExecutor(setup Setup) *Executor {
 	e := &Executor{threads: &threads{schedule: schedule{seed: setup.Trace.Schedule}}}
 	nodes := nodesOf(setup.Trace)
-	config := target.Config{Settings: setup.Trace.Settings, Features: setup.Trace.Features, Nodes: nodes, Log: e.log.add}
+	config := target.Config{Settings: setup.Trace.Settings, Features: setup.Trace.Features, Scheduler: setup.Scheduler, Nodes: nodes, Log: e.log.add}
 	e.caller = caller.New(setup.Target, config, e.threads)
 	e.caller.Own = setup.Own
 	e.observer = observer{caller: e.caller, nodes: slices.Concat(nodes, []string{""})}

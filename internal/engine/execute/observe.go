@@ -31,6 +31,9 @@ func (o *observer) forget() { *o = observer{caller: o.caller, nodes: o.nodes} }
 // observe reads the pools, the nodes and the gauges that count pods.
 func (o *observer) observe() *observation.Observation {
 	queue, seen := o.caller.Queue, &observation.Observation{Popping: o.caller.Popper.Running(), Woken: o.caller.TakeWoken()}
+	if q, ok := queue.(target.Auditor); ok {
+		seen.Audit = q.Audit()
+	}
 	if q, ok := queue.(target.Lister); ok {
 		members := q.List()
 		o.vetMembers(members)

@@ -17,6 +17,8 @@ type Tally struct {
 	// Checked counts, by the name of their rule, the checks that no condition of the model stands for.
 	Checked    map[string]int
 	Conditions condition.Counts
+	// Notes counts what an auditor says has happened.
+	Notes map[string]int
 	// Moves counts the pods seen to go from one place to another.
 	Moves [count.Places][count.Places]int
 }
@@ -33,10 +35,21 @@ func (t *Tally) Add(other *Tally) {
 	for rule, n := range other.Checked {
 		t.Checked[rule] += n
 	}
+	for note, n := range other.Notes {
+		t.Note(note, n)
+	}
 	addAll(t.Conditions[:], other.Conditions[:])
 	for from := range t.Moves {
 		addAll(t.Moves[from][:], other.Moves[from][:])
 	}
+}
+
+// Note counts an auditor's note some more times.
+func (t *Tally) Note(note string, times int) {
+	if t.Notes == nil {
+		t.Notes = map[string]int{}
+	}
+	t.Notes[note] += times
 }
 
 func addAll(sums, counts []int) {

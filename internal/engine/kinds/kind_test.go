@@ -16,7 +16,7 @@ import (
 )
 
 var everything = profile.Profile{
-	Capabilities: ^profile.Capability(0),
+	Capabilities: ^profile.Auditing,
 	Features:     map[trace.Feature]target.FeatureGate{trace.GenericWorkload: {Default: true}},
 	Own:          profile.OwnSteps{{Form: form.Parse("resync q1|q2"), Weight: 2}},
 }

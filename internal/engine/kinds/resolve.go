@@ -26,6 +26,9 @@ func Resolve(p profile.Profile, t trace.Trace, fixed trace.Features) (features t
 		return nil, lack
 	}
 	for i := range t.Steps {
+		if op := t.Steps[i].Op; !p.Takes(op) {
+			return nil, fmt.Sprintf("the target takes only do and advance, not %s", op)
+		}
 		if step := &t.Steps[i]; step.Op == trace.Do && p.Own.Find(step.Words) < 0 {
 			return nil, p.Own.Lacks(step.Words)
 		}

@@ -21,6 +21,8 @@ type Observation struct {
 	Shelved []string
 	// Woken are those that, by the adapter's word, the last step must have left out of the parked pools.
 	Woken []string
+	// Audit is all that a scheduler with plugins of its own shows.
+	Audit target.Audit
 	// Popping says that a pop has not returned.
 	Popping bool
 

@@ -29,6 +29,7 @@ var (
 	IncomingCounter = optional[target.IncomingCounter]("IncomingCounter", Listing)
 	InFlightGauge   = optional[target.InFlightGauge]("InFlightGauge")
 	Stepping        = optional[target.Stepper]("Stepper")
+	Auditing        = optional[target.Auditor]("Auditor", Stepping)
 
 	// Objects is that the queue holds the pods themselves, and Parking that it has a pool for rejected ones.
 	Objects     = unless("Keys", func(t target.Traits) bool { return t.Keys != nil })

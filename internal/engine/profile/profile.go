@@ -33,6 +33,16 @@ func Of(t target.Target, q target.Queue) (Profile, error) {
 	return Profile{Capabilities: can, Features: t.Features, Own: own, Traits: t.Traits, Standard: standard}, errors.Join(err, stepsErr)
 }
 
+// Disturbed reports whether a trace is held to the invariants alone, for a step whose effect on pods no model knows.
+func (p Profile) Disturbed(t trace.Trace) bool {
+	return !p.Capabilities.Has(Auditing) && p.Own.disturb(t)
+}
+
+// Takes reports whether a kind of step means anything to the target. An auditor makes its pods with steps of its own.
+func (p Profile) Takes(op trace.Op) bool {
+	return !p.Capabilities.Has(Auditing) || op == trace.Do || op == trace.Advance
+}
+
 // Variable reports whether a known feature gate can be switched, and matters to this target.
 func (p Profile) Variable(feature trace.Feature) bool {
 	gate, ok := p.Features[feature]

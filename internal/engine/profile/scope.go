@@ -2,6 +2,7 @@ package profile
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,6 +21,8 @@ type Scope struct {
 	// Features are the fixed feature gates. The others keep their defaults, unless AllFeatures varies them.
 	Features    trace.Features
 	AllFeatures bool
+	// Scheduler is the KubeSchedulerConfiguration, as JSON, for a target that takes its profile from one.
+	Scheduler string
 	// Concurrent turns on steps that run at once.
 	Concurrent bool
 	// Invariants holds the target only to what any sound queue does, whatever its policy.
@@ -80,6 +83,9 @@ func (s Scope) Check(p Profile, rules []string) error {
 	if err := cmp.Or(allAmong("step", s.Without, p.StepNames()), allAmong("rule", s.Skip, rules)); err != nil {
 		return err
 	}
+	if p.Capabilities.Has(Auditing) && (s.Invariants || s.Without.Has(trace.Do)) {
+		return errors.New("a run on a scheduler's plugins needs the step do, and has no invariants to keep to")
+	}
 	if s.Without.Has(trace.Add) {
 		return errors.New("a run cannot be without add, since every trace needs a pod")
 	}
@@ -123,6 +129,9 @@ func (s Scope) Flags() []string {
 	}
 	for feature, on := range s.Features {
 		flags = append(flags, fmt.Sprintf("--feature-gates=%s=%t", feature, on))
+	}
+	if s.Scheduler != "" {
+		flags = append(flags, fmt.Sprintf("--config=%.4x", sha256.Sum256([]byte(s.Scheduler))))
 	}
 	if s.AllFeatures {
 		flags = append(flags, "--all-features")

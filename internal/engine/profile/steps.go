@@ -17,6 +17,13 @@ type OwnStep struct {
 	Form    form.Form
 	Weight  int
 	Neutral bool
+	Theme   string
+	Opens   bool
+}
+
+// Step returns a step of this kind. It asks for one of n choices for each word that has several.
+func (own OwnStep) Step(choose func(n int) int) trace.Step {
+	return trace.Step{Op: trace.Do, Words: own.Form.Choose(choose)}
 }
 
 // OwnSteps are those of one target.
@@ -34,7 +41,7 @@ func StepsOf(t target.Target) (steps OwnSteps, err error) {
 		if err != nil || len(read.Steps) > 1 || !slices.Equal(read.Steps[0].Words, strings.Fields(line)) {
 			return nil, fmt.Errorf("the target's step %q may hold only small letters, digits and - _ . / = , : in its words", step.Form)
 		}
-		steps = append(steps, OwnStep{Form: f, Weight: cmp.Or(step.Weight, 2), Neutral: step.Neutral})
+		steps = append(steps, OwnStep{Form: f, Weight: cmp.Or(step.Weight, 2), Neutral: step.Neutral, Theme: step.Theme, Opens: step.Opens})
 	}
 	return steps, nil
 }
@@ -69,15 +76,22 @@ func (steps OwnSteps) Rank(words []string) int {
 // Lacks explains a step that is not among these.
 func (steps OwnSteps) Lacks(words []string) string {
 	line := strings.Join(words, " ")
-	var forms []string
+	var forms, choices []string
 	for _, own := range steps {
 		if len(words) > 0 && own.Form.Name() == words[0] {
-			forms = append(forms, own.Form.String())
+			forms, choices = append(forms, own.Form.String()), append(choices, slices.Concat(own.Form...)...)
 		}
 	}
 	if len(forms) == 0 {
 		name, _, _ := strings.Cut(line, " ")
 		return spelling.Unknown("step of the target", name, steps.names()).Error()
+	}
+	const mostShown = 3
+	if len(forms) > mostShown {
+		if i := slices.IndexFunc(words, func(word string) bool { return !slices.Contains(choices, word) }); i >= 0 {
+			return spelling.Unknown("word of the step "+words[0], words[i], slices.Compact(slices.Sorted(slices.Values(choices)))).Error()
+		}
+		return fmt.Sprintf("the target takes each word of %q, but not all of them in one step", spelling.Clip(line))
 	}
 	return fmt.Sprintf("the target takes %s, not %q", strings.Join(forms, " or "), spelling.Clip(line))
 }
@@ -90,8 +104,17 @@ func (steps OwnSteps) Weight() (sum int) {
 	return sum
 }
 
-// Disturb reports whether a trace has a step whose effect on pods no model knows.
-func (steps OwnSteps) Disturb(t trace.Trace) bool {
+// Themes returns the themes, each once.
+func (steps OwnSteps) Themes() (themes []string) {
+	for _, own := range steps {
+		if own.Theme != "" && !slices.Contains(themes, own.Theme) {
+			themes = append(themes, own.Theme)
+		}
+	}
+	return themes
+}
+
+func (steps OwnSteps) disturb(t trace.Trace) bool {
 	for i := range t.Steps {
 		if step := &t.Steps[i]; step.Op == trace.Do && !steps[steps.Find(step.Words)].Neutral {
 			return true

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/queueconform/queueconform/internal/condition"
@@ -64,6 +65,12 @@ var conditionNeeds = map[condition.Condition]profile.Capability{
 
 // coverage lists what was reached, and with a count of zero what the run could have reached and did not.
 func (s *Session) coverage() (c report.Coverage) {
+	if s.profile.Capabilities.Has(profile.Auditing) {
+		for _, note := range slices.Sorted(maps.Keys(s.tally.Notes)) {
+			c.Conditions = append(c.Conditions, report.Count{Name: check.PluginWake.Name + ": " + note, Count: s.tally.Notes[note]})
+		}
+		return c
+	}
 	// The invariants call for no move, and have no conditions.
 	inReach := func(needs profile.Capability) bool { return s.lacks(needs) == "" && !s.opts.Scope.Invariants }
 	for from := range count.Places {

@@ -15,6 +15,8 @@ const (
 	// not on another, so such a finding is shrunk again when it is next seen.
 	mostShrinks = 6
 	shortEnough = 6
+	// staging is how many more steps a finding about plugins may take, for the objects that they read.
+	staging = 2
 )
 
 // family is the faults that share an id.
@@ -63,7 +65,11 @@ func (b *best) betterThan(other *best) bool {
 }
 
 func (f *fault) settled() bool {
-	return f.best != nil && (f.shrinksLeft == 0 || f.best.Steps <= shortEnough && !f.best.rare)
+	return f.best != nil && (f.shrinksLeft == 0 || f.best.short() && !f.best.rare)
+}
+
+func (b *best) short() bool {
+	return b.Steps <= shortEnough || b.Plugin != "" && b.Steps <= shortEnough+staging
 }
 
 // offer keeps a trace of the fault, if it is the best.

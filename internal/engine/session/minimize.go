@@ -147,7 +147,7 @@ func describe(v finding.Violation, frames []finding.Frame) report.Finding {
 		frames = frames[:broke+1]
 	}
 	return report.Finding{
-		ID: v.ID, Rule: rule.Name, Sentence: rule.Sentence,
+		ID: v.ID, Rule: rule.Name, Plugin: check.PluginOf(v.ID), Sentence: rule.Sentence,
 		Message: v.Message(), Details: v.Details,
 		Steps: v.Trace.Len(), Trace: v.Trace.String(), Frames: frames,
 	}

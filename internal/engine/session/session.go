@@ -59,6 +59,9 @@ type Session struct {
 
 // New starts a session. It fails if the target cannot give what the scope asks for.
 func New(p profile.Profile, opts Options) (*Session, error) {
+	if !p.Capabilities.Has(profile.Auditing) {
+		opts.Scope.Scheduler = "" // A queue takes only the settings.
+	}
 	s := &Session{profile: p, opts: opts, families: map[string]*family{}, reaches: map[string]int{}}
 	for _, id := range opts.KnownIDs {
 		if err := check.ValidID(id); err != nil {
@@ -105,7 +108,7 @@ func (s *Session) ids(such func(*fault) bool) (ids []string) {
 
 // RunOptions returns the options with which the session's traces run.
 func (s *Session) RunOptions() driver.Options {
-	return driver.Options{Features: s.opts.Scope.Features, Invariants: s.opts.Scope.Invariants, Without: s.opts.Scope.Without}
+	return driver.Options{Features: s.opts.Scope.Features, Scheduler: s.opts.Scope.Scheduler, Invariants: s.opts.Scope.Invariants, Without: s.opts.Scope.Without}
 }
 
 // Count adds to the tally.
@@ -163,7 +166,9 @@ func (s *Session) Report(target string) report.Report {
 	}
 	report.Arrange(r.Findings)
 	for _, rule := range check.All() {
-		r.Rules = append(r.Rules, s.row(rule))
+		if rule.Concerns(s.profile.Capabilities) {
+			r.Rules = append(r.Rules, s.row(rule))
+		}
 	}
 	if s.opts.NoCorpus {
 		r.Scope = append(r.Scope, "--no-corpus")

@@ -8,6 +8,7 @@ import (
 	"github.com/queueconform/queueconform/corpus"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/marks"
+	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/files"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
@@ -62,7 +63,11 @@ func (s *Session) Begin(ctx context.Context, r Runner) error {
 	if s.opts.NoCorpus {
 		return nil
 	}
-	for name, t := range corpus.All() {
+	stored := corpus.All()
+	if s.profile.Capabilities.Has(profile.Auditing) {
+		stored = corpus.Plugins()
+	}
+	for name, t := range stored {
 		file := File{Path: "corpus/" + name, Trace: t}
 		if !s.opts.Scope.Covers(s.profile, t) {
 			s.skip(file, "for other feature gates, or for concurrent runs")

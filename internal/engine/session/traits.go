@@ -26,7 +26,7 @@ type trial struct {
 // counts only if random traces also get at least as far with it as without.
 func (s *Session) explainingTrait(ctx context.Context, r Runner, v finding.Violation) string {
 	rule := check.Of(v.ID)
-	aboutPolicy := rule.End == nil && rule != check.Expect || rule == check.Error
+	aboutPolicy := rule.End == nil && rule != check.Expect && rule != check.PluginWake || rule == check.Error
 	if !aboutPolicy || s.opts.Scope.Invariants || v.Trace.Concurrent() {
 		return ""
 	}

@@ -31,7 +31,7 @@ func Encode(t trace.Trace, own profile.OwnSteps) []byte {
 		if step.Pod != "" {
 			step.Pod = pods[podSlots.of(step.Pod)]
 		}
-		if b, ok := (layout{templates, own}).encode(step); ok {
+		if b, ok := (layout{templates: templates, own: own}).encode(step); ok {
 			b[0] |= when(step.Concurrent, atOnce)
 			data, marked = append(data, b[:]...), true
 			continue

@@ -17,7 +17,7 @@ const mostAtOnce = 5
 func Fit(t trace.Trace, p profile.Profile, scope profile.Scope) trace.Trace {
 	decoded := t.Features
 	t.Features = scope.Choose(p, func(feature trace.Feature) bool { return decoded[feature] })
-	scope.Invariants = scope.Invariants || p.Own.Disturb(t)
+	scope.Invariants = scope.Invariants || p.Disturbed(t)
 	can := scope.Allows(p, t.Features)
 	if !can.Has(profile.Concurrency) {
 		t.Schedule = 0
@@ -30,7 +30,7 @@ func Fit(t trace.Trace, p profile.Profile, scope profile.Scope) trace.Trace {
 	together := 0
 	for _, step := range t.Steps {
 		strip(&step, can)
-		if !can.Has(kinds.Needs(&step)) || scope.Without.Excludes(&step) != "" {
+		if !p.Takes(step.Op) || !can.Has(kinds.Needs(&step)) || scope.Without.Excludes(&step) != "" {
 			continue
 		}
 		step.Concurrent = step.Concurrent && 0 < together && together < mostAtOnce

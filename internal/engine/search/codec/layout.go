@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/profile"
@@ -40,13 +41,15 @@ func Mark(data []byte) []byte {
 type layout struct {
 	templates []form.Form
 	own       profile.OwnSteps
+	// themed says that the target's steps have themes. They are then so many that they take every slot but one, which is advance.
+	themed bool
 }
 
 // layoutOf takes the mark off an input, if it has one.
 func layoutOf(data []byte, own profile.OwnSteps) (layout, []byte) {
 	if len(data) >= markSize {
 		if last := slices.Index(marks, binary.BigEndian.Uint64(data)); last >= 0 {
-			return layout{templates[:last+1], own}, data[markSize:]
+			return layout{templates[:last+1], own, len(own.Themes()) > 0}, data[markSize:]
 		}
 	}
 	return layout{}, data
@@ -56,6 +59,10 @@ func layoutOf(data []byte, own profile.OwnSteps) (layout, []byte) {
 func (l layout) decode(b [Width]byte) (trace.Step, bool) {
 	slot, index, line := b[0]%32, int(b[1]), int(binary.LittleEndian.Uint16(b[2:]))
 	switch {
+	case l.themed && slot > 0:
+		return l.ownStep(index, line), true
+	case l.themed:
+		return trace.Step{Op: trace.Advance, Duration: time.Duration(1+index%16) * time.Second}, true
 	case slot < templateSlot:
 		return decodeStep(b), true
 	case slot < ownSlot && len(l.templates) > 0:
@@ -67,10 +74,14 @@ func (l layout) decode(b [Width]byte) (trace.Step, bool) {
 		t.Steps[0].Line = 0
 		return t.Steps[0], true
 	case slot >= ownSlot && len(l.own) > 0:
-		return trace.Step{Op: trace.Do, Words: l.own[index%len(l.own)].Form.Line(line)}, true
+		return l.ownStep(index, line), true
 	default:
 		return trace.Step{}, false
 	}
+}
+
+func (l layout) ownStep(index, line int) trace.Step {
+	return trace.Step{Op: trace.Do, Words: l.own[index%len(l.own)].Form.Line(line)}
 }
 
 // encode reports false for a step of none of the forms.

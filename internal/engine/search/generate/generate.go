@@ -42,11 +42,16 @@ func (g *Generator) Trace(source kinds.Source) trace.Trace {
 	d := kinds.Dice{Source: source}
 	t := g.header(d)
 	w := g.newWriter(t, d)
+	openings := w.chooseThemes()
 	w.chooseMix()
+	w.open(openings)
 	if w.Can.Has(profile.Concurrency) && !w.OneIn(3) {
 		t.Schedule = w.schedule()
 		w.write(1 + w.IntN(kinds.Pick(w.Dice, 4, 8, 16)))
 		w.writeBatch()
+	} else if len(openings) > 0 {
+		// The stage is worth most soon after it is set.
+		w.write(len(w.steps) + kinds.Pick(w.Dice, 6, 10, 15, 30))
 	} else {
 		w.write(kinds.Pick(w.Dice, 12, 20, 30, 30, 45, 80))
 	}
@@ -63,7 +68,7 @@ func (g *Generator) header(d kinds.Dice) trace.Trace {
 
 func (g *Generator) newWriter(header trace.Trace, d kinds.Dice) *writer {
 	w := &writer{guide: &g.guide, candidates: g.candidates, without: g.scope.Without, early: header.Features[trace.PopFromBackoff]}
-	w.forgone = g.forgo(d)
+	w.forgone, w.takes = g.forgo(d), g.profile.Takes
 	w.newModel = func() reference.Model { return reference.New(header, g.profile.Traits) }
 	w.Stage = kinds.Stage{Dice: d, Can: g.scope.Allows(g.profile, header.Features), Model: w.newModel()}
 	w.Own = slices.DeleteFunc(slices.Clone(g.profile.Own), func(own profile.OwnStep) bool { return slices.Contains(w.without, own.Form.Name()) })
@@ -85,6 +90,10 @@ func (g *Generator) settings(d kinds.Dice) trace.Settings {
 	if !g.profile.Capabilities.Has(profile.FineBackoff) {
 		settings.InitialBackoff = max(settings.InitialBackoff.Truncate(s), s)
 		settings.MaxBackoff = settings.MaxBackoff.Truncate(s)
+	}
+	if g.profile.Capabilities.Has(profile.Auditing) {
+		// Timers are the queue's business, and a plugin must have the usual time to wake a pod by itself.
+		settings = trace.DefaultSettings()
 	}
 	settings, _ = g.scope.Fix(settings) // Scope.Check has reported any error.
 	return settings

@@ -13,7 +13,7 @@ import (
 )
 
 var everything = profile.Profile{
-	Capabilities: ^profile.Capability(0),
+	Capabilities: ^profile.Auditing,
 	Features:     map[trace.Feature]target.FeatureGate{trace.PopFromBackoff: {Default: true}, trace.GenericWorkload: {}, trace.PublishNode: {}},
 }
 

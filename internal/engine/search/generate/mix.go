@@ -18,6 +18,10 @@ type mix struct {
 }
 
 func (w *writer) chooseMix() {
+	if w.Can.Has(profile.Auditing) {
+		w.Pods, w.candidates, w.ops = 1, 1, w.weightedOps(func() int { return 1 }) // The model has nothing to steer by.
+		return
+	}
 	w.Pods = kinds.Pick(w.Dice, 1, 2, 2, 2, 3, 3, 4, len(kinds.PodNames))
 	w.Groups = kinds.Pick(w.Dice, 1, 1, len(kinds.GroupNames))
 	for _, subject := range []struct {
@@ -49,7 +53,7 @@ func (w *writer) chooseMix() {
 func (w *writer) chooseOwn() {
 	disturbs := func(own profile.OwnStep) bool { return !own.Neutral }
 	switch {
-	case !w.Can.Has(profile.Stepping) || !slices.ContainsFunc(w.Own, disturbs):
+	case !w.Can.Has(profile.Stepping) || w.Can.Has(profile.Auditing) || !slices.ContainsFunc(w.Own, disturbs):
 	case w.OneIn(4):
 		w.Own = slices.DeleteFunc(w.Own, disturbs)
 	default:
@@ -62,7 +66,7 @@ func (w *writer) weightedOps(factor func() int) []trace.Op {
 	ops := make([]trace.Op, 0, 256)
 	for _, op := range trace.Ops() {
 		weight := w.Weight(op)
-		if weight == kinds.Never || w.without.Has(op) {
+		if weight == kinds.Never || w.without.Has(op) || !w.takes(op) {
 			continue
 		}
 		for range weight * factor() {

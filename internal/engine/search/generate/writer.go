@@ -19,6 +19,7 @@ type writer struct {
 	draft   kinds.Draft
 	steps   []trace.Step
 	without profile.Without
+	takes   func(trace.Op) bool
 
 	guide      *guide
 	candidates int

@@ -1,0 +1,105 @@
+package conformance
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/klog/v2"
+
+	"github.com/queueconform/queueconform/target"
+)
+
+// Audit looks for a parked pod that fits. A dry run raises the alarm, and only a placement confirms it.
+func (c *cluster) Audit() (audit target.Audit) {
+	atRest := c.settle()
+	audit.Pods = c.places()
+	if atRest && c.oracle.stirred {
+		audit.Examined, audit.Stranded = c.examine()
+		c.oracle.stirred = false
+	}
+	audit.Notes, c.oracle.notes = c.oracle.notes, nil
+	return audit
+}
+
+func (c *cluster) examine() (examined int, _ *target.Stranded) {
+	byName := func(a, b *wait) int { return cmp.Compare(a.pod.Name, b.pod.Name) }
+	for _, w := range slices.SortedFunc(maps.Values(c.oracle.waits), byName) {
+		if !c.waiting(w) || !slices.ContainsFunc(w.plugins.UnsortedList(), c.suite.blames) {
+			continue
+		}
+		examined++
+		node, ended := c.oracle.fit(w)
+		if node == "" || !c.suite.blames(ended.plugin) {
+			continue
+		}
+		// The cause is named now, since other things may happen while the pod waits.
+		stranded := c.blame(w.pod, ended)
+		outcome := c.confirm(w, stranded)
+		c.oracle.notes = append(c.oracle.notes, "alarm, "+outcome)
+		if outcome == confirmed {
+			return examined, stranded
+		}
+	}
+	return examined, nil
+}
+
+// waiting reports whether a pod is still parked for the same refusal.
+func (c *cluster) waiting(w *wait) bool {
+	return c.oracle.waits[w.pod.UID] == w && slices.ContainsFunc(c.queue.UnschedulablePods(), func(p *v1.Pod) bool { return p.UID == w.pod.UID })
+}
+
+const confirmed = "confirmed by a placement"
+
+// confirm gives timers as long as the queue's timeout to wake a pod, and then activates it. It says what came of that.
+func (c *cluster) confirm(w *wait, stranded *target.Stranded) (outcome string) {
+	timeout := c.cfg.Settings.MaxUnschedulable
+	end := time.Now().Add(timeout)
+	for nap := time.Second; time.Now().Before(end); nap *= 2 {
+		time.Sleep(min(nap, time.Until(end)))
+		c.settle()
+		if !c.waiting(w) {
+			return "but the pod was woken in time"
+		}
+		if node, _ := c.oracle.fit(w); node == "" {
+			return "but the room was gone in time"
+		}
+	}
+	c.queue.Activate(klog.FromContext(c.ctx), map[string]*v1.Pod{w.pod.Name: w.pod})
+	c.settle()
+	if pod, ok := c.server.find(pods.resource, w.pod.Namespace, w.pod.Name).(*v1.Pod); ok && pod.Spec.NodeName != "" {
+		stranded.Node = pod.Spec.NodeName
+		stranded.Story = "parked for " + timeout.String() + ": " + stranded.Story
+		return confirmed
+	}
+	outcome = "but the attempt found no node"
+	c.attempts.locked(func() {
+		if c.attempts.filtered.Has(w.pod.UID) {
+			outcome = "but the pod was held at Reserve, Permit or PreBind"
+		}
+	})
+	return outcome
+}
+
+func (c *cluster) places() map[string]string {
+	places := map[string]string{}
+	for _, pod := range stored[*v1.Pod](c.server, pods.resource) {
+		switch w := c.oracle.waits[pod.UID]; {
+		case pod.DeletionTimestamp != nil:
+			places[pod.Name] = "leaving " + pod.Spec.NodeName
+		case pod.Spec.NodeName != "":
+			places[pod.Name] = "on " + pod.Spec.NodeName
+		case w != nil:
+			places[pod.Name] = "refused by " + strings.Join(sets.List(w.plugins), " and ")
+		case c.assumed(pod):
+			places[pod.Name] = "assumed"
+		default:
+			places[pod.Name] = "pending"
+		}
+	}
+	return places
+}

@@ -1,0 +1,111 @@
+package conformance
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	fwk "k8s.io/kube-scheduler/framework"
+)
+
+// The name of a write comes from its objects and not from the scheduler's events, which differ between releases.
+
+// name returns what a write is called in the id of a finding about a pod, such as NodeAdd or AssignedPodLabel.
+func (w *write) name(about *v1.Pod) string {
+	pod, isPod := w.subject().(*v1.Pod)
+	switch {
+	case !isPod:
+		return w.kind() + w.aspect()
+	case pod.UID == about.UID:
+		return "TargetPod" + w.aspect()
+	case pod.Spec.NodeName != "":
+		return "AssignedPod" + w.aspect()
+	default:
+		return "UnscheduledPod" + w.aspect()
+	}
+}
+
+func (w *write) kind() string {
+	return cmp.Or(w.subject().GetObjectKind().GroupVersionKind().Kind, reflect.TypeOf(w.subject()).Elem().Name())
+}
+
+const otherAspect = "Update"
+
+func (w *write) aspect() string {
+	switch {
+	case w.before == nil:
+		return "Add"
+	case w.after == nil:
+		return "Delete"
+	case !maps.Equal(w.before.GetLabels(), w.after.GetLabels()):
+		return "Label"
+	}
+	switch before := w.before.(type) {
+	case *v1.Node:
+		if equality.Semantic.DeepEqual(before.Spec, w.after.(*v1.Node).Spec) {
+			return "Allocatable"
+		}
+		return "Taint"
+	case *v1.Pod:
+		return podAspect(before, w.after.(*v1.Pod))
+	default:
+		return otherAspect
+	}
+}
+
+func podAspect(before, after *v1.Pod) string {
+	switch {
+	case before.Spec.NodeName != after.Spec.NodeName:
+		return "Add"
+	case (before.DeletionTimestamp == nil) != (after.DeletionTimestamp == nil):
+		return "Terminate"
+	case len(before.Spec.Tolerations) != len(after.Spec.Tolerations):
+		return "Toleration"
+	case len(before.Spec.SchedulingGates) != len(after.Spec.SchedulingGates):
+		return "Ungate"
+	case !before.Spec.Containers[0].Resources.Requests.Cpu().Equal(*after.Spec.Containers[0].Resources.Requests.Cpu()):
+		return "Resize"
+	case before.Status.NominatedNodeName != "" && before.Status.NominatedNodeName != after.Status.NominatedNodeName:
+		return "Nomination"
+	case !maps.Equal(before.Annotations, after.Annotations):
+		return "Annotation"
+	default:
+		return otherAspect
+	}
+}
+
+// matters is false of what the scheduler notes in a pod's status after each attempt, which is most of all writes.
+func (w *write) matters() bool {
+	_, isPod := w.subject().(*v1.Pod)
+	return !isPod || w.aspect() != otherAspect
+}
+
+// eventsFor returns the events of a write by which a pod could have been woken.
+func (w *write) eventsFor(pod *v1.Pod) (events []event) {
+	switch subject := w.subject().(type) {
+	case *v1.Namespace, *v1.Node:
+		return w.told
+	case *v1.Pod:
+		if subject.UID != pod.UID || w.before == nil || w.after == nil {
+			return w.told
+		}
+		// The queue makes these itself.
+		for _, e := range changesToTarget(subject, w.before.(*v1.Pod)) {
+			events = append(events, event{e, w.before, w.after})
+		}
+		return events
+	}
+	if len(w.told) > 0 {
+		return w.told
+	}
+	// The scheduler listens to other kinds only as far as some plugin has registered.
+	e := event{fwk.ClusterEvent{Resource: fwk.EventResource(w.kind()), ActionType: fwk.Update}, w.before, w.after}
+	if w.before == nil {
+		e.ActionType = fwk.Add
+	} else if w.after == nil {
+		e.ActionType = fwk.Delete
+	}
+	return []event{e}
+}

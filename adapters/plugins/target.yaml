@@ -1,0 +1,3 @@
+# kube-scheduler with its real plugins, on an API server in memory.
+buildsOn: [kube]
+advice: To check your own plugin, give it to the suite in conform_test.go, as docs/plugins.md shows.

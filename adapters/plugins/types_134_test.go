@@ -1,0 +1,12 @@
+//go:build kube134
+
+package conformance
+
+import "k8s.io/kubernetes/pkg/scheduler/framework"
+
+type (
+	anyPlugin       = framework.Plugin
+	handle          = framework.Handle
+	nominatingInfo  = framework.NominatingInfo
+	preFilterResult = framework.PreFilterResult
+)
