@@ -53,7 +53,7 @@ func (j *Judge) Step(step trace.Step, outcome observation.Outcome) []finding.Vio
 		j.forget()
 	}
 	objections := j.calls(outcome.Replies)
-	if outcome.Replies[0].NoRoom {
+	if outcome.Replies[0].NoRoom { // An assume that finds no room is a rejection.
 		step = trace.Step{Op: trace.Fail, Pod: step.Pod, Plugins: trace.FitPlugin.Set()}
 	}
 	j.pass.Model.Apply(step)

@@ -158,7 +158,8 @@ func (s *Sighting) stayed() bool {
 	return s.wrongPool() && (parked && (s.timed() || s.From.Place != trace.Gone) || unmoved && s.Op == trace.Activate)
 }
 
-// roused: it should be waiting for a wake, and is in another pool. A pod whose gate is still closed waits for that.
+// roused: it should be waiting for a wake, and is in another pool, be it woken or never parked.
+// A pod whose gate is still closed waits for that.
 func (s *Sighting) roused() bool {
 	stillGated := s.Want.Place == trace.Gated && s.From.Place == trace.Gated && s.Want.Closed == 0
 	return s.wrongPool() && !s.stayed() && (s.Want.Place == trace.Unschedulable || stillGated)
@@ -173,6 +174,7 @@ func (s *Sighting) pastGates() bool {
 }
 
 // timed reports whether time, rather than the step, should have moved the pod or not.
+// A pod is overdue only if the clock has just passed the timeout of its stay among the parked.
 func (s *Sighting) timed() bool { return s.Op == trace.Advance || s.Want.Overdue }
 
 // objectTo objects to a pod's place.

@@ -36,7 +36,7 @@ type Kind struct {
 	// the pod before the call has returned, so the two are judged as concurrent.
 	Requeues func(trace.Step) bool
 
-	// Call does the cluster's part of a step that applies, and returns the queue's part.
+	// Call does the cluster's part of a step that applies, and returns the queue's part, which package execute makes.
 	Call func(*caller.Caller, trace.Step) caller.Call
 
 	Draw Drawing
