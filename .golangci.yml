@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [real]
+  build-tags: [real, controlplane]
 linters:
   default: standard
   enable: [copyloopvar, depguard, errorlint, intrange, misspell, nilerr, revive, unconvert, unparam, usestdlibvars]

@@ -12,6 +12,7 @@ ignore (
 	./adapters/workqueue
 	./internal/selfcheck/bench/keys
 	./internal/selfcheck/bench/kube
+	./internal/selfcheck/plugins
 )
 
 require (

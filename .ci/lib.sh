@@ -21,8 +21,8 @@ generate() {
 	go -C "$2" mod edit -replace "github.com/queueconform/queueconform=$root"
 }
 
-# with_benchmarks DIR FOLDER adds a folder of benchmarks to a generated module. Its name lets it import internal packages.
-with_benchmarks() {
-	cp "internal/selfcheck/bench/$2"/*.go "$1"
-	go -C "$1" mod edit -module github.com/queueconform/queueconform/benchmarks
+# with_checks DIR FOLDER adds a folder of internal/selfcheck to a generated module. Its new name lets it import internal packages.
+with_checks() {
+	cp "internal/selfcheck/$2"/*.go "$1"
+	go -C "$1" mod edit -module github.com/queueconform/queueconform/checks
 }

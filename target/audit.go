@@ -29,4 +29,6 @@ type Stranded struct {
 	Plugin, Event, Reason string
 	// Story says what became of the event, and Details says more.
 	Story, Details string
+	// Evidence, if set, returns files that show the fault without the suite, by their names.
+	Evidence func() map[string]string
 }

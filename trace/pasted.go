@@ -10,7 +10,7 @@ import (
 var annotation = regexp.MustCompile(`(\s(<-|←)|←|\s\(drain\)|\s\s[\w-]+:\s).*`)
 
 // gaugeColumn is where a replay's gauges start if it shows no pod. In an expect line those would be claims.
-var gaugeColumn = regexp.MustCompile(`\s\s[\w-]+\.[\w.-]+=.*`)
+var gaugeColumn = regexp.MustCompile(`\s\s(plugin\.\w+|[\w-]+\.(active|backoff|unschedulable|gated|incomplete|pending))[={].*`)
 
 // stripAnnotation leaves the step of a line that was pasted from a report.
 func stripAnnotation(line string) string {

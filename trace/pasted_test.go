@@ -19,6 +19,7 @@ func TestStepsPastedFromAReport(t *testing.T) {
 		"  add a hold  a: gated  pending.gated=1\n  delete a       pending.gated=1 (want 0)":   "add a hold\ndelete a",
 		"  add a  a: active\n  pop and event node and delete a  a: gone  <- race/outcome:x":    "add a\npop\nand event node\nand delete a",
 		"expect pending.gated=1  pending.active=0  a: gated  pending.gated=1  <- expect:unmet": "expect pending.gated=1 pending.active=0",
+		"do quota red  spec.pods=1  local.active=1":                                            "do quota red spec.pods=1",
 		"add and hold\nnominate and pop\nadd and and pop":                                      "add and hold\nnominate and pop\nadd and\nand pop",
 	} {
 		if diff := cmp.Diff(parse(t, want), parse(t, pasted), ignoreLines); diff != "" {

@@ -33,12 +33,13 @@ func (c *cluster) examine() (examined int, _ *target.Stranded) {
 			continue
 		}
 		examined++
-		node, ended := c.oracle.fit(w)
-		if node == "" || !c.suite.blames(ended.plugin) {
+		ended, fits := c.oracle.fit(w, c.suite.blames)
+		if !fits {
 			continue
 		}
 		// The cause is named now, since other things may happen while the pod waits.
-		stranded := c.blame(w.pod, ended)
+		stranded, pod, history := c.blame(w.pod, ended), w.pod, c.history
+		stranded.Evidence = func() map[string]string { return c.evidence(pod, history) }
 		outcome := c.confirm(w, stranded)
 		c.oracle.notes = append(c.oracle.notes, "alarm, "+outcome)
 		if outcome == confirmed {
@@ -65,7 +66,7 @@ func (c *cluster) confirm(w *wait, stranded *target.Stranded) (outcome string) {
 		if !c.waiting(w) {
 			return "but the pod was woken in time"
 		}
-		if node, _ := c.oracle.fit(w); node == "" {
+		if _, fits := c.oracle.fit(w, c.suite.blames); !fits {
 			return "but the room was gone in time"
 		}
 	}

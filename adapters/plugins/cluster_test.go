@@ -27,17 +27,23 @@ type cluster struct {
 	// busy says that a turn of the scheduling loop has not ended.
 	busy   atomic.Bool
 	oracle oracle
+	// follow is told of each write that has been delivered.
+	follow func(*write)
+	// history holds the writes of steps and controllers, and lagged says that a step has held something back.
+	history []*write
+	lagged  bool
 }
 
-func newCluster(s suite, cfg target.Config) (_ *cluster, err error) {
+func newCluster(s suite, kinds []*kind, served catalog, cfg target.Config) (_ *cluster, err error) {
 	if err := prepareProcess(cfg.Features); err != nil {
 		return nil, err
 	}
-	c := &cluster{suite: s, cfg: cfg, kinds: s.kinds(), server: newServer(), lags: lags{resources: sets.New[apiResource]()}}
+	c := &cluster{suite: s, cfg: cfg, kinds: kinds, server: newServer(served), lags: lags{resources: sets.New[apiResource]()}}
 	if c.instance, err = start(klog.NewContext(context.Background(), newLogger(cfg)), s, cfg, c.server); err != nil {
 		return nil, err
 	}
-	c.oracle = newOracle(c.instance)
+	c.oracle = oracle{dryRun: newDryRun(c.instance), blind: s.Stateful}
+	c.follow = c.oracle.follow
 	return c, nil
 }
 
@@ -65,7 +71,7 @@ func (c *cluster) settle() (atRest bool) {
 		if c.turn() {
 			continue
 		}
-		if err := c.server.reconcile(); err != nil {
+		if err := c.record(c.server.reconcile); err != nil {
 			c.cfg.Log("a controller failed: " + err.Error())
 		}
 		switch {
@@ -79,6 +85,14 @@ func (c *cluster) settle() (atRest bool) {
 		}
 	}
 	return false
+}
+
+// record notes the writes that a function makes while the scheduler is at rest.
+func (c *cluster) record(writes func() error) error {
+	before := len(c.server.undelivered())
+	err := writes()
+	c.history = append(c.history, c.server.undelivered()[before:]...)
+	return err
 }
 
 // deliver shows each write that is due to each watch in turn, and reports whether there was one.
@@ -96,7 +110,7 @@ func (c *cluster) deliver() (delivered bool) {
 			synctest.Wait()
 		}
 		change.told = append(change.told, c.queue.told()...)
-		c.oracle.follow(change)
+		c.follow(change)
 	}
 }
 

@@ -7,8 +7,6 @@ import (
 	"k8s.io/kubernetes/pkg/apis/core/validation"
 )
 
-var coreKinds = []*kind{nodes, namespaces, pods}
-
 // gpu is an extended resource, which a node or a device class can offer.
 const gpu = "example.com/gpu"
 

@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
 	fwk "k8s.io/kube-scheduler/framework"
-	"k8s.io/kubernetes/pkg/scheduler/apis/config"
 	"k8s.io/kubernetes/pkg/scheduler/backend/cache"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 )
@@ -42,7 +41,7 @@ func newDryRun(in *instance) dryRun {
 	}
 	for _, plugin := range in.profile.EnqueueExtensions() {
 		pre, ok := plugin.(preFilter)
-		if ok && slices.ContainsFunc(enabled.PreFilter.Enabled, func(p config.Plugin) bool { return p.Name == plugin.Name() }) {
+		if ok && enables(enabled.PreFilter, plugin.Name()) {
 			d.preFilters[plugin.Name()] = pre
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	fwk "k8s.io/kube-scheduler/framework"
 )
 
@@ -17,7 +18,7 @@ func (w *write) name(about *v1.Pod) string {
 	pod, isPod := w.subject().(*v1.Pod)
 	switch {
 	case !isPod:
-		return w.kind() + w.aspect()
+		return kindName(w.subject()) + w.aspect()
 	case pod.UID == about.UID:
 		return "TargetPod" + w.aspect()
 	case pod.Spec.NodeName != "":
@@ -27,11 +28,14 @@ func (w *write) name(about *v1.Pod) string {
 	}
 }
 
-func (w *write) kind() string {
-	return cmp.Or(w.subject().GetObjectKind().GroupVersionKind().Kind, reflect.TypeOf(w.subject()).Elem().Name())
+func kindName(o object) string {
+	return cmp.Or(o.GetObjectKind().GroupVersionKind().Kind, reflect.TypeOf(o).Elem().Name())
 }
 
-const otherAspect = "Update"
+// eventResource returns the name by which a plugin registers for a custom resource.
+func eventResource(r apiResource) string { return r.Resource + "." + r.Version + "." + r.Group }
+
+const terminateAspect, resizeAspect, otherAspect = "Terminate", "Resize", "Update"
 
 func (w *write) aspect() string {
 	switch {
@@ -60,13 +64,13 @@ func podAspect(before, after *v1.Pod) string {
 	case before.Spec.NodeName != after.Spec.NodeName:
 		return "Add"
 	case (before.DeletionTimestamp == nil) != (after.DeletionTimestamp == nil):
-		return "Terminate"
+		return terminateAspect
 	case len(before.Spec.Tolerations) != len(after.Spec.Tolerations):
 		return "Toleration"
 	case len(before.Spec.SchedulingGates) != len(after.Spec.SchedulingGates):
 		return "Ungate"
 	case !before.Spec.Containers[0].Resources.Requests.Cpu().Equal(*after.Spec.Containers[0].Resources.Requests.Cpu()):
-		return "Resize"
+		return resizeAspect
 	case before.Status.NominatedNodeName != "" && before.Status.NominatedNodeName != after.Status.NominatedNodeName:
 		return "Nomination"
 	case !maps.Equal(before.Annotations, after.Annotations):
@@ -101,7 +105,10 @@ func (w *write) eventsFor(pod *v1.Pod) (events []event) {
 		return w.told
 	}
 	// The scheduler listens to other kinds only as far as some plugin has registered.
-	e := event{fwk.ClusterEvent{Resource: fwk.EventResource(w.kind()), ActionType: fwk.Update}, w.before, w.after}
+	e := event{fwk.ClusterEvent{Resource: fwk.EventResource(kindName(w.subject())), ActionType: fwk.Update}, w.before, w.after}
+	if _, isCustom := w.subject().(*unstructured.Unstructured); isCustom {
+		e.Resource = fwk.EventResource(eventResource(w.resource))
+	}
 	if w.before == nil {
 		e.ActionType = fwk.Add
 	} else if w.after == nil {

@@ -1,19 +1,19 @@
 package conformance
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"testing/synctest"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/dynamic/dynamicinformer"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/pkg/scheduler"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
-	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
 
 	"github.com/queueconform/queueconform/target"
 )
@@ -38,26 +38,31 @@ func start(ctx context.Context, s suite, cfg target.Config, api *server) (*insta
 	if err != nil {
 		return nil, err
 	}
-	registry := frameworkruntime.Registry{
-		vetoName: func(context.Context, runtime.Object, handle) (anyPlugin, error) { return veto{}, nil },
+	customClient, err := dynamic.NewForConfig(api.config(false))
+	if err != nil {
+		return nil, err
 	}
-	maps.Copy(registry, s.Plugins)
 	in, client := &instance{}, api.client()
 	in.ctx, in.cancel = context.WithCancel(ctx)
 	factory := informers.NewSharedInformerFactory(client, never)
-	in.scheduler, err = scheduler.New(withoutMetrics{in.ctx}, client, factory, nil,
-		func(string) recorder { return &events.FakeRecorder{} },
+	customFactory := dynamicinformer.NewDynamicSharedInformerFactory(customClient, never)
+	options := append([]scheduler.Option{
+		scheduler.WithKubeConfig(api.config(true)),
 		scheduler.WithProfiles(profile),
-		scheduler.WithFrameworkOutOfTreeRegistry(registry),
+		scheduler.WithFrameworkOutOfTreeRegistry(s.registry()),
 		scheduler.WithParallelism(1),
-		scheduler.WithPodInitialBackoffSeconds(int64(cfg.Settings.InitialBackoff/time.Second)),
-		scheduler.WithPodMaxBackoffSeconds(int64(cfg.Settings.MaxBackoff/time.Second)),
+		scheduler.WithPodInitialBackoffSeconds(int64(cfg.Settings.InitialBackoff / time.Second)),
+		scheduler.WithPodMaxBackoffSeconds(int64(cfg.Settings.MaxBackoff / time.Second)),
 		// The flush would hide a fault that came just before it. An activation takes its place.
 		scheduler.WithPodMaxInUnschedulablePodsDuration(never),
-	)
-	if err != nil {
+	}, s.Options...)
+	silent := func(string) recorder { return &events.FakeRecorder{} }
+	if in.scheduler, err = scheduler.New(withoutMetrics{in.ctx}, client, factory, customFactory, silent, options...); err != nil {
 		in.cancel()
 		return nil, err
+	}
+	if s.Adjust != nil {
+		s.Adjust(in.scheduler)
 	}
 	in.scheduler.StopEverything = in.ctx.Done()
 	in.profile = in.scheduler.Profiles[profile.SchedulerName]
@@ -66,12 +71,17 @@ func start(ctx context.Context, s suite, cfg target.Config, api *server) (*insta
 	in.attempts = followAttempts(in.scheduler, api)
 
 	factory.Start(in.ctx.Done())
+	customFactory.Start(in.ctx.Done())
 	in.queue.Run(klog.FromContext(ctx))
 	if dispatcher := in.scheduler.APIDispatcher; dispatcher != nil {
 		dispatcher.Run(klog.FromContext(ctx))
 	}
 	synctest.Wait()
-	return in, in.scheduler.WaitForHandlersSync(in.ctx)
+	if err := cmp.Or(api.failure(), in.scheduler.WaitForHandlersSync(in.ctx)); err != nil {
+		in.stop()
+		return nil, err
+	}
+	return in, nil
 }
 
 func (in *instance) stop() {

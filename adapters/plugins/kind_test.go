@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/kubernetes/pkg/api/legacyscheme"
@@ -48,17 +49,21 @@ func fixed[T object](spelling string, set func(o T, value string)) attribute {
 
 // labelled returns an attribute that is a label.
 func labelled(spelling, label string) attribute {
-	return mutable(spelling, func(o object, value string) {
-		labels := o.GetLabels()
-		if labels == nil {
-			labels = map[string]string{}
-		}
-		labels[label] = value
-		if value == none {
-			delete(labels, label)
-		}
-		o.SetLabels(labels)
-	})
+	return mutable(spelling, func(o object, value string) { setLabel(o, label, value) })
+}
+
+func setLabel(o object, key, value string) { o.SetLabels(with(o.GetLabels(), key, value)) }
+
+func setAnnotation(o object, key, value string) {
+	o.SetAnnotations(with(o.GetAnnotations(), key, value))
+}
+
+func with(marks map[string]string, key, value string) map[string]string {
+	marks = labels.Merge(marks, labels.Set{key: value})
+	if value == none {
+		delete(marks, key)
+	}
+	return marks
 }
 
 // The values that many attributes have.

@@ -15,6 +15,8 @@ import (
 // not be the write after which the pod fits: another plugin may object for a while longer.
 type oracle struct {
 	dryRun
+	// blind says that no plugin may be asked. Any parked pod might then fit.
+	blind bool
 	waits map[types.UID]*wait
 	// last is the latest write that a plugin might care for, and stirred says that one has come since the last audit.
 	last    *write
@@ -44,8 +46,6 @@ type objection struct {
 
 func (o objection) stands() bool { return o.status != nil && o.endedBy == nil }
 
-func newOracle(in *instance) oracle { return oracle{dryRun: newDryRun(in)} }
-
 // follow takes in a write that has just been delivered.
 func (o *oracle) follow(change *write) {
 	matters := change.matters()
@@ -67,7 +67,7 @@ func (o *oracle) follow(change *write) {
 			}
 		}
 		w.refusal, o.waits[r.pod.UID] = r, w
-		if len(r.plugins) == 0 || !isNew && !matters {
+		if o.blind || len(r.plugins) == 0 || !isNew && !matters {
 			continue
 		}
 		if nodes == nil {
@@ -120,21 +120,25 @@ func objectionOf(plugin string, answer *fwk.Status) objection {
 	return objection{plugin: plugin, status: answer}
 }
 
-// fit returns a node that a parked pod could be placed on, or "", and the objection that kept it from there.
-func (o *oracle) fit(w *wait) (node string, ended objection) {
+// fit reports whether a parked pod could be placed, and returns the objection that kept it from there.
+func (o *oracle) fit(w *wait, blames func(plugin string) bool) (ended objection, fits bool) {
+	if o.blind {
+		plugins := sets.List(w.plugins)
+		return objection{plugin: plugins[slices.IndexFunc(plugins, blames)]}, true
+	}
 	if !slices.ContainsFunc(slices.Collect(maps.Values(w.objections)), func(o objection) bool { return !o.stands() }) {
-		return "", ended
+		return ended, false
 	}
 	nodes := o.nodes()
 	ask := o.together(w.pod)
 	for _, info := range nodes {
-		node, ended = info.Node().Name, w.objections[info.Node().Name]
+		ended = w.objections[info.Node().Name]
 		if w.gated {
 			ended = w.objections[anyNode]
 		}
-		if !ended.stands() && ask(info).IsSuccess() {
-			return node, ended
+		if !ended.stands() && blames(ended.plugin) && ask(info).IsSuccess() {
+			return ended, true
 		}
 	}
-	return "", ended
+	return ended, false
 }

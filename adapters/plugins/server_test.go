@@ -1,7 +1,9 @@
 package conformance
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"sync"
@@ -27,15 +29,36 @@ type apiResource = schema.GroupVersionResource
 
 // server is an API server in memory. Its watches show a write only when that is delivered.
 type server struct {
+	catalog catalog
+
 	mu      sync.Mutex
 	objects map[apiResource][]object
 	version int
 	watches []*watcher
 	// pending holds the writes that some watch has yet to show, oldest first.
 	pending []*write
+	// misuse is the first request that shows the suite to be wrongly declared.
+	misuse error
 }
 
-func newServer() *server { return &server{objects: map[apiResource][]object{}} }
+func newServer(served catalog) *server {
+	return &server{catalog: served, objects: map[apiResource][]object{}}
+}
+
+func (s *server) fail(err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.misuse = cmp.Or(s.misuse, err)
+}
+
+func (s *server) failure() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.misuse
+}
+
+// serial spells a version so that files named for it sort in order.
+func serial(version int) string { return fmt.Sprintf("%04d", version) }
 
 // all returns the objects of a resource, oldest first.
 func (s *server) all(resource apiResource) []object {
@@ -64,14 +87,14 @@ func (s *server) index(resource apiResource, namespace, name string) int {
 func (s *server) create(resource apiResource, o object) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	serial := strconv.Itoa(s.version + 1)
+	next := serial(s.version + 1)
 	if o.GetName() == "" {
-		o.SetName(o.GetGenerateName() + serial)
+		o.SetName(o.GetGenerateName() + next)
 	}
 	if s.index(resource, o.GetNamespace(), o.GetName()) >= 0 {
 		return apierrors.NewAlreadyExists(resource.GroupResource(), o.GetName())
 	}
-	o.SetUID(types.UID("uid-" + serial))
+	o.SetUID(types.UID("uid-" + next))
 	o.SetCreationTimestamp(metav1.Now())
 	s.objects[resource] = append(s.objects[resource], o)
 	s.commit(resource, nil, o)

@@ -15,11 +15,14 @@ func (c *cluster) Do(step string, words []string) (applied bool, err error) {
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
 	switch step {
 	case lag:
-		applied = c.lag(words[0])
+		applied, c.lagged = c.lag(words[0]), true
 	case catchUp:
 		applied = c.catchUp()
 	default:
-		applied, err = c.write(kindOf(c.kinds, step), words[0], words[1:])
+		err = c.record(func() (err error) {
+			applied, err = c.write(kindOf(c.kinds, step), words[0], words[1:])
+			return err
+		})
 	}
 	if applied {
 		c.settle()

@@ -1,18 +1,11 @@
 package conformance
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/kubernetes/pkg/scheduler/apis/config"
-	"k8s.io/kubernetes/pkg/scheduler/apis/config/scheme"
-	"k8s.io/kubernetes/pkg/scheduler/apis/config/validation"
+	"k8s.io/kubernetes/pkg/scheduler"
 	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
 
 	"github.com/queueconform/queueconform/target"
@@ -22,8 +15,23 @@ import (
 type suite struct {
 	// Plugins are your own, by name. If there are any, only they are blamed.
 	Plugins frameworkruntime.Registry
+	// Others are plugins that the profile needs, and that are not blamed.
+	Others frameworkruntime.Registry
 	// Config is a KubeSchedulerConfiguration. The flag --config beats it.
+	// Without either, your plugins run beside the default ones.
 	Config string
+
+	// Resources are the further kinds of object that your plugins read.
+	Resources []custom
+	// These are what your plugins read of pods and nodes, each as in "example.com/team=red|blue".
+	PodLabels, PodAnnotations, NodeLabels []string
+
+	// Stateful says that a PreEnqueue, PreFilter or Filter of yours changes something. There is
+	// then no dry run: after each step, time passes and the pods that your plugins refused are activated.
+	Stateful bool
+	// Options go to the scheduler's constructor, and Adjust may change what that returns.
+	Options []scheduler.Option
+	Adjust  func(*scheduler.Scheduler)
 }
 
 func (s suite) target() target.Target {
@@ -31,46 +39,21 @@ func (s suite) target() target.Target {
 	subscription := make(chan os.Signal, 1)
 	signal.Notify(subscription, syscall.SIGHUP)
 	signal.Stop(subscription)
+
+	kinds, err := s.kinds()
+	if err != nil {
+		return target.Target{New: func(target.Config) (target.Queue, error) { return nil, err }}
+	}
+	served := catalogOf(kinds)
 	return target.Target{
-		New:      func(cfg target.Config) (target.Queue, error) { return newCluster(s, cfg) },
+		New:      func(cfg target.Config) (target.Queue, error) { return newCluster(s, kinds, served, cfg) },
 		Features: featureGates(),
 		Traits:   target.Traits{WholeSeconds: true},
-		Steps:    stepsOf(s.kinds(), themes),
+		Steps:    stepsOf(kinds, append(s.ownThemes(kinds), themes...)),
 	}
-}
-
-func (s suite) kinds() []*kind {
-	return slices.Concat(coreKinds, storageKinds, deviceKinds)
 }
 
 // blames reports whether a plugin is among those that are checked.
 func (s suite) blames(plugin string) bool {
-	return plugin != vetoName && (len(s.Plugins) == 0 || s.Plugins[plugin] != nil)
-}
-
-const defaultConfig = `{"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration"}`
-
-// profile returns the first profile of the configuration. Its defaults depend on the feature gates, so those must be set.
-func (s suite) profile(given string) (profile config.KubeSchedulerProfile, err error) {
-	decoded, err := runtime.Decode(scheme.Codecs.UniversalDecoder(), []byte(cmp.Or(given, s.Config, defaultConfig)))
-	if err != nil {
-		return profile, fmt.Errorf("the scheduler's configuration: %w", err)
-	}
-	c, ok := decoded.(*config.KubeSchedulerConfiguration)
-	switch {
-	case !ok:
-		return profile, fmt.Errorf("the scheduler's configuration is a %T, not a KubeSchedulerConfiguration", decoded)
-	case len(c.Extenders) > 0:
-		return profile, errors.New("the scheduler's configuration has extenders, which the suite does not call; take them out")
-	}
-	c.APIVersion = "kubescheduler.config.k8s.io/v1"
-	if err := validation.ValidateKubeSchedulerConfiguration(c); err != nil {
-		return profile, fmt.Errorf("the scheduler's configuration: %w", err)
-	}
-	profile = c.Profiles[0]
-	// Scores refuse no pod, and break ties at random.
-	none := config.PluginSet{Disabled: []config.Plugin{{Name: "*"}}}
-	profile.Plugins.PreScore, profile.Plugins.Score = none, none
-	profile.Plugins.MultiPoint.Enabled = append(profile.Plugins.MultiPoint.Enabled, config.Plugin{Name: vetoName})
-	return profile, nil
+	return plugin != vetoName && s.Others[plugin] == nil && (len(s.Plugins) == 0 || s.Plugins[plugin] != nil)
 }

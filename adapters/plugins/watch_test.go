@@ -35,6 +35,7 @@ type watcher struct {
 	since     int
 	// ofPlugin says that a plugin opened it with a client of its own.
 	ofPlugin bool
+	selects  func(object) bool
 }
 
 // watch opens a watch from a version or, given none, from now.
@@ -45,19 +46,20 @@ func (s *server) watch(resource apiResource, namespace, version string, ofPlugin
 	if err != nil {
 		since = s.version
 	}
-	w := &watcher{watch.NewRaceFreeFake(), resource, namespace, since, ofPlugin}
+	w := &watcher{watch.NewRaceFreeFake(), resource, namespace, since, ofPlugin, func(object) bool { return true }}
 	s.watches = append(s.watches, w)
 	return w
 }
 
 func (w *watcher) show(change *write) {
+	was, is := change.before != nil && w.selects(change.before), change.after != nil && w.selects(change.after)
 	switch {
-	case change.before == nil:
-		w.Add(change.after)
-	case change.after == nil:
-		w.Delete(change.before)
-	default:
+	case was && is:
 		w.Modify(change.after)
+	case is:
+		w.Add(change.after)
+	case was:
+		w.Delete(change.before)
 	}
 }
 
@@ -76,6 +78,12 @@ func (s *server) announce(change *write) {
 	defer s.mu.Unlock()
 	change.shownToPlugins = true
 	s.pending = append(s.pending, change)
+}
+
+func (s *server) undelivered() []*write {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.pending)
 }
 
 // next takes the oldest write that is due, and the watches that are to show it, those of plugins first.

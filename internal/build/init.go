@@ -30,15 +30,9 @@ func Init(ctx context.Context, spec Spec, dir string, opts Options) (advice stri
 	if err != nil {
 		return "", err
 	}
-	written, clause := files{}, "package "+packageIn(dir)
-	for name, text := range adapter {
-		if !strings.HasPrefix(name, "conform_") {
-			name = "conform_" + name
-		}
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return "", fmt.Errorf("%s exists, and init overwrites nothing; move it or choose another folder", filepath.Join(dir, name))
-		}
-		written[name] = packageClause.ReplaceAllLiteralString(text, clause)
+	written, kept, err := placeIn(dir, adapter, spec.target.Yours)
+	if err != nil {
+		return "", err
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
@@ -57,7 +51,9 @@ func Init(ctx context.Context, spec Spec, dir string, opts Options) (advice stri
 		return "", err
 	}
 	advice = fmt.Sprintf("Wrote %d files. As they stand, they check %s itself.\n", len(written), spec.Name)
-	if spec.target.Advice != "" {
+	if kept {
+		advice = fmt.Sprintf("Wrote %d files, and kept your %s.\n", len(written), spec.target.Yours)
+	} else if spec.target.Advice != "" {
 		advice += spec.target.Advice + "\n"
 	}
 	if len(h.vendor.modules) > 0 && written["go.mod"] != "" {
@@ -69,6 +65,28 @@ func Init(ctx context.Context, spec Spec, dir string, opts Options) (advice stri
 	}
 	commands = append(commands, "conform run .")
 	return advice + fmt.Sprintf("Then, in %s, run:\n\n\t%s\n", dir, strings.Join(commands, "\n\t")), written.write(dir)
+}
+
+// placeIn returns an adapter's files as they would stand in a folder. If the file named yours
+// is there already, it is kept, and the others join its package.
+func placeIn(dir string, adapter files, yours string) (placed files, kept bool, err error) {
+	placed, pkg := files{}, packageIn(dir)
+	if file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, yours), nil, parser.PackageClauseOnly); err == nil {
+		pkg, kept = file.Name.Name, true
+	}
+	for name, text := range adapter {
+		if !strings.HasPrefix(name, "conform_") {
+			name = "conform_" + name
+		}
+		if kept && name == yours {
+			continue
+		}
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return nil, false, fmt.Errorf("%s exists, and init overwrites nothing; move it or choose another folder", filepath.Join(dir, name))
+		}
+		placed[name] = packageClause.ReplaceAllLiteralString(text, "package "+pkg)
+	}
+	return placed, kept, nil
 }
 
 // revendor returns the command, if one is needed, that brings a module's vendor folder up to its go.mod.

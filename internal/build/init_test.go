@@ -3,6 +3,8 @@ package build
 import (
 	"path/filepath"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 // tree writes files into a new folder.
@@ -34,5 +36,17 @@ func TestInitJoinsThePackageThatGoSees(t *testing.T) {
 		if got := packageIn(filepath.Join(tree(t, c.tree), "q")); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
+	}
+}
+
+func TestInitKeepsOnlyTheFileThatIsYours(t *testing.T) {
+	adapter := files{"conform_test.go": "package conformance", "server_test.go": "package conformance"}
+	dir := tree(t, files{"conform_test.go": "package mine"})
+	placed, kept, err := placeIn(dir, adapter, "conform_test.go")
+	if diff := cmp.Diff(files{"conform_server_test.go": "package mine"}, placed); diff != "" || !kept || err != nil {
+		t.Errorf("kept %t, %v\n%s", kept, err, diff)
+	}
+	if _, _, err := placeIn(dir, adapter, ""); err == nil {
+		t.Error("a target with no such file overwrote it")
 	}
 }

@@ -51,6 +51,8 @@ type manifest struct {
 	Queue string
 	// Unmodelled matches, as FILE:FUNCTION, the functions of Queue that --cover counts apart.
 	Unmodelled *regexp.Regexp
+	// Yours names the file in which a user declares what to check. If it is there already, init keeps it.
+	Yours string
 	// BuildTime says how long a build may take, and Advice what to edit after init.
 	BuildTime, Advice string
 }

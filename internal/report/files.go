@@ -46,8 +46,26 @@ func (r *Report) SaveTraces(dir string) error {
 			return fmt.Errorf("saving %s: %w", f.ID, err)
 		}
 		f.File = path
+		if err := f.saveEvidence(); err != nil {
+			return fmt.Errorf("saving the evidence of %s: %w", f.ID, err)
+		}
 	}
 	return nil
+}
+
+// evidenceDir returns the folder beside a saved trace that holds its evidence.
+func (f Finding) evidenceDir() string { return strings.TrimSuffix(f.File, ".trace") + ".evidence" }
+
+// saveEvidence replaces the folder whole, since its script takes every manifest that it finds there.
+func (f Finding) saveEvidence() error {
+	if len(f.Evidence) == 0 {
+		return nil
+	}
+	errs := []error{os.RemoveAll(f.evidenceDir())}
+	for name, text := range f.Evidence {
+		errs = append(errs, write(filepath.Join(f.evidenceDir(), FileName(name)), []byte(text)))
+	}
+	return cmp.Or(errs...)
 }
 
 // Save writes a folder of traces for each target, and the reports of all in every format.

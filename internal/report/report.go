@@ -70,6 +70,8 @@ type Finding struct {
 	Details  string `json:"details,omitempty"`
 	// Plugin is the one that a finding of plugin/wake blames.
 	Plugin string `json:"plugin,omitempty"`
+	// Evidence holds files that show the fault without the suite, by their names. They are saved beside the trace.
+	Evidence map[string]string `json:"evidence,omitempty"`
 	// Reproduces says how often the trace fails, unless it is sequential and always does.
 	Reproduces string          `json:"reproduces,omitempty"`
 	Steps      int             `json:"steps"`

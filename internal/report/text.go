@@ -71,6 +71,9 @@ func (r *Report) Describe(f Finding) string {
 	}
 	if f.File != "" {
 		body = append(body, "saved:  "+f.File, "replay: "+r.ReplayCommand(f))
+		if len(f.Evidence) > 0 {
+			body = append(body, "for kubectl: "+f.evidenceDir())
+		}
 	}
 	b.WriteString(indent(strings.Join(body, "\n")))
 	return Plain(b.String())

@@ -14,7 +14,7 @@ const mostWatched = 2000
 // Given makes the pods that are passed to a queue, and watches that it leaves them as they are.
 type Given struct {
 	// shared turns all that off, for a queue that gets only the keys of the pods.
-	shared bool
+	shared  bool
 	watched []observation.Change
 	count   int
 	changed *observation.Change

@@ -90,7 +90,7 @@ func (j *Judge) gaugeValues() (values []finding.Value) {
 
 // detailed gives each violation a diff of the values that are wrong, if detail was asked for.
 func (j *Judge) detailed(violations []finding.Violation, values func() []finding.Value) []finding.Violation {
-	for i := 0; j.detail && i < len(violations); i++ {
+	for i := 0; j.pass.Detail && i < len(violations); i++ {
 		if violations[i].Details == "" {
 			violations[i].Details = diff(values())
 		}

@@ -15,15 +15,13 @@ type Judge struct {
 	can  profile.Capability
 	// invariants leaves out the rules that are none.
 	invariants bool
-	// detail asks for a diff with each violation.
-	detail bool
-	gauges map[*Rule]func(*Pass)
-	tally  finding.Tally
+	gauges     map[*Rule]func(*Pass)
+	tally      finding.Tally
 }
 
 // NewJudge returns a judge that holds a target with some capabilities to a model. Detail asks for a diff with each violation.
 func NewJudge(m reference.Model, can profile.Capability, detail bool) *Judge {
-	j := &Judge{pass: Pass{Model: m, checks: make([]int, len(all))}, can: can, detail: detail}
+	j := &Judge{pass: Pass{Model: m, Detail: detail, checks: make([]int, len(all))}, can: can}
 	j.invariants = j.pass.ledger() != nil
 	j.pass.census = census{&j.pass.Gauges.Pending, func(pool trace.Place) []model.Rank { return j.pass.Model.Counted(pool) }}
 	j.forget()

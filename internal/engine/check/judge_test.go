@@ -67,8 +67,8 @@ func byPriority(values ...float64) shown {
 	return s
 }
 
-func popOf(name string, generation int64) *observation.Pop {
-	return &observation.Pop{Versions: []model.Version{{Name: name, Generation: generation}}}
+func popOf(name string) *observation.Pop {
+	return &observation.Pop{Versions: []model.Version{{Name: name, Generation: 1}}}
 }
 
 // Each case is some steps, and what a queue shows after the last.
@@ -89,10 +89,10 @@ func TestTheIDOfEachObservation(t *testing.T) {
 		{steps: "add a; pop; delete a", can: profile.Listing, shown: shown{Listing: in(trace.InFlight)}},
 		{steps: "add a; pop; delete a", can: profile.Listing},
 
-		{steps: "add a; add b; pop", pop: popOf("a", 1)},
-		{steps: "add a; add b; pop", pop: popOf("b", 1), want: "order/pop:out-of-turn"},
-		{steps: "add a; add b hold; pop", pop: popOf("b", 1), want: "order/pop:not-poppable"},
-		{steps: "add a; update a label; pop", pop: popOf("a", 1), want: "order/latest:stale"},
+		{steps: "add a; add b; pop", pop: popOf("a")},
+		{steps: "add a; add b; pop", pop: popOf("b"), want: "order/pop:out-of-turn"},
+		{steps: "add a; add b hold; pop", pop: popOf("b"), want: "order/pop:not-poppable"},
+		{steps: "add a; update a label; pop", pop: popOf("a"), want: "order/latest:stale"},
 		{steps: "add a; pop", pop: &observation.Pop{}, want: "liveness/pop:blocked"},
 		{steps: "add a; pop", shown: shown{Popping: true}, want: "liveness/pop:blocked"},
 		{steps: "pop wait", shown: shown{Popping: true}},

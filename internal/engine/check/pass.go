@@ -27,6 +27,8 @@ type Pass struct {
 	Parted bool
 	// Draining says that nothing holds any pod back, and that the rest of the trace pops them all.
 	Draining bool
+	// Detail asks for what is dear to work out, and that only a report needs.
+	Detail bool
 
 	podsBefore []model.Pod
 	census     census

@@ -19,7 +19,11 @@ var PluginWake = &Rule{
 	State: func(p *Pass) {
 		p.Checked(p.After.Audit.Examined)
 		if s := p.After.Audit.Stranded; s != nil {
-			p.adopt(symptomOf(s), finding.Violation{About: s.Pod, Want: "on " + s.Node, Got: s.Story, Details: s.Details})
+			v := finding.Violation{About: s.Pod, Want: "on " + s.Node, Got: s.Story, Details: s.Details}
+			if p.Detail && s.Evidence != nil {
+				v.Evidence = s.Evidence()
+			}
+			p.adopt(symptomOf(s), v)
 		}
 	},
 }

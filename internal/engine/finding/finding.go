@@ -15,6 +15,8 @@ type Violation struct {
 	About, Want, Got string
 	// Details is a diff, a stack, or what the target logged.
 	Details string
+	// Evidence holds files that show the fault without the suite, by their names.
+	Evidence map[string]string
 	// Marks say what the trace is made of. There may be none, as when the process died.
 	Marks marks.Set
 }

@@ -36,9 +36,9 @@ func StepsOf(t target.Target) (steps OwnSteps, err error) {
 		if len(f) == 0 || len(f[0]) > 1 || step.Weight < 0 {
 			return nil, fmt.Errorf("the target's step %q needs one name, and no negative Weight", step.Form)
 		}
-		line := strings.Join(slices.Concat(f...), " ")
-		read, err := trace.Parse("step", []byte("do "+line))
-		if err != nil || len(read.Steps) > 1 || !slices.Equal(read.Steps[0].Words, strings.Fields(line)) {
+		words := strings.Fields(strings.Join(slices.Concat(f...), " "))
+		read, err := trace.Parse("step", []byte("do "+strings.Join(words, " ")))
+		if err != nil || len(read.Steps) > 1 || !slices.Equal(read.Steps[0].Words, words) {
 			return nil, fmt.Errorf("the target's step %q may hold only small letters, digits and - _ . / = , : in its words", step.Form)
 		}
 		steps = append(steps, OwnStep{Form: f, Weight: cmp.Or(step.Weight, 2), Neutral: step.Neutral, Theme: step.Theme, Opens: step.Opens})

@@ -21,6 +21,7 @@ var Suppositions = []Supposition{
 	{Trait: "NoBackoff", declare: func(t *model.Traits) { t.NoBackoff = true }},
 	{Trait: "NoTimeout", declare: func(t *model.Traits) { t.NoTimeout = true }},
 	{Trait: "NoHints", declare: func(t *model.Traits) { t.NoHints = true }},
+	{Trait: "DeleteWakes", declare: func(t *model.Traits) { t.DeleteWakes = true }},
 	{Trait: "ActiveCountsInFlight", declare: func(t *model.Traits) { t.ActiveCountsInFlight = true }},
 	{Trait: "FailClearsNomination", declare: func(t *model.Traits) { t.FailClearsNomination = true }},
 	{Trait: "FailKeepsPublished", declare: func(t *model.Traits) { t.FailKeepsPublished = true }},

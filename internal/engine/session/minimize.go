@@ -148,7 +148,7 @@ func describe(v finding.Violation, frames []finding.Frame) report.Finding {
 	}
 	return report.Finding{
 		ID: v.ID, Rule: rule.Name, Plugin: check.PluginOf(v.ID), Sentence: rule.Sentence,
-		Message: v.Message(), Details: v.Details,
+		Message: v.Message(), Details: v.Details, Evidence: v.Evidence,
 		Steps: v.Trace.Len(), Trace: v.Trace.String(), Frames: frames,
 	}
 }

@@ -1,0 +1,88 @@
+package conformance
+
+// script replays the manifests beside it. A manifest gives the UID of the object that
+// file N creates as uid-N, and the script puts in the one that the server has chosen.
+const script = `#!/usr/bin/env bash
+# Shows a pod that stays parked although it could run, beside a control pod that is woken.
+#
+#     bash reproduce.sh KUBECONFIG
+#
+# It needs a throwaway control plane: etcd, kube-scheduler, and a kube-apiserver with
+#     --disable-admission-plugins=ServiceAccount,TaintNodesByCondition,DefaultTolerationSeconds
+# Run no controller manager and no kubelet, since the manifests do their part. Nothing is cleaned up.
+#
+# It exits 0 if the pod was stranded, 1 if it was not, and 2 if it could not try.
+set -euo pipefail
+trap 'exit 2' ERR
+
+refuse() { echo "$1" >&2; exit 2; }
+[ $# = 1 ] && [ -f "$1" ] || refuse "usage: bash reproduce.sh KUBECONFIG, the file of a throwaway control plane"
+[ ! "$1" -ef "${HOME:-}/.kube/config" ] || refuse "that is your default kubeconfig; give the file of a throwaway control plane"
+kubeconfig=$(realpath -- "$1")
+cd -- "$(dirname -- "$0")"
+k() { kubectl --kubeconfig "$kubeconfig" "$@"; }
+
+nodes=$(k get nodes -o name)
+[ -z "$nodes" ] || refuse "this cluster has nodes, so it is no throwaway one"
+[ ! -f caveats.txt ] || cat caveats.txt
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+step=$work/step.yaml
+uids=
+k create -f control.yaml
+for file in [0-9]*.yaml; do
+	sleep 1 # The scheduler has its turn.
+	sed "$uids" "$file" >"$step"
+	echo "$file"
+	case $file in
+	*.create.yaml) uids+="s/: uid-${file%%.*}\$/: $(k create -f "$step" -o 'jsonpath={.metadata.uid}')/;" ;;
+	*.patch.yaml) k patch -f "$step" --type merge --patch-file "$step" ;;
+	*.status.yaml) k patch -f "$step" --type merge --patch-file "$step" --subresource status ;;
+	*.resize.yaml) k patch -f "$step" --type merge --patch-file "$step" --subresource resize ;;
+	*.terminate.yaml) k delete -f "$step" --wait=false ;;
+	*.delete.yaml)
+		k patch -f "$step" --type merge --patch '{"metadata": {"finalizers": null}}'
+		k delete -f "$step" --force --wait=false --ignore-not-found
+		;;
+	esac
+done
+
+# placed FILE waits for a pod to get a node, a little longer than the scheduler leaves one parked.
+placed() {
+	k wait -f "$1" --for 'jsonpath={.spec.nodeName}' --timeout 6m >/dev/null || { echo "$2 was not placed"; exit 1; }
+	echo "$2 waited $SECONDS s"
+}
+SECONDS=0
+k patch -f control-wakes.yaml --type merge --patch-file control-wakes.yaml
+placed control-wakes.yaml "the control pod"
+control=$SECONDS
+placed stranded.yaml "the pod of stranded.yaml"
+# The longest backoff is ten seconds.
+[ $((SECONDS - control)) -gt 15 ] || { echo "it was not stranded"; exit 1; }
+echo "it was stranded until the scheduler's periodic flush"
+`
+
+// control is a pod that is parked from the start, and that controlWakes wakes after the last step.
+const (
+	control = `apiVersion: v1
+kind: Pod
+metadata: {name: control, namespace: kube-public}
+spec:
+  schedulerName: %q
+  schedulingGates: [{name: example.com/control}]
+  tolerations: [{operator: Exists}]
+  containers: [{name: main, image: pause}]
+`
+	controlWakes = `apiVersion: v1
+kind: Pod
+metadata: {name: control, namespace: kube-public}
+spec: {schedulingGates: null}
+`
+)
+
+const priorityClass = `apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata: {name: %s}
+value: %d
+`

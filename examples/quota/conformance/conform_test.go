@@ -1,0 +1,22 @@
+package conformance
+
+import (
+	"testing"
+
+	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
+
+	"example.com/quota"
+	"github.com/queueconform/queueconform/props"
+)
+
+func TestConform(t *testing.T) {
+	props.Check(t, suite{
+		Plugins:   frameworkruntime.Registry{quota.Name: quota.New},
+		PodLabels: []string{quota.TeamLabel + "=red|blue"},
+		Resources: []custom{{
+			APIVersion: "example.com/v1", Kind: "Quota",
+			Names:  []string{"red", "blue"},
+			Fields: []string{"spec.pods=0|1|2"},
+		}},
+	}.target())
+}

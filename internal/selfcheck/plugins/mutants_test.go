@@ -1,0 +1,187 @@
+package conformance
+
+// The files of this folder stand beside the adapter of the target plugins: see .ci/lib.sh.
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/klog/v2"
+	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler"
+	"k8s.io/kubernetes/pkg/scheduler/apis/config"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
+
+	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/search/generate"
+	"github.com/queueconform/queueconform/internal/selfcheck/bench"
+	"github.com/queueconform/queueconform/trace"
+)
+
+var mutantTraces = flag.Int("mutants", 0, "hunt the mutants of the real plugins with `N` traces")
+
+// mutant is a real plugin that has dropped an event, or whose hint for one always answers Skip.
+type mutant struct {
+	plugin string
+	event  fwk.ClusterEvent
+	skips  bool
+}
+
+func (m mutant) String() string {
+	change := map[bool]string{false: "drops", true: "skips"}[m.skips]
+	return fmt.Sprintf("%s %s %s", m.plugin, change, labelsOf([]event{{ClusterEvent: m.event}}))
+}
+
+func mutantsOf(plugin string, registrations []fwk.ClusterEventWithHint) (all []mutant) {
+	for _, r := range registrations {
+		all = append(all, mutant{plugin, r.Event, true})
+		left := r.Event.ActionType
+		for _, action := range append([]fwk.ActionType{fwk.Update}, bitsOf(left)...) {
+			if left&action == action {
+				left &^= action
+				all = append(all, mutant{plugin, fwk.ClusterEvent{Resource: r.Event.Resource, ActionType: action}, false})
+			}
+		}
+	}
+	return all
+}
+
+func bitsOf(actions fwk.ActionType) (bits []fwk.ActionType) {
+	for ; actions != 0; actions &= actions - 1 {
+		bits = append(bits, actions&-actions)
+	}
+	return bits
+}
+
+// mutated stands in for a plugin where the queue asks for its events.
+type mutated struct {
+	fwk.EnqueueExtensions
+	mutant
+}
+
+func (m mutated) EventsToRegister(ctx context.Context) ([]fwk.ClusterEventWithHint, error) {
+	all, err := m.EnqueueExtensions.EventsToRegister(ctx)
+	for i := range all {
+		switch r := &all[i]; {
+		case m.skips && r.Event == m.event:
+			r.QueueingHintFn = func(klog.Logger, *v1.Pod, any, any) (fwk.QueueingHint, error) { return fwk.QueueSkip, nil }
+		case !m.skips && r.Event.Resource == m.event.Resource:
+			r.Event.ActionType &^= m.event.ActionType
+		}
+	}
+	return slices.DeleteFunc(all, func(r fwk.ClusterEventWithHint) bool { return r.Event.ActionType == 0 }), err
+}
+
+// editing returns a suite that shows its plugins to a function once they are built, before the queue has asked them anything.
+func editing(edit func([]fwk.EnqueueExtensions)) suite {
+	var built framework.Framework
+	return suite{
+		Others: frameworkruntime.Registry{vetoName: func(_ context.Context, _ runtime.Object, h handle) (anyPlugin, error) {
+			built = h.(framework.Framework)
+			return veto{}, nil
+		}},
+		Options: []scheduler.Option{scheduler.WithBuildFrameworkCapturer(func(config.KubeSchedulerProfile) { edit(built.EnqueueExtensions()) })},
+	}
+}
+
+func (m mutant) apply(plugins []fwk.EnqueueExtensions) {
+	i := slices.IndexFunc(plugins, func(p fwk.EnqueueExtensions) bool { return p.Name() == m.plugin })
+	changed := mutated{plugins[i], m}
+	if pre, ok := plugins[i].(preFilter); ok {
+		plugins[i] = struct {
+			mutated
+			preFilter
+		}{changed, pre}
+	} else {
+		plugins[i] = changed
+	}
+}
+
+// baseline is what random traces show of the real plugins.
+type baseline struct {
+	driver  *driver.Driver
+	mutants []mutant
+	// refusing holds, for each plugin, the traces in which it refused a pod. No other can show its mutants.
+	refusing map[string][]trace.Trace
+	ids      map[string]bool
+}
+
+func newBaseline(t *testing.T, traces int) *baseline {
+	b := &baseline{refusing: map[string][]trace.Trace{}, ids: map[string]bool{"": true}}
+	b.driver = bench.Open(t, editing(func(plugins []fwk.EnqueueExtensions) {
+		b.mutants = nil
+		for _, p := range plugins {
+			if registrations, _ := p.EventsToRegister(context.Background()); p.Name() != vetoName {
+				b.mutants = append(b.mutants, mutantsOf(p.Name(), registrations)...)
+			}
+		}
+	}).target())
+	generator, source := generate.New(b.driver.Profile, profile.Scope{}), generate.Seeded(1, 0)
+	for range traces {
+		tr := generator.Trace(source)
+		id, notes := findingOf(t, b.driver, tr)
+		b.ids[id] = true
+		for note := range notes {
+			if plugin, refused := strings.CutPrefix(note, "refused by "); refused {
+				b.refusing[plugin] = append(b.refusing[plugin], tr)
+			}
+		}
+	}
+	return b
+}
+
+func findingOf(t *testing.T, d *driver.Driver, tr trace.Trace) (id string, notes map[string]int) {
+	result, err := d.Run(t, tr, driver.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(result.Violations) > 0 {
+		id = result.Violations[0].ID
+	}
+	return id, result.Tally.Notes
+}
+
+// hunt returns the first finding that the real plugins do not give, and how many traces that took.
+func (b *baseline) hunt(t *testing.T, m mutant) (id string, traces int) {
+	d := bench.Open(t, editing(m.apply).target())
+	for i, tr := range b.refusing[m.plugin] {
+		if id, _ := findingOf(t, d, tr); !b.ids[id] {
+			if unmutated, _ := findingOf(t, b.driver, tr); unmutated != id {
+				return id, i + 1
+			}
+		}
+	}
+	return "", len(b.refusing[m.plugin])
+}
+
+func TestPluginMutants(t *testing.T) {
+	if *mutantTraces == 0 {
+		t.Skip("it takes minutes; see .ci/plugins")
+	}
+	b := newBaseline(t, *mutantTraces)
+	mutants, caught := slices.Clone(b.mutants), 0
+	slices.SortStableFunc(mutants, func(a, b mutant) int { return cmp.Compare(a.plugin, b.plugin) })
+	for _, m := range mutants {
+		id, traces := b.hunt(t, m)
+		fmt.Printf("%-75s %4d traces  %s\n", m, traces, cmp.Or(id, "survives"))
+		if id == "" {
+			continue
+		}
+		if caught++; check.PluginOf(id) != m.plugin {
+			t.Errorf("%s: blamed on another", m)
+		}
+	}
+	if fmt.Printf("caught %d of %d\n", caught, len(mutants)); 2*caught < len(mutants) {
+		t.Error("that is less than half")
+	}
+}

@@ -1,0 +1,124 @@
+//go:build real
+
+package real_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/queueconform/queueconform/internal/report"
+)
+
+const (
+	plugins134, plugins137 = "plugins@v1.34.4", "plugins@v1.37.2"
+	pluginCorpus, wake     = "../../../corpus/plugins/", "plugin/wake:"
+)
+
+var pluginReleases = []string{plugins134, "plugins@v1.35.12", "plugins@v1.36.8", plugins137}
+
+// docs/findings-plugins.md says which releases have each cause.
+func TestWhichReleasesHaveWhichCauses(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/findings-plugins.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, release := range pluginReleases {
+		t.Run(release, func(t *testing.T) {
+			var want []string
+			for line := range strings.Lines(string(page)) {
+				if cells := strings.Split(line, "|"); strings.Contains(line, "../corpus/plugins/") && len(cells) > 3 && hasMinor(cells[2], release) {
+					_, file, _ := strings.Cut(cells[1], "../corpus/plugins/")
+					want = append(want, wake+strings.TrimSuffix(file, ".trace) "))
+				}
+			}
+			slices.Sort(want)
+			got := strings.Fields(ids(conform(t, "replay", release, pluginCorpus)))
+			if diff := cmp.Diff(want, slices.Sorted(slices.Values(got))); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+// hasMinor reports whether a release is among some such as "all", "1.34" or "1.35–1.37".
+func hasMinor(minors, release string) bool {
+	_, version, _ := strings.Cut(release, "@v")
+	minors, minor := strings.TrimSpace(minors), version[:len("1.34")]
+	from, to, isRange := strings.Cut(minors, "–")
+	return minors == "all" || minors == minor || isRange && from <= minor && minor <= to
+}
+
+func TestRandomTracesBlameFivePlugins(t *testing.T) {
+	t.Run(plugins137, func(t *testing.T) {
+		r := conform(t, "run --no-corpus --seed 1 --traces 3000", plugins137)
+		blamed := map[string]bool{}
+		for _, f := range r.Findings {
+			blamed[f.Plugin] = true
+		}
+		if len(r.Findings) < 10 || len(blamed) < 5 || blamed[""] {
+			t.Error(r.Text(false))
+		}
+	})
+}
+
+// quotaExample returns a copy of the worked example, with the files that init writes.
+func quotaExample(t *testing.T) (dir string) {
+	dir = t.TempDir()
+	root, err := filepath.Abs("../../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join(root, "examples/quota"))); err != nil {
+		t.Fatal(err)
+	}
+	written, _ := filepath.Glob(filepath.Join(dir, "conformance/conform_*_test.go")) // The pattern is valid.
+	for _, file := range written {
+		if err := os.Remove(file); err != nil {
+			t.Fatal(err)
+		}
+	}
+	run(t, dir, "go", "mod", "edit", "-replace", "github.com/queueconform/queueconform="+root)
+	run(t, dir, binary, "init", plugins137, "conformance")
+	return dir
+}
+
+func TestTheQuotaGate(t *testing.T) {
+	const (
+		deletes   = "{Event: fwk.ClusterEvent{Resource: fwk.Pod, ActionType: fwk.Delete}, QueueingHintFn: teamChanged},"
+		activates = "g.handle.Activate(logger, waiting)"
+	)
+	t.Run(plugins137, func(t *testing.T) {
+		dir := quotaExample(t)
+		check := func() report.Report {
+			return conform(t, "run --seed 1 --traces 500", filepath.Join(dir, "conformance"))
+		}
+		wantPass(t, check())
+		// Each fault is pairs of old and new text.
+		for want, fault := range map[string][]string{
+			"Quota.AssignedPodDelete":            {deletes, "// No deletes."},
+			"Quota.TargetPodLabel.team-no-quota": {"other.UID == pod.UID ||", "other.UID != pod.UID &&"},
+			"Quota.QuotaAdd":                     {"AddFunc:    activate,", "// No adds."},
+			"Quota.QuotaUpdate.stale": {
+				activates, "// A hint will do.",
+				deletes, `{Event: fwk.ClusterEvent{Resource: "quotas.v1.example.com", ActionType: fwk.All}},` + deletes,
+			},
+		} {
+			if testing.Short() && !strings.HasSuffix(want, "stale") {
+				continue
+			}
+			source := filepath.Join(dir, "quota.go")
+			for edit := range slices.Chunk(fault, 2) {
+				replaceOnce(t, source, edit[0], edit[1])
+			}
+			wantFinding(t, check(), wake+want, 8)
+			for edit := range slices.Chunk(fault, 2) {
+				replaceOnce(t, source, edit[1], edit[0])
+			}
+		}
+	})
+}
