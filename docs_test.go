@@ -53,6 +53,10 @@ func TestTheGuideShowsTheExample(t *testing.T) {
 	checkPart(t, "docs/adapters.md", "```go\n"+read(t, "examples/keys/internal/queue/conform_test.go")+"```\n")
 }
 
+func TestThePluginsPageShowsItsExample(t *testing.T) {
+	checkPart(t, "docs/plugins.md", "```go\n"+read(t, "examples/quota/conformance/conform_test.go")+"```\n")
+}
+
 func TestTheTracesPageHasEveryStep(t *testing.T) {
 	page := read(t, "docs/traces.md")
 	for _, op := range trace.Ops() {

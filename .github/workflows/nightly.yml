@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [impl, kube@v1.34.4, kube@v1.35.12, kube@v1.36.8, kube@v1.37.2, scheduler@v1.37.2, kueue@v0.17.8, workqueue@v0.37.2, controller-runtime@v0.25.3]
+        target: [impl, kube@v1.34.4, kube@v1.35.12, kube@v1.36.8, kube@v1.37.2, scheduler@v1.37.2, plugins@v1.37.2, kueue@v0.17.8, workqueue@v0.37.2, controller-runtime@v0.25.3]
         shard: [0, 1]
     env:
       TARGET: ${{ matrix.target }}
@@ -106,3 +106,13 @@ jobs:
         with:
           go-version: "1.26"
       - run: go test -tags real -timeout 2h ./internal/selfcheck/real
+
+  plugin-mutants:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+      - run: .ci/plugins

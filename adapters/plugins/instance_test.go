@@ -22,6 +22,10 @@ import (
 // on a global channel, which keeps virtual time from moving.
 const never = 365 * 24 * time.Hour
 
+// leaked keeps plugins from the garbage collector. Some stop their goroutines from a finalizer, which
+// runs outside virtual time and so would end the process. conform replaces a worker that has leaked much.
+var leaked []framework.Framework
+
 // instance is a running scheduler, all but its scheduling loop.
 type instance struct {
 	scheduler *scheduler.Scheduler
@@ -60,6 +64,9 @@ func start(ctx context.Context, s suite, cfg target.Config, api *server) (*insta
 	if in.scheduler, err = scheduler.New(withoutMetrics{in.ctx}, client, factory, customFactory, silent, options...); err != nil {
 		in.cancel()
 		return nil, err
+	}
+	if s.Leaks {
+		leaked = append(leaked, in.scheduler.Profiles[profile.SchedulerName])
 	}
 	if s.Adjust != nil {
 		s.Adjust(in.scheduler)

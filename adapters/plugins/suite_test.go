@@ -29,6 +29,8 @@ type suite struct {
 	// Stateful says that a PreEnqueue, PreFilter or Filter of yours changes something. There is
 	// then no dry run: after each step, time passes and the pods that your plugins refused are activated.
 	Stateful bool
+	// Leaks says that a plugin starts goroutines that never end. Skip the rule crash/leak too.
+	Leaks bool
 	// Options go to the scheduler's constructor, and Adjust may change what that returns.
 	Options []scheduler.Option
 	Adjust  func(*scheduler.Scheduler)

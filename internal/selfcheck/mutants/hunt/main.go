@@ -212,6 +212,7 @@ func printTable(rows []row) {
 }
 
 // verdict also demands that every rule has fired, since one that cannot is no check.
+// The real plugins have mutants of their own.
 func verdict(rows []row) error {
 	var errs []error
 	var fired []string
@@ -219,7 +220,7 @@ func verdict(rows []row) error {
 		errs, fired = append(errs, r.err), append(fired, r.rulesOf()...)
 	}
 	for _, rule := range check.All() {
-		if *only == "" && !*noRace && rule != check.Expect && !slices.Contains(fired, rule.Name) {
+		if *only == "" && !*noRace && rule != check.Expect && rule != check.PluginWake && !slices.Contains(fired, rule.Name) {
 			errs = append(errs, fmt.Errorf("no mutant makes %s fire", rule.Name))
 		}
 	}
