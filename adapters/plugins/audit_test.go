@@ -77,13 +77,14 @@ func (c *cluster) confirm(w *wait, stranded *target.Stranded) (outcome string) {
 		stranded.Story = "parked for " + timeout.String() + ": " + stranded.Story
 		return confirmed
 	}
-	outcome = "but the attempt found no node"
-	c.attempts.locked(func() {
-		if c.attempts.filtered.Has(w.pod.UID) {
-			outcome = "but the pod was held at Reserve, Permit or PreBind"
-		}
-	})
-	return outcome
+	switch {
+	case !c.attempts.foundNode(w.pod):
+		return "but the attempt found no node"
+	case c.assumed(w.pod) && c.profile.GetWaitingPod(w.pod.UID) == nil:
+		return "but the pod was held at PreBind"
+	default:
+		return "but the pod was held or refused at Reserve or Permit"
+	}
 }
 
 func (c *cluster) places() map[string]string {

@@ -43,6 +43,7 @@ func (c *cluster) blame(pod *v1.Pod, o objection) *target.Stranded {
 		s.Story = fmt.Sprintf("%s is not registered for %s", o.plugin, what)
 		s.Details += "Add " + labelsOf(events) + " to its EventsToRegister."
 	}
+	s.Details += "\n"
 	return s
 }
 

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"fmt"
+	"slices"
 
 	v1 "k8s.io/api/core/v1"
 	resourcev1 "k8s.io/api/resource/v1"
@@ -88,6 +89,16 @@ var deviceSlices = &kind{
 		}),
 	},
 	valid: validatedBy(validation.ValidateResourceSlice, validation.ValidateResourceSliceUpdate),
+}
+
+// miscounts reports whether an object is a slice that differs from another of its generation about the size of their pool.
+// No driver may publish that, and the allocator believes one of the two at random.
+func (s *server) miscounts(o object) bool {
+	slice, ok := o.(*resourcev1.ResourceSlice)
+	return ok && slices.ContainsFunc(stored[*resourcev1.ResourceSlice](s, deviceSlices.resource), func(other *resourcev1.ResourceSlice) bool {
+		a, b := slice.Spec.Pool, other.Spec.Pool
+		return other.Name != slice.Name && a.Name == b.Name && a.Generation == b.Generation && a.ResourceSliceCount != b.ResourceSliceCount
+	})
 }
 
 func devicesOf(slice string, n int32) (devices []resourcev1.Device) {

@@ -87,7 +87,7 @@ func (c *cluster) create(k *kind, name string, words []string) (applied bool, er
 	if pod, ok := o.(*v1.Pod); ok {
 		pod.Spec.SchedulerName = c.profile.ProfileName()
 	}
-	if !k.valid(o, nil) {
+	if !k.valid(o, nil) || c.server.miscounts(o) {
 		return false, nil
 	}
 	if namespace := o.GetNamespace(); namespace != "" {
@@ -110,7 +110,7 @@ func (c *cluster) change(k *kind, name string, words []string) (applied bool, er
 		o := clone(before)
 		a, value := k.attribute(word)
 		a.set(o, value)
-		if equality.Semantic.DeepEqual(o, before) || !k.valid(o, before) {
+		if equality.Semantic.DeepEqual(o, before) || !k.valid(o, before) || c.server.miscounts(o) {
 			continue
 		}
 		if err := c.server.update(k.resource, o); err != nil {

@@ -120,6 +120,11 @@ func (a *attempts) locked(do func()) {
 	do()
 }
 
+func (a *attempts) foundNode(pod *v1.Pod) (found bool) {
+	a.locked(func() { found = a.filtered.Has(pod.UID) })
+	return found
+}
+
 func (a *attempts) pause() {
 	var open chan struct{}
 	a.locked(func() { open = a.open })

@@ -111,7 +111,7 @@ var themes = []theme{
 	{
 		name: "devices",
 		opens: []string{
-			"device-class *", "slice l1 pool? zone? slices?", "slice l1|l2 pool? generation? devices?", "device-claim r1 count?", "device-claim r2",
+			"device-class *", "slice l1 pool? zone? slices?", "slice l1|l2 pool? generation? slices? devices?", "device-claim r1 count?", "device-claim r2",
 			"pod a devices=r2", "pod b devices=r1",
 		},
 		steps: []string{
