@@ -12,7 +12,8 @@ import (
 // the conditions that arose. conditions.go says when each does.
 type watcher struct {
 	reached condition.Marks
-	// These two are buffers, since the generator is watched at every step too.
+	off     bool
+	// These two are buffers.
 	all        []sighting
 	transition transition
 }
@@ -28,9 +29,13 @@ type sighting struct {
 func (m *Model) Reached() (reached condition.Set) { return m.watcher.collect().First() }
 
 // Count adds to counts the conditions that have arisen since the last call.
+// With nil it stops watching for them, which makes a model that only plays faster.
 //
 // Deprecated: It serves the suite alone.
 func (m *Model) Count(counts *condition.Counts) {
+	if m.watcher.off = counts == nil; m.watcher.off {
+		return
+	}
 	for c := range m.watcher.collect().All() {
 		counts[c]++
 	}
@@ -43,7 +48,7 @@ func (w *watcher) collect() (reached condition.Marks) {
 
 // step watches a step that take takes.
 func (w *watcher) step(m *Model, step *trace.Step, take func()) {
-	if int(step.Op) >= len(meanings) || step.Op == trace.Advance {
+	if w.off || int(step.Op) >= len(meanings) || step.Op == trace.Advance {
 		take()
 		return
 	}
@@ -59,7 +64,7 @@ var timePasses = trace.Step{Op: trace.Advance}
 
 // time watches the time that pass lets pass. The tick after every step is too short to count.
 func (w *watcher) time(m *Model, d time.Duration, pass func()) {
-	if d <= Tick {
+	if w.off || d <= Tick {
 		pass()
 		return
 	}

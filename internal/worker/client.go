@@ -53,13 +53,30 @@ func (c *Client) Explore(slice Slice, opts driver.Options) (result finding.Resul
 	if death == nil {
 		return rep.Result, rep.Next, err
 	}
-	index, t, err := ReadJournal(c.journal)
+	index, err := readIndex(c.journal)
 	if err != nil || index < slice.From || index >= slice.To {
 		return result, 0, c.crew.fail(errors.New(death.describe("between two traces, a worker") + "\n" + noTraceToBlame))
+	}
+	t, err := c.recall(slice, index)
+	if err != nil {
+		return result, 0, err
 	}
 	result, err = c.confirm(*death, t, opts)
 	result.Tally.Traces += index - slice.From
 	return result, index + 1, err
+}
+
+// recall has a worker write a trace again. Only it can, since that takes the target's traits.
+func (c *Client) recall(slice Slice, index int) (trace.Trace, error) {
+	slice.From = index
+	rep, death, err := c.call(request{Slice: &slice, Recall: true}, sliceLimit)
+	if death != nil {
+		err = c.crew.fail(errors.New(death.describe("between two traces, a worker") + "\n" + noTraceToBlame))
+	}
+	if err != nil {
+		return trace.Trace{}, err
+	}
+	return *rep.Recalled, nil
 }
 
 const noTraceToBlame = "that is no finding; look for a cause outside the traces, such as state that outlives a queue"

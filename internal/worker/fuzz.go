@@ -100,7 +100,7 @@ func (o *FuzzOrder) Note(t trace.Trace) (err error) {
 			return err
 		}
 	}
-	return o.journal.Note(0, t)
+	return o.journal.Note(t)
 }
 
 // Keep hands violations to the supervisor.
@@ -119,7 +119,7 @@ func (o *FuzzOrder) Collect() (violations []finding.Violation, last []trace.Trac
 	for _, entry := range entries {
 		path := filepath.Join(o.Dir, entry.Name())
 		var kept []finding.Violation
-		if _, t, err := ReadJournal(path); err == nil {
+		if t, err := readTrace(path); err == nil {
 			last = append(last, t)
 		} else if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &kept) == nil {
 			violations = append(violations, kept...)

@@ -2,17 +2,14 @@ package worker
 
 import (
 	"bytes"
-	"fmt"
 	"os"
+	"strconv"
 
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Journal holds the trace that a process is running, in case the process dies.
-type Journal struct {
-	file *os.File
-	page []byte
-}
+// Journal says which trace a process is running, in case the process dies.
+type Journal struct{ file *os.File }
 
 // OpenJournal creates a journal. It stays open for the life of the process.
 func OpenJournal(path string) (*Journal, error) {
@@ -20,23 +17,36 @@ func OpenJournal(path string) (*Journal, error) {
 	return &Journal{file: file}, err
 }
 
-// Note replaces the entry. A NUL ends it, which saves truncating the file.
-func (j *Journal) Note(index int, t trace.Trace) error {
-	j.page = fmt.Appendf(j.page[:0], "# %d\n%s\x00", index, t)
-	_, err := j.file.WriteAt(j.page, 0)
+// Note replaces the entry with a trace.
+func (j *Journal) Note(t trace.Trace) error { return j.write(t.String()) }
+
+// NoteIndex replaces it with the place of a trace in its block, from which another worker can write the trace again.
+func (j *Journal) NoteIndex(index int) error { return j.write(strconv.Itoa(index)) }
+
+// write ends an entry with a NUL, which saves truncating the file.
+func (j *Journal) write(entry string) error {
+	_, err := j.file.WriteAt(append([]byte(entry), 0), 0)
 	return err
 }
 
-// ReadJournal returns the last entry of a journal.
-func ReadJournal(path string) (index int, t trace.Trace, err error) {
+func readEntry(path string) ([]byte, error) {
 	page, err := os.ReadFile(path)
+	entry, _, _ := bytes.Cut(page, []byte{0})
+	return entry, err
+}
+
+func readTrace(journal string) (trace.Trace, error) {
+	entry, err := readEntry(journal)
 	if err != nil {
-		return 0, t, err
+		return trace.Trace{}, err
 	}
-	page, _, _ = bytes.Cut(page, []byte{0})
-	if _, err := fmt.Sscanf(string(page), "# %d", &index); err != nil {
-		return 0, t, err
+	return trace.Parse(journal, entry)
+}
+
+func readIndex(journal string) (int, error) {
+	entry, err := readEntry(journal)
+	if err != nil {
+		return 0, err
 	}
-	t, err = trace.Parse(path, page)
-	return index, t, err
+	return strconv.Atoi(string(entry))
 }

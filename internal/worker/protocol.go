@@ -92,8 +92,10 @@ type Slice struct {
 
 // request holds a Trace or a Slice.
 type request struct {
-	Trace   *trace.Trace
-	Slice   *Slice
+	Trace *trace.Trace
+	Slice *Slice
+	// Recall asks for the slice's first trace, and not to run it.
+	Recall  bool
 	Options driver.Options
 }
 
@@ -101,6 +103,8 @@ type reply struct {
 	// Result sums up a whole slice, and Next is the index at which that stopped.
 	Result finding.Result
 	Next   int
+	// Recalled is the trace that was asked for.
+	Recalled *trace.Trace
 	// Retiring says that the worker exits after this reply.
 	Retiring bool
 	Error    string

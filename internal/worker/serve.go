@@ -4,18 +4,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"runtime"
 	"slices"
 	"testing"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/engine/search/codec"
-	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -71,14 +70,17 @@ type server struct {
 	t       *testing.T
 	driver  *driver.Driver
 	journal *Journal
-	block   *block
+	block   block
 }
 
 func (s *server) answer(req request) (rep reply) {
 	var err error
-	if req.Slice != nil {
+	switch {
+	case req.Recall:
+		rep.Recalled = ptr.To(s.block.traceAt(s.driver.Profile, *req.Slice, req.Slice.From))
+	case req.Slice != nil:
 		rep.Result, rep.Next, err = s.explore(*req.Slice, req.Options)
-	} else {
+	default:
 		rep.Result, err = s.run(*req.Trace, req.Options)
 	}
 	if err != nil {
@@ -101,8 +103,8 @@ func (s *server) run(t trace.Trace, opts driver.Options) (finding.Result, error)
 func (s *server) explore(slice Slice, opts driver.Options) (sum finding.Result, next int, err error) {
 	deadline := time.Now().Add(slice.Time)
 	for next = slice.From; next < slice.To; {
-		t := s.traceAt(slice, next)
-		if err := s.journal.Note(next, t); err != nil {
+		t := s.block.traceAt(s.driver.Profile, slice, next)
+		if err := s.journal.NoteIndex(next); err != nil {
 			return sum, next, err
 		}
 		result, err := s.run(t, opts)
@@ -118,37 +120,4 @@ func (s *server) explore(slice Slice, opts driver.Options) (sum finding.Result, 
 		}
 	}
 	return sum, next, nil
-}
-
-// block is a generator part of the way through one block.
-type block struct {
-	seed         uint64
-	number, next int
-	source       *rand.Rand
-	generator    *generate.Generator
-}
-
-// traceAt returns one trace of a block. Each depends on those before it, so a new worker writes them again.
-func (s *server) traceAt(slice Slice, index int) (t trace.Trace) {
-	b := s.block
-	if b == nil || b.seed != slice.Seed || b.number != slice.Block || b.next > index {
-		b = &block{
-			seed: slice.Seed, number: slice.Block,
-			source:    generate.Seeded(slice.Seed, slice.Block),
-			generator: generate.New(s.driver.Profile, slice.Scope),
-		}
-		b.generator.Avoid(slice.Avoid)
-		if slice.Source == Unguided {
-			b.generator.Unguide()
-		}
-		s.block = b
-	}
-	for ; b.next <= index; b.next++ {
-		if slice.Source == Uniform {
-			t = codec.Fit(codec.Decode(codec.Mark(codec.Random(b.source)), s.driver.Profile.Own), s.driver.Profile, slice.Scope)
-		} else {
-			t = b.generator.Trace(b.source)
-		}
-	}
-	return t
 }

@@ -18,8 +18,8 @@ type Cluster struct {
 	Groups map[string]int32
 
 	records map[string]*record
-	// names holds the keys of records, in order of first use.
-	names []string
+	// inOrder holds the records by the first use of their names.
+	inOrder []*record
 	// assumed holds, by name, each pod that was assumed, with its node in spec.nodeName.
 	assumed map[string]*v1.Pod
 	created int
@@ -47,14 +47,15 @@ func newCluster() *Cluster {
 }
 
 // Latest returns the latest version of the last pod of that name, which may be deleted.
-func (c *Cluster) Latest(name string) *v1.Pod {
-	rec := c.records[name]
-	if rec.published.Load() != nil {
-		pod := *rec.object
-		pod.Status.NominatedNodeName = *rec.published.Swap(nil)
-		rec.object = &pod
+func (c *Cluster) Latest(name string) *v1.Pod { return c.records[name].latest() }
+
+func (r *record) latest() *v1.Pod {
+	if r.published.Load() != nil {
+		pod := *r.object
+		pod.Status.NominatedNodeName = *r.published.Swap(nil)
+		r.object = &pod
 	}
-	return rec.object
+	return r.object
 }
 
 // Exists reports whether the pod of which this is a version has not been deleted.
@@ -76,7 +77,7 @@ func (c *Cluster) Write(step trace.Step) (old, pod *v1.Pod) {
 	rec := c.records[step.Pod]
 	if rec == nil {
 		rec = &record{object: &v1.Pod{}}
-		c.records[step.Pod], c.names = rec, append(c.names, step.Pod)
+		c.records[step.Pod], c.inOrder = rec, append(c.inOrder, rec)
 	}
 	isNew := !rec.exists
 	if isNew {
@@ -171,8 +172,8 @@ func (r *record) as(past incarnation) *v1.Pod {
 
 // Live yields the pods that are neither deleted nor withdrawn.
 func (c *Cluster) Live(yield func(*v1.Pod) bool) {
-	for _, name := range c.names {
-		if rec := c.records[name]; rec.exists && !rec.withdrawn && !yield(c.Latest(name)) {
+	for _, rec := range c.inOrder {
+		if rec.exists && !rec.withdrawn && !yield(rec.latest()) {
 			return
 		}
 	}

@@ -1,7 +1,7 @@
 package caller
 
 import (
-	"reflect"
+	"bytes"
 
 	v1 "k8s.io/api/core/v1"
 
@@ -20,10 +20,17 @@ type Given struct {
 	changed *observation.Change
 }
 
-// Copy returns a pod to pass to the queue, which shares nothing with any other.
+// Copy returns a pod to pass to the queue, which shares nothing with the suite's or with any other version.
+// A version that was passed lately is the same object again, as it is from an informer.
 func (g *Given) Copy(pod *v1.Pod) *v1.Pod {
 	if g.shared {
 		return pod
+	}
+	const lately = 16
+	for _, pair := range g.watched[max(len(g.watched)-lately, 0):] {
+		if pair.Before == pod {
+			return pair.After
+		}
 	}
 	if len(g.watched) == mostWatched {
 		g.Inspect()
@@ -37,10 +44,17 @@ func (g *Given) Copy(pod *v1.Pod) *v1.Pod {
 // Inspect returns how many pods were given, and the first that was changed, or nil. The queue must be at rest.
 func (g *Given) Inspect() (count int, changed *observation.Change) {
 	for _, pair := range g.watched {
-		if g.changed == nil && !reflect.DeepEqual(pair.Before, pair.After) {
+		if g.changed == nil && !same(pair.Before, pair.After) {
 			g.changed = &observation.Change{Before: pair.Before, After: pair.After}
 		}
 	}
 	g.watched = nil
 	return g.count, g.changed
+}
+
+// same compares two pods as an API server would be sent them, which is several times faster than by reflection.
+func same(a, b *v1.Pod) bool {
+	first, _ := a.Marshal() // A pod always encodes.
+	second, _ := b.Marshal()
+	return a.TypeMeta == b.TypeMeta && bytes.Equal(first, second)
 }

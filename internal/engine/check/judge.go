@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
@@ -15,8 +17,10 @@ type Judge struct {
 	can  profile.Capability
 	// invariants leaves out the rules that are none.
 	invariants bool
-	gauges     map[*Rule]func(*Pass)
-	tally      finding.Tally
+	// onState holds the rules about the state that apply.
+	onState []*Rule
+	gauges  map[*Rule]func(*Pass)
+	tally   finding.Tally
 }
 
 // NewJudge returns a judge that holds a target with some capabilities to a model. Detail asks for a diff with each violation.
@@ -24,6 +28,7 @@ func NewJudge(m reference.Model, can profile.Capability, detail bool) *Judge {
 	j := &Judge{pass: Pass{Model: m, Detail: detail, checks: make([]int, len(all))}, can: can}
 	j.invariants = j.pass.ledger() != nil
 	j.pass.census = census{&j.pass.Gauges.Pending, func(pool trace.Place) []model.Rank { return j.pass.Model.Counted(pool) }}
+	j.onState = slices.DeleteFunc(slices.Clone(onState), func(rule *Rule) bool { return !j.asks(rule) })
 	j.forget()
 	return j
 }
@@ -129,10 +134,8 @@ func (j *Judge) state() []finding.Violation {
 			return p.first()
 		}
 	}
-	for _, rule := range onState {
-		if j.asks(rule) {
-			rule.State(p.asking(rule))
-		}
+	for _, rule := range j.onState {
+		rule.State(p.asking(rule))
 	}
 	return p.first()
 }

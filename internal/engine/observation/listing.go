@@ -60,6 +60,9 @@ func (l Listing) cut(name string) (entries, rest Listing) {
 
 // Moves calls moved for each pod whose place differs from that in an earlier listing.
 func (l Listing) Moves(earlier Listing, moved func(from, to trace.Place)) {
+	if slices.Equal(l, earlier) {
+		return
+	}
 	for len(l) > 0 || len(earlier) > 0 {
 		first := l
 		if len(l) == 0 || len(earlier) > 0 && earlier[0].Name < l[0].Name {

@@ -79,6 +79,9 @@ func (list Nominees) Of(pod string) (nodes []string) {
 
 // run returns the elements of a sorted list that have a name.
 func run[T any](sorted []T, name string, nameOf func(T) string) []T {
+	if len(sorted) == 0 {
+		return nil
+	}
 	first := sort.Search(len(sorted), func(i int) bool { return nameOf(sorted[i]) >= name })
 	end := first
 	for end < len(sorted) && nameOf(sorted[end]) == name {

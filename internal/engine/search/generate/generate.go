@@ -69,7 +69,11 @@ func (g *Generator) header(d kinds.Dice) trace.Trace {
 func (g *Generator) newWriter(header trace.Trace, d kinds.Dice) *writer {
 	w := &writer{guide: &g.guide, candidates: g.candidates, without: g.scope.Without, early: header.Features[trace.PopFromBackoff]}
 	w.forgone, w.takes = g.forgo(d), g.profile.Takes
-	w.newModel = func() reference.Model { return reference.New(header, g.profile.Traits) }
+	w.newModel = func() reference.Model {
+		m := reference.New(header, g.profile.Traits)
+		m.Count(nil)
+		return m
+	}
 	w.Stage = kinds.Stage{Dice: d, Can: g.scope.Allows(g.profile, header.Features), Model: w.newModel()}
 	w.Own = slices.DeleteFunc(slices.Clone(g.profile.Own), func(own profile.OwnStep) bool { return slices.Contains(w.without, own.Form.Name()) })
 	w.draft.Stage = &w.Stage
