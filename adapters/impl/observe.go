@@ -51,9 +51,10 @@ func (q queue) Nominees(node string) (names []string) {
 }
 
 func (q queue) Pending() []target.Reading {
-	readings := make([]target.Reading, 0, impl.Pending)
+	readings := make([]target.Reading, impl.Pending)
 	for pool := impl.Active; pool <= impl.Pending; pool++ {
-		readings = append(readings, target.Reading{Pool: places[pool], Value: float64(q.inner.Pending(pool))})
+		r := &readings[pool-impl.Active]
+		r.Pool, r.Value = places[pool], float64(q.inner.Pending(pool))
 	}
 	return readings
 }

@@ -32,6 +32,10 @@ var nodes = &kind{
 			}
 		}),
 		mutable("cordon=yes|no", func(n *v1.Node, value string) { n.Spec.Unschedulable = value == yes }),
+		mutable("restarts=yes|no", func(n *v1.Node, value string) {
+			features := map[bool]string{true: `["RestartAllContainersOnContainerExits"]`, false: "null"}
+			fill(&n.Status, `{"declaredFeatures": %s}`, features[value == yes])
+		}),
 	},
 	valid: validatedBy(validation.ValidateNode, validation.ValidateNodeUpdate),
 }

@@ -48,12 +48,20 @@ func (w *write) aspect() string {
 	}
 	switch before := w.before.(type) {
 	case *v1.Node:
-		if equality.Semantic.DeepEqual(before.Spec, w.after.(*v1.Node).Spec) {
-			return "Allocatable"
-		}
-		return "Taint"
+		return nodeAspect(before, w.after.(*v1.Node))
 	case *v1.Pod:
 		return podAspect(before, w.after.(*v1.Pod))
+	default:
+		return otherAspect
+	}
+}
+
+func nodeAspect(before, after *v1.Node) string {
+	switch {
+	case !equality.Semantic.DeepEqual(before.Spec, after.Spec):
+		return "Taint"
+	case !equality.Semantic.DeepEqual(before.Status.Allocatable, after.Status.Allocatable):
+		return "Allocatable"
 	default:
 		return otherAspect
 	}

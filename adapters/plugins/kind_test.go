@@ -1,6 +1,8 @@
 package conformance
 
 import (
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -64,6 +66,11 @@ func with(marks map[string]string, key, value string) map[string]string {
 		delete(marks, key)
 	}
 	return marks
+}
+
+// fill sets fields that older releases lack. There it does nothing.
+func fill[T any](into *T, format string, args ...any) {
+	_ = json.Unmarshal(fmt.Appendf(nil, format, args...), into) // Each format is JSON.
 }
 
 // The values that many attributes have.

@@ -55,6 +55,11 @@ var podNodes = []attribute{
 	fixed("port=1|2", func(p *v1.Pod, value string) {
 		p.Spec.Containers[0].Ports = []v1.ContainerPort{{ContainerPort: 80, HostPort: 8000 + number(value)}}
 	}),
+	// It needs a feature that a node must declare.
+	fixed("restarts=yes", func(p *v1.Pod, _ string) {
+		const rule = `{"action": "RestartAllContainers", "exitCodes": {"operator": "In", "values": [1]}}`
+		fill(&p.Spec.Containers[0], `{"restartPolicy": "Never", "restartPolicyRules": [%s]}`, rule)
+	}),
 	fixed("disk=ssd", func(p *v1.Pod, value string) { p.Spec.NodeSelector = map[string]string{"disk": value} }),
 	fixed("zone=z1|z2", func(p *v1.Pod, zone string) { require(p, matching(v1.LabelTopologyZone, zone)) }),
 	fixed("pinned=n1|n2", func(p *v1.Pod, node string) {

@@ -1,9 +1,6 @@
 package conformance
 
 import (
-	"encoding/json"
-	"fmt"
-
 	v1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -108,8 +105,7 @@ var csiDrivers = &kind{
 	attributes: []attribute{
 		mutable("capacity=yes|no", func(d *storagev1.CSIDriver, value string) { d.Spec.StorageCapacity = ptr.To(value == yes) }),
 		mutable("required=yes|no", func(d *storagev1.CSIDriver, value string) {
-			// By way of JSON, since older releases lack the field. There the step does nothing.
-			_ = json.Unmarshal(fmt.Appendf(nil, `{"preventPodSchedulingIfMissing": %t}`, value == yes), &d.Spec)
+			fill(&d.Spec, `{"preventPodSchedulingIfMissing": %t}`, value == yes)
 		}),
 	},
 	valid: validatedBy(validation.ValidateCSIDriver, validation.ValidateCSIDriverUpdate),

@@ -28,8 +28,8 @@ var themes = []theme{
 		name:  "nodes",
 		opens: []string{"node n1 taint? cordon?"},
 		steps: []string{
-			"pod * disk? zone? pinned?", "pod * tolerates", "pod * gate=yes disk?", "pod * gate=no",
-			"node * zone", "node * disk", "node * taint", "node * cordon", "node * taint? cordon? zone?",
+			"pod * disk? zone? pinned?", "pod * tolerates", "pod * gate=yes disk?", "pod * gate=no", "pod * restarts",
+			"node * zone", "node * disk", "node * taint", "node * cordon", "node * taint? cordon? zone?", "node * restarts",
 		},
 	},
 	{
@@ -64,7 +64,7 @@ var themes = []theme{
 		},
 		steps: []string{
 			"pod * app", "pod * app=x on", "pod * app=x spreads=x by? disk? taints?", "pod * app? spreads by? domains? affinity? zone?",
-			"pod * tolerates", "pod * terminating", "node n1|n2|n3 zone", "node n1|n2|n2 disk", "node n1|n2|n3 taint", "node n1|n2 cordon",
+			"pod * tolerates", "pod b tolerates", "pod * terminating", "node n1|n2|n3 zone", "node n1|n2|n2 disk", "node n1|n2|n3 taint", "node n1|n2 cordon",
 		},
 	},
 	{
@@ -77,6 +77,18 @@ var themes = []theme{
 			"volume v1|v2 zone", "volume v1|v2 reach? class? size?", "volume v1|v2 deleted",
 			"class * binding? provisioner?", "class * zone", "class * deleted", "node * zone",
 		},
+	},
+	{
+		name:  "zonal-volumes",
+		opens: []string{"node n1 zone", "class s1 binding?", "volume v1 zone=z1|zone=z2", "claim c1 volume=v1", "pod a claim=c1"},
+		steps: []string{
+			"volume v1|v2 zone", "node * zone", "claim c1|c2 |volume=v1|volume=v2", "pod * claim=c1|claim=c2", "class s1 binding?", "class s1 deleted",
+		},
+	},
+	{
+		name:  "static-volumes",
+		opens: []string{"class s1 provisioner=none", "volume v1 class? size?", "claim c1 size?", "pod a claim=c1"},
+		steps: []string{"volume v1|v2 class", "volume v1|v2 size", "volume v1|v2 deleted", "claim c1|c2 volume=v1|volume=v2", "pod * claim=c1|claim=c2"},
 	},
 	{
 		name:  "exclusive-volumes",

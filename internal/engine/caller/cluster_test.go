@@ -40,7 +40,7 @@ func TestAChangeIsRememberedAfterItsPodIsLetGo(t *testing.T) {
 	pod := &v1.Pod{}
 	g.Copy(pod).Name = "changed"
 	for range mostWatched {
-		g.Copy(pod)
+		g.Copy(&v1.Pod{})
 	}
 	if count, changed := g.Inspect(); count != mostWatched+1 || changed == nil || changed.After.Name != "changed" || pod.Name != "" {
 		t.Errorf("gave %d pods, and saw the change %v", count, changed)

@@ -1,9 +1,13 @@
 package caller
 
 import (
-	"bytes"
+	"maps"
+	"reflect"
+	"slices"
+	"unsafe"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/queueconform/queueconform/internal/engine/observation"
 )
@@ -44,7 +48,7 @@ func (g *Given) Copy(pod *v1.Pod) *v1.Pod {
 // Inspect returns how many pods were given, and the first that was changed, or nil. The queue must be at rest.
 func (g *Given) Inspect() (count int, changed *observation.Change) {
 	for _, pair := range g.watched {
-		if g.changed == nil && !same(pair.Before, pair.After) {
+		if g.changed == nil && !untouched(pair.Before, pair.After) && !reflect.DeepEqual(pair.Before, pair.After) {
 			g.changed = &observation.Change{Before: pair.Before, After: pair.After}
 		}
 	}
@@ -52,9 +56,14 @@ func (g *Given) Inspect() (count int, changed *observation.Change) {
 	return g.count, g.changed
 }
 
-// same compares two pods as an API server would be sent them, which is several times faster than by reflection.
-func same(a, b *v1.Pod) bool {
-	first, _ := a.Marshal() // A pod always encodes.
-	second, _ := b.Marshal()
-	return a.TypeMeta == b.TypeMeta && bytes.Equal(first, second)
+// untouched is a quick way to see that a copy still equals its pod, where reflection would take a seventh
+// of a run. It compares the fields that [edit] fills with references, and then the bytes of all the rest.
+func untouched(pod, given *v1.Pod) bool {
+	rest := *given
+	rest.Labels, rest.Annotations = pod.Labels, pod.Annotations
+	rest.Spec.Priority, rest.Spec.Tolerations, rest.Spec.SchedulingGates = pod.Spec.Priority, pod.Spec.Tolerations, pod.Spec.SchedulingGates
+	type bytes = [unsafe.Sizeof(rest)]byte
+	return *(*bytes)(unsafe.Pointer(pod)) == *(*bytes)(unsafe.Pointer(&rest)) &&
+		maps.Equal(pod.Labels, given.Labels) && maps.Equal(pod.Annotations, given.Annotations) && ptr.Equal(pod.Spec.Priority, given.Spec.Priority) &&
+		slices.Equal(pod.Spec.Tolerations, given.Spec.Tolerations) && slices.Equal(pod.Spec.SchedulingGates, given.Spec.SchedulingGates)
 }

@@ -1,7 +1,6 @@
 package caller
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -22,7 +21,7 @@ func newPod(step trace.Step, serial int, generation int64) *v1.Pod {
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace:         metav1.NamespaceDefault,
 			Name:              step.Pod,
-			UID:               types.UID(fmt.Sprintf("%06d-%s", serial, step.Pod)),
+			UID:               types.UID(strconv.Itoa(1e6 + serial)[1:] + "-" + step.Pod),
 			Generation:        generation,
 			CreationTimestamp: metav1.Now(),
 		},

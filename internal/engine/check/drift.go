@@ -12,6 +12,9 @@ type drift struct{ least, most float64 }
 
 // after takes a reading, and says "high" or "low" if it is surely further off than before.
 func (d drift) after(want model.Range, got float64) (now drift, direction string) {
+	if d == (drift{}) && exactly(want, got) {
+		return d, ""
+	}
 	now = drift{got - float64(want.Max), got - float64(want.Min)}
 	// A gauge that is off may mend.
 	least, most := min(d.least, 0), max(d.most, 0)
@@ -26,4 +29,9 @@ func (d drift) after(want model.Range, got float64) (now drift, direction string
 		// A range in the model excuses a reading. It excuses no later one.
 		return drift{max(now.least, least), min(now.most, most)}, ""
 	}
+}
+
+// exactly is the common case, in which there is nothing to work out.
+func exactly(want model.Range, got float64) bool {
+	return want.Min == want.Max && got == float64(want.Min)
 }

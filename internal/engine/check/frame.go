@@ -22,7 +22,7 @@ type Snapshot struct {
 	// listed says that the target has a listing, and repeats that it may hold a pod more than once.
 	listed, repeats bool
 	gauges          []finding.Value
-	audit           target.Audit
+	audit           *target.Audit
 }
 
 // Snapshot returns the pods and the gauges, as the model has them and as the target last showed them.

@@ -90,11 +90,11 @@ func incomingCounter() func(*Pass) {
 		}
 		p.Checked(1)
 		check := func(pool trace.Place, last, entered, now float64) {
-			switch about, want := "incoming."+pool.String(), last+entered; {
+			switch want := last + entered; {
 			case now < last:
-				p.Object("fell", about, "at least "+number(want), number(now))
+				p.Object("fell", "incoming."+pool.String(), "at least "+number(want), number(now))
 			case now < want:
-				p.Object("missed", about, "at least "+number(want), number(now))
+				p.Object("missed", "incoming."+pool.String(), "at least "+number(want), number(now))
 			}
 		}
 		entered := p.After.Listing.Entered(p.Before.Listing)

@@ -81,8 +81,10 @@ func (j *Judge) AtRest(step trace.Step, outcome observation.Outcome) []finding.V
 	}
 	p.Model.Advance(outcome.Now - p.Model.Now())
 	p.Before, p.After = p.After, outcome.After
-	for _, note := range p.After.Audit.Notes {
-		j.tally.Note(note, 1)
+	if audit := p.After.Audit; audit != nil {
+		for _, note := range audit.Notes {
+			j.tally.Note(note, 1)
+		}
 	}
 	if objections := j.state(); len(objections) > 0 {
 		return j.part(j.detailed(objections, j.podValues))

@@ -53,6 +53,9 @@ func pendingGauge() func(*Pass) {
 			symptom string
 		}
 		p.census.compare(p.After, func(reading target.Reading, want model.Range) {
+			if len(drifts) == 0 && exactly(want, reading.Value) {
+				return
+			}
 			series := reading
 			series.Value = 0
 			was := drifts[series]

@@ -54,7 +54,10 @@ func (r *Rule) Concerns(can profile.Capability) bool {
 }
 
 // auditedPods returns the places of an audit's pods. Only that of a stranded one is wrong.
-func auditedPods(audit target.Audit) (values []finding.Value) {
+func auditedPods(audit *target.Audit) (values []finding.Value) {
+	if audit == nil {
+		return nil
+	}
 	for _, name := range slices.Sorted(maps.Keys(audit.Pods)) {
 		v := finding.Value{Name: name, Model: audit.Pods[name], Real: audit.Pods[name]}
 		if s := audit.Stranded; s != nil && s.Pod == name {

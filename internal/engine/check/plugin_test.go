@@ -25,7 +25,7 @@ func TestTheIDOfAStrandedPod(t *testing.T) {
 	} {
 		for _, detail := range []bool{false, true} {
 			j := check.NewJudge(reference.New(tr, model.Traits{}), profile.Stepping|profile.Auditing, detail)
-			got := j.AtRest(tr.Steps[0], observation.Outcome{After: &shown{Audit: target.Audit{Examined: 1, Stranded: c.stranded}}})
+			got := j.AtRest(tr.Steps[0], observation.Outcome{After: &shown{Audit: &target.Audit{Examined: 1, Stranded: c.stranded}}})
 			if id := ids(got); id != c.id || check.PluginOf(id) != c.plugin {
 				t.Fatalf("want %q, got %q of the plugin %q", c.id, id, check.PluginOf(id))
 			}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/queueconform/queueconform/internal/engine/caller"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/target"
@@ -32,7 +34,7 @@ func (o *observer) forget() { *o = observer{caller: o.caller, nodes: o.nodes} }
 func (o *observer) observe() *observation.Observation {
 	queue, seen := o.caller.Queue, &observation.Observation{Popping: o.caller.Popper.Running(), Woken: o.caller.TakeWoken()}
 	if q, ok := queue.(target.Auditor); ok {
-		seen.Audit = q.Audit()
+		seen.Audit = ptr.To(q.Audit())
 	}
 	if q, ok := queue.(target.Lister); ok {
 		members := q.List()

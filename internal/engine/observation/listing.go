@@ -1,8 +1,9 @@
 package observation
 
 import (
-	"cmp"
 	"slices"
+	"sort"
+	"strings"
 
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
@@ -17,13 +18,14 @@ func NewListing(members []target.Member, inFlight []string) Listing {
 	for _, name := range inFlight {
 		l = append(l, target.Member{Name: name, Place: trace.InFlight})
 	}
-	slices.SortStableFunc(l, func(a, b target.Member) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(l, func(a, b target.Member) int { return strings.Compare(a.Name, b.Name) })
 	return l
 }
 
 // Of returns the entries of one name.
 func (l Listing) Of(name string) Listing {
-	return run(l, name, func(m target.Member) string { return m.Name })
+	entries, _ := l[sort.Search(len(l), func(i int) bool { return l[i].Name >= name }):].cut(name)
+	return entries
 }
 
 // InFlight counts the entries that are in flight.
@@ -58,10 +60,16 @@ func (l Listing) cut(name string) (entries, rest Listing) {
 	return l[:n], l[n:]
 }
 
+// leads reports whether a name has the first entry, and no other.
+func (l Listing) leads(name string) bool {
+	return l[0].Name == name && (len(l) == 1 || l[1].Name != name)
+}
+
 // Moves calls moved for each pod whose place differs from that in an earlier listing.
 func (l Listing) Moves(earlier Listing, moved func(from, to trace.Place)) {
-	if slices.Equal(l, earlier) {
-		return
+	// Most pods stay where they are.
+	for len(l) > 0 && len(earlier) > 0 && l[0].Place == earlier[0].Place && l.leads(earlier[0].Name) && earlier.leads(l[0].Name) {
+		l, earlier = l[1:], earlier[1:]
 	}
 	for len(l) > 0 || len(earlier) > 0 {
 		first := l

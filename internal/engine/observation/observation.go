@@ -22,7 +22,7 @@ type Observation struct {
 	// Woken are those that, by the adapter's word, the last step must have left out of the parked pools.
 	Woken []string
 	// Audit is all that a scheduler with plugins of its own shows.
-	Audit target.Audit
+	Audit *target.Audit
 	// Popping says that a pop has not returned.
 	Popping bool
 
@@ -71,23 +71,10 @@ func SortNominees(list []Nominee) Nominees {
 
 // Of returns the nodes of one pod.
 func (list Nominees) Of(pod string) (nodes []string) {
-	for _, n := range run(list, pod, func(n Nominee) string { return n.Pod }) {
-		nodes = append(nodes, n.Node)
+	for i := sort.Search(len(list), func(i int) bool { return list[i].Pod >= pod }); i < len(list) && list[i].Pod == pod; i++ {
+		nodes = append(nodes, list[i].Node)
 	}
 	return nodes
-}
-
-// run returns the elements of a sorted list that have a name.
-func run[T any](sorted []T, name string, nameOf func(T) string) []T {
-	if len(sorted) == 0 {
-		return nil
-	}
-	first := sort.Search(len(sorted), func(i int) bool { return nameOf(sorted[i]) >= name })
-	end := first
-	for end < len(sorted) && nameOf(sorted[end]) == name {
-		end++
-	}
-	return sorted[first:end]
 }
 
 // Incoming counts the pods that have entered each kind of pool.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -39,28 +40,32 @@ type mutant struct {
 
 func (m mutant) String() string {
 	change := map[bool]string{false: "drops", true: "skips"}[m.skips]
-	return fmt.Sprintf("%s %s %s", m.plugin, change, labelsOf([]event{{ClusterEvent: m.event}}))
+	var actions []string
+	for _, action := range actionsOf(m.event.ActionType) {
+		actions = append(actions, action.String())
+	}
+	return fmt.Sprintf("%s %s %s/%s", m.plugin, change, path.Base(string(m.event.Resource)), strings.Join(actions, "+"))
 }
 
 func mutantsOf(plugin string, registrations []fwk.ClusterEventWithHint) (all []mutant) {
 	for _, r := range registrations {
 		all = append(all, mutant{plugin, r.Event, true})
-		left := r.Event.ActionType
-		for _, action := range append([]fwk.ActionType{fwk.Update}, bitsOf(left)...) {
-			if left&action == action {
-				left &^= action
-				all = append(all, mutant{plugin, fwk.ClusterEvent{Resource: r.Event.Resource, ActionType: action}, false})
-			}
+		for _, action := range actionsOf(r.Event.ActionType) {
+			all = append(all, mutant{plugin, fwk.ClusterEvent{Resource: r.Event.Resource, ActionType: action}, false})
 		}
 	}
 	return all
 }
 
-func bitsOf(actions fwk.ActionType) (bits []fwk.ActionType) {
-	for ; actions != 0; actions &= actions - 1 {
-		bits = append(bits, actions&-actions)
+// actionsOf splits a set of actions. Every kind of update together counts as one.
+func actionsOf(set fwk.ActionType) (actions []fwk.ActionType) {
+	if set&fwk.Update == fwk.Update {
+		set, actions = set&^fwk.Update, append(actions, fwk.Update)
 	}
-	return bits
+	for ; set != 0; set &= set - 1 {
+		actions = append(actions, set&-set)
+	}
+	return actions
 }
 
 // mutated stands in for a plugin where the queue asks for its events.
