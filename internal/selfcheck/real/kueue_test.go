@@ -41,10 +41,10 @@ func TestKueueStepByStep(t *testing.T) {
 			{"", "add a; do move a q2; do apply-local-queue q2 c2; do delete-local-queue q2; pop"},
 			{"", "do apply-local-queue q2 c1; add a; pop; do move a q2; fail a fit"},
 			{"", "do apply-cluster-queue c1 stopped; add a; do apply-cluster-queue c1; pop"},
-			{"", "do apply-cluster-queue c1 strict;" + parked + "expect active=a"},
-			{"", "do apply-cluster-queue c1 strict; do reject-as namespace-mismatch;" + parked + "expect active="},
-			{"", twoLanes + "do apply-cluster-queue c1 cohort;" + parked + "fail b error; delete b; expect active=a"},
-			{"", twoLanes + parked + "fail b error; delete b; expect unschedulable=a"},
+			{"", "do apply-cluster-queue c1 strict;" + parked + "expect a active"},
+			{"", "do apply-cluster-queue c1 strict; do reject-as namespace-mismatch;" + parked + "expect a unschedulable"},
+			{"", twoLanes + "do apply-cluster-queue c1 cohort;" + parked + "fail b error; delete b; expect a active"},
+			{"", twoLanes + parked + "fail b error; delete b; expect a unschedulable"},
 		} {
 			file := filepath.Join(t.TempDir(), "kueue.trace")
 			if err := os.WriteFile(file, []byte(strings.ReplaceAll(c.steps, ";", "\n")), 0o644); err != nil {
