@@ -14,7 +14,7 @@ import (
 )
 
 // lazyCollector suits a worker, whose live heap is a few megabytes and is otherwise collected all the time.
-const lazyCollector = "GOGC=700"
+const lazyCollector = "GOGC=400"
 
 // Target is a built target, with a session that has not begun.
 type Target struct {

@@ -39,6 +39,8 @@ func Serve(t *testing.T, tgt target.Target, test Test) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	// With this much more to keep, a small target is collected less often, and a large one hardly notices.
+	defer runtime.KeepAlive(make([]byte, 4<<20))
 	s := &server{t: t, driver: d, journal: journal}
 	for requests := json.NewDecoder(supervisor.requests); requests.More(); {
 		var req request
