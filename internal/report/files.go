@@ -53,17 +53,15 @@ func (r *Report) SaveTraces(dir string) error {
 	return nil
 }
 
-// evidenceDir returns the folder beside a saved trace that holds its evidence.
-func (f Finding) evidenceDir() string { return strings.TrimSuffix(f.File, ".trace") + ".evidence" }
-
-// saveEvidence replaces the folder whole, since its script takes every manifest that it finds there.
-func (f Finding) saveEvidence() error {
+// saveEvidence replaces a folder beside the trace whole, since its script takes every manifest that it finds there.
+func (f *Finding) saveEvidence() error {
 	if len(f.Evidence) == 0 {
 		return nil
 	}
-	errs := []error{os.RemoveAll(f.evidenceDir())}
+	f.EvidenceDir = strings.TrimSuffix(f.File, ".trace") + ".evidence"
+	errs := []error{os.RemoveAll(f.EvidenceDir)}
 	for name, text := range f.Evidence {
-		errs = append(errs, write(filepath.Join(f.evidenceDir(), FileName(name)), []byte(text)))
+		errs = append(errs, write(filepath.Join(f.EvidenceDir, FileName(name)), []byte(text)))
 	}
 	return cmp.Or(errs...)
 }

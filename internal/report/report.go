@@ -70,8 +70,9 @@ type Finding struct {
 	Details  string `json:"details,omitempty"`
 	// Plugin is the one that a finding of plugin/wake blames.
 	Plugin string `json:"plugin,omitempty"`
-	// Evidence holds files that show the fault without the suite, by their names. They are saved beside the trace.
-	Evidence map[string]string `json:"evidence,omitempty"`
+	// Evidence holds files that show the fault without the suite, by their names. EvidenceDir is where they were saved.
+	Evidence    map[string]string `json:"evidence,omitempty"`
+	EvidenceDir string            `json:"evidenceDir,omitempty"`
 	// Reproduces says how often the trace fails, unless it is sequential and always does.
 	Reproduces string          `json:"reproduces,omitempty"`
 	Steps      int             `json:"steps"`

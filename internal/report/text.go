@@ -71,8 +71,8 @@ func (r *Report) Describe(f Finding) string {
 	}
 	if f.File != "" {
 		body = append(body, "saved:  "+f.File, "replay: "+r.ReplayCommand(f))
-		if len(f.Evidence) > 0 {
-			body = append(body, "for kubectl: "+f.evidenceDir())
+		if f.EvidenceDir != "" {
+			body = append(body, "for kubectl: "+f.EvidenceDir)
 		}
 	}
 	b.WriteString(indent(strings.Join(body, "\n")))

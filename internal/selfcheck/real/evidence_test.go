@@ -15,7 +15,7 @@ import (
 
 // reproduce runs a finding's script, and returns what it printed and its exit status.
 func reproduce(t *testing.T, f report.Finding, env []string, args ...string) (string, int) {
-	script := filepath.Join(strings.TrimSuffix(f.File, ".trace")+".evidence", "reproduce.sh")
+	script := filepath.Join(f.EvidenceDir, "reproduce.sh")
 	cmd := exec.CommandContext(t.Context(), "bash", append([]string{script}, args...)...)
 	cmd.Env = append(append(os.Environ(), "HOME="+t.TempDir()), env...)
 	output, _ := cmd.CombinedOutput()
