@@ -93,7 +93,7 @@ func editing(edit func([]fwk.EnqueueExtensions)) suite {
 	return suite{
 		Others: frameworkruntime.Registry{vetoName: func(_ context.Context, _ runtime.Object, h handle) (anyPlugin, error) {
 			built = h.(framework.Framework)
-			return veto{}, nil
+			return &veto{}, nil
 		}},
 		Options: []scheduler.Option{scheduler.WithBuildFrameworkCapturer(func(config.KubeSchedulerProfile) { edit(built.EnqueueExtensions()) })},
 	}
