@@ -39,7 +39,7 @@ func (c *cluster) examine() (examined int, _ *target.Stranded) {
 		}
 		// The cause is named now, since other things may happen while the pod waits.
 		stranded, pod, history := c.blame(w.pod, ended), w.pod, c.history
-		stranded.Evidence = func() map[string]string { return c.evidence(pod, history) }
+		stranded.Evidence = func() map[string]string { return c.evidence(pod, history, c.history[len(history):]) }
 		outcome := c.confirm(w, stranded)
 		c.oracle.notes = append(c.oracle.notes, "alarm, "+outcome)
 		if outcome == confirmed {

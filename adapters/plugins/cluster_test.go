@@ -97,7 +97,7 @@ func (c *cluster) record(writes func() error) error {
 
 // deliver shows each write that is due to each watch in turn, and reports whether there was one.
 func (c *cluster) deliver() (delivered bool) {
-	synctest.Wait()
+	c.rest()
 	for {
 		change, watches := c.server.next(c.lags)
 		if change == nil {
@@ -107,10 +107,18 @@ func (c *cluster) deliver() (delivered bool) {
 		c.queue.told() // What came before is not this write's doing.
 		for _, w := range watches {
 			w.show(change)
-			synctest.Wait()
+			c.rest()
 		}
 		change.told = append(change.told, c.queue.told()...)
 		c.follow(change)
+	}
+}
+
+// rest waits until nothing runs. A plugin's first read may start an informer, and poll for its sync
+// with the queue's lock held. A wait for that lock would stop virtual time, so the poll ends first.
+func (c *cluster) rest() {
+	for synctest.Wait(); c.server.newlyWatched.Swap(false); synctest.Wait() {
+		time.Sleep(time.Second)
 	}
 }
 

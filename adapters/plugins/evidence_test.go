@@ -20,10 +20,12 @@ type evidence map[string]string
 // manifest is an object as kubectl takes it, or the part of one that a patch changes.
 type manifest struct{ unstructured.Unstructured }
 
-func (c *cluster) evidence(stranded *v1.Pod, history []*write) evidence {
+// evidence is given the writes that strand a pod, and those that the controllers made once it was activated.
+func (c *cluster) evidence(stranded *v1.Pod, history, later []*write) evidence {
 	e := evidence{"reproduce.sh": script, "control-wakes.yaml": controlWakes}
 	e["control.yaml"] = fmt.Sprintf(control, stranded.Spec.SchedulerName)
 	e.put("stranded", c.reference(pods.resource, stranded))
+	c.addStorage(e, later)
 	if config := cmp.Or(c.cfg.Scheduler, c.suite.Config); config != "" {
 		e["scheduler.yaml"] = config
 	}
@@ -46,6 +48,25 @@ func (c *cluster) evidence(stranded *v1.Pod, history []*write) evidence {
 		e["caveats.txt"] = strings.Join(caveats, "\n") + "\n"
 	}
 	return e
+}
+
+// addStorage names the claim or the volume that the scheduler writes to on choosing a node, if there
+// is one. The script waits for that write, since no controller is there to let the binding go on.
+func (c *cluster) addStorage(e evidence, later []*write) {
+	for _, w := range later {
+		volume, ok := w.after.(*v1.PersistentVolume)
+		if !ok {
+			continue
+		}
+		if w.before != nil {
+			e.put("stranded-volume", c.reference(volumes.resource, volume))
+			return
+		}
+		claim := &v1.PersistentVolumeClaim{}
+		claim.Namespace, claim.Name = volume.Spec.ClaimRef.Namespace, volume.Spec.ClaimRef.Name
+		e.put("stranded-claim", c.reference(claims.resource, claim))
+		return
+	}
 }
 
 // addWrite adds the files of a write. Their names give its place among the others, and what to do with each.

@@ -48,16 +48,20 @@ for file in [0-9]*.yaml; do
 	esac
 done
 
-# placed FILE waits for a pod to get a node, a little longer than the scheduler leaves one parked.
+# placed POD FILE FIELD waits for the scheduler to set a field, a little longer than it leaves a pod parked.
 placed() {
-	k wait -f "$1" --for 'jsonpath={.spec.nodeName}' --timeout 6m >/dev/null || { echo "$2 was not placed"; exit 1; }
-	echo "$2 waited $SECONDS s"
+	k wait -f "$2" --for "jsonpath={$3}" --timeout 6m >/dev/null || { echo "$1 was not placed"; exit 1; }
+	echo "$1 waited $SECONDS s"
 }
+# With no controller to bind its volume, a pod gets no further than the scheduler's choice.
+sign=(stranded.yaml .spec.nodeName)
+[ ! -f stranded-volume.yaml ] || sign=(stranded-volume.yaml .spec.claimRef.name)
+[ ! -f stranded-claim.yaml ] || sign=(stranded-claim.yaml '.metadata.annotations.volume\.kubernetes\.io/selected-node')
 SECONDS=0
 k patch -f control-wakes.yaml --type merge --patch-file control-wakes.yaml
-placed control-wakes.yaml "the control pod"
+placed "the control pod" control-wakes.yaml .spec.nodeName
 control=$SECONDS
-placed stranded.yaml "the pod of stranded.yaml"
+placed "the pod of stranded.yaml" "${sign[@]}"
 # The longest backoff is ten seconds.
 [ $((SECONDS - control)) -gt 15 ] || { echo "it was not stranded"; exit 1; }
 echo "it was stranded until the scheduler's periodic flush"

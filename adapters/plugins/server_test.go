@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	v1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -30,6 +31,8 @@ type apiResource = schema.GroupVersionResource
 // server is an API server in memory. Its watches show a write only when that is delivered.
 type server struct {
 	catalog catalog
+	// newlyWatched is set whenever a plugin opens a watch.
+	newlyWatched atomic.Bool
 
 	mu      sync.Mutex
 	objects map[apiResource][]object

@@ -48,6 +48,9 @@ func (s *server) watch(resource apiResource, namespace, version string, ofPlugin
 	}
 	w := &watcher{watch.NewRaceFreeFake(), resource, namespace, since, ofPlugin, func(object) bool { return true }}
 	s.watches = append(s.watches, w)
+	if ofPlugin {
+		s.newlyWatched.Store(true)
+	}
 	return w
 }
 
