@@ -49,7 +49,7 @@ var (
 			if reply.Op == trace.Pop || reply.Op == trace.Fail || reply.Op == trace.EndGroup {
 				symptom = reply.Op.String()
 			}
-			p.Object(symptom, reply.Op.String(), "no error", reply.Err.Error())
+			p.Report(symptom, reply.Op.String(), "no error", reply.Err.Error())
 		},
 		End: func(p *Pass, _ *observation.Ending) { p.Checked(1) },
 	}

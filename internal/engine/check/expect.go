@@ -20,7 +20,7 @@ var Expect = &Rule{
 		got := want
 		got.Want = shown(p.After, want)
 		if got != want {
-			p.Object("unmet", "expect", want.String(), got.String())
+			p.Report("unmet", "expect", want.String(), got.String())
 		}
 	},
 }

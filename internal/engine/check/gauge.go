@@ -55,17 +55,17 @@ func pluginGauge() func(*Pass) {
 	var drifts [count.Plugins]drift
 	return func(p *Pass) {
 		p.Checked(1)
-		var worst trace.Plugin
+		var last trace.Plugin
 		var symptom string
 		for plugin := range count.Plugins {
 			var direction string
 			drifts[plugin], direction = drifts[plugin].after(p.Gauges.Plugin[plugin], p.After.Rejected[plugin])
 			if direction != "" {
-				worst, symptom = plugin, direction+occasion(p.Step.Op)
+				last, symptom = plugin, direction+occasion(p.Step.Op)
 			}
 		}
 		if symptom != "" {
-			p.Object(symptom, pluginName(worst), p.Gauges.Plugin[worst].String(), number(p.After.Rejected[worst]))
+			p.Report(symptom, pluginName(last), p.Gauges.Plugin[last].String(), number(p.After.Rejected[last]))
 		}
 	}
 }
@@ -92,9 +92,9 @@ func incomingCounter() func(*Pass) {
 		check := func(pool trace.Place, last, entered, now float64) {
 			switch want := last + entered; {
 			case now < last:
-				p.Object("fell", "incoming."+pool.String(), "at least "+number(want), number(now))
+				p.Report("fell", "incoming."+pool.String(), "at least "+number(want), number(now))
 			case now < want:
-				p.Object("missed", "incoming."+pool.String(), "at least "+number(want), number(now))
+				p.Report("missed", "incoming."+pool.String(), "at least "+number(want), number(now))
 			}
 		}
 		entered := p.After.Listing.Entered(p.Before.Listing)
@@ -112,7 +112,7 @@ func inFlightGauge(p *Pass) {
 	}
 	p.Checked(1)
 	if *events != 0 {
-		p.Object("not-zero", "in-flight events", "0", number(*events))
+		p.Report("not-zero", "in-flight events", "0", number(*events))
 	}
 }
 

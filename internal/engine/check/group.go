@@ -30,7 +30,7 @@ var (
 		State: func(p *Pass) {
 			for i := range p.Pods {
 				if pod := &p.Pods[i]; pod.Place == trace.Pending && p.Model.OpenGroup() != pod.Group {
-					p.Object("stranded", "pod "+pod.Name, "in its group's entry", "pending")
+					p.Report("stranded", "pod "+pod.Name, "in its group's entry", "pending")
 				}
 			}
 		},
@@ -51,7 +51,7 @@ var (
 					continue
 				}
 				if other, ok := pools[pod.Group]; ok && other != pod.Place {
-					p.Object("split", "group "+pod.Group, "one pool", fmt.Sprintf("%s and %s", other, pod.Place))
+					p.Report("split", "group "+pod.Group, "one pool", fmt.Sprintf("%s and %s", other, pod.Place))
 				}
 				pools[pod.Group] = pod.Place
 			}

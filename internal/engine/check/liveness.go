@@ -19,12 +19,12 @@ var (
 		Pop: func(p *Pass, pop Popped) {
 			p.Checked(len(pop.Versions))
 			if !p.Draining && p.cameBackEmpty(pop) {
-				p.Object("blocked", "pop", p.wantedPod(), "nothing")
+				p.Report("blocked", "pop", p.wantedPod(), "nothing")
 			}
 		},
 		State: func(p *Pass) {
 			if !p.Draining && p.popAsleep() {
-				p.Object("blocked", "pop", p.wantedPod(), "still blocked")
+				p.Report("blocked", "pop", p.wantedPod(), "still blocked")
 			}
 		},
 	}
@@ -40,16 +40,16 @@ var (
 			switch {
 			case !p.Draining:
 			case p.cameBackEmpty(pop):
-				p.Object("stuck", drainPop, p.wantedPod(), "nothing")
+				p.Report("stuck", drainPop, p.wantedPod(), "nothing")
 			case pop.Objection != nil && pop.Objection.Fault == model.NotPoppable:
-				p.Object("leftover", drainPop, pop.Objection.Want, pop.Objection.Got)
+				p.Report("leftover", drainPop, pop.Objection.Want, pop.Objection.Got)
 			case len(pop.Versions) > 0:
 				p.Checked(1)
 			}
 		},
 		State: func(p *Pass) {
 			if p.Draining && p.popAsleep() {
-				p.Object("stuck", drainPop, p.wantedPod(), "still blocked")
+				p.Report("stuck", drainPop, p.wantedPod(), "still blocked")
 			}
 		},
 	}
@@ -64,7 +64,7 @@ var (
 				p.Checked(1)
 			}
 			if end.PopBlocked && !p.Parted {
-				p.Object("blocked", "pop after Close", "a return", "still blocked")
+				p.Report("blocked", "pop after Close", "a return", "still blocked")
 			}
 		},
 	}

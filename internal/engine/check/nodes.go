@@ -65,9 +65,9 @@ var (
 				switch got := p.After.Published.Of(pod.Name); {
 				case pod.Place == trace.Bound || areJust(got, pod.Published):
 				case len(got) == 0:
-					p.Object("missing", "the published node of "+pod.Name, quoted(pod.Published), "[]")
+					p.Report("missing", "the published node of "+pod.Name, quoted(pod.Published), "[]")
 				default:
-					p.Object("stale", "the published node of "+pod.Name, quoted(pod.Published), fmt.Sprintf("%q", got))
+					p.Report("stale", "the published node of "+pod.Name, quoted(pod.Published), fmt.Sprintf("%q", got))
 				}
 			}
 		},
@@ -84,9 +84,9 @@ var (
 			}
 			switch surely, possibly := p.Model.Fits(p.Step); {
 			case !reply.NoRoom && !possibly:
-				p.Object("taken", "pod "+p.Step.Pod, "no room on "+p.Step.Node, "assumed there")
+				p.Report("taken", "pod "+p.Step.Pod, "no room on "+p.Step.Node, "assumed there")
 			case reply.NoRoom && surely:
-				p.Object("refused", "pod "+p.Step.Pod, "assumed on "+p.Step.Node, "no room")
+				p.Report("refused", "pod "+p.Step.Pod, "assumed on "+p.Step.Node, "no room")
 			}
 		},
 	}
@@ -127,7 +127,7 @@ func areJust(nodes []string, node string) bool {
 }
 
 func (p *Pass) objectToNodes(symptom string, pod *model.Pod, nodes []string) {
-	p.Object(symptom, "the nodes reserved for "+pod.Name, quoted(pod.Nominated), fmt.Sprintf("%q", nodes))
+	p.Report(symptom, "the nodes reserved for "+pod.Name, quoted(pod.Nominated), fmt.Sprintf("%q", nodes))
 }
 
 func quoted(node string) string {

@@ -33,6 +33,6 @@ var (
 // objectToPop objects if the pop has that fault.
 func (p *Pass) objectToPop(pop Popped, fault model.PopFault, symptom string) {
 	if pop.Objection != nil && pop.Objection.Fault == fault {
-		p.Object(symptom, "pop", pop.Objection.Want, pop.Objection.Got)
+		p.Report(symptom, "pop", pop.Objection.Want, pop.Objection.Got)
 	}
 }

@@ -21,7 +21,7 @@ type Pass struct {
 	Before, After *observation.Observation
 	// Pods holds the model's pods, in the places that After shows. It is set for State.
 	Pods []model.Pod
-	// Gauges is what the model says the gauges should read. It is set for Gauge.
+	// Gauges is what they should read, as package reference copies it from the model. It is set for Gauge.
 	Gauges reference.Gauges
 	// Parted says that an objection has ended the trace.
 	Parted bool
@@ -37,8 +37,8 @@ type Pass struct {
 	violations []finding.Violation
 }
 
-// Object reports that the rule is broken: about a pod, a gauge or a call, it wanted one thing and got another.
-func (p *Pass) Object(symptom, about, want, got string) {
+// Report says that the rule is broken: about a pod, a gauge or a call, it wanted one thing and got another.
+func (p *Pass) Report(symptom, about, want, got string) {
 	p.violations = append(p.violations, finding.Violation{ID: p.rule.ID(symptom), About: about, Want: want, Got: got})
 }
 

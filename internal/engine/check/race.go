@@ -23,7 +23,7 @@ var (
 				p.adopt("gauges", e.Objections[0])
 			case e.Found:
 			case len(e.Objections) == 0:
-				p.Object("unexplained", "pop", "a pod that some order makes poppable", "another")
+				p.Report("unexplained", "pop", "a pod that some order makes poppable", "another")
 			default:
 				i, symptom := mostTelling(e.Objections)
 				p.adopt(symptom, e.Objections[i])

@@ -2,8 +2,9 @@
 // target, so a table can test it.
 //
 // A [Rule] is a value. A [Judge] follows one trace: it moves the model with each
-// step, and at each moment asks the rules that have a function for it. Each file
-// from membership.go on holds one family of rules.
+// step, and at each moment asks the rules that have a function for it. A rule
+// objects with [Pass.Report], which makes the finding's id. Each family of rules
+// has a file, such as gauge.go.
 package check
 
 import (

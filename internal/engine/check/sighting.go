@@ -184,7 +184,7 @@ func (p *Pass) objectTo(s *Sighting, symptom string) {
 		want += detail(s.Want.Node, strings.Join(s.Want.Blame.Names(), " or "))
 		got += detail(s.Got.Node, s.Got.Gate)
 	}
-	p.Object(symptom, "pod "+s.Want.Name, want, got)
+	p.Report(symptom, "pod "+s.Want.Name, want, got)
 }
 
 // wanted spells the places that a pod may be in.

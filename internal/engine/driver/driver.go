@@ -4,10 +4,12 @@
 // [run.take] is the whole way of one step. Its packages read best in this order:
 //
 //  1. model, behind the interface reference.Model, says whether the step applies and what
-//     should follow (steps.go leads to each rule), and shows that as a model.Pod (view.go).
-//  2. kinds says which call the step makes.
+//     should follow (steps.go leads to each rule), and shows that as pods (view.go) and gauges (gauges.go).
+//  2. kinds says which call the step makes, on the queue or on the attempt that caller has kept from a pop.
 //  3. execute makes that call, and observes.
 //  4. check only then has the model take the step. It compares the two, and returns a finding.Violation.
+//
+// [record.add] gives a violation the trace that led to it.
 package driver
 
 import (

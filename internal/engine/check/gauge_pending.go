@@ -47,7 +47,7 @@ func pendingGauge() func(*Pass) {
 	drifts := map[target.Reading]drift{}
 	return func(p *Pass) {
 		p.Checked(min(len(p.After.Pending), 1))
-		var worst struct {
+		var last struct {
 			target.Reading
 			want    model.Range
 			symptom string
@@ -63,12 +63,12 @@ func pendingGauge() func(*Pass) {
 			if now != was {
 				drifts[series] = now
 			}
-			if direction != "" && reading.Pool > worst.Pool {
-				worst.Reading, worst.want, worst.symptom = reading, want, reading.Pool.String()+"-"+direction
+			if direction != "" && reading.Pool > last.Pool {
+				last.Reading, last.want, last.symptom = reading, want, reading.Pool.String()+"-"+direction
 			}
 		})
-		if worst.symptom != "" {
-			p.Object(worst.symptom, pendingName(worst.Reading), worst.want.String(), number(worst.Value))
+		if last.symptom != "" {
+			p.Report(last.symptom, pendingName(last.Reading), last.want.String(), number(last.Value))
 		}
 	}
 }
