@@ -1,8 +1,6 @@
 package conformance
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -27,9 +25,11 @@ func (c *cluster) Audit() (audit target.Audit) {
 }
 
 func (c *cluster) examine() (examined int, _ *target.Stranded) {
-	byName := func(a, b *wait) int { return cmp.Compare(a.pod.Name, b.pod.Name) }
-	for _, w := range slices.SortedFunc(maps.Values(c.oracle.waits), byName) {
-		if !c.waiting(w) || !slices.ContainsFunc(w.plugins.UnsortedList(), c.suite.blames) {
+	if c.oracle.blind {
+		c.retryUnclear()
+	}
+	for _, w := range c.oracle.inOrder() {
+		if !c.waiting(w) || !c.checked(w) {
 			continue
 		}
 		examined++
@@ -47,6 +47,27 @@ func (c *cluster) examine() (examined int, _ *target.Stranded) {
 		}
 	}
 	return examined, nil
+}
+
+// checked reports whether a plugin that may be blamed has refused a pod.
+func (c *cluster) checked(w *wait) bool {
+	return slices.ContainsFunc(w.plugins.UnsortedList(), c.suite.blames)
+}
+
+// retryUnclear activates the pods that could bring blame on the wrong write, or on the wrong
+// plugin: a pod that another plugin has stranded can keep the rest of its gang waiting.
+func (c *cluster) retryUnclear() {
+	for _, w := range c.oracle.inOrder() {
+		if c.waiting(w) && (w.writes != 1 || !c.checked(w)) {
+			c.activate(w)
+		}
+	}
+}
+
+func (c *cluster) activate(w *wait) {
+	w.writes = 0 // A gate's new refusal does not start a new wait.
+	c.queue.Activate(klog.FromContext(c.ctx), map[string]*v1.Pod{w.pod.Name: w.pod})
+	c.settle()
 }
 
 // waiting reports whether a pod is still parked for the same refusal.
@@ -70,8 +91,7 @@ func (c *cluster) confirm(w *wait, stranded *target.Stranded) (outcome string) {
 			return "but the room was gone in time"
 		}
 	}
-	c.queue.Activate(klog.FromContext(c.ctx), map[string]*v1.Pod{w.pod.Name: w.pod})
-	c.settle()
+	c.activate(w)
 	if pod, ok := c.server.find(pods.resource, w.pod.Namespace, w.pod.Name).(*v1.Pod); ok && pod.Spec.NodeName != "" {
 		stranded.Node = pod.Spec.NodeName
 		stranded.Story = "parked for " + timeout.String() + ": " + stranded.Story

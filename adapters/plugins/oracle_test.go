@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -15,7 +16,8 @@ import (
 // not be the write after which the pod fits: another plugin may object for a while longer.
 type oracle struct {
 	dryRun
-	// blind says that no plugin may be asked. Any parked pod might then fit.
+	// blind says that no plugin may be asked. Any parked pod might then fit, but
+	// the cause is clear only if a single write has come since it was refused.
 	blind bool
 	waits map[types.UID]*wait
 	// last is the latest write that a plugin might care for, and stirred says that one has come since the last audit.
@@ -31,6 +33,8 @@ type wait struct {
 	objections map[string]objection
 	// usual is the last that stood for the first node with one. A new node is taken to have escaped it.
 	usual objection
+	// writes counts those that have come during it, and that a plugin might care for.
+	writes int
 }
 
 const anyNode = ""
@@ -45,6 +49,10 @@ type objection struct {
 }
 
 func (o objection) stands() bool { return o.status != nil && o.endedBy == nil }
+
+func (o *oracle) inOrder() []*wait {
+	return slices.SortedFunc(maps.Values(o.waits), func(a, b *wait) int { return cmp.Compare(a.pod.Name, b.pod.Name) })
+}
 
 // follow takes in a write that has just been delivered.
 func (o *oracle) follow(change *write) {
@@ -65,6 +73,8 @@ func (o *oracle) follow(change *write) {
 			for plugin := range r.plugins {
 				o.notes = append(o.notes, "refused by "+plugin)
 			}
+		} else if matters {
+			w.writes++
 		}
 		w.refusal, o.waits[r.pod.UID] = r, w
 		if o.blind || len(r.plugins) == 0 || !isNew && !matters {
@@ -124,7 +134,7 @@ func objectionOf(plugin string, answer *fwk.Status) objection {
 func (o *oracle) fit(w *wait, blames func(plugin string) bool) (ended objection, fits bool) {
 	if o.blind {
 		plugins := sets.List(w.plugins)
-		return objection{plugin: plugins[slices.IndexFunc(plugins, blames)]}, true
+		return objection{plugin: plugins[slices.IndexFunc(plugins, blames)]}, w.writes == 1
 	}
 	if !slices.ContainsFunc(slices.Collect(maps.Values(w.objections)), func(o objection) bool { return !o.stands() }) {
 		return ended, false
