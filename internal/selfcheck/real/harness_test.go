@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,12 +57,13 @@ func conform(t *testing.T, line string, args ...string) (r report.Report) {
 	return r
 }
 
+// ids names each once, however many ways to it were reported.
 func ids(r report.Report) string {
 	var list []string
 	for _, f := range r.Findings {
 		list = append(list, f.ID)
 	}
-	return strings.Join(list, " ")
+	return strings.Join(slices.Compact(list), " ")
 }
 
 // wantFinding returns the finding with an id, which must have at most so many steps.

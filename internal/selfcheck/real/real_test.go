@@ -133,7 +133,7 @@ func TestInitUnderPlainGoTest(t *testing.T) {
 		for seed := 1; seed <= 10; seed++ {
 			cmd := exec.Command(filepath.Join(dir, "check.test"), "-test.run=TestConform", fmt.Sprint("-rapid.seed=", seed))
 			cmd.Dir = dir
-			if output, _ := cmd.CombinedOutput(); strings.Count(string(output), "NEW "+gatedGauge) != 1 {
+			if output, _ := cmd.CombinedOutput(); strings.Count(string(output), "NEW "+gatedGauge+" (") != 1 {
 				t.Errorf("seed %d:\n%s", seed, output)
 			}
 		}
