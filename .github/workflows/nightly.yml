@@ -116,3 +116,13 @@ jobs:
         with:
           go-version: "1.26"
       - run: .ci/plugins
+
+  thorough:
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+      - run: .ci/run --thorough

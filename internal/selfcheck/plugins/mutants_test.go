@@ -90,10 +90,11 @@ func (m mutated) EventsToRegister(ctx context.Context) ([]fwk.ClusterEventWithHi
 // editing returns a suite that shows its plugins to a function once they are built, before the queue has asked them anything.
 func editing(edit func([]fwk.EnqueueExtensions)) suite {
 	var built framework.Framework
+	newVeto := suite{}.registry()[vetoName]
 	return suite{
-		Others: frameworkruntime.Registry{vetoName: func(_ context.Context, _ runtime.Object, h handle) (anyPlugin, error) {
+		Others: frameworkruntime.Registry{vetoName: func(ctx context.Context, args runtime.Object, h handle) (anyPlugin, error) {
 			built = h.(framework.Framework)
-			return &veto{}, nil
+			return newVeto(ctx, args, h)
 		}},
 		Options: []scheduler.Option{scheduler.WithBuildFrameworkCapturer(func(config.KubeSchedulerProfile) { edit(built.EnqueueExtensions()) })},
 	}

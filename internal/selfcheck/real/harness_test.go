@@ -1,7 +1,7 @@
 //go:build real
 
 // Package real_test checks the suite on real queues, through the conform command.
-// Each subtest is named for its target. -short leaves out those that need a build of their own.
+// Each subtest is named for its target. -short leaves out those that need a build of their own, or many runs.
 package real_test
 
 import (
@@ -87,7 +87,7 @@ func wantPass(t *testing.T, r report.Report) {
 
 func slow(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it needs a build of its own")
+		t.Skip("it needs a build of its own, or many runs")
 	}
 }
 

@@ -43,6 +43,7 @@ func TestOnlyOneReleaseFlushesTooOften(t *testing.T) {
 	const early = "timing/timeout:early"
 	for _, release := range []string{v134, v135, v136, v137} {
 		t.Run(release, func(t *testing.T) {
+			slow(t)
 			for _, r := range []report.Report{
 				conform(t, "replay", release, corpus+"gated-pod-flushed-too-often.trace"),
 				conform(t, "run --no-corpus --seed 1 --traces 15000", release),
@@ -79,6 +80,7 @@ func TestWhatRandomTracesFind(t *testing.T) {
 
 func TestEverySeedFindsTheGatedGauge(t *testing.T) {
 	t.Run(v134, func(t *testing.T) {
+		slow(t)
 		for seed := 1; seed <= 10; seed++ {
 			wantFinding(t, conform(t, fmt.Sprint("run --no-corpus --traces 500 --seed ", seed), v134), gatedGauge, 4)
 		}
@@ -87,6 +89,7 @@ func TestEverySeedFindsTheGatedGauge(t *testing.T) {
 
 func TestKnownFindings(t *testing.T) {
 	t.Run(v134, func(t *testing.T) {
+		slow(t)
 		known := t.TempDir()
 		first := conform(t, "run --seed 1 --traces 2000", v134, "--out", known)
 		for seed := 2; seed <= 4; seed++ {
@@ -113,6 +116,7 @@ func TestTheNightlyFoldersAreCurrent(t *testing.T) {
 
 func TestShardsAndJobsChangeNothing(t *testing.T) {
 	t.Run(v134, func(t *testing.T) {
+		slow(t)
 		const line = "run --no-corpus --seed 5 --traces 2000 " + v134
 		whole, shards := conform(t, line, "--jobs", "1"), t.TempDir()
 		for i := range 4 {
@@ -126,6 +130,7 @@ func TestShardsAndJobsChangeNothing(t *testing.T) {
 
 func TestInitUnderPlainGoTest(t *testing.T) {
 	t.Run(v134, func(t *testing.T) {
+		slow(t)
 		dir := t.TempDir()
 		run(t, dir, binary, "init", v134, ".")
 		replaceOnce(t, filepath.Join(dir, "conform_test.go"), "props.Check(t, queueTarget())", "props.Check(t, queueTarget(), props.NoCorpus())")
