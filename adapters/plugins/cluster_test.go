@@ -110,7 +110,11 @@ func (c *cluster) deliver() (delivered bool) {
 			c.rest()
 		}
 		change.told = append(change.told, c.queue.told()...)
-		c.follow(change)
+		// A write that was held back from no watch is no news.
+		if len(watches) > 0 || !change.followed {
+			change.followed = true
+			c.follow(change)
+		}
 	}
 }
 

@@ -18,6 +18,8 @@ type write struct {
 	told []event
 	// These say which watches have shown it.
 	shownToScheduler, shownToPlugins bool
+	// followed says that the oracle has been told of it.
+	followed bool
 }
 
 func (w *write) subject() object {
