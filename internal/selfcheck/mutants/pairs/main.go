@@ -26,7 +26,7 @@ import (
 )
 
 var (
-	traces = flag.Int("traces", 2000, "store each mutant's findings after `N` traces, and give each later run as many")
+	traces = flag.Int("traces", 10000, "store each mutant's findings after `N` traces, and give each later run as many")
 	seeds  = flag.Int("seeds", 1, "run each accepted mutant under `N` new seeds")
 	sample = flag.Int("pairs", 0, "try only `N` of the pairs, drawn with a fixed seed")
 	fewer  = flag.Int("mutants", 0, "take only `N` of the mutants, drawn with a fixed seed")
