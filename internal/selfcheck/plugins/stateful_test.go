@@ -17,6 +17,7 @@ import (
 // deafGate holds pods back until a namespace exists, and registers for no event.
 type deafGate struct{ exists func(namespace string) bool }
 
+//nolint:unparam // The registry fixes the signature.
 func newDeafGate(_ context.Context, _ runtime.Object, h handle) (anyPlugin, error) {
 	lister := h.SharedInformerFactory().Core().V1().Namespaces().Lister()
 	return deafGate{func(name string) bool {
