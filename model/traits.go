@@ -33,6 +33,9 @@ type Traits struct {
 	FailKeepsPublished bool
 	// MutablePriority says that an update may change a pod's priority, and that the queue then sorts it by the new one.
 	MutablePriority bool
+	// LateFailures says that the queue's caller looks a failed pod up and hands it back with no lock
+	// around the two, as kube-scheduler does. An update or a delete of that pod may then run at once with its failure.
+	LateFailures bool
 	// Keys says that the queue holds keys and not pods, and so keeps another contract. It implies
 	// NoGates and NoHints. The traits about nominations do not apply.
 	Keys *KeyTraits

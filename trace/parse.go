@@ -14,7 +14,7 @@ import (
 
 func parseStep(fields []string) (step Step, err error) {
 	if step.Op, err = opWords.parse(fields[0]); err != nil {
-		return step, spelling.Unknown("step", fields[0], slices.Concat(opWords.names, headerWords, []string{"and"}))
+		return step, spelling.Unknown("step", fields[0], slices.Concat(opWords.names, headerWords, []string{"and", "turn"}))
 	}
 	form, args := grammar[step.Op], fields[1:]
 	if form.rest != nil {

@@ -18,8 +18,6 @@ import (
 	"github.com/queueconform/queueconform/internal/spelling"
 )
 
-const formatVersion = "1"
-
 // ReadFile reads the trace in a file.
 func ReadFile(path string) (Trace, error) {
 	file, err := os.Open(path)
@@ -67,6 +65,8 @@ type reader struct {
 	line    int
 	names   map[[2]string]bool
 	elapsed time.Duration
+	// leader is the index of the last step that has no "and".
+	leader int
 }
 
 var headerWords = []string{"trace", "finding", "set", "feature", "schedule"}
@@ -76,6 +76,8 @@ func (r *reader) read(line string) error {
 	switch {
 	case len(fields) == 0:
 		return nil
+	case fields[0] == "turn":
+		return r.readTurn(strings.Fields(stripAnnotation(line))[1:])
 	case !slices.Contains(headerWords, fields[0]):
 		return r.readSteps(strings.Fields(strings.ToLower(stripAnnotation(line))))
 	case len(r.trace.Steps) > 0:
@@ -92,14 +94,19 @@ func (r *reader) read(line string) error {
 	return nil
 }
 
+// formats holds the Format of each version. The first is zero, as in a trace that a program has made.
+var formats = map[string]int{"1": 0, "2": 2}
+
 var findingID = regexp.MustCompile(`^[a-z][a-z/-]*:[\w.+-]+$`)
 
 func (r *reader) readHeader(word, value string) (err error) {
 	switch word {
 	case "trace":
-		if value != formatVersion {
-			return fmt.Errorf("trace format %s is unknown; this release reads format %s", quote(value), formatVersion)
+		format, known := formats[value]
+		if !known {
+			return fmt.Errorf("trace format %s is unknown; this release reads formats 1 and 2", quote(value))
 		}
+		r.trace.Format = format
 	case "finding":
 		if r.trace.Finding != "" || !findingID.MatchString(value) {
 			return fmt.Errorf("finding takes one id, such as gauge/pending:gated-low, not %s", quote(value))
@@ -175,8 +182,22 @@ func (r *reader) readStep(fields []string) error {
 		return err
 	}
 	step.Concurrent, step.Line = concurrent, r.line
+	if !concurrent {
+		r.leader = len(r.trace.Steps)
+	}
 	r.trace.Steps = append(r.trace.Steps, step)
 	return r.checkLimits(step)
+}
+
+// readTurn gives a turn to the first of the steps that run at once with the last.
+func (r *reader) readTurn(words []string) error {
+	if len(r.trace.Steps) == 0 {
+		return errors.New("a turn line must come after the steps that take turns")
+	}
+	turn, err := parseTurn(words)
+	first := &r.trace.Steps[r.leader]
+	first.Turns = append(first.Turns, turn)
+	return err
 }
 
 func (r *reader) checkLimits(step Step) error {

@@ -40,6 +40,8 @@ type Step struct {
 	Expectations []Expectation
 	// Words are the name of a Do, and what follows it.
 	Words []string
+	// Turns say how the first of some steps that run at once interleaves with the others.
+	Turns []Turn
 	// Line is where the step stood in its file, or 0.
 	Line int
 }

@@ -25,13 +25,15 @@ const (
 
 // Trace is a scenario that can be run on any queue.
 type Trace struct {
+	// Format is 2 for a trace of that format, whose steps may mean more: docs/traces.md says what. Less is format 1.
+	Format int
 	// Finding is the id of the finding that the trace was saved for, if any.
 	Finding string
 	// Settings configure the queue. Start from [DefaultSettings].
 	Settings Settings
 	// Features holds the feature gates that the trace fixes. The run decides the others.
 	Features Features
-	// Schedule seeds the interleaving of concurrent steps.
+	// Schedule seeds the interleaving of concurrent steps that have no Turns.
 	Schedule uint64
 	Steps    []Step
 }
@@ -49,7 +51,7 @@ func (t Trace) Len() int {
 
 // Concurrent reports whether any steps run at once.
 func (t Trace) Concurrent() bool {
-	return slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Concurrent })
+	return slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Concurrent || len(s.Turns) > 0 })
 }
 
 // Clone returns a copy whose steps and features can be changed freely.

@@ -10,7 +10,7 @@ import (
 func (t Trace) String() string { return string(t.appendTo(nil)) }
 
 func (t Trace) appendTo(text []byte) []byte {
-	text = append(text, "trace "+formatVersion+"\n"...)
+	text = fmt.Appendf(text, "trace %d\n", max(t.Format, 1))
 	if t.Finding != "" {
 		text = append(text, "finding "+t.Finding+"\n"...)
 	}
@@ -24,8 +24,16 @@ func (t Trace) appendTo(text []byte) []byte {
 		text = fmt.Appendf(text, "schedule %d\n", t.Schedule)
 	}
 	text = append(text, '\n')
+	var turns []Turn
 	for i := range t.Steps {
-		text = append(t.Steps[i].appendTo(text), '\n')
+		text, turns = append(t.Steps[i].appendTo(text), '\n'), append(turns, t.Steps[i].Turns...)
+		if i+1 < len(t.Steps) && t.Steps[i+1].Concurrent {
+			continue
+		}
+		for _, turn := range turns {
+			text = append(text, turn.String()+"\n"...)
+		}
+		turns = nil
 	}
 	return text
 }

@@ -83,7 +83,7 @@ func (r *Report) Describe(f Finding) string {
 func markedTrace(f Finding) string {
 	var lines []string
 	for line := range strings.SplitSeq(abridged(f.Trace), "\n") {
-		if line != "" && !strings.HasPrefix(line, "trace ") && !strings.HasPrefix(line, "finding ") {
+		if line != "" && line != "trace 1" && !strings.HasPrefix(line, "finding ") {
 			lines = append(lines, "  "+line)
 		}
 	}

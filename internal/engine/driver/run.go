@@ -97,7 +97,7 @@ func (r *run) passOver(steps []trace.Step) {
 func (r *run) nextBatch(steps []trace.Step) []trace.Step {
 	joins := func(n int) bool {
 		return steps[n].Concurrent && !r.judge.Model().Lagging() &&
-			!slices.ContainsFunc(steps[:n], func(s trace.Step) bool { return !kinds.CanOverlap(s, steps[n]) })
+			!slices.ContainsFunc(steps[:n], func(s trace.Step) bool { return !kinds.CanOverlap(s, steps[n], false) })
 	}
 	n := 1
 	for n < len(steps) && joins(n) {

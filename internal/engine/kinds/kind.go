@@ -89,7 +89,7 @@ func Templates() (texts []string) {
 func Needs(step *trace.Step) profile.Capability {
 	kind := Of(step.Op)
 	needs := kind.Needs
-	if step.Concurrent {
+	if step.Concurrent || len(step.Turns) > 0 {
 		needs |= profile.Concurrency
 	}
 	if kind.OptionsNeed != nil {

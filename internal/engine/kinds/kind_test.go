@@ -102,8 +102,20 @@ func TestCanOverlap(t *testing.T) {
 		"pop\npop": false, "update a label\ndelete a": false, "gate a\nadd b": false, "add-group g\nadd-group g": false,
 	} {
 		tr, err := trace.Parse("pair", []byte(text))
-		if err != nil || kinds.CanOverlap(tr.Steps[0], tr.Steps[1]) != want || kinds.CanOverlap(tr.Steps[1], tr.Steps[0]) != want {
+		if err != nil || kinds.CanOverlap(tr.Steps[0], tr.Steps[1], false) != want || kinds.CanOverlap(tr.Steps[1], tr.Steps[0], false) != want {
 			t.Errorf("%q: want %t (%v)", text, want, err)
+		}
+	}
+}
+
+func TestOnlyAWriteAndARequeueOverlapOnOnePod(t *testing.T) {
+	for text, want := range map[string]bool{
+		"fail a fit\nupdate a label": true, "delete a\nbind a error": true,
+		"bind a\nupdate a label": false, "done a\ndelete a": false, "update a label\ndelete a": false,
+	} {
+		tr, err := trace.Parse("pair", []byte(text))
+		if err != nil || kinds.CanOverlap(tr.Steps[0], tr.Steps[1], true) != want || kinds.CanOverlap(tr.Steps[0], tr.Steps[1], false) {
+			t.Errorf("%q: want %t, and only if asked for (%v)", text, want, err)
 		}
 	}
 }

@@ -31,7 +31,7 @@ func init() {
 		}},
 		Plainer: plainerAdd, Rewrites: rewriteAdd,
 	}, Kind{
-		Op: trace.Update, Subject: OnePod, Overlap: InOrder, Needs: profile.Updates,
+		Op: trace.Update, Subject: OnePod, Overlap: BesideRequeue, Needs: profile.Updates,
 		OptionsNeed: updateNeeds,
 		Call: func(c *caller.Caller, s trace.Step) caller.Call {
 			old, pod := c.Cluster.Write(s)
@@ -44,12 +44,12 @@ func init() {
 		Plainer: plainerUpdate, Rewrites: asWake,
 		Templates: map[int]string{2: "update a|b|c|d |label " + manyPriorities()},
 	}, Kind{
-		Op: trace.Delete, Subject: OnePod, Overlap: InOrder,
+		Op: trace.Delete, Subject: OnePod, Overlap: BesideRequeue,
 		Call:     callDelete,
 		Draw:     Drawing{Weight: 2, Concerns: anywhere},
 		Rewrites: asWake,
 	}, Kind{
-		Op: trace.Withdraw, Subject: OnePod, Overlap: InOrder, Needs: profile.Withdrawal,
+		Op: trace.Withdraw, Subject: OnePod, Overlap: BesideRequeue, Needs: profile.Withdrawal,
 		Call: func(c *caller.Caller, s trace.Step) caller.Call {
 			pod := c.Given.Copy(c.Cluster.Withdraw(s.Pod))
 			return func() error { return c.Queue.(target.Withdrawer).Withdraw(pod) }

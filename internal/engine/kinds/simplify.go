@@ -27,7 +27,7 @@ func Rewrites(step, dropped trace.Step) (variants []trace.Step) {
 		variants = rewrites(step, dropped)
 	}
 	for i := range variants {
-		variants[i].Concurrent = step.Concurrent
+		variants[i].Concurrent, variants[i].Turns = step.Concurrent, step.Turns
 	}
 	return variants
 }

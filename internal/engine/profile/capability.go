@@ -44,6 +44,11 @@ var (
 		lack:    "the target does not declare MutablePriority",
 		present: func(_ target.Queue, traits target.Traits) bool { return traits.MutablePriority },
 	})
+	// OnePodAtOnce is that two calls about one pod may overlap.
+	OnePodAtOnce = define(definition{
+		lack:    "the target does not declare LateFailures",
+		present: func(_ target.Queue, traits target.Traits) bool { return traits.LateFailures },
+	})
 	RaceDetector = define(definition{
 		lack:    "the build has no race detector",
 		present: func(target.Queue, target.Traits) bool { return raceDetector },
@@ -52,7 +57,7 @@ var (
 
 // PolicyFree are the capabilities that the invariants cover.
 var PolicyFree = Listing | InFlightListing | Updates | Events | Activation | Withdrawal | Nominating | Nominees | Concurrency | Stepping |
-	PendingGauge | PluginGauge | InFlightGauge | Objects | Parking | Gates | Hints | Backoff | Timeout | FineBackoff | Reprioritizing | RaceDetector
+	PendingGauge | PluginGauge | InFlightGauge | Objects | Parking | Gates | Hints | Backoff | Timeout | FineBackoff | Reprioritizing | OnePodAtOnce | RaceDetector
 
 func neverParks(t target.Traits) bool { return t.Keys != nil && !t.Keys.Parks }
 

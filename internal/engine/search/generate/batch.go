@@ -19,7 +19,7 @@ func (w *writer) writeBatch() {
 	}
 	var batch []trace.Step
 	add := func(step trace.Step) {
-		if !w.without.Has(step.Op) && !slices.ContainsFunc(batch, func(s trace.Step) bool { return !kinds.CanOverlap(s, step) }) {
+		if !w.without.Has(step.Op) && !slices.ContainsFunc(batch, func(s trace.Step) bool { return !kinds.CanOverlap(s, step, false) }) {
 			step.Concurrent = len(batch) > 0
 			batch = append(batch, step)
 		}

@@ -61,6 +61,7 @@ func (g *Generator) Trace(source kinds.Source) trace.Trace {
 
 func (g *Generator) header(d kinds.Dice) trace.Trace {
 	return trace.Trace{
+		Format:   2,
 		Settings: g.settings(d),
 		Features: g.scope.Choose(g.profile, func(trace.Feature) bool { return d.OneIn(2) }),
 	}

@@ -46,7 +46,7 @@ func (s *Script) Propose(op trace.Op, pod string, source kinds.Source) {
 		return
 	}
 	step, batch := w.draft.Step, w.steps[s.batch:]
-	clashes := func(other trace.Step) bool { return !kinds.CanOverlap(other, step) }
+	clashes := func(other trace.Step) bool { return !kinds.CanOverlap(other, step, w.Can.Has(profile.OnePodAtOnce)) }
 	if !joins || len(batch) == 0 || len(batch) == mostAtOnce || slices.ContainsFunc(batch, clashes) {
 		s.batch = len(w.steps)
 	}

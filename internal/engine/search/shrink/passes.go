@@ -75,9 +75,11 @@ var settingResets = []func(trace.Settings) trace.Settings{
 	},
 }
 
-// plainerHeader tries the default of each feature gate and setting.
+// plainerHeader tries the first format, and the default of each feature gate and setting.
 func (s *shrinker) plainerHeader(t trace.Trace) iter.Seq[trace.Trace] {
-	var variants []trace.Trace
+	first := t
+	first.Format = 0
+	variants := []trace.Trace{first}
 	for _, feature := range trace.KnownFeatures() {
 		if on, ok := t.Features[feature]; ok && on != s.defaults[feature] {
 			variant := t.Clone()

@@ -91,6 +91,9 @@ func (s *shrinker) cost(t trace.Trace) []int {
 			unusual++
 		}
 	}
+	if t.Format > 1 {
+		unusual++
+	}
 	for _, reset := range settingResets {
 		if reset(t.Settings) != t.Settings {
 			unusual++
