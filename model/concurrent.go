@@ -46,31 +46,84 @@ func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, 
 			return explained, false
 		}
 		tried++
-		switch candidate := start.clone(); {
-		case !candidate.follow(order, h.Popped) || !agrees(candidate):
-		case explained == nil:
-			explained = candidate
-		case explained.sameFacts(candidate):
-			explained.merge(candidate)
-		default:
-			exhaustive = false
+		for _, candidate := range start.after(order, h.Popped) {
+			switch {
+			case !agrees(candidate):
+			case explained == nil:
+				explained = candidate
+			case explained.sameFacts(candidate):
+				explained.merge(candidate)
+			default:
+				exhaustive = false
+			}
 		}
 	}
 	return explained, exhaustive
 }
 
-// follow takes steps in order, with timers firing between any two.
-func (m *Model) follow(order []trace.Step, popped []Version) bool {
-	for _, step := range order {
-		if step.Op != trace.Pop {
+// after returns the models that an order of steps may lead to.
+func (m *Model) after(order []trace.Step, popped []Version) (models []*Model) {
+	if plain := m.clone(); plain.follow(order, popped, false) {
+		models = append(models, plain)
+	}
+	for i := range order {
+		if overtakenUpdate(order[i:]) == nil {
+			continue
+		}
+		if ahead := m.clone(); ahead.follow(order, popped, true) {
+			models = append(models, ahead)
+		}
+		break
+	}
+	return models
+}
+
+// overtakenUpdate returns the later update of the pod that the first of some steps hands back, or nil.
+func overtakenUpdate(steps []trace.Step) *trace.Step {
+	first := steps[0]
+	i := slices.IndexFunc(steps, func(s trace.Step) bool { return s.Op == trace.Update && s.Pod == first.Pod })
+	if i < 0 || first.Op != trace.Fail && first.Op != trace.Bind {
+		return nil
+	}
+	return &steps[i]
+}
+
+// follow takes steps in order, with timers firing between any two. A caller hands a pod back
+// as its informer's cache has it, which may be ahead of what the queue has been told.
+func (m *Model) follow(order []trace.Step, popped []Version, ahead bool) bool {
+	for i, step := range order {
+		p, update := m.byName[step.Pod], overtakenUpdate(order[i:])
+		switch {
+		case step.Op == trace.Pop:
+			if m.Popped(popped) != nil {
+				return false
+			}
+		case ahead && p != nil && update != nil:
+			p.object = m.versionAfter(*update)
 			m.Apply(step)
-		} else if m.Popped(popped) != nil {
-			return false
+			p.object = m.versionAfter(*update) // The failure may have published a node, to the older version.
+		case ahead && p != nil && step.Op == trace.Update:
+			p.object = m.cluster.objects[p.name] // The update's events are those of the change from this.
+			m.Apply(step)
+		default:
+			m.Apply(step)
 		}
 		m.tolerateTimers(0)
 	}
 	m.Advance(0)
+	for name, o := range m.cluster.objects {
+		if o.withdrawn {
+			o.published = "" // Orders may differ in it, and nothing reads it any more.
+			m.cluster.objects[name] = o
+		}
+	}
 	return true
+}
+
+func (m *Model) versionAfter(update trace.Step) object {
+	trial := m.clone()
+	trial.Apply(update)
+	return trial.cluster.objects[update.Pod]
 }
 
 func (m *Model) clone() *Model {

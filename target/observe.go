@@ -20,6 +20,8 @@ type Member struct {
 	Gate string
 	// Node is the node of an assumed or bound pod.
 	Node string
+	// Generation is that of the version which the queue holds, if it can tell.
+	Generation int64
 }
 
 // InFlightLister is a [Lister] that can also name the pod of each open attempt.

@@ -12,7 +12,8 @@ import (
 
 // Turn says who runs next among steps that run at once, and how far.
 type Turn struct {
-	// Who is a step, as in "update-a", or a goroutine of the target, by its outermost function.
+	// Who is a step, by its first word, or a goroutine of the target, by its outermost function.
+	// The second of one name is "update-2".
 	Who string
 	// Until is the function in which the turn ends. With none it lasts until Who waits or is done.
 	Until string
@@ -33,7 +34,7 @@ var validGoName = regexp.MustCompile(`^[\pL\pN_.-]{1,253}$`)
 // parseTurn reads the words after "turn".
 func parseTurn(words []string) (turn Turn, err error) {
 	if len(words) == 0 || !validGoName.MatchString(words[0]) {
-		return turn, errors.New("turn needs a step or a function, such as update-a")
+		return turn, errors.New("turn needs a step or a function, such as update")
 	}
 	turn.Who = words[0]
 	for _, word := range words[1:] {

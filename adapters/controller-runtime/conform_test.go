@@ -13,6 +13,7 @@ func queueTarget() target.Target {
 	return target.Target{
 		New: newAdapter,
 		Traits: target.Traits{
+			LateFailures: true,
 			Keys: &target.KeyTraits{
 				Priority:   model.HighestPriority,
 				DeleteAdds: true, Parks: true, WokenKeepsTurn: true, ActiveCountsReadded: true,

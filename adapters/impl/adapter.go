@@ -17,7 +17,8 @@ import (
 // Target returns the queue as a target, with the default features of kube-scheduler 1.37.
 func Target() target.Target {
 	return target.Target{
-		New: newQueue,
+		New:    newQueue,
+		Traits: target.Traits{LateFailures: true},
 		Features: map[trace.Feature]target.FeatureGate{
 			trace.PopFromBackoff:  {Default: true},
 			trace.PublishNode:     {Default: true},

@@ -26,7 +26,7 @@ func (q queue) List() []target.Member {
 	list := q.inner.List()
 	members := make([]target.Member, len(list))
 	for i, s := range list {
-		members[i] = target.Member{Name: s.Pod.Name, Place: places[s.Place], Gate: s.Gate}
+		members[i] = target.Member{Name: s.Pod.Name, Place: places[s.Place], Gate: s.Gate, Generation: s.Pod.Generation}
 		if onNode(s) {
 			members[i].Node = s.Node
 		}

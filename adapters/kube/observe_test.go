@@ -50,7 +50,7 @@ func (o *observer) List() []target.Member {
 	members := appendMembers(nil, trace.Active, o.queue.PodsInActiveQ())
 	members = appendMembers(members, trace.Backoff, o.queue.PodsInBackoffQ())
 	for _, pod := range o.queue.UnschedulablePods() {
-		member := target.Member{Name: pod.Name, Place: trace.Unschedulable}
+		member := target.Member{Name: pod.Name, Place: trace.Unschedulable, Generation: pod.Generation}
 		var gated bool
 		if member.Gate, gated = o.gate(pod); gated {
 			member.Place = trace.Gated
@@ -62,7 +62,7 @@ func (o *observer) List() []target.Member {
 
 func appendMembers(members []target.Member, pool trace.Place, pods []*v1.Pod) []target.Member {
 	for _, pod := range pods {
-		members = append(members, target.Member{Name: pod.Name, Place: pool})
+		members = append(members, target.Member{Name: pod.Name, Place: pool, Generation: pod.Generation})
 	}
 	return members
 }

@@ -16,6 +16,7 @@ minorMarks:
   - file: pkg/features/kube_features.go
     pattern: 'MustParse\("(1\.\d+)"\), Default: \w+, PreRelease: featuregate\.Alpha'
 queue: k8s.io/kubernetes/pkg/scheduler/backend/queue
+callers: [k8s.io/kubernetes/pkg/scheduler]
 # docs/contract.md lists the same, under "Not modelled".
 unmodelled: '^testing\.go:|Composite|CPG|PreQueueingHint|PatchPodStatus|WithAPIDispatcher|signPod|WithPodSigners|[uU]pdatePodGroup'
 buildTime: about three minutes from a cold Go cache, and seconds after that

@@ -11,7 +11,7 @@ import (
 func queueTarget() target.Target {
 	return target.Target{
 		New:    newAdapter,
-		Traits: target.Traits{Keys: &target.KeyTraits{DeleteAdds: true, TimerSurvivesAdd: true, ActiveCountsReadded: true}},
+		Traits: target.Traits{LateFailures: true, Keys: &target.KeyTraits{DeleteAdds: true, TimerSurvivesAdd: true, ActiveCountsReadded: true}},
 	}
 }
 

@@ -47,7 +47,7 @@ func (f *flags) define(command string, wanted []string) *pflag.FlagSet {
 	all.StringSliceVar(&f.skip, "skip", nil, "report these rules as skipped, as in `gauge/plugin,order/pop`")
 	all.BoolVar(&f.invariants, "invariants", false, "check only what any sound queue does, whatever its policy")
 	all.BoolVar(&f.noCorpus, "no-corpus", false, "leave out the corpus")
-	all.BoolVar(&f.race, "race", false, "run steps at once, under Go's race detector")
+	all.BoolVar(&f.race, "race", false, "run steps at once, in turns at every lock and under Go's race detector")
 	all.BoolVar(&f.cover, "cover", false, "measure the statement coverage of the queue's package")
 	all.StringVar(&f.kubeVersion, "kube-version", "", "the `VERSION` of a checkout, such as 1.37 (default: detected)")
 	all.BoolVar(&f.json, "json", false, "print one line of JSON for each target, and nothing else")

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/queueconform/queueconform/internal/build"
@@ -58,6 +59,10 @@ func (a *app) runFiles(ctx context.Context, name string, files []session.File, t
 	if err != nil {
 		return noVerdict, err
 	}
+	if i := slices.IndexFunc(files, takesTurns); i >= 0 && !a.flags.race {
+		a.flags.race = true
+		a.progress.say(files[i].Path + " has turn lines, so this runs with --race")
+	}
 	targets, err := a.open(ctx, []build.Spec{spec}, false)
 	if err != nil {
 		return noVerdict, err
@@ -66,6 +71,10 @@ func (a *app) runFiles(ctx context.Context, name string, files []session.File, t
 	r.Traces, r.Replayed, r.Coverage = r.Replayed, 0, report.Coverage{}
 	a.terse = true
 	return a.publish([]report.Report{r})
+}
+
+func takesTurns(file session.File) bool {
+	return slices.ContainsFunc(file.Trace.Steps, func(step trace.Step) bool { return len(step.Turns) > 0 })
 }
 
 func replayAll(ctx context.Context, t *supervise.Target, files []session.File, then sequel) error {
@@ -91,6 +100,10 @@ func (a *app) showReplay(file session.File, result finding.Result) {
 	for _, i := range result.Idle {
 		step := file.Trace.Steps[i]
 		a.progress.say(fmt.Sprintf("%s:%d: warning: %q did nothing", file.Path, step.Line, step))
+	}
+	for _, i := range result.Late {
+		step := file.Trace.Steps[i]
+		a.progress.say(fmt.Sprintf("%s:%d: warning: %q ran after the steps before it; docs/concurrency.md says which can run at once", file.Path, step.Line, step))
 	}
 	if a.flags.json {
 		return

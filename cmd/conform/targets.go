@@ -57,7 +57,7 @@ func (a *app) open(ctx context.Context, specs []build.Spec, fuzzing bool) (targe
 	if err := a.makeFolders(); err != nil {
 		return nil, err
 	}
-	how := build.Options{Cover: a.flags.cover, Fuzz: fuzzing, KubeVersion: a.flags.kubeVersion}
+	how := build.Options{Cover: a.flags.cover, Fuzz: fuzzing, Yields: a.flags.race, KubeVersion: a.flags.kubeVersion}
 	if a.flags.race {
 		if how.Race, err = build.Cgo(ctx); err != nil {
 			return nil, fmt.Errorf("--race: %w", err)
@@ -171,7 +171,7 @@ func (a *app) openOne(ctx context.Context, spec build.Spec, how build.Options, o
 		return nil, err
 	}
 	var binary build.Binary
-	if spec.Name == builtIn && !how.Race && !how.Cover && !how.Fuzz {
+	if spec.Name == builtIn && !how.Yields && !how.Cover && !how.Fuzz {
 		binary.Path, err = os.Executable()
 	} else {
 		how.Slow = func(estimate string) {

@@ -21,6 +21,10 @@ import (
 type Options struct {
 	// Race adds the race detector, Cover statement coverage, and Fuzz the fuzzer's instrumentation.
 	Race, Cover, Fuzz bool
+	// Yields adds the yield points at which concurrent steps take turns.
+	Yields bool
+	// Overlay is a file for go's flag of that name, in a build with Yields.
+	Overlay string
 	// KubeVersion overrides the version that is detected in a checkout.
 	KubeVersion string
 	// Scratch is a folder for builds that are not cached.
@@ -98,11 +102,15 @@ func buildRelease(ctx context.Context, spec Spec, opts Options) (string, error) 
 // cacheKey covers all that goes into the binary of a release.
 func cacheKey(spec Spec, opts Options, toolchain string) (string, error) {
 	sources, err := embedded(func(name string) bool { return !isTest(name) || strings.HasPrefix(name, "adapters/") })
-	return digest(sources, append(opts.flags(spec.target.Queue), toolchain)...), err
+	return digest(sources, append(opts.flags(spec.target.Queue, ""), toolchain, syncHooks, runtimeHook)...), err
 }
 
-func (o Options) flags(queuePackage string) []string {
-	flags := []string{"test", "-c", "-vet=off", "-ldflags=-s -w"}
+func (o Options) flags(queuePackage, mainModule string) []string {
+	link := "-ldflags=-s -w"
+	if o.Yields {
+		link += " " + yieldsFlag(mainModule)
+	}
+	flags := []string{"test", "-c", "-vet=off", link}
 	if o.Race {
 		flags = append(flags, "-race")
 	}
@@ -146,7 +154,10 @@ func buildModule(ctx context.Context, dir string, spec Spec, opts Options) error
 			return err
 		}
 	}
-	_, err = g.runWithin(ctx, buildLimit, append(opts.flags(spec.target.Queue), "-o", binaryIn(dir), ".")...)
+	if g, err = g.withYields(ctx, opts); err != nil {
+		return err
+	}
+	_, err = g.runWithin(ctx, buildLimit, append(opts.flags(spec.target.Queue, ""), "-o", binaryIn(dir), ".")...)
 	if err == nil && opts.Cover {
 		err = copyQueue(ctx, g, spec.target.Queue)
 	}
@@ -183,18 +194,22 @@ func buildPackage(ctx context.Context, spec Spec, opts Options) (b Binary, err e
 	opts.Slow("compiling its tests")
 	g := goTool{dir: spec.Path}
 	advice := fmt.Sprintf("put that right, until go test -c builds the package in %s", spec.Path)
-	out, err := g.runWithin(ctx, buildLimit, "list", "-f", "{{.ImportPath}}\n{{.Dir}}", ".")
+	out, err := g.runWithin(ctx, buildLimit, "list", "-f", "{{with .Module}}{{.Path}}{{else}}{{.ImportPath}}{{end}} {{.ImportPath}} {{.Dir}}", ".")
 	if err != nil {
 		return b, advise(err, advice)
 	}
-	b.QueuePackage, b.Dir, _ = strings.Cut(out, "\n")
+	mainModule, out, _ := strings.Cut(out, " ")
+	b.QueuePackage, b.Dir, _ = strings.Cut(out, " ")
+	if g, err = g.withYields(ctx, opts); err != nil {
+		return b, err
+	}
 	dir, err := os.MkdirTemp(opts.Scratch, "package")
 	if err != nil {
 		return b, err
 	}
 	b.Path, b.QueueDir = binaryIn(dir), b.Dir
 	// The queue may be in any package, so a fuzz build instruments them all.
-	flags := Options{Race: opts.Race, Cover: opts.Cover}.flags(b.QueuePackage)
+	flags := Options{Race: opts.Race, Cover: opts.Cover, Yields: opts.Yields}.flags(b.QueuePackage, mainModule)
 	if opts.Fuzz {
 		flags = append(flags, "-fuzz=.")
 	}

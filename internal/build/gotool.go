@@ -2,12 +2,15 @@ package build
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -26,9 +29,23 @@ const (
 // goTool runs the go command in one folder.
 type goTool struct {
 	dir string
-	env []string
+	// command is the path of go, if that is not the one on PATH.
+	command string
+	env     []string
 	// flags follow the command's name.
-	flags []string
+	flags   []string
+	overlay map[string]string
+}
+
+// overlaid returns a tool that also sees some files replaced by others. It keeps the list in a folder.
+func (g goTool) overlaid(more map[string]string, dir string) (goTool, error) {
+	const name = "overlay.json"
+	all := map[string]string{}
+	maps.Copy(all, g.overlay)
+	maps.Copy(all, more)
+	text, err := json.Marshal(struct{ Replace map[string]string }{all})
+	g.overlay, g.flags = all, []string{"-overlay=" + filepath.Join(dir, name)}
+	return g, errors.Join(err, files{name: string(text)}.write(dir))
 }
 
 // isolated runs go in a module of conform's own, whatever workspace or vendoring the user has set up.
@@ -60,7 +77,7 @@ func (g goTool) run(ctx context.Context, args ...string) (string, error) {
 func (g goTool) runWithin(ctx context.Context, limit time.Duration, args ...string) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	cmd := exec.CommandContext(limited, "go", slices.Concat(args[:1], g.flags, args[1:])...)
+	cmd := exec.CommandContext(limited, cmp.Or(g.command, "go"), slices.Concat(args[:1], g.flags, args[1:])...)
 	cmd.Dir = g.dir
 	cmd.Env = append(cmd.Environ(), g.env...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }

@@ -27,11 +27,8 @@ type vendoredHost struct {
 	g       goTool
 }
 
-const (
-	overlayFile = "overlay.json"
-	// publishedMod is the host's go.mod as it would be with no vendor folder.
-	publishedMod = "published"
-)
+// publishedMod is the host's go.mod as it would be with no vendor folder.
+const publishedMod = "published"
 
 // useVendor turns the module in g's folder, as h made it, into one that builds from h's vendor folder.
 // It returns the tool to build it with.
@@ -50,10 +47,9 @@ func useVendor(ctx context.Context, g goTool, h host, sums string, note func(str
 	for _, m := range h.vendor.modules {
 		v.take(m)
 	}
-	if err := v.write(); err != nil {
+	if g, err = v.write(); err != nil {
 		return g, err
 	}
-	g.flags = []string{"-overlay=" + overlayFile}
 	note("using the vendored modules in " + h.vendor.dir)
 	_, gaps := g.run(ctx, "list", "-mod=readonly", "-deps", "-test", ".")
 	if gaps == nil || ctx.Err() != nil {
@@ -66,7 +62,7 @@ func useVendor(ctx context.Context, g goTool, h host, sums string, note func(str
 	if len(borrowed) > 0 {
 		note("vendor lacks packages that the adapter imports; those come unpatched from " + strings.Join(borrowed, ", "))
 	}
-	return g, v.write()
+	return v.write()
 }
 
 // needSuite requires what the suite does, and returns the suite's go.sum.
@@ -128,14 +124,13 @@ func (v *vendoredHost) borrow(ctx context.Context) ([]string, error) {
 	return slices.Sorted(maps.Keys(partial)), nil
 }
 
-func (v *vendoredHost) write() error {
-	overlay, err := json.Marshal(struct{ Replace map[string]string }{v.overlay})
-	if err != nil {
-		return err
-	}
-	v.stubs[overlayFile] = string(overlay)
+// write returns the tool that sees what it has written.
+func (v *vendoredHost) write() (_ goTool, err error) {
 	if v.stubs["go.mod"], err = v.format(); err != nil {
-		return err
+		return v.g, err
 	}
-	return v.stubs.write(v.g.dir)
+	if err := v.stubs.write(v.g.dir); err != nil {
+		return v.g, err
+	}
+	return v.g.overlaid(v.overlay, v.g.dir)
 }

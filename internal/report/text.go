@@ -59,6 +59,9 @@ func (r *Report) Describe(f Finding) string {
 	if f.Details != "" {
 		body = append(body, strings.TrimSpace(f.Details))
 	}
+	if interleaving := f.Interleaving(); interleaving != "" {
+		body = append(body, "", interleaving)
+	}
 	body = append(body, "")
 	if f.Trait != "" {
 		body = append(body, "trait: "+f.TraitAdvice())
@@ -91,7 +94,11 @@ func markedTrace(f Finding) string {
 		lines = append(lines, "  # the final drain")
 	}
 	if len(lines) > 0 && !strings.HasPrefix(f.ID, "crash/leak") {
-		lines[len(lines)-1] += "    <- breaks here"
+		last := len(lines) - 1
+		for last > 0 && strings.HasPrefix(lines[last], "  turn ") {
+			last--
+		}
+		lines[last] += "    <- breaks here"
 	}
 	return strings.Join(lines, "\n")
 }
@@ -115,7 +122,7 @@ var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 // ReplayCommand returns the command that replays a saved finding.
 func (r *Report) ReplayCommand(f Finding) string {
 	words := slices.Concat([]string{"conform", "replay", r.Target, f.File}, r.ReplayFlags)
-	if strings.HasPrefix(f.ID, "race/") || strings.Contains(f.Trace, "\nand ") {
+	if strings.HasPrefix(f.ID, "race/") || strings.Contains(f.Trace, "\nand ") || strings.Contains(f.Trace, "\nturn ") {
 		words = append(words, "--race")
 	}
 	for i, word := range words {

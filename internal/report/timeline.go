@@ -35,6 +35,17 @@ func Timeline(frames []finding.Frame) string {
 	return trailingSpace.ReplaceAllString(Table(rows), "\n")
 }
 
+// Interleaving tells, of each batch of a finding, who ran up to where and who went next.
+func (f Finding) Interleaving() string {
+	var lines []string
+	for _, frame := range f.Frames {
+		if len(frame.Turns) > 1 {
+			lines = append(lines, "in "+strings.Join(frame.Steps, " ")+":", "  "+strings.Join(frame.Turns, "\n  "))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 var trailingSpace = regexp.MustCompile(` +\n`)
 
 func values(list []finding.Value, sign string) string {

@@ -104,6 +104,7 @@ func (s *server) run(t trace.Trace, opts driver.Options) (finding.Result, error)
 
 func (s *server) explore(slice Slice, opts driver.Options) (sum finding.Result, next int, err error) {
 	deadline := time.Now().Add(slice.Time)
+	opts.Settled = slice.Seen
 	for next = slice.From; next < slice.To; {
 		t := s.block.traceAt(s.driver.Profile, slice, next)
 		if err := s.journal.NoteIndex(next); err != nil {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/queueconform/queueconform/internal/engine/finding"
@@ -14,18 +15,21 @@ var (
 		Name:      "race/outcome",
 		Sentence:  "Steps that run at once end as some order of them would, except that a pop among them may take any poppable pod, and may have to be called twice if another step takes its pod away.",
 		Invariant: true,
-		Symptoms:  []string{"pod-lost", "pop-asleep", "gauges", "unexplained"},
+		Symptoms:  []string{"pod-lost", "pop-asleep", "update-lost", "delete-lost", "backoff-skipped", "gauges", "unexplained"},
 		Needs:     profile.Concurrency,
 		Batch: func(p *Pass, e Explanation) {
 			p.Checked(1)
-			switch {
+			switch noOrderAllowsPop := !e.Found && len(e.Objections) == 0; {
+			case len(e.Stale) > 0 && (!e.Stale[0].Popped || noOrderAllowsPop):
+				pod := e.Stale[0]
+				p.Report("update-lost", "pod "+pod.Pod, fmt.Sprint("version ", pod.Latest), fmt.Sprint("version ", pod.Held))
 			case e.Found && len(e.Objections) > 0:
 				p.adopt("gauges", e.Objections[0])
 			case e.Found:
-			case len(e.Objections) == 0:
+			case noOrderAllowsPop:
 				p.Report("unexplained", "pop", "a pod that some order makes poppable", "another")
 			default:
-				i, symptom := mostTelling(e.Objections)
+				i, symptom := e.mostTelling()
 				p.adopt(symptom, e.Objections[i])
 			}
 		},
@@ -52,16 +56,17 @@ var (
 var RaceReported = DataRace.ID("reported")
 
 // mostTelling returns which of the objections to every order to report, and as what.
-func mostTelling(objections []finding.Violation) (index int, symptom string) {
-	find := func(id string) int {
-		return slices.IndexFunc(objections, func(v finding.Violation) bool { return v.ID == id })
-	}
+func (e Explanation) mostTelling() (index int, symptom string) {
+	type telling struct{ id, symptom string }
 	// An order that fails only on the pop explains all the rest.
-	if i := find(PopReturns.ID("blocked")); i >= 0 {
-		return i, "pop-asleep"
+	tellings := []telling{{PopReturns.ID("blocked"), "pop-asleep"}, {OnePlace.ID("lost"), "pod-lost"}}
+	if e.Crossed {
+		tellings = append(tellings, telling{OnePlace.ID("ghost"), "delete-lost"}, telling{Backoff.ID("early"), "backoff-skipped"})
 	}
-	if i := find(OnePlace.ID("lost")); i >= 0 {
-		return i, "pod-lost"
+	for _, t := range tellings {
+		if i := slices.IndexFunc(e.Objections, func(v finding.Violation) bool { return v.ID == t.id }); i >= 0 {
+			return i, t.symptom
+		}
 	}
 	return 0, "unexplained"
 }

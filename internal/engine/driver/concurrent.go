@@ -7,6 +7,8 @@ import (
 
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/kinds"
+	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/orders"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
@@ -41,7 +43,13 @@ func (r *run) takeAtOnce(steps []trace.Step) (violations []finding.Violation) {
 			applied = append(applied, step)
 		}
 	}
-	objections := r.judge.Batch(steps[0], applied, delay, r.executor.Race(delay, applied))
+	var given []trace.Turn
+	for _, step := range steps {
+		given = append(given, step.Turns...)
+	}
+	outcome := r.executor.Race(delay, applied, given)
+	r.record.tookTurns(outcome.Turns, len(given) == 0 && r.trace.Schedule != 0)
+	objections := r.judge.Batch(steps[0], applied, delay, outcome)
 	if len(objections) > 0 {
 		r.unexplained = &b
 	} else if !r.over() {
@@ -53,15 +61,18 @@ func (r *run) takeAtOnce(steps []trace.Step) (violations []finding.Violation) {
 // blameSequence runs the steps of a batch that broke a rule one by one, in each
 // order. If that breaks a rule too, the fault needs no concurrency and is reported as it is.
 func (d *Driver) blameSequence(t *testing.T, r *run, result *finding.Result) error {
-	// Blame among closed gates can vary from run to run, so each order gets a few tries.
-	const tries = 4
 	ofBatch := slices.IndexFunc(result.Violations, func(v finding.Violation) bool {
 		return check.Of(v.ID) == check.Outcome || check.Of(v.ID) == check.Error
 	})
-	if ofBatch < 0 {
+	if ofBatch < 0 || r.opts.Settled.Has(result.Violations[ofBatch].ID, result.Violations[ofBatch].Marks) {
 		return nil
 	}
 	prefix, steps := r.unexplained.serial(result.Idle)
+	// Blame among closed gates can vary from run to run, so each order then gets a few tries.
+	tries := 1
+	if kinds.TraceNeeds(trace.Trace{Steps: slices.Concat(prefix, steps)}).Has(profile.Gates) {
+		tries = 4
+	}
 	for order := range orders.Of(steps) {
 		serial := r.trace
 		serial.Steps = slices.Concat(prefix, order)
@@ -74,6 +85,7 @@ func (d *Driver) blameSequence(t *testing.T, r *run, result *finding.Result) err
 			}
 			if i := slices.IndexFunc(found.Violations, func(v finding.Violation) bool { return check.Of(v.ID) != check.Outcome }); i >= 0 {
 				result.Violations[ofBatch], result.Abandoned = found.Violations[i], found.Abandoned
+				r.mark(result)
 				return nil
 			}
 		}
@@ -95,8 +107,10 @@ func (b *batch) serial(idle []int) (prefix, steps []trace.Step) {
 			break
 		}
 	}
+	// After a close no step would do anything.
+	steps = slices.DeleteFunc(steps, func(s trace.Step) bool { return s.Op == trace.Close })
 	for i := range steps {
-		steps[i].Concurrent, steps[i].Wait = false, false
+		steps[i].Concurrent, steps[i].Wait, steps[i].Turns = false, false, nil
 	}
 	return prefix, steps
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/execute"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/interleave"
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/internal/engine/profile"
@@ -41,6 +42,8 @@ type Options struct {
 	Suppose string
 	// Without names the kinds of step that the drain must not take.
 	Without profile.Without
+	// Settled are the findings of which the run wants no more, and which so are not looked into.
+	Settled marks.Filter `json:"-"`
 	// Detail asks for frames and diffs, which cost more than the run itself.
 	Detail bool
 	// Patience is how long a step may take before the target counts as hung. Zero is five seconds.
@@ -69,6 +72,7 @@ func New(t *testing.T, tgt target.Target) (*Driver, error) {
 		return nil, fmt.Errorf("the target's New must return a queue, but ended in %s\n%s", crash.What, crash.Stacks)
 	}
 	p, err := profile.Of(tgt, <-queues)
+	p.TakesTurns = interleave.Possible()
 	return &Driver{target: tgt, Profile: p}, err
 }
 
@@ -104,10 +108,10 @@ func (d *Driver) Run(t *testing.T, tr trace.Trace, opts Options) (finding.Result
 			r.drain()
 		}
 	})
+	r.mark(&result)
 	if err == nil && !result.Abandoned && r.unexplained != nil {
 		err = d.blameSequence(t, r, &result)
 	}
-	r.mark(&result)
 	return result, err
 }
 

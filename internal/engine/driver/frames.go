@@ -3,6 +3,7 @@ package driver
 import (
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/interleave"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -22,6 +23,7 @@ type frames struct {
 type moment struct {
 	check.Snapshot
 	steps []trace.Step
+	turns []interleave.Turn
 	drain bool
 	broke []string
 }
@@ -46,6 +48,7 @@ func (f *frames) keep() []finding.Frame {
 		for _, step := range m.steps {
 			frame.Steps = append(frame.Steps, step.String())
 		}
+		frame.Turns = interleave.Story(m.turns)
 		f.kept, f.omitted = append(f.kept, frame), 0
 	}
 	f.window, f.pods = nil, 0

@@ -6,6 +6,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/interleave"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -21,6 +22,9 @@ type record struct {
 	from int
 	// omitsDrain leaves the drain out of every violation's trace.
 	omitsDrain bool
+	// turns are those that the current steps took. Pinned says that the trace has been given such, in a copy of its steps.
+	turns  []interleave.Turn
+	pinned bool
 	// broke holds the ids that the current steps have added.
 	broke []string
 	// unmet is the first claim of an expect line that did not hold. It is a violation only if no rule fires.
@@ -32,7 +36,7 @@ func newRecord(t trace.Trace) *record {
 }
 
 func (r *record) begin(steps []trace.Step) {
-	r.current, r.taken, r.broke = steps, r.taken+len(steps), nil
+	r.current, r.taken, r.turns, r.broke = steps, r.taken+len(steps), nil, nil
 	if r.draining() {
 		r.drain = append(r.drain, steps...)
 	}
@@ -50,6 +54,24 @@ func (r *record) first(n int) []trace.Step {
 func (r *record) idle(offset int) {
 	if index := r.taken - len(r.current) + offset; index < len(r.trace.Steps) {
 		r.Idle = append(r.Idle, index)
+	}
+}
+
+// late notes that a step which is yet to come cannot run at once with the one before it.
+func (r *record) late(offset int) { r.Late = append(r.Late, r.taken+offset) }
+
+// tookTurns notes the turns of the current steps. Those that a seed has picked go into the trace, which then needs none.
+func (r *record) tookTurns(turns []interleave.Turn, seeded bool) {
+	if r.turns = turns; !seeded || len(turns) == 0 || r.draining() {
+		return
+	}
+	if !r.pinned {
+		r.pinned, r.trace.Schedule, r.trace.Steps = true, 0, slices.Clone(r.trace.Steps)
+	}
+	first := &r.trace.Steps[r.taken-len(r.current)]
+	first.Concurrent = false
+	for _, turn := range turns {
+		first.Turns = append(first.Turns, turn.Turn)
 	}
 }
 
@@ -88,7 +110,7 @@ func (r *record) traceFor(rule *check.Rule) trace.Trace {
 func (r *record) draining() bool { return r.taken > len(r.trace.Steps) }
 
 func (r *record) addFrame(snapshot check.Snapshot) {
-	r.frames.add(moment{Snapshot: snapshot, steps: r.current, drain: r.draining(), broke: r.broke})
+	r.frames.add(moment{Snapshot: snapshot, steps: r.current, turns: r.turns, drain: r.draining(), broke: r.broke})
 }
 
 func (r *record) result(tally finding.Tally, abandoned bool) finding.Result {

@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -95,13 +94,19 @@ func (r *run) passOver(steps []trace.Step) {
 
 // nextBatch returns the first step, and those after it that a real scheduler could run at once with it.
 func (r *run) nextBatch(steps []trace.Step) []trace.Step {
+	can := r.Profile.Capabilities
+	if r.trace.Format < 2 {
+		can &^= profile.OnePodAtOnce
+	}
 	joins := func(n int) bool {
-		return steps[n].Concurrent && !r.judge.Model().Lagging() &&
-			!slices.ContainsFunc(steps[:n], func(s trace.Step) bool { return !kinds.CanOverlap(s, steps[n], false) })
+		return steps[n].Concurrent && !r.judge.Model().Lagging() && kinds.CanJoin(steps[:n], steps[n], can)
 	}
 	n := 1
 	for n < len(steps) && joins(n) {
 		n++
+	}
+	if n < len(steps) && steps[n].Concurrent {
+		r.record.late(n)
 	}
 	return steps[:n]
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/caller"
+	"github.com/queueconform/queueconform/internal/engine/interleave"
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/model"
@@ -58,21 +59,25 @@ func (e *Executor) Look() observation.Outcome {
 }
 
 // Race makes the calls of several steps at once, after a delay and beside a reader, and observes the queue.
-func (e *Executor) Race(delay time.Duration, steps []trace.Step) (outcome observation.Outcome) {
+// They take the given turns or, with none, those that the trace's schedule picks.
+func (e *Executor) Race(delay time.Duration, steps []trace.Step, turns []trace.Turn) (outcome observation.Outcome) {
 	e.threads.toTarget()
 	defer e.threads.toScript()
-	calls := make([]func(), len(steps))
+	calls := make([]interleave.Call, len(steps))
 	replies := make([]observation.Reply, len(steps))
 	for i, step := range steps {
 		call := kinds.Of(step.Op).Call(e.caller, step)
-		calls[i] = func() { replies[i] = e.call(step.Op, call) }
+		calls[i] = interleave.Call{Name: step.Op.String(), Run: func() { replies[i] = e.call(step.Op, call) }}
 	}
-	e.threads.race(delay, append(calls, e.peek))
+	taken := e.threads.race(turns, delay, append(calls, interleave.Call{Name: interleave.Reader, Run: e.peek}))
 	retried := e.caller.Popper.Retried()
 	if !slices.ContainsFunc(replies, func(r observation.Reply) bool { return r.Err != nil }) {
 		outcome = e.settle(e.observer.observe)
 	}
-	outcome.Replies, outcome.Retried = replies, retried
+	if outcome.After != nil && kinds.Crossed(steps) {
+		outcome.Stale = e.stale(outcome.Pop)
+	}
+	outcome.Replies, outcome.Retried, outcome.Turns = replies, retried, taken
 	return outcome
 }
 
@@ -99,13 +104,16 @@ func (e *Executor) wait(d time.Duration) observation.Outcome {
 
 // settle waits for the queue to come to rest, takes in a pop that has returned, and observes.
 func (e *Executor) settle(observe func() *observation.Observation) (outcome observation.Outcome) {
-	if e.Over() {
+	if e.threads.broken() {
 		return outcome
 	}
 	synctest.Wait()
 	pop, err := e.caller.Popper.Collect(e.epoch)
 	e.threads.giveUp(err)
 	outcome.Pop, outcome.Now = pop, time.Since(e.epoch)
+	if e.Closed() && pop != nil && len(pop.Versions) == 0 {
+		outcome.Pop = nil // A closed queue may turn a pop away as it likes.
+	}
 	if !e.Over() {
 		e.threads.guard(func() { outcome.After = observe() })
 	}

@@ -2,98 +2,56 @@ package execute
 
 import (
 	"math/rand/v2"
-	"runtime"
-	"sync"
+	"sync/atomic"
+	"testing/synctest"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/interleave"
+	"github.com/queueconform/queueconform/trace"
 )
 
-// schedule decides how calls that run at once interleave.
-//
-// It numbers the yield points as they are passed. One call starts at once, and
-// each other at a point that the seed picks. Whoever passes that point stalls
-// there, and at a few more, for long enough that the others can run.
-//
-// Its fields are racy on purpose, since a lock would hide the target's data races.
+// schedule decides how the batches of one trace interleave.
 type schedule struct {
-	seed   uint64
-	active bool
-	passed int
-	// starts holds the point at which each call starts.
-	starts []int
+	seed    uint64
+	batches uint64
+	jostle  interleave.Jostle
+	racing  atomic.Bool
+	// popper is the goroutine of the last pop.
+	popper atomic.Uint64
 }
 
-const (
-	// latestStart is about as many yield points as a long call has.
-	latestStart = 20
-	// stall and patience are counted in turns of Go's scheduler.
-	stall, patience = 6, 48
-)
-
-// oneThread keeps tests that run in parallel from restoring each other's GOMAXPROCS.
-var oneThread sync.Mutex
-
-// interleave plans some calls, and turns yielding on until end is called.
-//
-// Three schedules in four take the process down to one thread, where the plan
-// alone decides who runs, so that an interleaving comes back. The fourth starts
-// all calls together on every thread, to reach the windows that hold no yield point.
-func (s *schedule) interleave(calls int) (end func()) {
-	starts := make([]int, calls)
-	if s.seed%4 == 3 {
-		s.reset(true, starts)
-		return func() { s.reset(false, nil) }
+// race makes calls at once after a delay, and waits for the queue to come to rest.
+// It returns the turns that they took, unless they ran in parallel.
+func (s *schedule) race(given []trace.Turn, delay time.Duration, calls []interleave.Call) (taken []interleave.Turn) {
+	s.batches++
+	rng := rand.New(rand.NewPCG(s.seed, s.batches))
+	s.racing.Store(true)
+	defer s.racing.Store(false)
+	plan := interleave.Follow(given)
+	switch seeded := len(given) == 0 && s.seed != 0; {
+	case !interleave.Possible() || seeded && s.inParallel():
+		s.jostle.Run(rng, delay, calls, synctest.Wait)
+		return nil
+	case seeded:
+		plan = interleave.Random(rng)
 	}
-	rng := rand.New(rand.NewPCG(s.seed, 0))
-	for i := range starts {
-		starts[i] = 1 + rng.IntN(latestStart)
-	}
-	// The first call is the likeliest to lead: a pop or a reader that leads has little to interrupt.
-	starts[min(rng.IntN(calls), rng.IntN(calls))] = 0
-	s.reset(true, starts)
-	if !oneThread.TryLock() {
-		// Another test is on one thread already, or hung there.
-		return func() { s.reset(false, nil) }
-	}
-	before := runtime.GOMAXPROCS(1)
-	return func() {
-		s.reset(false, nil)
-		runtime.GOMAXPROCS(before)
-		oneThread.Unlock()
-	}
+	defer synctest.Wait()
+	return interleave.Conduct(plan, delay, calls, s.nameOf)
 }
 
-//go:norace
-func (s *schedule) reset(active bool, starts []int) { s.active, s.passed, s.starts = active, 0, starts }
+// inParallel picks one seed in four. Only in parallel do calls meet between two yield points.
+func (s *schedule) inParallel() bool { return s.seed%4 == 3 }
 
-//go:norace
-func (s *schedule) Racing() bool { return s.active }
-
-// await returns when it is a call's turn to start, or when the calls ahead of it have had time to finish or block.
-//
-//go:norace
-func (s *schedule) await(call int) {
-	turns := 0
-	for other, start := range s.starts {
-		if start < s.starts[call] || start == s.starts[call] && other < call {
-			turns += patience
-		}
+func (s *schedule) nameOf(goroutine uint64) string {
+	if goroutine == s.popper.Load() {
+		return trace.Pop.String()
 	}
-	for ; s.passed < s.starts[call] && turns > 0; turns-- {
-		runtime.Gosched()
-	}
+	return ""
 }
 
-//go:norace
+func (s *schedule) Racing() bool { return s.racing.Load() }
+
 func (s *schedule) Yield() {
-	if !s.active {
-		return
-	}
-	s.passed++
-	stalls := rand.NewPCG(s.seed, uint64(s.passed)).Uint64()%8 == 0
-	// slices.Contains would not be exempt from the race detector.
-	for _, start := range s.starts {
-		stalls = stalls || start == s.passed
-	}
-	for turn := 0; stalls && turn < stall; turn++ {
-		runtime.Gosched()
-	}
+	interleave.Yield()
+	s.jostle.Yield()
 }

@@ -25,6 +25,9 @@ func bubbleStacks() string {
 		stacks = append(stacks, stack)
 	}
 	// A goroutine that spins or waits for a lock says more than one at rest.
-	slices.SortStableFunc(stacks, func(a, b string) int { return strings.Count(a, "(durable)") - strings.Count(b, "(durable)") })
+	rest := func(stack string) int {
+		return strings.Count(stack, "(durable)") - 2*strings.Count(stack, "interleave.acquire(")
+	}
+	slices.SortStableFunc(stacks, func(a, b string) int { return rest(a) - rest(b) })
 	return strings.Join(stacks[:min(len(stacks), mostStacks)], "\n\n")
 }

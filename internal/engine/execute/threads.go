@@ -4,11 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"sync"
 	"sync/atomic"
-	"testing/synctest"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/engine/interleave"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 )
 
@@ -74,22 +73,12 @@ func (t *threads) panicked() bool { return t.panic.Load() != nil }
 // broken reports whether a call has been cut short, and so may have left a lock held.
 func (t *threads) broken() bool { return t.panicked() || t.err() != nil }
 
-func (t *threads) Go(call func()) { go t.guard(call) }
-
-// race makes calls at once, as the schedule interleaves them, and waits for the queue to come to rest.
-func (t *threads) race(delay time.Duration, calls []func()) {
-	end := t.interleave(len(calls))
-	defer end()
-	var running sync.WaitGroup
-	for i, call := range calls {
-		running.Go(func() {
-			time.Sleep(delay)
-			t.await(i)
-			call()
-		})
-	}
-	running.Wait()
-	synctest.Wait()
+// Go is how a pop starts.
+func (t *threads) Go(call func()) {
+	go t.guard(func() {
+		t.popper.Store(interleave.Self())
+		call()
+	})
 }
 
 // sleep goes a minute at a time, to show the watchdog that a long advance is getting somewhere.

@@ -29,10 +29,10 @@ type Result struct {
 	// Skipped says why the target could not run the trace.
 	Skipped    string
 	Violations []Violation
-	// Idle holds the index of each step that did nothing.
-	Idle   []int
-	Frames []Frame
-	Tally  Tally
+	// Idle holds the index of each step that did nothing, and Late of each that ran after the one that it was to run beside.
+	Idle, Late []int
+	Frames     []Frame
+	Tally      Tally
 	// Abandoned says that the target is still stuck, so the process should run nothing more.
 	Abandoned bool
 }

@@ -6,6 +6,8 @@ type Frame struct {
 	// Omitted counts the steps just before these that have no frame, since a long trace keeps only some.
 	Omitted int      `json:"omitted,omitempty"`
 	Steps   []string `json:"steps"`
+	// Turns tell how steps that ran at once interleaved.
+	Turns []string `json:"turns,omitempty"`
 	// Drain marks the steps that end every trace.
 	Drain  bool    `json:"drain,omitempty"`
 	Pods   []Value `json:"pods"`

@@ -96,13 +96,13 @@ func TestTemplatesAreNumberedInTurnAndSpellSteps(t *testing.T) {
 	}
 }
 
-func TestCanOverlap(t *testing.T) {
+func TestCanJoin(t *testing.T) {
 	for text, want := range map[string]bool{
 		"add a\nadd b": true, "fail a fit\npop": true, "activate a\ndelete a": true, "event node\nevent node": true,
 		"pop\npop": false, "update a label\ndelete a": false, "gate a\nadd b": false, "add-group g\nadd-group g": false,
 	} {
 		tr, err := trace.Parse("pair", []byte(text))
-		if err != nil || kinds.CanOverlap(tr.Steps[0], tr.Steps[1], false) != want || kinds.CanOverlap(tr.Steps[1], tr.Steps[0], false) != want {
+		if err != nil || kinds.CanJoin(tr.Steps[:1], tr.Steps[1], 0) != want || kinds.CanJoin(tr.Steps[1:], tr.Steps[0], 0) != want {
 			t.Errorf("%q: want %t (%v)", text, want, err)
 		}
 	}
@@ -111,10 +111,10 @@ func TestCanOverlap(t *testing.T) {
 func TestOnlyAWriteAndARequeueOverlapOnOnePod(t *testing.T) {
 	for text, want := range map[string]bool{
 		"fail a fit\nupdate a label": true, "delete a\nbind a error": true,
-		"bind a\nupdate a label": false, "done a\ndelete a": false, "update a label\ndelete a": false,
+		"bind a\ndelete a": false, "bind a error\nupdate a label": false, "done a\ndelete a": false, "update a label\ndelete a": false,
 	} {
 		tr, err := trace.Parse("pair", []byte(text))
-		if err != nil || kinds.CanOverlap(tr.Steps[0], tr.Steps[1], true) != want || kinds.CanOverlap(tr.Steps[0], tr.Steps[1], false) {
+		if err != nil || kinds.CanJoin(tr.Steps[:1], tr.Steps[1], profile.OnePodAtOnce) != want || kinds.CanJoin(tr.Steps[:1], tr.Steps[1], 0) {
 			t.Errorf("%q: want %t, and only if asked for (%v)", text, want, err)
 		}
 	}

@@ -1,6 +1,11 @@
 package kinds
 
-import "github.com/queueconform/queueconform/trace"
+import (
+	"slices"
+
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/trace"
+)
 
 // Overlap says which other steps a real scheduler could take at the same time.
 type Overlap uint8
@@ -18,22 +23,41 @@ const (
 	Freely
 )
 
-// CanOverlap reports whether a real scheduler could take two steps at once. Unless
-// onOnePod is set, no two may be about one pod, besides events and activations.
-func CanOverlap(a, b trace.Step, onOnePod bool) bool {
+// CanJoin reports whether the callers of a target with some capabilities could take a step at once with some others.
+func CanJoin(batch []trace.Step, step trace.Step, can profile.Capability) bool {
+	all := append(slices.Clip(batch), step)
+	if slices.ContainsFunc(all, func(s trace.Step) bool { return s.Op == trace.Close }) && Crossed(all) {
+		return false // Closing may end the attempt, and the write would then add the pod a second time.
+	}
+	return !slices.ContainsFunc(batch, func(other trace.Step) bool { return !canOverlap(other, step, can) })
+}
+
+func canOverlap(a, b trace.Step, can profile.Capability) bool {
 	switch first, second := Of(a.Op).Overlap, Of(b.Op).Overlap; {
 	case first == Alone || second == Alone:
 		return false
 	case first == Freely || second == Freely:
 		return true
 	case a.Pod != "" || b.Pod != "":
-		return a.Pod != b.Pod || onOnePod && (Crosses(a, b) || Crosses(b, a))
+		return a.Pod != b.Pod || canCross(a, b, can) || canCross(b, a, can)
 	default:
 		return a.Op != b.Op || a.Group != b.Group
 	}
 }
 
-// Crosses reports whether one step writes the pod that another hands back.
-func Crosses(write, requeue trace.Step) bool {
+// Crossed reports whether one of some steps writes the pod that another hands back.
+func Crossed(steps []trace.Step) bool {
+	return slices.ContainsFunc(steps, func(write trace.Step) bool {
+		return slices.ContainsFunc(steps, func(requeue trace.Step) bool { return crosses(write, requeue) })
+	})
+}
+
+func crosses(write, requeue trace.Step) bool {
 	return write.Pod == requeue.Pod && Of(write.Op).Overlap == BesideRequeue && Requeues(requeue)
+}
+
+func canCross(write, requeue trace.Step, can profile.Capability) bool {
+	// An update would bring back the node that a failed binding clears, and only a watch then delivers the clearing.
+	needsWatch := write.Op == trace.Update && requeue.Op == trace.Bind
+	return crosses(write, requeue) && can.Has(profile.OnePodAtOnce) && (!needsWatch || can.Has(profile.Watch))
 }

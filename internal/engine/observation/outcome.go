@@ -6,6 +6,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/queueconform/queueconform/internal/engine/interleave"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -24,9 +25,21 @@ type Outcome struct {
 	Pop *Pop
 	// Retried is the error of a pop among concurrent steps, which was then called again.
 	Retried error
-	Now     time.Duration
+	// Turns are those that concurrent steps took, unless they ran in parallel.
+	Turns []interleave.Turn
+	// Stale is looked for only after a write that crossed a failure.
+	Stale []Stale
+	Now   time.Duration
 	// After is nil if the target erred, crashed or was closed before it could be observed.
 	After *Observation
+}
+
+// Stale is a pod whose version is not the latest.
+type Stale struct {
+	Pod          string
+	Held, Latest int64
+	// Popped says that a pop returned it, which may have been before the write. Otherwise it is queued.
+	Popped bool
 }
 
 // Reply is the target's answer to one call.

@@ -18,6 +18,8 @@ type Profile struct {
 	Traits target.Traits `json:"-"`
 	// Standard says that the target declares no traits.
 	Standard bool
+	// TakesTurns says that the build has yield points.
+	TakesTurns bool
 }
 
 // Of returns the profile of a target, given one of its queues.

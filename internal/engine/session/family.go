@@ -15,7 +15,7 @@ const (
 	// not on another, so such a finding is shrunk again when it is next seen.
 	mostShrinks = 6
 	shortEnough = 6
-	// staging is how many more steps a finding about plugins may take, for the objects that they read.
+	// staging is how many more steps a finding may take for the objects that plugins read, or for the calls that race.
 	staging = 2
 )
 
@@ -69,7 +69,8 @@ func (f *fault) settled() bool {
 }
 
 func (b *best) short() bool {
-	return b.Steps <= shortEnough || b.Plugin != "" && b.Steps <= shortEnough+staging
+	staged := b.Plugin != "" || b.Interleaving() != ""
+	return b.Steps <= shortEnough || staged && b.Steps <= shortEnough+staging
 }
 
 // offer keeps a trace of the fault, if it is the best.

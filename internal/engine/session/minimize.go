@@ -17,16 +17,28 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
+// inTurns looks for turns that show what calls did in parallel, since those replay. Failing that it returns t.
+func (h hunt) inTurns(ctx context.Context, t trace.Trace) trace.Trace {
+	h.tries = 1
+	for variant, try := t, 0; try < sample && ctx.Err() == nil; try++ {
+		variant = rescheduled(variant)
+		if result, found := h.run(ctx, variant); found && !seeded(h.find(&result).Trace) {
+			return h.find(&result).Trace
+		}
+	}
+	return t
+}
+
 // probe finds out whether a trace fails again at all, and whether it needs retries to.
 func (h hunt) probe(ctx context.Context, t trace.Trace) (recurs, flaky bool) {
 	if hangs(h.id) {
 		return true, false // Each run would cost a whole wait.
 	}
-	hits, of := h.rate(ctx, t, 5, 0)
+	hits, of := h.rate(ctx, t, 5, same)
 	if hits > 0 {
-		return true, hits < of || racy(t)
+		return true, hits < of || seeded(t)
 	}
-	hits, _ = h.rate(ctx, t, sample, 1)
+	hits, _ = h.rate(ctx, t, sample, rescheduled)
 	return hits > 0, true
 }
 
@@ -73,13 +85,17 @@ func (s *Session) pursue(ctx context.Context, h hunt, v finding.Violation) *best
 	if hangs(v.ID) {
 		h.opts.Patience = 300 * time.Millisecond
 	}
+	if seeded(v.Trace) && s.profile.TakesTurns && !hangs(v.ID) {
+		v.Trace = h.inTurns(shrinking, v.Trace)
+	}
 	recurs, flaky := h.probe(shrinking, v.Trace)
 	if !recurs {
 		return seenOnce(v)
 	}
-	// One try for each variant goes a long way, since a schedule mostly gives the same interleaving.
+	// One try for each variant goes a long way, since most keep their interleaving.
 	shrunk := v
-	if shrunk.Trace = h.shrink(shrinking, shrunk, s.profile); flaky {
+	shrunk.Trace = h.shrink(shrinking, shrunk, s.profile)
+	if flaky {
 		h.tries = racyShrinkTries
 		shrunk.Trace = h.shrink(shrinking, shrunk, s.profile)
 		h.tries = sample

@@ -27,6 +27,9 @@ func racy(t trace.Trace) bool {
 	return t.Concurrent() || rule == check.Outcome || rule == check.DataRace
 }
 
+// seeded reports whether a trace leaves its interleaving to a seed, and so to chance.
+func seeded(t trace.Trace) bool { return racy(t) && t.Schedule != 0 }
+
 func triesFor(t trace.Trace) int {
 	switch {
 	case racy(t):
@@ -50,10 +53,20 @@ func retry(ctx context.Context, r Runner, t trace.Trace, opts driver.Options, tr
 			kept = result
 		}
 		if racy(t) {
-			t.Schedule++
+			t = rescheduled(t)
 		}
 	}
 	return kept, false, nil
+}
+
+// rescheduled returns the trace under the next seed, in place of its turns.
+func rescheduled(t trace.Trace) trace.Trace {
+	t = t.Clone()
+	t.Schedule++
+	for i := range t.Steps {
+		t.Steps[i].Turns = nil
+	}
+	return t
 }
 
 // hunt reproduces one finding.
@@ -87,11 +100,10 @@ func (h hunt) run(ctx context.Context, t trace.Trace) (finding.Result, bool) {
 	return result, found
 }
 
-// rate returns in how many of some runs a trace shows the finding, and how
-// many it had time for. The schedule moves on by step from run to run.
-func (h hunt) rate(ctx context.Context, t trace.Trace, runs int, step uint64) (hits, of int) {
+// rate returns in how many of some runs a trace shows the finding, and how many it had time for. Next gives the trace of each run.
+func (h hunt) rate(ctx context.Context, t trace.Trace, runs int, next func(trace.Trace) trace.Trace) (hits, of int) {
 	for h.tries = 1; of < runs && ctx.Err() == nil; of++ {
-		t.Schedule += step
+		t = next(t)
 		if _, found := h.run(ctx, t); found {
 			hits++
 		}
@@ -99,19 +111,23 @@ func (h hunt) rate(ctx context.Context, t trace.Trace, runs int, step uint64) (h
 	return hits, of
 }
 
-// measure says how often a trace fails, unless a sequential one does every time.
+func same(t trace.Trace) trace.Trace { return t }
+
+// measure says how often a trace fails, unless it does every time and leaves nothing to a seed.
 func (h hunt) measure(ctx context.Context, t trace.Trace) (text string, rare bool) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	t.Finding = h.id
-	hits, of := h.rate(ctx, t, flakyTries, 0)
-	if !racy(t) && hits == of {
+	hits, of := h.rate(ctx, t, flakyTries, same)
+	if hits == of && !seeded(t) {
 		return "", false
 	}
-	text, rare = fmt.Sprintf("in %d of %d runs", hits, of), hits*4 < of
-	if racy(t) {
-		hits, of = h.rate(ctx, t, sample, 1)
-		text += fmt.Sprintf(" with this schedule, and %d of %d with others", hits, of)
+	text = fmt.Sprintf("in %d of %d runs", hits, of)
+	if !seeded(t) {
+		// Turns that do not always lead to the finding may be bettered.
+		return text, racy(t) || hits*4 < of
 	}
-	return text, rare && hits*10 < of
+	rare = hits*4 < of
+	hits, of = h.rate(ctx, t, sample, rescheduled)
+	return text + fmt.Sprintf(" with this schedule, and %d of %d with others", hits, of), rare && hits*10 < of
 }

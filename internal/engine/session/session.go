@@ -89,8 +89,9 @@ func New(p profile.Profile, opts Options) (*Session, error) {
 // family returns the faults with an id.
 func (s *Session) family(id string) *family {
 	if s.families[id] == nil {
-		rule := check.Of(id)
-		s.families[id] = &family{whole: slices.Contains([]*check.Rule{check.Outcome, check.DataRace, check.Hang, check.Expect}, rule)}
+		whole := slices.Contains([]*check.Rule{check.Outcome, check.DataRace, check.Hang, check.Expect}, check.Of(id))
+		// This one stands for all the races that have no name.
+		s.families[id] = &family{whole: whole && id != check.Outcome.ID("unexplained")}
 	}
 	return s.families[id]
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os/exec"
+	"log"
 	"path/filepath"
 	"slices"
 	"time"
@@ -36,21 +36,17 @@ func (m Mutant) Build(ctx context.Context, root, scratch string) (Built, error) 
 	if err != nil {
 		return Built{}, err
 	}
-	b := Built{m.Longest, build.Binary{Path: filepath.Join(scratch, "mutant.test")}, build.Options{Race: m.Race, Scratch: scratch}}
-	if err := compile(ctx, root, overlay, b.binary.Path, m.Race); err != nil {
+	b := Built{longest: m.Longest, how: build.Options{Race: m.Race, Scratch: scratch}}
+	if b.binary, err = compile(ctx, root, overlay, b.how); err != nil {
 		return b, fmt.Errorf("mutant %s: %w", m.Name, err)
 	}
 	return b, nil
 }
 
-func compile(ctx context.Context, root, overlay, binary string, race bool) error {
-	cmd := exec.CommandContext(ctx, "go", "test", "-c", "-vet=off", "-ldflags=-s -w", fmt.Sprint("-race=", race),
-		"-overlay", overlay, "-o", binary, "./adapters/impl")
-	cmd.Dir = root
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("the build fails: %w\n%s", err, output)
-	}
-	return nil
+// compile builds impl's adapter with yield points, and with some files replaced.
+func compile(ctx context.Context, root, overlay string, how build.Options) (build.Binary, error) {
+	how.Yields, how.Overlay, how.Slow, how.Note = true, overlay, func(string) {}, func(text string) { log.Print(text) }
+	return build.Build(ctx, build.Spec{Path: filepath.Join(root, "adapters", "impl")}, how)
 }
 
 // Open starts a session on the build.

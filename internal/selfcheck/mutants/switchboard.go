@@ -22,6 +22,7 @@ type Switchboard struct {
 	// Mutants are those that it holds: all that change only the bodies of functions, and need no race detector.
 	Mutants []Mutant
 	scratch string
+	binary  build.Binary
 	clashes map[[2]string]bool
 }
 
@@ -36,7 +37,7 @@ func (s *Switchboard) On(some ...Mutant) (Built, error) {
 	if err != nil {
 		return Built{}, err
 	}
-	b := Built{binary: build.Binary{Path: filepath.Join(s.scratch, "mutant.test"), Dir: dir}, how: build.Options{Scratch: dir}}
+	b := Built{binary: build.Binary{Path: s.binary.Path, Dir: dir}, how: build.Options{Scratch: dir}}
 	names := " "
 	for _, m := range some {
 		names, b.longest = names+m.Name+" ", max(b.longest, m.Longest)
@@ -69,7 +70,8 @@ func NewSwitchboard(ctx context.Context, root, scratch string, all []Mutant) (*S
 	if err != nil {
 		return nil, err
 	}
-	return s, compile(ctx, root, overlay, filepath.Join(scratch, "mutant.test"), false)
+	s.binary, err = compile(ctx, root, overlay, build.Options{Scratch: scratch})
+	return s, err
 }
 
 func (s *Switchboard) switches() string {

@@ -19,6 +19,8 @@ const (
 	maxSteps = 500
 	// atOnce marks a concurrent step, in the first byte.
 	atOnce = 0b1110_0000
+	// secondFormat marks a trace of format 2, in the second byte of the second layout.
+	secondFormat = 0b1000
 )
 
 var (
@@ -54,6 +56,9 @@ func Decode(data []byte, own profile.OwnSteps) trace.Trace {
 			trace.PublishNode:     header[1]&4 == 0,
 		},
 		Schedule: uint64(header[2]) | uint64(header[3])<<8,
+	}
+	if len(layout.templates) > 0 && header[1]&secondFormat != 0 {
+		t.Format = 2
 	}
 	for chunk := range slices.Chunk(data[:min(len(data), maxSteps*Width)], Width) {
 		var b [Width]byte

@@ -11,7 +11,7 @@ import (
 
 // Encode returns bytes that decode to t, as nearly as the tables allow: expect
 // lines are dropped, names are folded onto the few that exist, and numbers are rounded.
-// They are of the first layout unless a step needs the second.
+// They are of the first layout unless the format or a step needs the second.
 func Encode(t trace.Trace, own profile.OwnSteps) []byte {
 	s := t.Settings
 	off := func(feature trace.Feature) bool {
@@ -20,13 +20,14 @@ func Encode(t trace.Trace, own profile.OwnSteps) []byte {
 	}
 	data := []byte{
 		nearest(initialBackoffs, s.InitialBackoff) | nearest(maxBackoffs, s.MaxBackoff)<<2 | nearest(timeouts, s.MaxUnschedulable)<<4,
-		when(off(trace.PopFromBackoff), 1) | when(t.Features[trace.GenericWorkload], 2) | when(off(trace.PublishNode), 4),
+		when(off(trace.PopFromBackoff), 1) | when(t.Features[trace.GenericWorkload], 2) | when(off(trace.PublishNode), 4) |
+			when(t.Format >= 2, secondFormat),
 		byte(t.Schedule), byte(t.Schedule >> 8),
 	}
 	podSlots := slots{table: pods[:]}
 	nodeSlots := slots{table: nodes[:3]}
 	groupSlots := slots{table: []string{groups[1], groups[3]}}
-	marked := false
+	marked := t.Format >= 2
 	for _, step := range t.Steps {
 		if step.Pod != "" {
 			step.Pod = pods[podSlots.of(step.Pod)]

@@ -1,15 +1,27 @@
 package generate
 
 import (
-	"slices"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/kinds"
+	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/trace"
 )
 
-// writeBatch ends a trace with a few steps that run at once.
-func (w *writer) writeBatch() {
+// writeBatches writes a trace in which a few steps set the stage, again and again, for some that run at once.
+func (w *writer) writeBatches() {
+	if w.OneIn(2) {
+		w.Can &^= profile.OnePodAtOnce // As with the subjects of a mix.
+	}
+	w.write(len(w.steps) + 1 + w.IntN(kinds.Pick(w.Dice, 2, 4, 8)))
+	for left := kinds.Pick(w.Dice, 2, 4, 8, 12); left > 0; left-- {
+		w.writeBatch(left == 1 && w.OneIn(4))
+		w.write(len(w.steps) + w.IntN(kinds.Pick(w.Dice, 2, 3, 6)))
+	}
+}
+
+// writeBatch adds steps that run at once. Each applies before any of them has run.
+func (w *writer) writeBatch(closing bool) {
 	// With nothing left to pop, a pop contends for whatever the other steps release.
 	pop, emptied := trace.Step{Op: trace.Pop}, w.OneIn(2) && !w.without.Has(trace.Pop)
 	for emptied && w.Model.Applies(pop) && w.take(pop) {
@@ -18,31 +30,39 @@ func (w *writer) writeBatch() {
 		}
 	}
 	var batch []trace.Step
-	add := func(step trace.Step) {
-		if !w.without.Has(step.Op) && !slices.ContainsFunc(batch, func(s trace.Step) bool { return !kinds.CanOverlap(s, step, false) }) {
-			step.Concurrent = len(batch) > 0
-			batch = append(batch, step)
-		}
+	joins := func(step *trace.Step) bool {
+		return kinds.Of(step.Op).Overlap != kinds.Alone && !w.without.Has(step.Op) && kinds.CanJoin(batch, *step, w.Can)
 	}
 	for range kinds.Pick(w.Dice, 1, 2, 2, 3) {
-		step, ok := w.choose(func(s *trace.Step) bool { return kinds.Of(s.Op).Overlap != kinds.Alone })
-		if !ok {
-			break
+		admits := joins
+		if len(batch) > 0 && w.OneIn(2) {
+			// Steps about one pod have most to race for.
+			admits = func(step *trace.Step) bool { return step.Pod == batch[0].Pod && joins(step) }
 		}
-		if step.Op == trace.Advance {
-			// Timers tend to fire on whole seconds.
-			step.Duration = (w.Model.Now() + step.Duration + time.Second).Truncate(time.Second) - w.Model.Now()
+		if step, ok := w.choose(admits); ok {
+			batch = append(batch, w.onTheSecond(step))
 		}
-		add(step)
 	}
 	// The scheduling loop is nearly always popping.
-	if !w.OneIn(4) && w.Model.Applies(trace.Step{Op: trace.Pop, Wait: true}) {
-		add(pop)
+	if !w.OneIn(4) && w.Model.Applies(trace.Step{Op: trace.Pop, Wait: true}) && joins(&pop) {
+		batch = append(batch, pop)
 	}
-	if w.OneIn(8) {
-		add(trace.Step{Op: trace.Close})
+	if end := (trace.Step{Op: trace.Close}); closing && joins(&end) {
+		batch = append(batch, end)
 	}
-	w.steps = append(w.steps, batch...)
+	first := len(w.steps)
+	for _, step := range batch {
+		step.Concurrent = len(w.steps) > first
+		w.take(step)
+	}
+}
+
+// onTheSecond makes an advance end on a whole second, where timers tend to fire.
+func (w *writer) onTheSecond(step trace.Step) trace.Step {
+	if step.Op == trace.Advance {
+		step.Duration = (w.Model.Now() + step.Duration + time.Second).Truncate(time.Second) - w.Model.Now()
+	}
+	return step
 }
 
 func (w *writer) schedule() uint64 { return uint64(1 + w.IntN(1<<20)) }

@@ -47,8 +47,7 @@ func (g *Generator) Trace(source kinds.Source) trace.Trace {
 	w.open(openings)
 	if w.Can.Has(profile.Concurrency) && !w.OneIn(3) {
 		t.Schedule = w.schedule()
-		w.write(1 + w.IntN(kinds.Pick(w.Dice, 4, 8, 16)))
-		w.writeBatch()
+		w.writeBatches()
 	} else if len(openings) > 0 {
 		// The stage is worth most soon after it is set.
 		w.write(len(w.steps) + kinds.Pick(w.Dice, 6, 10, 15, 30))

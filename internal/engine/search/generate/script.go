@@ -1,8 +1,6 @@
 package generate
 
 import (
-	"slices"
-
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/trace"
@@ -46,8 +44,7 @@ func (s *Script) Propose(op trace.Op, pod string, source kinds.Source) {
 		return
 	}
 	step, batch := w.draft.Step, w.steps[s.batch:]
-	clashes := func(other trace.Step) bool { return !kinds.CanOverlap(other, step, w.Can.Has(profile.OnePodAtOnce)) }
-	if !joins || len(batch) == 0 || len(batch) == mostAtOnce || slices.ContainsFunc(batch, clashes) {
+	if !joins || len(batch) == 0 || len(batch) == mostAtOnce || !kinds.CanJoin(batch, step, w.Can) {
 		s.batch = len(w.steps)
 	}
 	step.Concurrent = s.batch < len(w.steps)

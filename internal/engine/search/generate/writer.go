@@ -57,7 +57,9 @@ func (w *writer) write(n int) {
 
 // take adds a step to the trace, unless it is to be avoided. It reports whether it did.
 func (w *writer) take(step trace.Step) bool {
-	if !w.play(step) {
+	played := step
+	played.Wait = step.Wait || step.Concurrent && step.Op == trace.Pop
+	if !w.play(played) {
 		return false
 	}
 	w.steps = append(w.steps, step)

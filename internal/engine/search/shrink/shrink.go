@@ -24,7 +24,7 @@ func Trace(t trace.Trace, p profile.Profile, test Test) trace.Trace {
 	s := &shrinker{best: t, defaults: p.Defaults(), own: p.Own, test: test, tried: map[string]bool{}}
 	// The cheap passes come first, and all start again when one succeeds.
 	passes := []pass{
-		withoutEachName, s.plainerHeader, withoutPairs(shortForPairs), withMergedPods,
+		withoutEachName, withFewerTurns, s.plainerHeader, withoutPairs(shortForPairs), withMergedPods,
 		withLaterPops, withPlainerSteps, s.plainerOwnSteps, withoutTriples, withTwoStepsAsOne, withOtherRejectors, withTidyNames,
 		withoutPairs(longestForPairs),
 	}
@@ -107,7 +107,7 @@ func (s *shrinker) cost(t trace.Trace) []int {
 			untidy = 1
 		}
 	}
-	return []int{len(t.Steps), len(namesIn(t, podOf)), unusual, words, untidy, choices}
+	return []int{len(t.Steps), len(namesIn(t, podOf)), unusual, words, turnsCost(t), untidy, choices}
 }
 
 // weight says how much there is to read in a step.
@@ -122,18 +122,23 @@ func weight(step trace.Step) int {
 	return n
 }
 
-// without drops the steps at some indexes. Steps that ran at once with a dropped one stay together.
+// without drops the steps at some indexes. Steps that ran at once with a dropped one stay together, and keep its turns.
 func without(t trace.Trace, drop func(index int) bool) trace.Trace {
 	var kept []trace.Step
-	leaderDropped := false
+	// leader is the first step of the current batch, for as long as none of the batch has been kept.
+	var leader *trace.Step
 	for i, step := range t.Steps {
-		leaderDropped = leaderDropped && step.Concurrent
+		if !step.Concurrent {
+			leader = &t.Steps[i]
+		}
 		if drop(i) {
-			leaderDropped = leaderDropped || !step.Concurrent
 			continue
 		}
-		step.Concurrent = step.Concurrent && !leaderDropped
-		kept, leaderDropped = append(kept, step), false
+		if leader != nil {
+			step.Wait = step.Wait || step.Concurrent && step.Op == trace.Pop
+			step.Concurrent, step.Turns = false, leader.Turns
+		}
+		kept, leader = append(kept, step), nil
 	}
 	t.Steps = kept
 	return t
