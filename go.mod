@@ -4,6 +4,7 @@ go 1.25
 
 // These build only inside a module that conform generates.
 ignore (
+	./adapters/apiserver
 	./adapters/controller-runtime
 	./adapters/kube
 	./adapters/kueue

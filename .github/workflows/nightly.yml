@@ -107,6 +107,21 @@ jobs:
           go-version: "1.26"
       - run: go test -tags real -timeout 2h ./internal/selfcheck/real
 
+  real-api-server:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          environment-name: control-plane
+          create-args: -c conda-forge etcd kubernetes-server kubernetes-client
+      - run: go test -tags real,controlplane -timeout 40m ./internal/selfcheck/real -run FakeAPIServer
+        shell: micromamba-shell {0}
+
   plugin-mutants:
     runs-on: ubuntu-latest
     timeout-minutes: 60

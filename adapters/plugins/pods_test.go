@@ -15,7 +15,7 @@ import (
 )
 
 var pods = &kind{
-	step: "pod", names: "a|b|c|d|e", resource: v1.SchemeGroupVersion.WithResource("pods"),
+	step: "pod", names: "a|b|c|d|e", resource: podResource,
 	blank: func(string) object {
 		// A resize may not change a pod's class of service, so each asks for something.
 		asks := v1.ResourceRequirements{Requests: v1.ResourceList{v1.ResourceCPU: resource.MustParse("1m")}}

@@ -69,7 +69,7 @@ func (c *cluster) write(k *kind, name string, words []string) (applied bool, err
 		if !exists || pod.Spec.NodeName == "" || pod.DeletionTimestamp != nil {
 			return false, nil
 		}
-		return true, c.server.delete(k.resource, pod)
+		return true, c.server.update(k.resource, asTerminating(pod))
 	case o == nil:
 		return c.create(k, name, words)
 	default:

@@ -77,7 +77,7 @@ func (t transport) single(c call) (runtime.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	o, err := t.server.client().Invokes(action, nil)
+	o, err := t.server.serve(action)
 	if o == nil {
 		return &metav1.Status{TypeMeta: statusType, Status: metav1.StatusSuccess}, err
 	}
@@ -101,15 +101,20 @@ func (c call) action() (clienttesting.Action, error) {
 	case "get":
 		return clienttesting.NewGetAction(c.resource, c.Namespace, c.Name), nil
 	case "delete":
-		return clienttesting.NewDeleteAction(c.resource, c.Namespace, c.Name), nil
+		var options metav1.DeleteOptions
+		var err error
+		if len(body) > 0 {
+			_, _, err = scheme.Codecs.UniversalDeserializer().Decode(body, nil, &options)
+		}
+		return clienttesting.NewDeleteActionWithOptions(c.resource, c.Namespace, c.Name, options), err
 	case "patch":
-		return clienttesting.NewPatchAction(c.resource, c.Namespace, c.Name, types.PatchType(c.Header.Get("Content-Type")), body), nil
+		return clienttesting.NewPatchSubresourceAction(c.resource, c.Namespace, c.Name, types.PatchType(c.Header.Get("Content-Type")), body, c.Subresource), nil
 	case "create":
 		o, err := c.decode(body)
 		return clienttesting.NewCreateAction(c.resource, c.Namespace, o), err
 	case "update":
 		o, err := c.decode(body)
-		return clienttesting.NewUpdateAction(c.resource, c.Namespace, o), err
+		return clienttesting.NewUpdateSubresourceAction(c.resource, c.Subresource, c.Namespace, o), err
 	default:
 		return nil, unsupported
 	}

@@ -115,8 +115,7 @@ func (s *server) next(held lags) (due *write, watches []*watcher) {
 
 func (s *server) watchesOf(change *write, ofPlugin bool) (watches []*watcher) {
 	for _, w := range s.watches {
-		if w.resource == change.resource && w.ofPlugin == ofPlugin && w.since < change.version &&
-			(w.namespace == "" || w.namespace == change.subject().GetNamespace()) {
+		if w.resource == change.resource && w.ofPlugin == ofPlugin && w.since < change.version && inNamespace(change.subject(), w.namespace) {
 			watches = append(watches, w)
 		}
 	}

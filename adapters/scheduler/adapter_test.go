@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"testing/synctest"
-	"time"
 
 	v1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
@@ -16,10 +16,13 @@ import (
 )
 
 // adapter drives the whole scheduler from outside: by writes to the API server, and through its plugins.
+// The calls that can run at once never wait for the whole scheduler to rest.
 type adapter struct {
 	*instance
 	cfg target.Config
 	api *apiServer
+	// events counts the cluster events, each of which must change something.
+	events atomic.Int64
 }
 
 func newAdapter(cfg target.Config) (_ target.Queue, err error) {
@@ -30,7 +33,10 @@ func newAdapter(cfg target.Config) (_ target.Queue, err error) {
 	for _, p := range cfg.Plugins {
 		nodes = append(nodes, probeNode(p.Name))
 	}
-	a := &adapter{cfg: cfg, api: newAPIServer(cfg.Publish, nodes)}
+	a := &adapter{cfg: cfg}
+	if a.api, err = newAPIServer(cfg.Publish, nodes); err != nil {
+		return nil, err
+	}
 	a.instance, err = start(cfg, a.api)
 	return a, err
 }
@@ -39,6 +45,7 @@ func (a *adapter) Close() { a.stop() }
 
 func (a *adapter) Restart() error {
 	a.stop()
+	a.api.breakWatch()
 	next, err := start(a.cfg, a.api)
 	if err == nil {
 		a.instance = next
@@ -46,13 +53,14 @@ func (a *adapter) Restart() error {
 	return err
 }
 
-func (a *adapter) Add(pod *v1.Pod) error { return a.api.Tracker().Add(pod) }
+func (a *adapter) Add(pod *v1.Pod) error { return a.api.create(podResource, clone(pod)) }
 
-// Update leaves the status alone, which is the scheduler's to write.
+// Update leaves the status and the node alone, which are the scheduler's to write.
 func (a *adapter) Update(_, pod *v1.Pod) error {
-	err := a.api.editPod(pod.Namespace, pod.Name, func(stored *v1.Pod) error {
-		stored.ObjectMeta, stored.Spec = pod.ObjectMeta, pod.Spec
-		return nil
+	err := a.api.edit(podResource, pod, func(before object) (object, error) {
+		stored, next := before.(*v1.Pod), clone(pod)
+		next.Status, next.Spec.NodeName = stored.Status, stored.Spec.NodeName
+		return next, nil
 	})
 	if apierrors.IsNotFound(err) {
 		return a.Add(pod)
@@ -61,19 +69,19 @@ func (a *adapter) Update(_, pod *v1.Pod) error {
 }
 
 func (a *adapter) Delete(pod *v1.Pod) error {
-	return a.api.Tracker().Delete(podResource, pod.Namespace, pod.Name)
+	a.api.remove(podResource, pod)
+	return nil
 }
 
 func (a *adapter) Notify(event target.Event) error {
-	// No two steps share an instant.
-	unique := strconv.FormatInt(time.Now().UnixNano(), 10)
-	object := event.Object
+	unique := strconv.FormatInt(a.events.Add(1), 10)
+	changed := event.Object
 	if event.Trigger == trace.QuotaEvent {
-		object.Name = unique
-		return a.api.Tracker().Add(&storagev1.StorageClass{ObjectMeta: object})
+		changed.Name = unique
+		return a.api.create(storagev1.SchemeGroupVersion.WithResource("storageclasses"), &storagev1.StorageClass{ObjectMeta: changed})
 	}
-	object.Name, object.Labels = elsewhere, map[string]string{"changed": unique}
-	return a.api.Tracker().Update(v1.SchemeGroupVersion.WithResource("nodes"), &v1.Node{ObjectMeta: object}, "")
+	changed.Name, changed.Labels = elsewhere, map[string]string{"event": unique}
+	return a.api.update(nodeResource, &v1.Node{ObjectMeta: changed})
 }
 
 func (a *adapter) Activate(pod *v1.Pod) error {
@@ -82,33 +90,25 @@ func (a *adapter) Activate(pod *v1.Pod) error {
 }
 
 func (a *adapter) Pop() (*target.Attempt, error) {
-	in, ended := a.instance, make(chan struct{})
-	go func() {
-		defer close(ended)
-		in.scheduler.ScheduleOne(in.ctx)
-	}()
+	in := a.instance
 	select {
-	case <-ended:
+	case <-in.turn():
 		return nil, nil
 	case pod := <-in.cycles:
 		return &target.Attempt{
 			Pod:  pod,
-			Done: func() { in.decide(verdict{node: elsewhere}) },
+			Done: func() { in.bindElsewhere(pod) },
 			Fail: func(f target.Failure) error {
-				in.decide(verdict{Failure: f})
+				in.verdicts <- verdict{Failure: f}
 				return nil
 			},
 		}, nil
 	}
 }
 
-func (in *instance) decide(v verdict) {
-	in.verdicts <- v
-	synctest.Wait()
-}
-
 func (a *adapter) Assume(pod *v1.Pod, node string, exclusive bool) (bool, error) {
-	a.decide(verdict{node: node, exclusive: exclusive})
+	a.verdicts <- verdict{node: node, exclusive: exclusive}
+	synctest.Wait()
 	return a.binding(pod.UID) != nil, nil
 }
 
@@ -124,15 +124,12 @@ func (a *adapter) Bind(pod *v1.Pod) error {
 	return nil
 }
 
-func (a *adapter) HoldWatch() {
-	a.api.podWatch.Load().hold <- true
-	synctest.Wait()
-}
+func (a *adapter) HoldWatch() { a.api.holdWatch() }
 
 // ReleaseWatch lets the scheduler finish with each write before the next, so that a trace replays the same.
 func (a *adapter) ReleaseWatch() {
-	for w := a.api.podWatch.Load(); w.holding.Load(); synctest.Wait() {
-		w.hold <- false
+	for a.api.showNext() {
+		synctest.Wait()
 	}
 }
 

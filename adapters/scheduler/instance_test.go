@@ -2,18 +2,22 @@ package conformance
 
 import (
 	"context"
+	"reflect"
+	"sync/atomic"
 	"testing/synctest"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/informers"
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/pkg/scheduler"
 	"k8s.io/kubernetes/pkg/scheduler/apis/config"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
+	"k8s.io/kubernetes/pkg/scheduler/metrics"
 
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
@@ -31,18 +35,23 @@ type instance struct {
 	// ctx is the scheduler's own, under which each of its cycles runs.
 	ctx    context.Context
 	cancel context.CancelFunc
+	// loop is full during a turn of the scheduling loop.
+	loop chan struct{}
+
+	recorder *metrics.MetricAsyncRecorder
+	readings atomic.Int64
 }
 
 // start runs the informers and the queue, but not the scheduling loop: a pop is one turn of that.
 func start(cfg target.Config, api *apiServer) (*instance, error) {
 	logger := newLogger(cfg)
-	in := &instance{script: newScript()}
+	in := &instance{script: newScript(), loop: make(chan struct{}, 1)}
 	in.ctx, in.cancel = context.WithCancel(klog.NewContext(context.Background(), logger))
 	client := api.client(in.ctx)
 	factory := informers.NewSharedInformerFactory(client, resync)
 	profile, registry := profileOf(cfg.Plugins, in.script)
 	var err error
-	in.scheduler, err = scheduler.New(in.ctx, client, factory, nil,
+	in.scheduler, err = scheduler.New(withoutMetrics{in.ctx}, client, factory, nil,
 		func(string) recorder { return &events.FakeRecorder{} },
 		scheduler.WithProfiles(profile),
 		scheduler.WithFrameworkOutOfTreeRegistry(registry),
@@ -51,18 +60,43 @@ func start(cfg target.Config, api *apiServer) (*instance, error) {
 		scheduler.WithPodMaxBackoffSeconds(int64(cfg.Settings.MaxBackoff/time.Second)),
 		scheduler.WithPodMaxInUnschedulablePodsDuration(cfg.Settings.MaxUnschedulable),
 	)
+	if err == nil {
+		in.recorder, err = unexported[*metrics.MetricAsyncRecorder](reflect.ValueOf(in.scheduler.Profiles[v1.DefaultSchedulerName]), "metricsRecorder")
+	}
 	if err != nil {
 		in.cancel()
 		return nil, err
 	}
+	in.scheduler.StopEverything = in.ctx.Done()
+	in.scheduler.FailureHandler = in.afterFailure(in.scheduler.FailureHandler)
 	in.observer = newObserver(in.scheduler.SchedulingQueue)
-	factory.Start(in.ctx.Done())
+	for _, informer := range watched(factory) {
+		go informer.RunWithContext(in.ctx)
+	}
 	in.queue.Run(logger)
 	if dispatcher := in.scheduler.APIDispatcher; dispatcher != nil {
 		dispatcher.Run(logger)
 	}
 	synctest.Wait()
 	return in, nil
+}
+
+// watched returns the informers of what steps write. The scheduler asks for more, which would stay empty and are dear to start.
+func watched(factory informers.SharedInformerFactory) []cache.SharedIndexInformer {
+	core := factory.Core().V1()
+	return []cache.SharedIndexInformer{core.Pods().Informer(), core.Nodes().Informer(), factory.Storage().V1().StorageClasses().Informer()}
+}
+
+// turn starts a turn of the scheduling loop as soon as the last has ended. The channel is closed when this one has.
+func (in *instance) turn() <-chan struct{} {
+	in.loop <- struct{}{}
+	ended := make(chan struct{})
+	go func() {
+		in.scheduler.ScheduleOne(in.ctx)
+		close(ended)
+		<-in.loop
+	}()
+	return ended
 }
 
 func (in *instance) stop() {
@@ -83,6 +117,7 @@ func profileOf(cast []target.Plugin, s *script) (config.KubeSchedulerProfile, fr
 	enable(&plugins.Bind, names.DefaultBinder)
 	enable(&plugins.PreFilter, trace.FitPlugin.String())
 	enable(&plugins.PreBind, trace.FitPlugin.String())
+	enable(&plugins.PostBind, trace.FitPlugin.String())
 	for _, p := range cast {
 		//nolint:unparam // The registry fixes the signature.
 		registry[p.Name] = func(context.Context, runtime.Object, handle) (anyPlugin, error) { return scripted{plugin{p}, s}, nil }

@@ -32,10 +32,15 @@ type script struct {
 
 	mu       sync.Mutex
 	bindings map[types.UID]chan error
+	// endings holds a channel for each pod whose binding a step waits for.
+	endings map[types.UID]chan struct{}
 }
 
 func newScript() *script {
-	return &script{cycles: make(chan *v1.Pod, 1), verdicts: make(chan verdict), bindings: map[types.UID]chan error{}}
+	return &script{
+		cycles: make(chan *v1.Pod, 1), verdicts: make(chan verdict),
+		bindings: map[types.UID]chan error{}, endings: map[types.UID]chan struct{}{},
+	}
 }
 
 // binding returns the channel that a pod's binding waits on, or nil.

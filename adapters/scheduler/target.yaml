@@ -1,3 +1,3 @@
 # The whole of kube-scheduler, on a fake API server.
-buildsOn: [kube]
+buildsOn: [kube, apiserver]
 advice: ""

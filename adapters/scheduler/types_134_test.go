@@ -7,6 +7,7 @@ import "k8s.io/kubernetes/pkg/scheduler/framework"
 type (
 	anyPlugin           = framework.Plugin
 	handle              = framework.Handle
+	nominatingInfo      = framework.NominatingInfo
 	preFilterResult     = framework.PreFilterResult
 	preFilterExtensions = framework.PreFilterExtensions
 )

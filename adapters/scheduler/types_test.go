@@ -7,6 +7,7 @@ import fwk "k8s.io/kube-scheduler/framework"
 type (
 	anyPlugin           = fwk.Plugin
 	handle              = fwk.Handle
+	nominatingInfo      = fwk.NominatingInfo
 	preFilterResult     = fwk.PreFilterResult
 	preFilterExtensions = fwk.PreFilterExtensions
 )

@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -27,8 +28,8 @@ type manifest struct {
 	// sources holds the folder adapters.
 	sources fs.FS
 
-	// BuildsOn names the targets whose files this one uses too. It takes from them
-	// each field that it leaves out, from the last that has it.
+	// BuildsOn names the folders whose files this one uses too. It takes from their manifests
+	// each field that it leaves out, from the last that has it. A folder with no manifest is no target.
 	BuildsOn []string
 	// Files matches the adapter's files in each folder. The default is *_test.go.
 	Files string
@@ -119,6 +120,9 @@ func overlayManifests(sources fs.FS, folders []string, m *manifest) error {
 	fields := map[string]json.RawMessage{}
 	for _, folder := range folders {
 		text, err := fs.ReadFile(sources, path.Join("adapters", folder, manifestFile))
+		if _, missing := fs.Stat(sources, path.Join("adapters", folder)); errors.Is(err, fs.ErrNotExist) && missing == nil {
+			continue
+		}
 		if err != nil {
 			return err
 		}

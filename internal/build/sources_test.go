@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -70,9 +71,11 @@ func TestACloneWithCRLFGivesTheSameAdaptersAndCorpus(t *testing.T) {
 	}
 }
 
-func TestEveryAdapterHasAManifest(t *testing.T) {
+func TestEveryAdapterFolderServesATarget(t *testing.T) {
 	for _, folder := range must(fs.ReadDir(queueconform.Sources, "adapters")) {
-		named(t, folder.Name())
+		if !slices.ContainsFunc(manifests(), func(m *manifest) bool { return slices.Contains(m.folders(), folder.Name()) }) {
+			t.Errorf("adapters/%s has no manifest, and none builds on it", folder.Name())
+		}
 	}
 }
 

@@ -19,6 +19,15 @@ import (
 
 // controlPlane starts etcd, kube-apiserver and kube-scheduler from PATH on loopback, and returns a kubeconfig for them.
 func controlPlane(t *testing.T) (kubeconfig string) {
+	kubeconfig = apiServer(t)
+	// The flush comes after one minute and not five. The scheduler takes its lease once it has synced.
+	start(t, filepath.Dir(kubeconfig), "kube-scheduler", "--kubeconfig="+kubeconfig, "--secure-port=0", "--pod-max-in-unschedulable-pods-duration=1m")
+	await(t, kubeconfig, "--namespace=kube-system", "lease/kube-scheduler")
+	return kubeconfig
+}
+
+// apiServer starts the first two alone, with more flags for the second.
+func apiServer(t *testing.T, flags ...string) (kubeconfig string) {
 	dir, token := t.TempDir(), rand.Text()
 	file := func(name, text string) string {
 		path := filepath.Join(dir, name)
@@ -42,15 +51,12 @@ current-context: test
 
 	start(t, dir, "etcd", "--unsafe-no-fsync", "--listen-client-urls="+clients, "--advertise-client-urls="+clients,
 		"--listen-peer-urls="+peers, "--initial-advertise-peer-urls="+peers, "--initial-cluster=default="+peers)
-	start(t, dir, "kube-apiserver", "--etcd-servers="+clients, "--cert-dir="+dir,
+	start(t, dir, "kube-apiserver", append(flags, "--etcd-servers="+clients, "--cert-dir="+dir,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+port, "--endpoint-reconciler-type=none",
 		"--token-auth-file="+file("tokens.csv", token+",test,1,system:masters\n"),
 		"--service-account-issuer=test", "--service-account-key-file="+keyFile, "--service-account-signing-key-file="+keyFile,
-		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,DefaultTolerationSeconds")
+		"--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,DefaultTolerationSeconds")...)
 	await(t, kubeconfig, "namespace/default", "namespace/kube-public")
-	// The flush comes after one minute and not five. The scheduler takes its lease once it has synced.
-	start(t, dir, "kube-scheduler", "--kubeconfig="+kubeconfig, "--secure-port=0", "--pod-max-in-unschedulable-pods-duration=1m")
-	await(t, kubeconfig, "--namespace=kube-system", "lease/kube-scheduler")
 	return kubeconfig
 }
 
