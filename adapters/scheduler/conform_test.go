@@ -19,7 +19,10 @@ func schedulerTarget() target.Target {
 	return target.Target{
 		New:      newAdapter,
 		Features: featureGates(),
-		Traits:   target.Traits{InFlightLimit: 1, WholeSeconds: true, FailClearsNomination: true, FailKeepsPublished: failKeepsPublished},
+		Traits: target.Traits{
+			InFlightLimit: 1, WholeSeconds: true, LateFailures: true,
+			FailClearsNomination: true, FailKeepsPublished: failKeepsPublished,
+		},
 	}
 }
 

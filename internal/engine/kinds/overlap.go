@@ -26,8 +26,10 @@ const (
 // CanJoin reports whether the callers of a target with some capabilities could take a step at once with some others.
 func CanJoin(batch []trace.Step, step trace.Step, can profile.Capability) bool {
 	all := append(slices.Clip(batch), step)
-	if slices.ContainsFunc(all, func(s trace.Step) bool { return s.Op == trace.Close }) && Crossed(all) {
-		return false // Closing may end the attempt, and the write would then add the pod a second time.
+	// Closing ends the attempts: a whole scheduler then takes no verdict, and a queue takes a write for a new pod.
+	closes := slices.ContainsFunc(all, func(s trace.Step) bool { return s.Op == trace.Close })
+	if closes && (can.Has(profile.Watch) || Crossed(all)) {
+		return false
 	}
 	return !slices.ContainsFunc(batch, func(other trace.Step) bool { return !canOverlap(other, step, can) })
 }
