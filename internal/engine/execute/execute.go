@@ -96,9 +96,10 @@ func (e *Executor) call(op trace.Op, call caller.Call) observation.Reply {
 }
 
 func (e *Executor) wait(d time.Duration) observation.Outcome {
-	if !e.Over() {
-		e.threads.sleep(d)
+	if e.Over() {
+		return observation.Outcome{}
 	}
+	e.threads.sleep(d)
 	return e.settle(e.observer.observeAll)
 }
 

@@ -63,6 +63,9 @@ func (p *script) lateness(t *thread) int {
 // highest that is ready runs. At a few random choices, the one that runs drops below all the others.
 func Random(rng *rand.Rand) Plan {
 	p := &pct{rng: rng, priorities: map[*thread]float64{}}
+	if rng.IntN(4) > 0 {
+		p.visited = map[visit]bool{}
+	}
 	// The method wants the number of choices, which only the run will show. So that is drawn too, as a power of two.
 	choices := 4 << rng.IntN(5)
 	for range []int{1, 1, 1, 2, 2, 3}[rng.IntN(6)] {
@@ -77,6 +80,22 @@ type pct struct {
 	// drops holds the choices at which a thread drops, and choices counts those so far.
 	drops   []int
 	choices int
+	// visited, which most plans have, makes a line count once for each thread. A loop would take most drops otherwise.
+	visited map[visit]bool
+}
+
+type visit struct {
+	thread *thread
+	place  *place
+}
+
+func (p *pct) counts(s *stop) bool {
+	v := visit{s.thread, s.place}
+	counts := s.what != atStart && !p.visited[v]
+	if p.visited != nil {
+		p.visited[v] = true
+	}
+	return counts
 }
 
 func (p *pct) pick(ready []*stop) *stop {
@@ -89,7 +108,7 @@ func (p *pct) pick(ready []*stop) *stop {
 			contenders++
 		}
 	}
-	if next := p.highest(ready); contenders > 1 && next.what != atStart {
+	if next := p.highest(ready); contenders > 1 && p.counts(next) {
 		p.choices++
 		if slices.Contains(p.drops, p.choices) {
 			p.priorities[next.thread] = -float64(p.choices)

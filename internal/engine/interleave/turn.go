@@ -1,7 +1,6 @@
 package interleave
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/queueconform/queueconform/trace"
@@ -10,6 +9,8 @@ import (
 // Turn is one that was taken. Given to [Follow], it is taken again.
 type Turn struct {
 	trace.Turn
+	// from is where a goroutine of the target's own stood before its first turn.
+	from *stop
 	// at is where the thread then stood, or nil if it was done or waited for something other than a lock.
 	at *stop
 	// afterword says that the reader started when all the others were done.
@@ -28,15 +29,19 @@ func Story(turns []Turn) (lines []string) {
 }
 
 func (t Turn) story() string {
+	ran := t.Who + " ran "
+	if t.from != nil {
+		ran += "from " + t.from.place.line + " "
+	}
 	switch {
 	case t.at == nil:
-		return t.Who + " ran until it was done, or waited"
+		return ran + "until it was done, or waited"
 	case t.Until == "":
-		return fmt.Sprintf("%s ran until it found the lock taken, at %s", t.Who, t.at.place.line)
+		return ran + "until it found the lock taken, at " + t.at.place.line
 	case t.at.what == atUnlock:
-		return fmt.Sprintf("%s ran until it had unlocked, at %s", t.Who, t.at.place.line)
+		return ran + "until it had unlocked, at " + t.at.place.line
 	default:
-		return fmt.Sprintf("%s ran up to the %s at %s", t.Who, t.at.what, t.at.place.line)
+		return ran + "up to the " + t.at.what + " at " + t.at.place.line
 	}
 }
 
@@ -57,6 +62,11 @@ func (l *log) note(next *stop, ready, stopped []*stop) {
 			last.Until, last.Point = last.at.place.function, last.at.point
 		}
 	}
-	afterword := next.thread.name == Reader && next.what == atStart && len(stopped) == 1
-	l.turns, l.current = append(l.turns, Turn{Turn: trace.Turn{Who: next.thread.name}, afterword: afterword}), next.thread
+	turn := Turn{Turn: trace.Turn{Who: next.thread.name}}
+	if next.what == atStart {
+		turn.afterword = turn.Who == Reader && len(stopped) == 1
+	} else if !slices.ContainsFunc(l.turns, func(earlier Turn) bool { return earlier.Who == turn.Who }) {
+		turn.from = next
+	}
+	l.turns, l.current = append(l.turns, turn), next.thread
 }

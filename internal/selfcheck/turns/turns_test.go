@@ -101,7 +101,7 @@ func lostWakeUp(t *testing.T) {
 func story(t *testing.T) {
 	turns, woken := raceLatch(t, interleave.Follow([]trace.Turn{{Who: "start"}, {Who: "latch.wait", Until: "latch.wait", Point: 2}}))
 	want := `start ran until it was done, or waited
-latch.wait ran up to the wait at turns/turns_test.go:57
+latch.wait ran from turns/turns_test.go:54 up to the wait at turns/turns_test.go:57
 release ran until it was done, or waited
 latch.wait ran until it was done, or waited`
 	if got := strings.Join(interleave.Story(turns), "\n"); got != want || woken {
