@@ -19,8 +19,8 @@ type History struct {
 	// Delay is how far the clock moved before they ran. Timers that fall due
 	// at that instant run at once with them.
 	Delay time.Duration
-	// Steps all applied before any of them ran. A pop is not among them: it
-	// has been started with [Model.Apply].
+	// Steps all applied before any of them ran, but for a failure of what was
+	// popped. A pop is not among them: it has been started with [Model.Apply].
 	Steps []trace.Step
 	// Popped is what that pop returned meanwhile, if anything.
 	Popped []Version
@@ -98,6 +98,8 @@ func (m *Model) follow(order []trace.Step, popped []Version, ahead bool) bool {
 			if m.Popped(popped) != nil {
 				return false
 			}
+		case step.Op == trace.Fail && !m.Applies(step):
+			return false // It was made, and so came after the pop.
 		case ahead && p != nil && update != nil:
 			p.object = m.versionAfter(*update)
 			m.Apply(step)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/engine/execute"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/profile"
@@ -22,9 +23,42 @@ type batch struct {
 	waiting bool
 }
 
+// nextBatch returns the first step, and those after it that a real scheduler could run at once with it.
+func (r *run) nextBatch(steps []trace.Step) []trace.Step {
+	mayJoin := func(n int) bool { return n < len(steps) && steps[n].Concurrent && !r.judge.Model().Lagging() }
+	n := 1
+	for ; mayJoin(n); n++ {
+		if r.endsInSequel(steps[:n+1]) {
+			n++
+			break
+		}
+		if !kinds.CanJoin(steps[:n], steps[n], r.overlaps()) {
+			break
+		}
+	}
+	if n < len(steps) && steps[n].Concurrent {
+		r.record.late(n)
+	}
+	return steps[:n]
+}
+
+// overlaps returns the capabilities that decide what can run at once in this trace.
+func (r *run) overlaps() profile.Capability {
+	if r.trace.Format < 2 {
+		return r.Profile.Capabilities &^ profile.OnePodAtOnce
+	}
+	return r.Profile.Capabilities
+}
+
+// endsInSequel reports whether the last of some steps fails an attempt that only the pop before it can open.
+func (r *run) endsInSequel(steps []trace.Step) bool {
+	last := len(steps) - 1
+	return !r.invariants && kinds.CanFollow(steps[:last], steps[last], r.overlaps()) && !r.judge.Model().Applies(steps[last])
+}
+
 // takeAtOnce runs those of some steps that apply at once.
 func (r *run) takeAtOnce(steps []trace.Step) (violations []finding.Violation) {
-	b := batch{steps: steps, prefix: r.record.first(r.record.taken - len(steps)), waiting: r.judge.Model().Popping()}
+	whole := batch{steps: steps, prefix: r.record.first(r.record.taken - len(steps)), waiting: r.judge.Model().Popping()}
 	var delay time.Duration
 	if i := slices.IndexFunc(steps, func(s trace.Step) bool { return s.Duration > 0 }); i >= 0 {
 		// All but the last instant passes first, so that only the timers due just then join in.
@@ -34,28 +68,39 @@ func (r *run) takeAtOnce(steps []trace.Step) (violations []finding.Violation) {
 			return violations
 		}
 	}
-	var applied []trace.Step
-	for i, step := range steps {
-		step.Concurrent, step.Wait = true, step.Op == trace.Pop
-		if !r.judge.Model().Applies(step) {
-			r.record.idle(i)
-		} else if step.Op != trace.Advance {
-			applied = append(applied, step)
-		}
+	b := r.applying(steps)
+	b.Delay = delay
+	outcome := r.executor.Race(b)
+	r.record.tookTurns(outcome.Turns, len(b.Turns) == 0 && r.trace.Schedule != 0)
+	if outcome.Lapped {
+		b.Steps = append(b.Steps, *b.Sequel)
+	} else if b.Sequel != nil {
+		r.record.idle(len(steps) - 1)
 	}
-	var given []trace.Turn
-	for _, step := range steps {
-		given = append(given, step.Turns...)
-	}
-	outcome := r.executor.Race(delay, applied, given)
-	r.record.tookTurns(outcome.Turns, len(given) == 0 && r.trace.Schedule != 0)
-	objections := r.judge.Batch(steps[0], applied, delay, outcome)
+	objections := r.judge.Batch(steps[0], b.Steps, delay, outcome)
 	if len(objections) > 0 {
-		r.unexplained = &b
+		r.unexplained = &whole
 	} else if !r.over() {
 		objections = r.judge.AtRest(steps[0], r.executor.Wait(model.Tick))
 	}
 	return append(violations, objections...)
+}
+
+// applying returns those of some steps that have a call to make, and notes the others as idle.
+func (r *run) applying(steps []trace.Step) (b execute.Batch) {
+	for i, step := range steps {
+		b.Turns = append(b.Turns, step.Turns...)
+		step.Concurrent, step.Wait = true, step.Op == trace.Pop
+		switch {
+		case r.endsInSequel(steps[:i+1]):
+			b.Sequel = &step
+		case !r.judge.Model().Applies(step):
+			r.record.idle(i)
+		case step.Op != trace.Advance:
+			b.Steps = append(b.Steps, step)
+		}
+	}
+	return b
 }
 
 // blameSequence runs the steps of a batch that broke a rule one by one, in each

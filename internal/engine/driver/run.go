@@ -92,25 +92,6 @@ func (r *run) passOver(steps []trace.Step) {
 	}
 }
 
-// nextBatch returns the first step, and those after it that a real scheduler could run at once with it.
-func (r *run) nextBatch(steps []trace.Step) []trace.Step {
-	can := r.Profile.Capabilities
-	if r.trace.Format < 2 {
-		can &^= profile.OnePodAtOnce
-	}
-	joins := func(n int) bool {
-		return steps[n].Concurrent && !r.judge.Model().Lagging() && kinds.CanJoin(steps[:n], steps[n], can)
-	}
-	n := 1
-	for n < len(steps) && joins(n) {
-		n++
-	}
-	if n < len(steps) && steps[n].Concurrent {
-		r.record.late(n)
-	}
-	return steps[:n]
-}
-
 func (r *run) over() bool { return r.judge.Parted() || r.executor.Over() }
 
 // take runs one step, or several at once, and records what the rules make of it.

@@ -4,12 +4,10 @@ package execute
 
 import (
 	"errors"
-	"slices"
 	"testing/synctest"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/caller"
-	"github.com/queueconform/queueconform/internal/engine/interleave"
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/model"
@@ -58,29 +56,6 @@ func (e *Executor) Look() observation.Outcome {
 	return e.settle(e.observer.observe)
 }
 
-// Race makes the calls of several steps at once, after a delay and beside a reader, and observes the queue.
-// They take the given turns or, with none, those that the trace's schedule picks.
-func (e *Executor) Race(delay time.Duration, steps []trace.Step, turns []trace.Turn) (outcome observation.Outcome) {
-	e.threads.toTarget()
-	defer e.threads.toScript()
-	calls := make([]interleave.Call, len(steps))
-	replies := make([]observation.Reply, len(steps))
-	for i, step := range steps {
-		call := kinds.Of(step.Op).Call(e.caller, step)
-		calls[i] = interleave.Call{Name: step.Op.String(), Run: func() { replies[i] = e.call(step.Op, call) }}
-	}
-	taken := e.threads.race(turns, delay, append(calls, interleave.Call{Name: interleave.Reader, Run: e.peek}))
-	retried := e.caller.Popper.Retried()
-	if !slices.ContainsFunc(replies, func(r observation.Reply) bool { return r.Err != nil }) {
-		outcome = e.settle(e.observer.observe)
-	}
-	if outcome.After != nil && kinds.Crossed(steps) {
-		outcome.Stale = e.stale(outcome.Pop)
-	}
-	outcome.Replies, outcome.Retried, outcome.Turns = replies, retried, taken
-	return outcome
-}
-
 // call turns what the target returns into a reply, and keeps its panic for the ending.
 func (e *Executor) call(op trace.Op, call caller.Call) observation.Reply {
 	var err error
@@ -123,12 +98,6 @@ func (e *Executor) settle(observe func() *observation.Observation) (outcome obse
 		outcome.After = nil
 	}
 	return outcome
-}
-
-func (e *Executor) peek() {
-	if q, ok := e.caller.Queue.(target.Concurrent); ok {
-		e.threads.guard(q.Peek)
-	}
 }
 
 // Over reports whether the queue can take no more steps: it is closed or has panicked, or its adapter is at fault.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -62,4 +63,18 @@ func canCross(write, requeue trace.Step, can profile.Capability) bool {
 	// An update would bring back the node that a failed binding clears, and only a watch then delivers the clearing.
 	needsWatch := write.Op == trace.Update && requeue.Op == trace.Bind
 	return crosses(write, requeue) && can.Has(profile.OnePodAtOnce) && (!needsWatch || can.Has(profile.Watch))
+}
+
+// CanFollow reports whether a failure can follow the pop that ends a batch, while the other steps still run.
+func CanFollow(batch []trace.Step, step trace.Step, can profile.Capability) bool {
+	interferes := func(s trace.Step) bool {
+		return s.Op == trace.Close || s.Pod == step.Pod && slices.Contains([]trace.Op{trace.Delete, trace.Withdraw, trace.Done}, s.Op)
+	}
+	return step.Op == trace.Fail && len(batch) > 1 && batch[len(batch)-1].Op == trace.Pop &&
+		can.Has(profile.OnePodAtOnce|profile.Objects) && !slices.ContainsFunc(batch, interferes)
+}
+
+// FailureOf returns what a fail step tells the queue, but for the pod.
+func FailureOf(s trace.Step) target.Failure {
+	return target.Failure{Plugins: s.Plugins.Names(), Pending: s.Pending.Names()}
 }

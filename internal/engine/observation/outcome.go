@@ -25,6 +25,8 @@ type Outcome struct {
 	Pop *Pop
 	// Retried is the error of a pop among concurrent steps, which was then called again.
 	Retried error
+	// Lapped says that a pop among them got the pod of the failure that was to follow it.
+	Lapped bool
 	// Turns are those that concurrent steps took, unless they ran in parallel.
 	Turns []interleave.Turn
 	// Stale is looked for only after a write that crossed a failure.

@@ -55,6 +55,19 @@ func (w *writer) writeBatch(closing bool) {
 		step.Concurrent = len(w.steps) > first
 		w.take(step)
 	}
+	w.failAtOnce(w.steps[first:])
+}
+
+// failAtOnce may have the scheduling loop go on, and fail the pod that a batch's pop has got.
+func (w *writer) failAtOnce(batch []trace.Step) {
+	attempts := w.Model.Attempts()
+	if len(attempts) == 0 || w.Model.Popping() || w.without.Has(trace.Fail) || w.OneIn(2) {
+		return
+	}
+	if w.draft.Draw(trace.Fail, attempts[len(attempts)-1]) && kinds.CanFollow(batch, w.draft.Step, w.Can) {
+		w.draft.Step.Concurrent = true
+		w.take(w.draft.Step)
+	}
 }
 
 // onTheSecond makes an advance end on a whole second, where timers tend to fire.

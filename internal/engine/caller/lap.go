@@ -1,0 +1,52 @@
+package caller
+
+import (
+	"sync/atomic"
+
+	"github.com/queueconform/queueconform/target"
+)
+
+// Lap is a whole turn of the scheduling loop among steps that run at once: a pop, and the failure of the pod that it gets.
+type Lap struct {
+	target.Queue
+	popper  *Popper
+	failure target.Failure
+	// over says that the batch has ended, so that a later pod is the pop's alone.
+	over atomic.Bool
+	// failed holds what Fail returned, once it has.
+	failed atomic.Pointer[error]
+}
+
+// StartLap returns a lap that fails a pod's latest version, and the call that starts it.
+func (c *Caller) StartLap(pod string, failure target.Failure) (*Lap, Call) {
+	if latest := c.Cluster.cache.lookup(pod); latest != nil {
+		failure.Pod = c.Given.Copy(latest)
+	}
+	lap := &Lap{Queue: c.Queue, popper: c.Popper, failure: failure}
+	return lap, c.Popper.Start(lap)
+}
+
+// Pop pops the queue, and fails the attempt if it is of the lap's pod.
+func (l *Lap) Pop() (*target.Attempt, error) {
+	attempt, err := l.Queue.Pop()
+	if err == nil && !l.over.Load() && l.concerns(attempt) {
+		failErr := attempt.Fail(l.failure)
+		l.failed.Store(&failErr)
+	}
+	return attempt, err
+}
+
+func (l *Lap) concerns(a *target.Attempt) bool {
+	return a != nil && a.Pod != nil && a.Fail != nil && l.failure.Pod != nil && a.Pod.Name == l.failure.Pod.Name
+}
+
+// End follows the collection of the pop. It reports whether the attempt was failed, and with what error.
+func (l *Lap) End() (failed bool, err error) {
+	l.over.Store(true)
+	result := l.failed.Load()
+	if result == nil {
+		return false, nil
+	}
+	l.popper.End(l.failure.Pod.Name)
+	return true, *result
+}
