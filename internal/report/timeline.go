@@ -39,7 +39,8 @@ func Timeline(frames []finding.Frame) string {
 func (f Finding) Interleaving() string {
 	var lines []string
 	for _, frame := range f.Frames {
-		if len(frame.Turns) > 1 {
+		// A fault that needs no concurrency has a trace without the batch in which it was seen.
+		if len(frame.Turns) > 1 && strings.Contains(f.Trace, strings.Join(frame.Steps, "\n")) {
 			lines = append(lines, "in "+strings.Join(frame.Steps, " ")+":", "  "+strings.Join(frame.Turns, "\n  "))
 		}
 	}

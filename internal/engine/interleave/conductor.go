@@ -33,7 +33,7 @@ func Conduct(plan Plan, delay time.Duration, calls []Call, name func(goroutine u
 	time.Sleep(delay)
 	var running sync.WaitGroup
 	for _, call := range calls {
-		start := &stop{what: atStart, place: &place{}, resume: make(chan bool), thread: c.threads.add(call.Name)}
+		start := &stop{what: atStart, resume: make(chan bool), thread: c.threads.add(call.Name)}
 		running.Go(func() {
 			start.goroutine = Self()
 			c.await(start)

@@ -86,7 +86,7 @@ func acquire(l, writer lock) bool {
 	}
 	s := newStop(atLock)
 	s.lock, s.writer = l, writer
-	if s.place == nil && l.TryLock() {
+	if s.isForeign() && l.TryLock() {
 		return true
 	}
 	for c.await(s) {
@@ -100,7 +100,7 @@ func acquire(l, writer lock) bool {
 // pass stops a conducted goroutine, if it is at a yield point.
 func pass(what string) {
 	if c := conducted(); c != nil {
-		if s := newStop(what); s.place != nil {
+		if s := newStop(what); !s.isForeign() {
 			c.await(s)
 		}
 	}

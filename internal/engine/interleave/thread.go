@@ -40,7 +40,7 @@ func (ts *threads) add(name string) *thread {
 	return t
 }
 
-// identify gives each new stop in the target's code its thread and its point.
+// identify gives each new stop in the target's code its thread, its place and its point.
 func (ts *threads) identify(arrived []*stop) {
 	if len(arrived) > 1 {
 		// The order in which they came is chance.
@@ -49,10 +49,13 @@ func (ts *threads) identify(arrived []*stop) {
 		})
 	}
 	for _, s := range arrived {
-		if s.place == nil || s.point > 0 {
+		if s.isForeign() || s.place != nil {
 			continue
 		}
-		s.thread = ts.of(s)
+		s.thread, s.place = ts.of(s), &place{}
+		if s.what != atStart {
+			s.place = placeOf(s.site)
+		}
 		switch s.what {
 		case atLock:
 			s.thread.held++
@@ -76,14 +79,4 @@ func (ts *threads) of(s *stop) *thread {
 	}
 	ts.ofGoroutine[s.goroutine] = t
 	return t
-}
-
-// isNoChoice reports whether a stop is no yield point. A call under a lock is none: the lock's own points stand for it.
-func (s *stop) isNoChoice() bool { return s.place == nil || s.what == atCall && s.thread.held > 0 }
-
-func (s *stop) rank() int {
-	if s.thread == nil {
-		return -1
-	}
-	return s.thread.rank
 }
