@@ -82,6 +82,11 @@ func buildCheckout(ctx context.Context, spec Spec, opts Options) (string, error)
 }
 
 func buildRelease(ctx context.Context, spec Spec, opts Options) (string, error) {
+	if spec.Version != "" {
+		for _, caution := range spec.target.cautions(spec.Version) {
+			opts.Note("warning: " + caution)
+		}
+	}
 	toolchain, err := isolated(os.TempDir()).settings(ctx, "GOVERSION", "GOOS", "GOARCH")
 	if err != nil {
 		return "", err

@@ -39,7 +39,7 @@ func checkoutHost(ctx context.Context, g goTool, spec Spec, givenVersion string)
 		return host{}, fmt.Errorf("cannot tell which %s %s holds; say so with --kube-version %s",
 			c.target.Project, spec.Path, strings.TrimPrefix(c.target.newestMinor(), "v"))
 	}
-	h := host{goMod: c.goMod, version: version, vendor: c.vendor, warnings: c.warnings}
+	h := host{goMod: c.goMod, version: version, vendor: c.vendor, warnings: append(c.warnings, c.target.cautions(version)...)}
 	isMinor := version == semver.MajorMinor(version)
 	if isMinor {
 		h.version += ".0"

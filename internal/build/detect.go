@@ -23,7 +23,7 @@ func (c checkout) version(ctx context.Context, g goTool) (string, error) {
 	}
 	// A pseudo-version names the last tag before its commit, which in a fork may be years old. A fork may also number its own tags.
 	_, unsupported := m.tags(source.Version)
-	if m.numbers(source.Version) && !module.IsPseudoVersion(source.Version) && (unsupported == nil || source.Path == m.Module) {
+	if m.numbers(source.Version) && !module.IsPseudoVersion(source.Version) && (unsupported == nil && !m.outgrows(source.Version) || source.Path == m.Module) {
 		return source.Version, nil
 	}
 	minor, err := c.minorOf(ctx, g, source)

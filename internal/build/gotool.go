@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -60,13 +61,19 @@ func (f *goFailure) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("go %s failed (%s):\n%s", f.command, f.cause, f.output))
 }
 
+var goTooOld = regexp.MustCompile(`requires go >= (\S+) \(running go ([^;)]+)`)
+
 // advise adds what to do to a failure of the go command. Any other error says that itself.
 func advise(err error, advice string) error {
 	var failure *goFailure
-	if errors.As(err, &failure) {
-		return fmt.Errorf("%w\n%s", err, advice)
+	if !errors.As(err, &failure) {
+		return err
 	}
-	return err
+	if versions := goTooOld.FindStringSubmatch(failure.output); versions != nil {
+		advice = fmt.Sprintf("this needs Go %[1]s or newer, and yours is %[2]s; install one from https://go.dev/dl,\n"+
+			"or have go fetch it: put GOTOOLCHAIN=go%[1]s, or a later patch, before the command", versions[1], versions[2])
+	}
+	return fmt.Errorf("%w\n%s", err, advice)
 }
 
 // run returns what a command that compiles nothing prints.

@@ -155,7 +155,24 @@ func (m *manifest) tags(version string) ([]string, error) {
 			return r.Tags, nil
 		}
 	}
+	if m.outgrows(version) {
+		return m.Minors[len(m.Minors)-1].Tags, nil
+	}
 	return nil, fmt.Errorf("%s@%s is not supported; there are adapters for %s", m.name, version, m.supported())
+}
+
+// outgrows reports whether a version is of a later minor than any that has an adapter. The newest is then tried.
+func (m *manifest) outgrows(version string) bool {
+	return semver.Major(version) == semver.Major(m.newestMinor()) && semver.Compare(semver.MajorMinor(version), m.newestMinor()) > 0
+}
+
+// cautions returns what a user should know of the adapter that a version gets.
+func (m *manifest) cautions(version string) []string {
+	if !m.outgrows(version) {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s is newer than any %s that this conform knows, so it gets the adapter of %s; a finding may be a change that was meant",
+		version, m.Project, m.newestMinor())}
 }
 
 func (m *manifest) supported() string {

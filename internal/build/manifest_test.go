@@ -90,3 +90,14 @@ func TestParse(t *testing.T) {
 		}
 	}
 }
+
+func TestALaterMinorGetsTheNewestAdapterAndAWarning(t *testing.T) {
+	m := must(Parse("kube@v1.99.0-beta.1")).target
+	newest := m.newestMinor() + ".0-rc.0"
+	if got, want := must(m.tags("v1.99.0-beta.1")), must(m.tags(newest)); !slices.Equal(got, want) {
+		t.Errorf("got the tags %q, want %q", got, want)
+	}
+	if len(m.cautions("v1.99.0-beta.1")) != 1 || len(m.cautions(newest)) != 0 {
+		t.Error("want a warning for the later minor, and none for the newest")
+	}
+}
