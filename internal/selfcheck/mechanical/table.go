@@ -1,0 +1,79 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/queueconform/queueconform/internal/report"
+)
+
+// fate is what became of a mutant.
+type fate struct {
+	mutant
+	// finding is the one by which the suite killed it, or "".
+	finding             string
+	reached, byUpstream bool
+}
+
+// score counts some mutants.
+type score struct{ all, ours, theirs, onlyOurs, onlyTheirs, unreached int }
+
+func (s *score) add(f fate) {
+	count := func(n *int, holds bool) {
+		if holds {
+			*n++
+		}
+	}
+	killed := f.finding != ""
+	s.all++
+	count(&s.ours, killed)
+	count(&s.theirs, f.byUpstream)
+	count(&s.onlyOurs, killed && !f.byUpstream)
+	count(&s.onlyTheirs, !killed && f.byUpstream)
+	count(&s.unreached, !f.reached)
+}
+
+func (s *score) row(name string) []string {
+	row := []string{name}
+	for _, n := range []int{s.all, s.ours, s.theirs, s.onlyOurs, s.onlyTheirs, s.all - s.ours, s.unreached} {
+		row = append(row, strconv.Itoa(n))
+	}
+	return row
+}
+
+// table has a row for each group of mutants of which one survives the suite, and one for all.
+func table(heading string, fates []fate, groupOf func(fate) string) string {
+	var total score
+	groups := map[string]*score{}
+	for _, f := range fates {
+		if groups[groupOf(f)] == nil {
+			groups[groupOf(f)] = &score{}
+		}
+		groups[groupOf(f)].add(f)
+		total.add(f)
+	}
+	rows := [][]string{{heading, "mutants", "suite kills", "upstream kills", "only suite", "only upstream", "survive suite", "never reached"}}
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		if s := groups[name]; s.ours < s.all {
+			rows = append(rows, s.row(name))
+		}
+	}
+	return report.Table(append(rows, total.row("all")))
+}
+
+func printFates(w io.Writer, fates []fate) error {
+	var survivors [][]string
+	for _, f := range fates {
+		if f.finding == "" {
+			upstream := map[bool]string{true: "upstream kills it"}[f.byUpstream]
+			unreached := map[bool]string{false: "never reached"}[f.reached]
+			survivors = append(survivors, []string{fmt.Sprintf("%s:%d", f.at.Filename, f.at.Line), f.function, f.kind, upstream, unreached})
+		}
+	}
+	_, err := fmt.Fprintf(w, "The mutants that survive the suite:\n%s\n%s\n%s", report.Table(survivors),
+		table("function", fates, func(f fate) string { return f.function }), table("kind", fates, func(f fate) string { return f.kind }))
+	return err
+}
