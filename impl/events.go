@@ -17,6 +17,10 @@ type logged struct {
 func (q *Queue) Notify(event Event) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.notify(event)
+}
+
+func (q *Queue) notify(event Event) {
 	registered := q.registered[event.Kind]
 	if registered == 0 {
 		return

@@ -93,6 +93,9 @@ func (q *Queue) reserve(p *pod, node string) {
 	if p.node == node {
 		return
 	}
+	if p.node != "" {
+		defer q.notify(Event{NodeFreed, &p.object.ObjectMeta})
+	}
 	if delete(q.nodes[p.node], p); len(q.nodes[p.node]) == 0 {
 		delete(q.nodes, p.node)
 	}

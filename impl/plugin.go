@@ -33,6 +33,9 @@ const (
 	PodGatesRemoved      EventKind = "PodGatesRemoved"
 )
 
+// NodeFreed is the event that the queue raises when a pod leaves a node, or stops reserving it. Its object is that pod's ObjectMeta.
+const NodeFreed EventKind = "NodeFreed"
+
 // Event is a change to an object.
 type Event struct {
 	Kind   EventKind

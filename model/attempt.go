@@ -10,6 +10,8 @@ import (
 type attempt struct {
 	name string
 	uid  int64
+	// member says that it is part of a group's attempt.
+	member bool
 	// vacated are the nodes that a pod has left since the attempt began. Clones share it.
 	vacated []string
 }
@@ -19,7 +21,10 @@ func (m *Model) oldestAttempt(name string) int {
 	return slices.IndexFunc(m.attempts, func(a attempt) bool { return a.name == name })
 }
 
-func (m *Model) hasAttempt(step *trace.Step) bool { return m.oldestAttempt(step.Pod) >= 0 }
+func (m *Model) hasAttempt(step *trace.Step) bool {
+	i := m.oldestAttempt(step.Pod)
+	return i >= 0 && m.endsAlone(m.attempts[i])
+}
 
 // podOf returns the pod of an attempt, or nil if it was deleted.
 func (m *Model) podOf(a attempt) *pod {
@@ -45,6 +50,7 @@ func (m *Model) done(step *trace.Step) {
 	if m.cluster.holds(object{name: ended.name, uid: ended.uid}) {
 		m.erase(step.Pod)
 	}
+	m.offerRoom(nil, nobody) // On its way out the pod may have passed over a node.
 }
 
 // fail ends an attempt, and takes its pod back unless that was deleted.
@@ -55,8 +61,10 @@ func (m *Model) fail(step *trace.Step) {
 	}
 	m.requeue(p, step.Plugins, step.Pending)
 	switch {
-	case m.keepsPublished(step.Plugins):
-		p.nominatedTo = p.published
+	case step.Changes.Has(trace.Nominated):
+		m.reserve(p, step.Node)
+	case step.Nominates || m.keepsPublished(step.Plugins):
+		m.reserve(p, p.published)
 	case m.traits.FailClearsNomination:
 		m.retract(p)
 	}

@@ -23,11 +23,12 @@ func (m *Model) fitsAlone(assume *trace.Step) (surely, possibly bool) {
 	return !slices.Contains(m.attempts[m.oldestAttempt(p.name)].vacated, assume.Node), true
 }
 
-// vacate notes that a pod has left its node.
-func (m *Model) vacate(node string) {
+// vacate tells the other pods that one has left its node.
+func (m *Model) vacate(p *pod) {
 	for i := range m.attempts {
-		m.attempts[i].noteVacated(node)
+		m.attempts[i].noteVacated(p.onNode())
 	}
+	m.offerRoom(p, everybody)
 }
 
 func (a *attempt) noteVacated(node string) {
@@ -45,13 +46,16 @@ func (m *Model) canAssume(step *trace.Step) bool {
 	return p != nil && p.group == ""
 }
 
-// assume ends an attempt in success. From now on the pod counts on its node, and needs no nomination.
-func (m *Model) assume(step *trace.Step) {
-	p := m.podOf(m.endAttempt(step.Pod))
+func (m *Model) assume(step *trace.Step) { m.assumeOn(m.podOf(m.endAttempt(step.Pod)), step.Node) }
+
+// assumeOn follows an attempt's success. From now on the pod counts on its node, and needs no nomination.
+func (m *Model) assumeOn(p *pod, node string) {
 	m.moveTo(p, trace.Assumed)
-	p.assumedOn, p.nominatedTo = step.Node, ""
+	p.assumedOn = node
+	m.reserve(p, "")
+	m.outdate(p)
 	if m.publishesNode {
-		m.publish(p, step.Node)
+		m.publish(p, node)
 	}
 }
 
@@ -74,13 +78,17 @@ func (m *Model) bind(step *trace.Step) {
 		m.write(o)
 		return
 	}
-	m.vacate(p.assumedOn)
-	p.assumedOn = ""
+	m.failBinding(p)
+	m.reportFailure(p, !m.keepsPublished(0))
+}
+
+// failBinding takes a pod off its node and back into the queue.
+func (m *Model) failBinding(p *pod) {
+	m.vacate(p)
+	p.assumedOn, p.released = "", 0
 	m.requeue(p, 0, 0)
 	if m.keepsPublished(0) {
 		p.nominatedTo = p.published
-	} else {
-		m.retract(p)
 	}
 }
 

@@ -34,6 +34,8 @@ type cluster struct {
 	// While the watch lags, writes wait in backlog.
 	lagging bool
 	backlog []object
+	// stalled holds the writes that are on their way. Clones share it.
+	stalled []stalledWrite
 }
 
 // holds reports whether the pod of which o is a version still exists.
@@ -44,7 +46,7 @@ func (c *cluster) holds(o object) bool {
 
 func (c *cluster) equal(other *cluster) bool {
 	return maps.Equal(c.objects, other.objects) && maps.Equal(c.overQuota, other.overQuota) &&
-		c.lagging == other.lagging && slices.Equal(c.backlog, other.backlog)
+		c.lagging == other.lagging && slices.Equal(c.backlog, other.backlog) && slices.Equal(c.stalled, other.stalled)
 }
 
 func (m *Model) canCreate(step *trace.Step) bool { return !m.cluster.objects[step.Pod].exists }
@@ -143,7 +145,7 @@ func (m *Model) restart(*trace.Step) {
 	m.pods, m.attempts, m.popper = nil, nil, idle
 	clear(m.byName)
 	m.groups.open = ""
-	m.cluster.lagging, m.cluster.backlog = false, nil
+	m.cluster.lagging, m.cluster.backlog, m.cluster.stalled = false, nil, nil
 	oldestFirst := func(a, b object) int {
 		return cmp.Or(cmp.Compare(a.created, b.created), cmp.Compare(a.name, b.name))
 	}

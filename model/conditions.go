@@ -69,8 +69,8 @@ type on []trace.Op
 
 // The kinds of step that can do some things to a pod.
 var (
-	updates   = on{trace.Update, trace.CatchUp}
-	deletions = on{trace.Delete, trace.Withdraw, trace.CatchUp}
+	updates   = on{trace.Update, trace.CatchUp, trace.Relist}
+	deletions = on{trace.Delete, trace.Withdraw, trace.CatchUp, trace.Relist}
 	failures  = on{trace.Fail, trace.Bind, trace.EndGroup}
 	joins     = on{trace.Add, trace.Update, trace.Fail}
 	wakes     = on{trace.Event, trace.Update, trace.CatchUp, trace.Activate, trace.Advance}

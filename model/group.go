@@ -137,6 +137,9 @@ func (m *Model) canEndGroup(step *trace.Step) bool { return m.groups.open == ste
 
 // endGroup forms the entry again from the pending members: active after a success, else backing off.
 func (m *Model) endGroup(step *trace.Step) {
+	if m.traits.WholeGroups {
+		m.endMembers(step.Outcome)
+	}
 	m.groups.open = ""
 	members := m.members(step.Group, is(trace.Pending))
 	limit := time.Duration(float64(m.settings.MaxBackoff) * math.Sqrt(float64(len(members))))

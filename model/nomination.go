@@ -12,14 +12,17 @@ func (m *Model) canNominate(step *trace.Step) bool {
 // nominate reserves a node, or with none clears the nomination. It is too late for a pod that is deleted or bound.
 func (m *Model) nominate(step *trace.Step) {
 	if p := m.byName[step.Pod]; p != nil && p.place() != trace.Bound {
-		p.nominatedTo = step.Node
+		m.reserve(p, step.Node)
+		if m.justReleased(p) {
+			m.confirmRelease(p)
+		}
 	}
 }
 
 // renominate follows an update of a queued pod, unless neither version names a node.
-func (p *pod) renominate(old object) {
+func (m *Model) renominate(p *pod, old object) {
 	if old.published != "" || p.published != "" {
-		p.nominatedTo = p.published
+		m.reserve(p, p.published)
 	}
 }
 
@@ -40,6 +43,17 @@ func (m *Model) keepsPublished(rejectors trace.Plugins) bool {
 
 // retract clears a pod's nomination and its published node.
 func (m *Model) retract(p *pod) {
-	p.nominatedTo = ""
-	m.publish(p, "")
+	m.reserve(p, "")
+	m.reportFailure(p, true)
+}
+
+// reportFailure writes the status of a pod that has failed. If that only changes its
+// condition, it is no event for a pod alone. A member's entry may wake on any version.
+func (m *Model) reportFailure(p *pod, unpublish bool) {
+	switch o := m.cluster.objects[p.name]; {
+	case unpublish && o.published != "":
+		m.publish(p, "")
+	case p.group != "" && m.traits.WholeGroups && m.cluster.holds(p.object):
+		m.write(o)
+	}
 }

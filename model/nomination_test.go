@@ -45,3 +45,13 @@ func TestPublishing(t *testing.T) {
 		publishing + inFlight + "lag; delete a; add a; assume a n1; catch-up": "",
 	}.check(t, Traits{}, published)
 }
+
+func TestAFailureThatNominates(t *testing.T) {
+	const nominee = "add a nominated=n1; pop; nominate a n2;"
+	table{
+		nominee + "fail a fit":               "n2",
+		nominee + "fail a fit nominate":      "n1",
+		nominee + "fail a error nominate=n3": "n3",
+		nominee + "fail a fit nominate=none": "",
+	}.check(t, Traits{}, nominated)
+}

@@ -47,6 +47,7 @@ func (m *Model) update(p *pod, o object) {
 	p.object = o
 	if o.node != "" {
 		m.bound(p)
+		m.dropOut(p, old)
 		return
 	}
 	hints := hintsOnUpdate(old, o)
@@ -55,14 +56,17 @@ func (m *Model) update(p *pod, o object) {
 	} else {
 		m.hear(p, inFlightEvents{queueHints: union(hints)})
 	}
-	if !p.place().Queued() {
-		return
+	if p.place().Queued() {
+		m.renominate(p, old)
+		if o.group != "" {
+			m.updateMember(p, hints)
+		} else {
+			m.wakeByUpdate(p, hints)
+		}
 	}
-	p.renominate(old)
-	if o.group != "" {
-		m.updateMember(p, hints)
-	} else {
-		m.wakeByUpdate(p, hints)
+	unpublished := old.published != "" && old.published != o.published
+	if p.place() != trace.Assumed && (unpublished || m.justReleased(p)) {
+		m.confirmRelease(p)
 	}
 }
 
@@ -92,7 +96,16 @@ func (m *Model) remove(p *pod) {
 	m.pods = slices.DeleteFunc(m.pods, func(other *pod) bool { return other == p })
 	delete(m.byName, p.name)
 	if p.place().OnNode() {
-		m.vacate(p.onNode())
+		m.vacate(p)
+	}
+	m.reserve(p, "")
+	m.dropOut(p, p.object)
+}
+
+// dropOut follows a pod's binding or deletion, given its last version before that.
+func (m *Model) dropOut(p *pod, last object) {
+	if last.published != "" || p.released != 0 {
+		m.confirmRelease(p)
 	}
 	if p.group != "" {
 		m.leave(p)

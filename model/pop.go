@@ -140,7 +140,7 @@ func (m *Model) take(pods []*pod) {
 		m.openGroup(pods[0])
 	}
 	for _, p := range pods {
-		m.attempts = append(m.attempts, attempt{name: p.name, uid: p.uid})
+		m.attempts = append(m.attempts, attempt{name: p.name, uid: p.uid, member: p.group != ""})
 		m.change(p, func(s state, next *states) {
 			m.startHearing(p, state{queueingParams: s.in(trace.InFlight).queueingParams}, next)
 		})

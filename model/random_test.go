@@ -18,7 +18,7 @@ const someSteps = `add P; add P; add P priority=1 nominated=n1; add P gates hold
 	fail P affinity pending=quota; done P; event node; event quota only=P; activate P; advance 700ms; advance 20s; advance 70s;
 	nominate P n1; nominate P none; assume P n1; assume P n1 exclusive; bind P; bind P error; restart; lag; catch-up; catch-up;
 	add-group g; add-group h priority=1; delete-group g; end-group g success; end-group g rejected; end-group h error;
-	expect P active; do resync`
+	relist; stall P; land P; fail P fit nominate; fail P fit nominate=n1; expect P active; do resync`
 
 // Any step is legal in any state, so no history may make the model panic or leave a pod with no state.
 func TestAnyHistoryIsSafe(t *testing.T) {
@@ -66,7 +66,7 @@ func (u user) newModel() *Model {
 	return New(settings, trace.Features{trace.PopFromBackoff: !rarely(), trace.PublishNode: rarely()}, Traits{
 		NoGates: rarely(), NoHints: rarely(), NoBackoff: rarely(), NoTimeout: rarely(), InFlightLimit: pick(u, 0, 0, 1),
 		ActiveCountsInFlight: rarely(), FailClearsNomination: rarely(), FailKeepsPublished: rarely(),
-		TieBreak: pick(u, ByStamp, ByCreation, AnyOrder),
+		FreedNodeWakes: rarely(), WholeGroups: rarely(), TieBreak: pick(u, ByStamp, ByCreation, AnyOrder),
 	})
 }
 

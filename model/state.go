@@ -18,6 +18,8 @@ type pod struct {
 	arrived time.Duration
 	// nominatedTo is the node reserved for the pod; assumedOn is the one it is being bound to.
 	nominatedTo, assumedOn string
+	// released is when the pod gave up a nomination that other pods may not have heard of yet, or zero.
+	released time.Duration
 	// overheard is what has happened to the pod while a pop has waited.
 	overheard []overheard
 	// overdueAt is the last move of the clock that took the pod past its timeout.

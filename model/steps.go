@@ -37,6 +37,9 @@ var meanings = [...]meaning{
 	trace.Close:       {always, (*Model).close},
 	trace.Expect:      {always, nothing},
 	trace.Do:          {always, nothing}, // Only a neutral one is put to the model.
+	trace.Relist:      {(*Model).canCatchUp, (*Model).relist},
+	trace.Stall:       {(*Model).canStall, (*Model).stall},
+	trace.Land:        {(*Model).canLand, (*Model).land},
 }
 
 // meaningOf takes an Op that no trace can hold for a step that does nothing.

@@ -31,6 +31,14 @@ type Traits struct {
 	// alone, and reserves that node and no other. With NominatedNodeNameForExpectation
 	// so do an error and a failed binding. It overrides FailClearsNomination in those cases.
 	FailKeepsPublished bool
+	// FailNominates says that the adapter makes the nomination that a failure asks for.
+	FailNominates bool
+	// FreedNodeWakes says that the queue raises trace.NodeFreed, for which the fit plugin then registers.
+	// It counts only in traces of format 2.
+	FreedNodeWakes bool
+	// WholeGroups says that the members of a group share the outcome of its attempt, and end only with
+	// that. A success assumes them all on trace.GroupNode. Groups and members all have priority 0.
+	WholeGroups bool
 	// MutablePriority says that an update may change a pod's priority, and that the queue then sorts it by the new one.
 	MutablePriority bool
 	// LateFailures says that the queue's caller looks a failed pod up and hands it back with no lock

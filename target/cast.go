@@ -20,7 +20,8 @@ type Plugin struct {
 	Triggers []trace.Trigger
 	// Hint reports whether an event should wake a pod that the plugin rejected;
 	// an error means that it should. The cause is an object with the metadata
-	// of the [Event], or the new version of the pod that changed.
+	// of the [Event], or the new version of the pod that changed. For
+	// trace.NodeFreed it is the ObjectMeta alone of the pod that made room.
 	Hint func(pod *v1.Pod, cause metav1.Object) (wake bool, err error)
 }
 

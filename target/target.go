@@ -94,7 +94,7 @@ type Queue interface {
 type Attempt struct {
 	// Pod is the version that the queue returned. Only its Name and Generation are read.
 	Pod *v1.Pod
-	// Fail hands the pod back.
+	// Fail hands the pod back. A member needs none if the target declares WholeGroups.
 	Fail func(Failure) error
 	// Done ends the attempt of a pod that is bound or was deleted. A bound
 	// pod's Delete follows. It may be nil if the queue need not be told.
@@ -115,4 +115,13 @@ type Failure struct {
 	Plugins []string
 	// Pending names those among Plugins whose wake skips backoff.
 	Pending []string
+	// Nomination is to be made once the pod is back in the queue. It is nil unless the target declares FailNominates.
+	Nomination *Nomination
+}
+
+// Nomination says which node a failed pod is to reserve.
+type Nomination struct {
+	// Published asks for the one in the pod's status. Otherwise it is Node, or with "" none.
+	Published bool
+	Node      string
 }

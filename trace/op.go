@@ -32,6 +32,9 @@ const (
 	Expect
 	// Do is a step that the adapter defines.
 	Do
+	Relist
+	Stall
+	Land
 )
 
 // syntax is how one kind of step is spelt: its name, its operands, and then options in any order.
@@ -60,7 +63,7 @@ var grammar = [...]syntax{
 	Pop:      {name: "pop", options: []option{waiting}},
 	Fail: {name: "fail", operands: []operand{pod}, finish: finishFail, options: []option{
 		rejector(FitPlugin), rejector(AffinityPlugin), rejector(GatesPlugin), rejector(HoldPlugin), rejector(QuotaPlugin),
-		pendingPlugin, noRejector,
+		pendingPlugin, noRejector, nominatePublished, nominateNode,
 	}},
 	Done:        {name: "done", operands: []operand{pod}},
 	Event:       {name: "event", operands: []operand{event}, options: []option{onlyPod, hintError}},
@@ -78,6 +81,9 @@ var grammar = [...]syntax{
 	Close:       {name: "close"},
 	Expect:      {name: "expect", rest: readExpectations},
 	Do:          {name: "do", rest: readWords},
+	Relist:      {name: "relist"},
+	Stall:       {name: "stall", operands: []operand{pod}},
+	Land:        {name: "land", operands: []operand{pod}},
 }
 
 var opWords = func() words[Op] {

@@ -53,6 +53,19 @@ var (
 		},
 		write: func(s *Step) []string { return once(s.Changes.Has(Nominated), s.Node) },
 	}
+	nominatePublished = option{
+		word:  "nominate",
+		read:  func(s *Step, _ string) error { s.Nominates = true; return nil },
+		write: func(s *Step) []string { return once(s.Nominates && !s.Changes.Has(Nominated), "") },
+	}
+	nominateNode = option{
+		word: "nominate=",
+		read: func(s *Step, value string) error {
+			s.Nominates, s.Changes = true, Nominated
+			return nodeOrNone.read(s, value)
+		},
+		write: func(s *Step) []string { return once(s.Changes.Has(Nominated), nodeOrNone.write(s)) },
+	}
 	pendingPlugin = option{
 		word: "pending=",
 		read: func(s *Step, value string) error {

@@ -58,17 +58,19 @@ func (s Plugins) String() string { return strings.Join(s.Names(), " ") }
 // Trigger is a kind of event that a plugin can register for.
 type Trigger uint8
 
-// The triggers: two cluster events, and three changes to the pod itself.
+// The triggers: two cluster events, three changes to the pod itself, and one to another pod.
 const (
 	NodeEvent Trigger = iota
 	QuotaEvent
 	LabelChange
 	TolerationChange
 	GatesRemoved
+	// NodeFreed is that a pod has left a node, or stopped reserving it. Only a target that declares FreedNodeWakes is given it.
+	NodeFreed
 )
 
 var (
-	triggerWords = words[Trigger]{"trigger", []string{"node", "quota", "label", "toleration", "gates-removed"}}
+	triggerWords = words[Trigger]{"trigger", []string{"node", "quota", "label", "toleration", "gates-removed", "node-freed"}}
 	eventWords   = words[Trigger]{"event", triggerWords.names[:LabelChange]}
 )
 
@@ -83,7 +85,7 @@ func (t Trigger) Plugins() Plugins {
 		return QuotaPlugin.Set()
 	case LabelChange:
 		return AffinityPlugin.Set() | HoldPlugin.Set()
-	case TolerationChange:
+	case TolerationChange, NodeFreed:
 		return FitPlugin.Set()
 	default:
 		return GatesPlugin.Set()

@@ -25,6 +25,8 @@ type Step struct {
 	Exclusive bool
 	// SetsPriority makes an Update change the pod's priority.
 	SetsPriority bool
+	// Nominates makes a Fail end with a nomination: to Node if Changes has Nominated, and else to the published node.
+	Nominates bool
 	// Priority is that of the pod in an Add or such an Update, or of the group in an AddGroup.
 	Priority int32
 	// Pod is the pod that the step is about. For an Event it is the only pod
@@ -63,6 +65,9 @@ const (
 
 // Has reports whether c holds any of the given changes.
 func (c Changes) Has(some Changes) bool { return c&some != 0 }
+
+// GroupNode is where a group's success places its members, on a target that decides for all of them at once.
+const GroupNode = "n1"
 
 // Outcome is the result of a group's attempt.
 type Outcome uint8

@@ -33,6 +33,7 @@ var eventKinds = [...]impl.EventKind{
 	trace.LabelChange:      impl.PodLabelChanged,
 	trace.TolerationChange: impl.PodTolerationChanged,
 	trace.GatesRemoved:     impl.PodGatesRemoved,
+	trace.NodeFreed:        impl.NodeFreed,
 }
 
 var results = [...]impl.Result{trace.Succeeded: impl.Scheduled, trace.Rejected: impl.Rejected, trace.Errored: impl.Erred}

@@ -12,7 +12,14 @@ import (
 
 const ownPod = fwk.Pod
 
-func native(pod *v1.Pod) *v1.Pod { return pod }
+// The failure handler queues the very record that was popped, and then reads it again.
+const sharesRecord = true
+
+func (a *adapter) requeueAndNominate(info *framework.QueuedPodInfo, nominating *nominatingInfo) error {
+	err := a.requeue(info)
+	a.queue.AddNominatedPod(a.logger, info.PodInfo, nominating)
+	return err
+}
 
 func (a *adapter) delete(pod *v1.Pod) { a.queue.Delete(pod) }
 

@@ -4,8 +4,6 @@ package conformance
 
 import (
 	v1 "k8s.io/api/core/v1"
-	scheduling "k8s.io/api/scheduling/v1beta1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
@@ -15,15 +13,14 @@ import (
 
 const ownPod = fwk.TargetPod
 
-// native names a pod's group in its spec, where the suite's older API types have no field for it.
-func native(pod *v1.Pod) *v1.Pod {
-	group := pod.Labels[target.GroupLabel]
-	if group == "" {
-		return pod
-	}
-	member := *pod
-	member.Spec.SchedulingGroup = &v1.PodSchedulingGroup{PodGroupName: &group}
-	return &member
+// The failure handler works on a copy of the pod's record, and is done with it once it is queued.
+const sharesRecord = false
+
+func (a *adapter) requeueAndNominate(info *framework.QueuedPodInfo, nominating *nominatingInfo) error {
+	nominee := info.PodInfo
+	err := a.requeue(info)
+	a.queue.AddNominatedPod(a.logger, nominee, nominating)
+	return err
 }
 
 func (a *adapter) delete(pod *v1.Pod) { a.queue.Delete(a.logger, pod) }
@@ -64,11 +61,4 @@ func (a *adapter) AddGroup(name string, priority int32) error {
 func (a *adapter) DeleteGroup(name string) error {
 	a.queue.DeletePodGroup(a.logger, podGroup(name, nil))
 	return nil
-}
-
-func podGroup(name string, priority *int32) *scheduling.PodGroup {
-	return &scheduling.PodGroup{
-		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name},
-		Spec:       scheduling.PodGroupSpec{Priority: priority},
-	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func queueTarget() target.Target {
-	return target.Target{New: newAdapter, Features: featureGates(), Traits: target.Traits{LateFailures: true}}
+	return target.Target{New: newAdapter, Features: featureGates(), Traits: target.Traits{LateFailures: true, FailNominates: true}}
 }
 
 func TestConform(t *testing.T) { props.Check(t, queueTarget()) }

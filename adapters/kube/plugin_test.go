@@ -44,6 +44,7 @@ func (p plugin) registrations(pod fwk.EventResource) (list []fwk.ClusterEventWit
 		trace.LabelChange:      {Resource: pod, ActionType: fwk.UpdatePodLabel},
 		trace.TolerationChange: {Resource: pod, ActionType: fwk.UpdatePodToleration},
 		trace.GatesRemoved:     {Resource: pod, ActionType: fwk.UpdatePodSchedulingGatesEliminated},
+		trace.NodeFreed:        {Resource: fwk.Pod, ActionType: fwk.Delete},
 	}
 	for _, trigger := range p.cast.Triggers {
 		list = append(list, fwk.ClusterEventWithHint{Event: events[trigger], QueueingHintFn: p.hint})
@@ -51,7 +52,10 @@ func (p plugin) registrations(pod fwk.EventResource) (list []fwk.ClusterEventWit
 	return list
 }
 
-func (p plugin) hint(_ klog.Logger, pod *v1.Pod, _, changed any) (fwk.QueueingHint, error) {
+func (p plugin) hint(_ klog.Logger, pod *v1.Pod, before, changed any) (fwk.QueueingHint, error) {
+	if left, ok := before.(*v1.Pod); ok && changed == nil {
+		changed = &left.ObjectMeta
+	}
 	cause, err := meta.Accessor(changed)
 	if err != nil {
 		return fwk.QueueSkip, err

@@ -137,15 +137,29 @@ func (a *adapter) attempt(popped *framework.QueuedPodInfo) *target.Attempt {
 		},
 		Fail: func(f target.Failure) (err error) {
 			defer a.recorder.FlushMetrics()
-			info := popped.DeepCopy()
+			info := popped
+			if f.Nomination == nil || !sharesRecord {
+				info = popped.DeepCopy()
+			}
 			if info.PodInfo, err = framework.NewPodInfo(native(f.Pod)); err != nil {
 				return err
 			}
 			info.GatingPlugin, info.GatingPluginEvents = "", nil
 			info.UnschedulablePlugins, info.PendingPlugins = sets.New(f.Plugins...), sets.New(f.Pending...)
-			return a.requeue(info)
+			if f.Nomination == nil {
+				return a.requeue(info)
+			}
+			return a.requeueAndNominate(info, nominatingInfoOf(*f.Nomination))
 		},
 	}
+}
+
+// nominatingInfoOf returns nil to keep the published node, as a PostFilter plugin with no result does.
+func nominatingInfoOf(n target.Nomination) *nominatingInfo {
+	if n.Published {
+		return nil
+	}
+	return &nominatingInfo{NominatingMode: modeOverride, NominatedNodeName: n.Node}
 }
 
 // Peek reads what the scheduler's debugger and a metrics scrape read.

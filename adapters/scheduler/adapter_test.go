@@ -30,6 +30,9 @@ func newAdapter(cfg target.Config) (_ target.Queue, err error) {
 		return nil, err
 	}
 	nodes := append(slices.Clone(cfg.Nodes), elsewhere)
+	if !slices.Contains(nodes, trace.GroupNode) {
+		nodes = append(nodes, trace.GroupNode)
+	}
 	for _, p := range cfg.Plugins {
 		nodes = append(nodes, probeNode(p.Name))
 	}
@@ -41,7 +44,10 @@ func newAdapter(cfg target.Config) (_ target.Queue, err error) {
 	return a, err
 }
 
-func (a *adapter) Close() { a.stop() }
+func (a *adapter) Close() {
+	a.stop()
+	reportExit()
+}
 
 func (a *adapter) Restart() error {
 	a.stop()
@@ -53,12 +59,12 @@ func (a *adapter) Restart() error {
 	return err
 }
 
-func (a *adapter) Add(pod *v1.Pod) error { return a.api.create(podResource, clone(pod)) }
+func (a *adapter) Add(pod *v1.Pod) error { return a.api.create(podResource, clone(native(pod))) }
 
 // Update leaves the status and the node alone, which are the scheduler's to write.
 func (a *adapter) Update(_, pod *v1.Pod) error {
 	err := a.api.edit(podResource, pod, func(before object) (object, error) {
-		stored, next := before.(*v1.Pod), clone(pod)
+		stored, next := before.(*v1.Pod), clone(native(pod))
 		next.Status, next.Spec.NodeName = stored.Status, stored.Spec.NodeName
 		return next, nil
 	})
@@ -85,16 +91,20 @@ func (a *adapter) Notify(event target.Event) error {
 }
 
 func (a *adapter) Activate(pod *v1.Pod) error {
-	a.scheduler.Profiles[v1.DefaultSchedulerName].Activate(newLogger(a.cfg), map[string]*v1.Pod{pod.Name: pod})
+	a.scheduler.Profiles[v1.DefaultSchedulerName].Activate(newLogger(a.cfg), map[string]*v1.Pod{pod.Name: native(pod)})
 	return nil
 }
 
 func (a *adapter) Pop() (*target.Attempt, error) {
 	in := a.instance
+	ended := in.turn()
 	select {
-	case <-in.turn():
+	case <-ended:
 		return nil, nil
 	case pod := <-in.cycles:
+		if group := in.groupAttempt(pod, ended); group != nil {
+			return group, nil
+		}
 		return &target.Attempt{
 			Pod:  pod,
 			Done: func() { in.bindElsewhere(pod) },
@@ -135,6 +145,7 @@ func (a *adapter) ReleaseWatch() {
 
 // List adds the pods that the scheduler's cache counts on nodes.
 func (a *adapter) List() []target.Member {
+	reportExit()
 	members := a.observer.List()
 	dump := a.scheduler.Cache.Dump()
 	for node, info := range dump.Nodes {

@@ -3,6 +3,7 @@ package conformance
 import (
 	"context"
 	"reflect"
+	"sync"
 	"sync/atomic"
 	"testing/synctest"
 	"time"
@@ -35,6 +36,11 @@ type instance struct {
 	// ctx is the scheduler's own, under which each of its cycles runs.
 	ctx    context.Context
 	cancel context.CancelFunc
+	pods   cache.SharedIndexInformer
+	groups groups
+	// stalling is for [slowClient], and landings holds the channel of each pod's last stalled write.
+	stalling sync.Map
+	landings map[string]chan struct{}
 	// loop is full during a turn of the scheduling loop.
 	loop chan struct{}
 
@@ -45,9 +51,9 @@ type instance struct {
 // start runs the informers and the queue, but not the scheduling loop: a pop is one turn of that.
 func start(cfg target.Config, api *apiServer) (*instance, error) {
 	logger := newLogger(cfg)
-	in := &instance{script: newScript(), loop: make(chan struct{}, 1)}
+	in := &instance{script: newScript(), loop: make(chan struct{}, 1), landings: map[string]chan struct{}{}}
 	in.ctx, in.cancel = context.WithCancel(klog.NewContext(context.Background(), logger))
-	client := api.client(in.ctx)
+	client := slowClient{api.client(in.ctx), &in.stalling}
 	factory := informers.NewSharedInformerFactory(client, resync)
 	profile, registry := profileOf(cfg.Plugins, in.script)
 	var err error
@@ -70,9 +76,7 @@ func start(cfg target.Config, api *apiServer) (*instance, error) {
 	in.scheduler.StopEverything = in.ctx.Done()
 	in.scheduler.FailureHandler = in.afterFailure(in.scheduler.FailureHandler)
 	in.observer = newObserver(in.scheduler.SchedulingQueue)
-	for _, informer := range watched(factory) {
-		go informer.RunWithContext(in.ctx)
-	}
+	in.startInformers(factory)
 	in.queue.Run(logger)
 	if dispatcher := in.scheduler.APIDispatcher; dispatcher != nil {
 		dispatcher.Run(logger)
@@ -81,10 +85,15 @@ func start(cfg target.Config, api *apiServer) (*instance, error) {
 	return in, nil
 }
 
-// watched returns the informers of what steps write. The scheduler asks for more, which would stay empty and are dear to start.
-func watched(factory informers.SharedInformerFactory) []cache.SharedIndexInformer {
-	core := factory.Core().V1()
-	return []cache.SharedIndexInformer{core.Pods().Informer(), core.Nodes().Informer(), factory.Storage().V1().StorageClasses().Informer()}
+// startInformers starts those of what steps write. The scheduler asks for more, which would stay empty and are
+// dear to start. The pods come last, so that none of them hears of the other objects, and a restart replays the same.
+func (in *instance) startInformers(factory informers.SharedInformerFactory) {
+	in.followGroups(factory)
+	go factory.Core().V1().Nodes().Informer().RunWithContext(in.ctx)
+	go factory.Storage().V1().StorageClasses().Informer().RunWithContext(in.ctx)
+	synctest.Wait()
+	in.pods = factory.Core().V1().Pods().Informer()
+	go in.pods.RunWithContext(in.ctx)
 }
 
 // turn starts a turn of the scheduling loop as soon as the last has ended. The channel is closed when this one has.

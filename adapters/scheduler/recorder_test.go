@@ -1,11 +1,6 @@
 package conformance
 
-import (
-	"fmt"
-	"reflect"
-
-	"github.com/queueconform/queueconform/target"
-)
+import "github.com/queueconform/queueconform/target"
 
 // flushEvery keeps the recorder's buffer from filling: it holds a thousand changes, and a step makes a few dozen at most.
 const flushEvery = 16
@@ -22,21 +17,4 @@ func (in *instance) Pending() []target.Reading {
 		in.recorder.FlushMetrics()
 	}
 	return in.observer.Pending()
-}
-
-// unexported returns a field that Kubernetes gives no way to, by the names that lead to it from a pointer.
-func unexported[T any](from reflect.Value, path ...string) (field T, err error) {
-	for _, name := range path {
-		for from.Kind() == reflect.Pointer || from.Kind() == reflect.Interface {
-			from = from.Elem()
-		}
-		if from = from.FieldByName(name); !from.IsValid() {
-			return field, fmt.Errorf("this release has no field %s, which the adapter reads", name)
-		}
-	}
-	field, ok := reflect.NewAt(from.Type(), from.Addr().UnsafePointer()).Elem().Interface().(T)
-	if !ok {
-		return field, fmt.Errorf("the field %s of this release is a %s, which the adapter cannot read", path, from.Type())
-	}
-	return field, nil
 }

@@ -60,8 +60,8 @@ type Threads interface {
 func New(tgt target.Target, config target.Config, threads Threads) *Caller {
 	c := &Caller{Cluster: newCluster(), Plugins: newPlugins(threads.Yield), target: tgt}
 	c.Given.shared = tgt.Traits.Keys != nil
-	c.Popper = &Popper{threads: threads, cluster: c.Cluster}
-	config.Plugins, config.Publish = c.Plugins.all(), c.Cluster.publish
+	c.Popper = &Popper{threads: threads, cluster: c.Cluster, wholeGroups: tgt.Traits.WholeGroups}
+	config.Plugins, config.Publish = c.Plugins.all(tgt.Traits), c.Cluster.publish
 	config.Lookup, config.Pods = c.Cluster.cache.lookup, c.Cluster.cache.list
 	config.Yield = threads.Yield
 	if keys := tgt.Traits.Keys; keys != nil && keys.SweptTimers {

@@ -36,7 +36,7 @@ func newPlugins(yield func()) *Plugins {
 	return p
 }
 
-func (p *Plugins) all() []target.Plugin {
+func (p *Plugins) all(traits target.Traits) []target.Plugin {
 	plugins := make([]target.Plugin, 0, count.Plugins)
 	for member := range trace.Cast.All() {
 		plugin := target.Plugin{Name: member.String(), Hint: p.hint}
@@ -44,7 +44,7 @@ func (p *Plugins) all() []target.Plugin {
 			plugin.Gate = func(pod *v1.Pod) (bool, error) { return p.gate(member, pod) }
 		}
 		for trigger := range count.Triggers {
-			if trigger.Plugins().Has(member) {
+			if trigger.Plugins().Has(member) && (trigger != trace.NodeFreed || traits.FreedNodeWakes) {
 				plugin.Triggers = append(plugin.Triggers, trigger)
 			}
 		}
@@ -87,6 +87,8 @@ func (p *Plugins) hint(pod *v1.Pod, cause metav1.Object) (bool, error) {
 		return changed.UID == pod.UID, nil
 	}
 	switch script := cause.GetAnnotations(); {
+	case cause.GetUID() == pod.UID && pod.UID != "": // The room that a pod has made is no news to itself.
+		return false, nil
 	case cast.Skips(script[onlyAnnotation], pod.Name):
 		return false, nil
 	case script[errorAnnotation] != "":

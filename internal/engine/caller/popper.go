@@ -23,6 +23,8 @@ type Popper struct {
 	cluster  *Cluster
 	running  *runningPop
 	attempts []Attempt
+	// wholeGroups says that members end with their group.
+	wholeGroups bool
 }
 
 // Attempt is an open attempt.
@@ -30,6 +32,8 @@ type Attempt struct {
 	*target.Attempt
 	// Object is the suite's own pod, since an adapter may return little more than a name.
 	Object *v1.Pod
+	// withGroup says that it is ended by the end of its group.
+	withGroup bool
 }
 
 // runningPop is a call of Pop. It has a goroutine of its own, since it may block.
@@ -99,12 +103,13 @@ func (p *Popper) open(popped *target.Attempt) (versions []model.Version, err err
 		}
 		attempts, p.EndGroup = popped.Members, popped.End
 	}
+	withGroup := p.wholeGroups && len(popped.Members) > 0
 	for _, a := range attempts {
-		if a == nil || a.Pod == nil || a.Fail == nil {
+		if a == nil || a.Pod == nil || a.Fail == nil && !withGroup {
 			return nil, errors.New("the adapter's Pop returned an Attempt without its Pod or its Fail; set both")
 		}
 		versions = append(versions, model.Version{Name: a.Pod.Name, Generation: a.Pod.Generation})
-		p.attempts = append(p.attempts, Attempt{a, p.cluster.identify(a.Pod)})
+		p.attempts = append(p.attempts, Attempt{a, p.cluster.identify(a.Pod), withGroup})
 	}
 	return versions, nil
 }
@@ -116,6 +121,20 @@ func (p *Popper) End(name string) Attempt {
 	p.attempts = slices.Delete(p.attempts, i, i+1)
 	return a
 }
+
+// EndMembers removes the attempts that end with their group, and returns their pods.
+func (p *Popper) EndMembers() (pods []*v1.Pod) {
+	p.attempts = slices.DeleteFunc(p.attempts, func(a Attempt) bool {
+		if a.withGroup {
+			pods = append(pods, a.Object)
+		}
+		return a.withGroup
+	})
+	return pods
+}
+
+// WholeGroups reports whether members end with their group.
+func (p *Popper) WholeGroups() bool { return p.wholeGroups }
 
 // Busy reports whether any attempt is open.
 func (p *Popper) Busy() bool { return len(p.attempts) > 0 }

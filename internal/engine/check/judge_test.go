@@ -102,6 +102,9 @@ func TestTheIDOfEachObservation(t *testing.T) {
 		{steps: "add a nominated=n1", can: profile.Nominees, want: "nomination/reserved:lost"},
 		{steps: "add a", can: profile.Nominees, shown: shown{Nominees: observation.Nominees{{Pod: "a", Node: "n1"}}}, want: "nomination/reserved:stray"},
 
+		{steps: "add a; pop; assume a n1; bind a", can: profile.Stalling},
+		{steps: "add a; pop; assume a n1; bind a", can: profile.Stalling, shown: shown{Unscheduled: []string{"a"}}, want: "binding/condition:unscheduled"},
+
 		{steps: "add a hold", can: profile.PendingGauge, shown: shown{Pending: []target.Reading{{Pool: trace.Gated}}}, want: "gauge/pending:gated-low"},
 		{steps: "add a; add b priority=1", can: profile.PendingGauge, shown: byPriority(1, 1)},
 		{steps: "add a; add b priority=1", can: profile.PendingGauge, shown: byPriority(2, 0), want: "gauge/pending:active-high"},

@@ -73,6 +73,24 @@ var (
 		},
 	}
 
+	Scheduled = &Rule{
+		Name:       "binding/condition",
+		Sentence:   "A bound pod's PodScheduled condition is true, and stays so.",
+		Symptoms:   []string{"unscheduled"},
+		Needs:      profile.Stalling,
+		Precedence: Cause,
+		State: func(p *Pass) {
+			for i := range p.Pods {
+				if p.Pods[i].Place == trace.Bound {
+					p.Checked(1)
+				}
+			}
+			for _, pod := range p.After.Unscheduled {
+				p.Report("unscheduled", "the PodScheduled condition of "+pod, "true", "not true")
+			}
+		},
+	}
+
 	Reserved = &Rule{
 		Name:     "binding/reserved",
 		Sentence: "A node that one pod holds is not given to a rival, and a free one is not refused.",

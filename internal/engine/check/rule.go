@@ -71,7 +71,7 @@ var all = numbered(
 	OnePlace, InFlight, Gates, Wake, Activate,
 	PendingGauge, PluginGauge, IncomingCounter, InFlightGauge,
 	PopOrder, Latest, Backoff, Timeout, PopReturns, Drain, CloseReleases,
-	Nomination, GroupMember, GroupEntry, CountedOnce, Published, Reserved,
+	Nomination, GroupMember, GroupEntry, CountedOnce, Published, Scheduled, Reserved,
 	PluginWake, Unchanged, Outcome, DataRace, Panic, Hang, Leak, Error, Expect,
 )
 

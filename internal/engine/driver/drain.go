@@ -53,6 +53,7 @@ func (r *run) try(step trace.Step) bool {
 func (r *run) unblock(pod model.Pod) {
 	r.try(trace.Step{Op: trace.Ungate, Pod: pod.Name})
 	r.try(trace.Step{Op: trace.Bind, Pod: pod.Name})
+	r.try(trace.Step{Op: trace.Land, Pod: pod.Name})
 	var changes trace.Changes
 	if pod.Closed.Has(trace.GatesPlugin) {
 		changes |= trace.DropGates
@@ -72,7 +73,7 @@ func (r *run) finishAttempts() {
 	// Ending a member's attempt can hand a waiting pop another pod.
 	for open := r.judge.Model().Attempts(); len(open) > 0; open = r.judge.Model().Attempts() {
 		if !r.try(trace.Step{Op: trace.Done, Pod: open[0]}) {
-			return
+			break
 		}
 	}
 	if group := r.judge.Model().OpenGroup(); group != "" {

@@ -2,6 +2,7 @@ package execute
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/utils/ptr"
@@ -42,7 +43,7 @@ func (o *observer) observe() *observation.Observation {
 		seen.Listing = observation.NewListing(members, o.inFlight())
 	}
 	if q, ok := queue.(target.NomineeLister); ok {
-		for _, node := range o.nodes {
+		for _, node := range o.allNodes() {
 			for _, pod := range q.Nominees(node) {
 				seen.Nominees = append(seen.Nominees, observation.Nominee{Pod: pod, Node: node})
 			}
@@ -59,6 +60,9 @@ func (o *observer) observe() *observation.Observation {
 	if _, ok := queue.(target.Binder); ok {
 		seen.Published = observation.SortNominees(o.caller.Cluster.Published())
 	}
+	if q, ok := queue.(target.Staller); ok {
+		seen.Unscheduled = q.Unscheduled()
+	}
 	if q, ok := queue.(target.PendingGauge); ok {
 		seen.Pending = q.Pending()
 		seen.Labels, _ = queue.(target.Labeller)
@@ -71,6 +75,14 @@ func (o *observer) observe() *observation.Observation {
 	}
 	o.listing = seen.Listing
 	return seen
+}
+
+// allNodes adds the node that a whole group is placed on, which the trace need not name.
+func (o *observer) allNodes() []string {
+	if o.caller.Popper.WholeGroups() && !slices.Contains(o.nodes, trace.GroupNode) {
+		o.nodes = append(slices.Clip(o.nodes), trace.GroupNode)
+	}
+	return o.nodes
 }
 
 func (o *observer) vetMembers(members []target.Member) {

@@ -19,12 +19,21 @@ func init() {
 	}, Kind{
 		Op: trace.Fail, Subject: OnePod, Overlap: InOrder,
 		Requeues: func(trace.Step) bool { return true },
-		Call:     callFail,
+		OptionsNeed: func(s *trace.Step) profile.Capability {
+			if s.Nominates {
+				return profile.Nominees | profile.FailNominating
+			}
+			return 0
+		},
+		Call: callFail,
 		Draw: Drawing{Weight: 16, Sweeps: true, Fill: fillFail, Concerns: anywhere, Form: func(d *Draft) uint32 {
 			return Flags(d.Step.Plugins == 0, d.Step.Pending != 0, d.Step.Plugins&d.Pod.Heard != 0, d.Pod.Heard != 0)
 		}},
 		Plainer: plainerFail, Rewrites: rewriteFail,
-		Templates: map[int]string{1: "fail a|b|c|d |fit|affinity pending=gates|pending=hold|pending=quota"},
+		Templates: map[int]string{
+			1: "fail a|b|c|d |fit|affinity pending=gates|pending=hold|pending=quota",
+			6: "fail a|b|c|d fit|affinity|error nominate|nominate=none|nominate=n1|nominate=n2",
+		},
 	}, Kind{
 		Op: trace.Done, Subject: OnePod, Overlap: InOrder,
 		Call:     callDone,
@@ -41,6 +50,9 @@ func callFail(c *caller.Caller, s trace.Step) caller.Call {
 		return done(attempt, caller.Nothing)
 	}
 	failure := target.Failure{Pod: c.Given.Copy(c.Cluster.Refreshed(attempt.Object)), Plugins: s.Plugins.Names(), Pending: s.Pending.Names()}
+	if s.Nominates {
+		failure.Nomination = &target.Nomination{Published: !s.Changes.Has(trace.Nominated), Node: s.Node}
+	}
 	return func() error { return attempt.Fail(failure) }
 }
 
@@ -72,9 +84,17 @@ func fillFail(d *Draft) {
 	if d.OneIn(5) {
 		d.Step.Pending = d.Step.Plugins & Pick(d.Dice, fit, affinity, trace.Cast)
 	}
+	if d.Can.Has(profile.Nominees|profile.FailNominating) && d.OneIn(2) {
+		d.Step.Nominates = true
+		if d.OneIn(2) {
+			d.Step.Changes, d.Step.Node = trace.Nominated, d.nodeOrNone()
+		}
+	}
 }
 
 func plainerFail(s trace.Step, vary Vary) {
+	vary(s.Nominates, func(s *trace.Step) { s.Nominates, s.Changes, s.Node = false, 0, "" })
+	vary(s.Changes != 0, func(s *trace.Step) { s.Changes, s.Node = 0, "" })
 	vary(s.Pending != 0, func(s *trace.Step) { s.Pending = 0 })
 	vary(true, func(s *trace.Step) { s.Plugins, s.Pending = trace.FitPlugin.Set(), 0 })
 	for plugin := range s.Plugins.All() {

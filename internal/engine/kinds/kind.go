@@ -9,7 +9,8 @@
 //	wakes.go     gate, ungate, event, activate
 //	nodes.go     nominate, assume, bind
 //	groups.go    add-group, delete-group, end-group
-//	process.go   restart, lag, catch-up, close
+//	process.go   restart, lag, catch-up, relist, close
+//	stall.go     stall, land
 //
 // The others have a file each. A test fails if a kind is missing or incomplete.
 package kinds

@@ -22,6 +22,8 @@ func init() {
 		Call: callAssume,
 		Draw: Drawing{Weight: 12, Sweeps: true, Concerns: anywhere, Fill: func(d *Draft) {
 			d.Step.Node, d.Step.Exclusive = d.node(), d.OneIn(2)
+		}, Form: func(d *Draft) uint32 {
+			return Flags(d.Step.Exclusive, d.Pod.Nominated != "" && d.Pod.Nominated != d.Step.Node)
 		}},
 		Plainer:  func(s trace.Step, vary Vary) { vary(s.Exclusive, func(s *trace.Step) { s.Exclusive = false }) },
 		Rewrites: asWake,

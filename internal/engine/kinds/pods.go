@@ -17,7 +17,7 @@ func init() {
 		Op: trace.Add, Subject: OnePod, Overlap: InOrder,
 		OptionsNeed: func(s *trace.Step) profile.Capability {
 			if s.Group != "" {
-				return changesNeed(s.Changes) | profile.Groups
+				return changesNeed(s.Changes) | profile.Groups | groupPriorityNeeds(s)
 			}
 			return changesNeed(s.Changes)
 		},
@@ -106,6 +106,7 @@ func fillAdd(d *Draft) {
 	}
 	if d.Can.Has(profile.Groups) && d.IntN(3) > 0 {
 		d.Step.Group = d.group()
+		levelInGroup(d)
 	}
 }
 

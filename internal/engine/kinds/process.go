@@ -26,6 +26,12 @@ func init() {
 		},
 		Draw: Drawing{Weight: 2, Concerns: anywhere},
 	}, Kind{
+		Op: trace.Relist, Subject: WholeQueue, Overlap: Alone, Needs: profile.Watch | profile.Relisting,
+		Call:      func(c *caller.Caller, _ trace.Step) caller.Call { return c.Queue.(target.Relister).Relist },
+		Draw:      Drawing{Weight: 2, Concerns: anywhere},
+		Plainer:   func(_ trace.Step, vary Vary) { vary(true, func(s *trace.Step) { s.Op = trace.CatchUp }) },
+		Templates: map[int]string{3: "relist"},
+	}, Kind{
 		Op: trace.Close, Subject: WholeQueue, Overlap: InOrder, Needs: profile.Concurrency,
 		Call: func(c *caller.Caller, _ trace.Step) caller.Call { return c.Close() },
 		// It ends a trace, so it is only ever added to a last batch.

@@ -48,10 +48,10 @@ func Resolve(p profile.Profile, t trace.Trace, fixed trace.Features) (features t
 			features[feature] = on
 		}
 	}
-	switch {
-	case !p.With(features).Has(needs):
-		return nil, string(trace.GenericWorkload) + " is off"
-	case exceedsInFlightLimit(p, t, features):
+	if lack := p.Hinders(features, needs); lack != "" {
+		return nil, lack
+	}
+	if exceedsInFlightLimit(p, t, features) {
 		return nil, fmt.Sprintf("the target declares an InFlightLimit of %d", p.Traits.InFlightLimit)
 	}
 	return features, ""

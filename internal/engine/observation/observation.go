@@ -17,6 +17,8 @@ type Observation struct {
 	Nominees Nominees
 	// Published are the unbound pods whose status names a node.
 	Published Nominees
+	// Unscheduled are the bound pods whose PodScheduled condition is not true.
+	Unscheduled []string
 	// Shelved are the pods for which the adapter's own steps have left the queue no place.
 	Shelved []string
 	// Woken are those that, by the adapter's word, the last step must have left out of the parked pools.

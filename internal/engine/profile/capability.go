@@ -49,6 +49,14 @@ var (
 		lack:    "the target does not declare LateFailures",
 		present: func(_ target.Queue, traits target.Traits) bool { return traits.LateFailures },
 	})
+	Relisting = optional[target.Relister]("Relister", Watch)
+	Stalling  = optional[target.Staller]("Staller", Watch)
+	// MixedGroups is that the members of a group can differ, in priority and in how their attempts end.
+	MixedGroups    = unless("WholeGroups", func(t target.Traits) bool { return t.WholeGroups })
+	FailNominating = define(definition{
+		lack:    "the target does not declare FailNominates",
+		present: func(_ target.Queue, traits target.Traits) bool { return traits.FailNominates },
+	})
 	RaceDetector = define(definition{
 		lack:    "the build has no race detector",
 		present: func(target.Queue, target.Traits) bool { return raceDetector },

@@ -63,12 +63,31 @@ func (p Profile) Defaults() trace.Features {
 	return features
 }
 
+// asyncCalls has a scheduler send its writes from one queue, where a stalled one would hold up the others.
+const asyncCalls trace.Feature = "SchedulerAsyncAPICalls"
+
 // With returns the target's capabilities under some feature gates.
 func (p Profile) With(features trace.Features) Capability {
+	can := p.Capabilities
 	if _, gated := p.Features[trace.GenericWorkload]; gated && !features[trace.GenericWorkload] {
-		return p.Capabilities &^ Groups
+		can &^= Groups
 	}
-	return p.Capabilities
+	if async, fixed := features[asyncCalls]; async || !fixed && p.Features[asyncCalls].Default {
+		can &^= Stalling
+	}
+	return can
+}
+
+// Hinders explains which feature gate keeps the target from some of its capabilities, or returns "".
+func (p Profile) Hinders(features trace.Features, needs Capability) string {
+	switch lost := needs &^ p.With(features); {
+	case lost == 0:
+		return ""
+	case lost.Has(Groups):
+		return string(trace.GenericWorkload) + " is off"
+	default:
+		return string(asyncCalls) + " is on"
+	}
 }
 
 // SettingsNeed returns the capabilities without which a target cannot take some settings.

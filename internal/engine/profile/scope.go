@@ -197,6 +197,9 @@ func (s Scope) Allows(p Profile, features trace.Features) Capability {
 	if !s.Concurrent {
 		can &^= Concurrency
 	}
+	if can.Has(Concurrency) && !can.Has(MixedGroups) {
+		can &^= Groups // The end of a whole group is many calls, which no order of steps would explain.
+	}
 	if s.Invariants {
 		can &= PolicyFree
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryTraitIsTried(t *testing.T) {
-	tried := []string{"WholeSeconds", "MutablePriority", "LateFailures", "Compare"}
+	tried := []string{"WholeSeconds", "MutablePriority", "LateFailures", "FailNominates", "FreedNodeWakes", "WholeGroups", "Compare"}
 	for _, s := range profile.Suppositions {
 		name, _, _ := strings.Cut(s.Trait, " ")
 		p, _ := profile.Profile{}.Supposing(s.Trait)

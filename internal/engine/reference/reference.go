@@ -52,5 +52,11 @@ func New(header trace.Trace, traits model.Traits) Model {
 	if traits.Keys != nil {
 		return ofKeys{keys.New(header.Settings, traits)}
 	}
-	return ofPods{model.New(header.Settings, header.Features, traits), traits.ActiveCountsInFlight}
+	return ofPods{model.New(header.Settings, header.Features, TraitsIn(header, traits)), traits.ActiveCountsInFlight}
+}
+
+// TraitsIn returns the traits that count in a trace, so that one of an older format keeps its meaning.
+func TraitsIn(header trace.Trace, traits model.Traits) model.Traits {
+	traits.FreedNodeWakes = traits.FreedNodeWakes && header.Format >= 2
+	return traits
 }

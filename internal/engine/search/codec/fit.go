@@ -56,6 +56,12 @@ func strip(step *trace.Step, can profile.Capability) {
 	if step.Op == trace.Add && !can.Has(profile.Groups) {
 		step.Group = ""
 	}
+	if step.Group != "" && !can.Has(profile.MixedGroups) {
+		step.Priority = 0
+	}
+	if step.Nominates && !can.Has(profile.Nominees|profile.FailNominating) {
+		step.Nominates, step.Changes, step.Node = false, 0, ""
+	}
 	if step.Op == trace.Event && !can.Has(profile.Hints) {
 		step.Pod, step.Error = "", false
 	}

@@ -24,18 +24,24 @@ func (w *writer) chooseMix() {
 	}
 	w.Pods = kinds.Pick(w.Dice, 1, 2, 2, 2, 3, 3, 4, len(kinds.PodNames))
 	w.Groups = kinds.Pick(w.Dice, 1, 1, len(kinds.GroupNames))
+	// Nodes are most of what a whole scheduler adds to its queue.
+	withoutNodes := 2
+	if w.Can.Has(profile.Watch) {
+		withoutNodes = 1
+	}
 	for _, subject := range []struct {
 		capability profile.Capability
 		leftOut    int // in this many traces of four
 	}{
 		{profile.Gates, 1},
-		{profile.Nominees, 2},
-		{profile.Binding, 2},
+		{profile.Nominees, withoutNodes},
+		{profile.Binding, withoutNodes},
 		{profile.Watch, 1},
 		{profile.Groups, 1},
 		{profile.Withdrawal, 2},
 		{profile.Activation, 1},
 		{profile.Stepping, 2},
+		{profile.Stalling, 2},
 	} {
 		if w.Can.Has(subject.capability) && w.IntN(4) >= 4-subject.leftOut {
 			w.Can &^= subject.capability

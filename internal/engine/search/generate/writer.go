@@ -47,6 +47,7 @@ func (w *writer) write(n int) {
 			w.reconfigure()
 		case step.Op == trace.Pop && w.OneIn(12):
 			w.repeatLap()
+		case w.Can.Has(profile.Watch) && w.playCluster(step):
 		case step.SetsPriority && w.OneIn(24):
 			w.ramp(step)
 		case w.crowded && w.OneIn(2):

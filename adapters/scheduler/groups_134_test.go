@@ -1,0 +1,17 @@
+//go:build !kube137
+
+package conformance
+
+import (
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/informers"
+
+	"github.com/queueconform/queueconform/target"
+)
+
+// The queue has had pod groups since 1.37.
+type groups struct{}
+
+func (*instance) followGroups(informers.SharedInformerFactory) {}
+
+func (*instance) groupAttempt(*v1.Pod, <-chan struct{}) *target.Attempt { return nil }

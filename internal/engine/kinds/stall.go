@@ -1,0 +1,31 @@
+package kinds
+
+import (
+	"github.com/queueconform/queueconform/internal/engine/caller"
+	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// A write to a pod's status that is slow on its way.
+func init() {
+	describe(Kind{
+		Op: trace.Stall, Subject: OnePod, Overlap: Alone, Needs: profile.Binding | profile.Stalling,
+		Call: func(c *caller.Caller, s trace.Step) caller.Call {
+			pod := c.Given.Copy(c.Cluster.Bind(s.Pod, true))
+			return func() error { return c.Queue.(target.Staller).Stall(pod) }
+		},
+		Draw: Drawing{Weight: 5, Concerns: anywhere},
+		Plainer: func(_ trace.Step, vary Vary) {
+			vary(true, func(s *trace.Step) { s.Op, s.Error = trace.Bind, true })
+		},
+		Templates: map[int]string{4: "stall a|b|c|d"},
+	}, Kind{
+		Op: trace.Land, Subject: OnePod, Overlap: Alone, Needs: profile.Binding | profile.Stalling,
+		Call: func(c *caller.Caller, s trace.Step) caller.Call {
+			return func() error { c.Queue.(target.Staller).Land(s.Pod); return nil }
+		},
+		Draw:      Drawing{Weight: 5, Concerns: anywhere},
+		Templates: map[int]string{5: "land a|b|c|d"},
+	})
+}

@@ -1,0 +1,62 @@
+package generate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/queueconform/queueconform/internal/engine/kinds"
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// playCluster may follow a step with what often comes next in a cluster, and reports whether it did.
+// A whole scheduler has much to do late in a pod's life, which single draws would seldom reach.
+func (w *writer) playCluster(step trace.Step) bool {
+	switch {
+	case step.Op == trace.Lag && w.OneIn(3):
+		w.replacePod()
+	case step.Op == trace.Assume && w.OneIn(2):
+		w.follow(trace.Step{Op: trace.Bind, Pod: step.Pod})
+	case step.Op == trace.Stall && w.OneIn(2):
+		w.follow(trace.Step{Op: trace.Activate, Pod: step.Pod})
+		w.place(step.Pod)
+	case step.Op == trace.Fail && w.OneIn(5):
+		newcomer := kinds.PodNames[w.IntN(len(kinds.PodNames))]
+		if w.drawAndTake(trace.Add, newcomer) {
+			w.place(newcomer)
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// replacePod deletes the pod that has come furthest, or any, and adds another of its name, as a StatefulSet does.
+func (w *writer) replacePod() {
+	w.takeCensus()
+	if len(w.pods) == 0 {
+		return
+	}
+	furthest := slices.MaxFunc(w.pods, func(a, b model.Pod) int { return cmp.Compare(a.Place, b.Place) })
+	pod := kinds.Pick(w.Dice, furthest, w.pods[w.IntN(len(w.pods))]).Name
+	if w.drawAndTake(trace.Delete, pod) {
+		w.drawAndTake(trace.Add, pod)
+	}
+}
+
+// place takes a pod through an attempt and its binding, if it is the next to be popped.
+func (w *writer) place(pod string) {
+	if w.follow(trace.Step{Op: trace.Pop}) && w.drawAndTake(trace.Assume, pod) {
+		w.drawAndTake(trace.Bind, pod)
+	}
+}
+
+func (w *writer) drawAndTake(op trace.Op, pod string) bool {
+	return w.draft.Draw(op, pod) && w.follow(w.draft.Step)
+}
+
+// follow takes a step if it applies and may be taken, and reports whether it did.
+func (w *writer) follow(step trace.Step) bool {
+	available := w.Can.Has(kinds.Needs(&step)) && !w.without.Has(step.Op) && w.allowed(&step)
+	return available && w.Model.Applies(step) && w.take(step)
+}

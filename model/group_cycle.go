@@ -1,0 +1,34 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/queueconform/queueconform/trace"
+)
+
+// This file is for a target with the trait WholeGroups.
+
+// endsAlone reports whether an attempt can be ended by a step that names its pod.
+func (m *Model) endsAlone(a attempt) bool { return !a.member || !m.traits.WholeGroups }
+
+// endMembers gives each member of the open group the group's own outcome.
+func (m *Model) endMembers(outcome trace.Outcome) {
+	for _, a := range slices.Clone(m.attempts) {
+		if !a.member {
+			continue
+		}
+		switch p := m.podOf(m.endAttempt(a.name)); {
+		case p == nil:
+			m.offerRoom(nil, nobody) // A scheduler may place it, and then find it gone.
+		case outcome == trace.Succeeded:
+			m.assumeOn(p, trace.GroupNode)
+		case outcome == trace.Rejected:
+			m.requeue(p, trace.FitPlugin.Set(), 0)
+			m.reserve(p, p.published)
+			m.reportFailure(p, false)
+		default:
+			m.requeue(p, 0, 0)
+			m.retract(p)
+		}
+	}
+}
