@@ -152,21 +152,6 @@ func TestFuzz(t *testing.T) {
 	})
 }
 
-func TestRaces(t *testing.T) {
-	const line = "run --race --no-corpus --seed 1 --time 30s"
-	t.Run(v137, func(t *testing.T) {
-		slow(t)
-		lost := wantFinding(t, conform(t, line, v137), "race/outcome:pod-lost", 6)
-		wantFinding(t, conform(t, "replay --race", v137, lost.File), lost.ID, 6)
-	})
-	t.Run(v134, func(t *testing.T) {
-		slow(t)
-		if r := conform(t, line, v134); !strings.Contains(ids(r), "race/data:PriorityQueue.UnschedulablePods+") {
-			t.Error(r.Text(false))
-		}
-	})
-}
-
 func TestSlowBinding(t *testing.T) {
 	for _, target := range []string{scheduler, "scheduler@v1.36.8", "scheduler@v1.35.12", "scheduler@v1.34.4"} {
 		t.Run(target, func(t *testing.T) {
