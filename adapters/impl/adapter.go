@@ -18,7 +18,7 @@ import (
 func Target() target.Target {
 	return target.Target{
 		New:    newQueue,
-		Traits: target.Traits{LateFailures: true},
+		Traits: target.Traits{LateFailures: true, FreedNodeWakes: true},
 		Features: map[trace.Feature]target.FeatureGate{
 			trace.PopFromBackoff:  {Default: true},
 			trace.PublishNode:     {Default: true},

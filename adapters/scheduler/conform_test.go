@@ -20,7 +20,7 @@ func schedulerTarget() target.Target {
 		New:      newAdapter,
 		Features: featureGates(),
 		Traits: target.Traits{
-			InFlightLimit: 1, WholeSeconds: true, LateFailures: true, WholeGroups: true,
+			InFlightLimit: 1, WholeSeconds: true, LateFailures: true, FreedNodeWakes: true, WholeGroups: true,
 			FailClearsNomination: true, FailKeepsPublished: failKeepsPublished,
 		},
 	}

@@ -28,7 +28,7 @@ func init() {
 	}, Kind{
 		Op: trace.Relist, Subject: WholeQueue, Overlap: Alone, Needs: profile.Watch | profile.Relisting,
 		Call:      func(c *caller.Caller, _ trace.Step) caller.Call { return c.Queue.(target.Relister).Relist },
-		Draw:      Drawing{Weight: 2, Concerns: anywhere},
+		Draw:      Drawing{Weight: 3, Concerns: anywhere},
 		Plainer:   func(_ trace.Step, vary Vary) { vary(true, func(s *trace.Step) { s.Op = trace.CatchUp }) },
 		Templates: map[int]string{3: "relist"},
 	}, Kind{

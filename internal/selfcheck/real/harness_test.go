@@ -22,6 +22,7 @@ import (
 const (
 	v134, v135, v136, v137 = "kube@v1.34.4", "kube@v1.35.12", "kube@v1.36.8", "kube@v1.37.2"
 	scheduler              = "scheduler@v1.37.2"
+	fixedScheduler         = "scheduler@v1.37.3"
 	corpus                 = "../../../corpus/traces/"
 )
 

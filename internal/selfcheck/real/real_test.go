@@ -197,3 +197,35 @@ func TestACheckoutWithOneBrokenLine(t *testing.T) {
 		wantPass(t, conform(t, "run --seed 1 --traces 3000", "kube@"+dir))
 	})
 }
+
+func TestARelistEndsOnlyTheUnfixedScheduler(t *testing.T) {
+	const exit = "crash/panic:in-call"
+	t.Run(scheduler, func(t *testing.T) {
+		wantFinding(t, conform(t, "replay", scheduler, corpus+"lag-recreates-across-a-relist.trace"), exit, 8)
+		slow(t)
+		wantFinding(t, conform(t, "run --no-corpus --seed 1 --traces 500", scheduler), exit, 8)
+	})
+	t.Run(fixedScheduler, func(t *testing.T) {
+		wantPass(t, conform(t, "replay", fixedScheduler, corpus+"lag-recreates-across-a-relist.trace"))
+	})
+}
+
+func TestALateFailurePatch(t *testing.T) {
+	t.Run(scheduler, func(t *testing.T) {
+		wantFinding(t, conform(t, "replay", scheduler, corpus+"lag-of-a-failure-patch.trace"), "binding/condition:unscheduled", 9)
+	})
+}
+
+func TestAFailureThatNominates(t *testing.T) {
+	const steps = "add a nominated=n1\npop\nfail a fit nominate=n2\nexpect nominated.n1= nominated.n2=a\n" +
+		"activate a\npop\nfail a fit nominate\nexpect nominated.n1=a nominated.n2=\n"
+	for _, release := range []string{v134, v137} {
+		t.Run(release, func(t *testing.T) {
+			file := filepath.Join(t.TempDir(), "nominates.trace")
+			if err := os.WriteFile(file, []byte(steps), 0o644); err != nil {
+				t.Fatal(err)
+			}
+			wantPass(t, conform(t, "replay", release, file))
+		})
+	}
+}

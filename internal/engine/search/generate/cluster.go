@@ -1,11 +1,7 @@
 package generate
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/queueconform/queueconform/internal/engine/kinds"
-	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -13,7 +9,7 @@ import (
 // A whole scheduler has much to do late in a pod's life, which single draws would seldom reach.
 func (w *writer) playCluster(step trace.Step) bool {
 	switch {
-	case step.Op == trace.Lag && w.OneIn(3):
+	case step.Op == trace.Lag:
 		w.replacePod()
 	case step.Op == trace.Assume && w.OneIn(2):
 		w.follow(trace.Step{Op: trace.Bind, Pod: step.Pod})
@@ -31,16 +27,17 @@ func (w *writer) playCluster(step trace.Step) bool {
 	return true
 }
 
-// replacePod deletes the pod that has come furthest, or any, and adds another of its name, as a StatefulSet does.
+// replacePod may delete a pod and add another of its name, as a StatefulSet does. Most such pods have been running.
 func (w *writer) replacePod() {
 	w.takeCensus()
-	if len(w.pods) == 0 {
-		return
-	}
-	furthest := slices.MaxFunc(w.pods, func(a, b model.Pod) int { return cmp.Compare(a.Place, b.Place) })
-	pod := kinds.Pick(w.Dice, furthest, w.pods[w.IntN(len(w.pods))]).Name
-	if w.drawAndTake(trace.Delete, pod) {
-		w.drawAndTake(trace.Add, pod)
+	for _, pod := range w.pods {
+		odds := 16
+		if pod.Place == trace.Bound {
+			odds = 2
+		}
+		if w.OneIn(odds) && w.drawAndTake(trace.Delete, pod.Name) {
+			w.drawAndTake(trace.Add, pod.Name)
+		}
 	}
 }
 
