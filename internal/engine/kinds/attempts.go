@@ -49,11 +49,18 @@ func callFail(c *caller.Caller, s trace.Step) caller.Call {
 	if _, hasHandler := c.Queue.(target.Scheduler); !hasHandler && !c.Cluster.Exists(attempt.Object) {
 		return done(attempt, caller.Nothing)
 	}
-	failure := target.Failure{Pod: c.Given.Copy(c.Cluster.Refreshed(attempt.Object)), Plugins: s.Plugins.Names(), Pending: s.Pending.Names()}
+	failure := FailureOf(s)
+	failure.Pod = c.Given.Copy(c.Cluster.Refreshed(attempt.Object))
+	return func() error { return attempt.Fail(failure) }
+}
+
+// FailureOf returns what a fail step tells the queue, but for the pod.
+func FailureOf(s trace.Step) target.Failure {
+	failure := target.Failure{Plugins: s.Plugins.Names(), Pending: s.Pending.Names()}
 	if s.Nominates {
 		failure.Nomination = &target.Nomination{Published: !s.Changes.Has(trace.Nominated), Node: s.Node}
 	}
-	return func() error { return attempt.Fail(failure) }
+	return failure
 }
 
 // callDone follows the end of the attempt with a delete, which is how a queue hears that a pod is bound.

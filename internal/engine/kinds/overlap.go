@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -72,9 +71,4 @@ func CanFollow(batch []trace.Step, step trace.Step, can profile.Capability) bool
 	}
 	return step.Op == trace.Fail && len(batch) > 1 && batch[len(batch)-1].Op == trace.Pop &&
 		can.Has(profile.OnePodAtOnce|profile.Objects) && !slices.ContainsFunc(batch, interferes)
-}
-
-// FailureOf returns what a fail step tells the queue, but for the pod.
-func FailureOf(s trace.Step) target.Failure {
-	return target.Failure{Plugins: s.Plugins.Names(), Pending: s.Pending.Names()}
 }
