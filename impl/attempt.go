@@ -20,6 +20,8 @@ type Attempt struct {
 	Pods []*v1.Pod
 	// Group is empty unless a group was popped. Then [Queue.EndGroup] must be called too.
 	Group types.NamespacedName
+	// Groups holds that group's object and then those below it. If the first is composite, the call is [Queue.EndComposite].
+	Groups []Group
 }
 
 // Failure names the plugins that rejected a pod. With none, the attempt erred.
@@ -74,14 +76,16 @@ func (q *Queue) tryPop() (attempt Attempt, ok bool) {
 		return attempt, false
 	}
 	q.move(e, InFlight, podPopped)
+	q.counts.pops++
 	for _, p := range e.pods {
 		p.rejectors, p.urgent = 0, 0
+		p.attempts++
 		q.flights[p.object.UID] = &flight{pod: p, since: q.newest}
 		attempt.Pods = append(attempt.Pods, p.object)
 	}
 	if g := e.pods[0].group; g != nil {
-		attempt.Group = g.key
-		q.openGroup(g)
+		attempt.Groups = q.openGroup(q.rootOf(g))
+		attempt.Group = attempt.Groups[0].Key
 	}
 	return attempt, true
 }
@@ -122,6 +126,7 @@ func (q *Queue) Fail(uid types.UID, failure Failure) error {
 	if err != nil || f.pod.place != InFlight {
 		return err
 	}
+	rejectors, urgent = rejectors&f.pod.plugins, urgent&f.pod.plugins
 	f.pod.rejectors, f.pod.urgent = rejectors, urgent
 	q.requeue(f.pod, q.urgeInFlight(f))
 	return nil

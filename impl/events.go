@@ -14,13 +14,18 @@ type logged struct {
 }
 
 // Notify wakes the parked pods that a cluster event may help, and keeps it for the pods in flight.
-func (q *Queue) Notify(event Event) {
+func (q *Queue) Notify(event Event) { q.NotifyIf(event, anyPod) }
+
+// NotifyIf is Notify for the parked pods that pass a check, and the groups of which a member does.
+func (q *Queue) NotifyIf(event Event, check func(*v1.Pod) bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.notify(event)
+	q.notify(event, check)
 }
 
-func (q *Queue) notify(event Event) {
+func anyPod(*v1.Pod) bool { return true }
+
+func (q *Queue) notify(event Event, check func(*v1.Pod) bool) {
 	registered := q.registered[event.Kind]
 	if registered == 0 {
 		return
@@ -29,23 +34,51 @@ func (q *Queue) notify(event Event) {
 		q.newest.next = &logged{event: event}
 		q.newest = q.newest.next
 	}
-	for _, e := range slices.Clone(q.parked.entries) {
+	for _, e := range q.concerned(event) {
 		if e.place == Gated && e.gate&registered == 0 {
 			continue
 		}
 		var u urge
 		for _, p := range e.pods {
-			u = max(u, q.urgeOf(p, event))
+			if check(p.object) {
+				u = max(u, q.urgeOf(p, event))
+			}
 		}
 		q.wake(e, u, event.Kind)
 	}
 }
 
+// concerned returns the parked entries that an event could wake: all, unless every plugin that registered for it names its pods.
+func (q *Queue) concerned(event Event) (entries []*entry) {
+	seen := map[*entry]bool{}
+	for i := range q.registered[event.Kind].all() {
+		only := q.preHint(i, event)
+		if only == nil {
+			return slices.Clone(q.parked.entries)
+		}
+		for _, key := range only {
+			if p := q.pods[key]; p != nil && p.place.parked() && !seen[p.entry] {
+				seen[p.entry], entries = true, append(entries, p.entry)
+			}
+		}
+	}
+	return entries
+}
+
 // Activate sends a parked or backing-off pod to active, through the gates. For
 // a pod in flight it counts as a wake when the attempt fails.
-func (q *Queue) Activate(object *v1.Pod) {
+func (q *Queue) Activate(object *v1.Pod) { q.ActivateAll([]*v1.Pod{object}) }
+
+// ActivateAll activates several pods before any of them can be popped.
+func (q *Queue) ActivateAll(objects []*v1.Pod) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	for _, object := range objects {
+		q.activate(object)
+	}
+}
+
+func (q *Queue) activate(object *v1.Pod) {
 	switch p := q.find(object); {
 	case p == nil:
 	case p.place == InFlight:

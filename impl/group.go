@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -18,40 +17,18 @@ const (
 	Erred
 )
 
-// group is kept while its object exists, its attempt is open or it has members.
-type group struct {
-	key          types.NamespacedName
-	exists, open bool
-	priority     int32
-	members      int
-	// entry holds the members that wait together; loose are those that are incomplete or pending.
-	entry entry
-	loose []*pod
-}
-
-// AddGroup makes a group known, so that its members can be scheduled.
-func (q *Queue) AddGroup(key types.NamespacedName, priority int32) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if g := q.group(key); !g.exists {
-		g.exists, g.priority = true, priority
-		q.regroup(g)
-	}
-}
-
-// DeleteGroup makes a group's waiting members incomplete.
-func (q *Queue) DeleteGroup(key types.NamespacedName) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	g := q.group(key)
-	g.exists = false
-	g.loose = append(g.loose, q.dissolve(g)...)
-	q.regroup(g)
-}
-
 // EndGroup closes a group's attempt. The members that failed, or came
 // meanwhile, are queued again: at once after success, else after backoff.
 func (q *Queue) EndGroup(key types.NamespacedName, result Result) error {
+	return q.endGroup(groupKey{key, false}, result)
+}
+
+// EndComposite does the same for a composite group.
+func (q *Queue) EndComposite(key types.NamespacedName, result Result) error {
+	return q.endGroup(groupKey{key, true}, result)
+}
+
+func (q *Queue) endGroup(key groupKey, result Result) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	g := q.groups[key]
@@ -59,76 +36,81 @@ func (q *Queue) EndGroup(key types.NamespacedName, result Result) error {
 		return fmt.Errorf("group %s has no open attempt", key)
 	}
 	g.open = false
-	if !g.exists || len(g.loose) == 0 || result == Scheduled {
-		q.regroup(g)
+	defer q.forgetIfUnused(g)
+	if q.rootOf(g) != g {
 		return nil
 	}
-	g.gather()
+	pending := g.waitingIn(Pending)
+	if len(pending) == 0 || result == Scheduled {
+		q.takeIn(g, pending, groupChanged)
+		return nil
+	}
+	g.gather(pending)
 	q.backOff(&g.entry, result == Erred)
 	q.wake(&g.entry, afterBackoff, attemptFailed)
 	return nil
 }
 
-func (q *Queue) group(key types.NamespacedName) *group {
-	if q.groups[key] == nil {
-		q.groups[key] = &group{key: key}
+// enrol makes a new pod a member of its group, if it has one.
+func (q *Queue) enrol(p *pod) {
+	if q.opts.GroupOf == nil || q.opts.GroupOf(p.object) == "" {
+		return
 	}
-	return q.groups[key]
-}
-
-// groupOf counts a new pod among the members of its group, if it has one.
-func (q *Queue) groupOf(object *v1.Pod) *group {
-	if q.opts.GroupOf == nil || q.opts.GroupOf(object) == "" {
-		return nil
-	}
-	g := q.group(types.NamespacedName{Namespace: object.Namespace, Name: q.opts.GroupOf(object)})
-	g.members++
-	return g
+	p.group = q.group(groupKey{NamespacedName: types.NamespacedName{Namespace: p.object.Namespace, Name: q.opts.GroupOf(p.object)}})
+	p.group.members = append(p.group.members, p)
 }
 
 // join queues a member that was added or that failed.
 func (q *Queue) join(p *pod, why EventKind) {
-	g := p.group
-	g.loose = append(g.loose, p)
-	switch {
-	case !g.exists:
+	if root := q.rootOf(p.group); root != nil {
+		q.takeIn(root, []*pod{p}, why)
+	} else {
 		q.move(p.entry, Incomplete, why)
-	case g.open:
-		q.move(p.entry, Pending, why)
-	case len(g.entry.pods) == 0:
-		q.regroup(g)
-	default:
-		g.gather()
-		q.resettle(&g.entry, why)
 	}
 }
 
-// regroup places the loose members of a group that has no entry.
-func (q *Queue) regroup(g *group) {
+// takeIn places some members that are not in their root's entry.
+func (q *Queue) takeIn(root *group, pods []*pod, why EventKind) {
 	switch {
-	case !g.exists || g.open:
-		place := Incomplete
-		if g.exists {
-			place = Pending
+	case len(pods) == 0:
+	case root.open:
+		for _, p := range pods {
+			q.move(p.entry, Pending, why)
 		}
-		for _, p := range g.loose {
-			q.move(p.entry, place, groupChanged)
-		}
-	case len(g.loose) > 0:
-		g.entry = entry{stamp: q.now()}
-		g.gather()
-		q.admit(&g.entry, Active, groupChanged)
+	case len(root.entry.pods) == 0:
+		root.entry = entry{stamp: q.now()}
+		root.gather(pods)
+		q.admit(&root.entry, Active, why)
+	default:
+		root.gather(pods)
+		q.resettle(&root.entry, why)
 	}
-	q.forgetIfUnused(g)
 }
 
-// gather takes the loose members into the entry, which must be moved next.
-func (g *group) gather() {
-	for _, p := range g.loose {
+// gather takes members into the entry, which must be moved next.
+func (g *group) gather(pods []*pod) {
+	for _, p := range pods {
 		p.entry = &g.entry
 	}
-	g.entry.pods, g.loose = append(g.entry.pods, g.loose...), nil
-	g.entry.priority = g.priority
+	g.entry.pods, g.entry.priority = append(g.entry.pods, pods...), g.object.Priority
+}
+
+// uproot makes the waiting members below one group of a tree incomplete.
+func (q *Queue) uproot(root, g *group) {
+	for _, p := range g.waitingIn(Active, Backoff, Unschedulable, Gated, Pending) {
+		p.entry = &p.own
+		q.move(p.entry, Incomplete, groupChanged)
+	}
+	q.shed(&root.entry, groupChanged)
+}
+
+// shed drops from a group's entry the members that have gone back to their own.
+func (q *Queue) shed(e *entry, why EventKind) {
+	before := len(e.pods)
+	e.pods = slices.DeleteFunc(e.pods, func(p *pod) bool { return p.entry != e })
+	if len(e.pods) < before {
+		q.resettle(e, why)
+	}
 }
 
 // resettle returns an entry whose members changed to its pool, through the gates unless it is parked.
@@ -145,41 +127,27 @@ func (q *Queue) resettle(e *entry, why EventKind) {
 	}
 }
 
-// dissolve empties a group's entry and returns the members, each with an entry of its own.
-func (q *Queue) dissolve(g *group) []*pod {
-	members := g.entry.pods
-	for _, p := range members {
+// openGroup begins the attempt of a root whose entry has been popped, and returns the objects of its tree.
+func (q *Queue) openGroup(root *group) (objects []Group) {
+	root.open = true
+	for _, p := range root.entry.pods {
 		p.entry = &p.own
 	}
-	g.entry.pods = nil
-	q.move(&g.entry, gone, groupChanged)
-	return members
-}
-
-func (q *Queue) openGroup(g *group) {
-	g.open = true
-	q.dissolve(g)
+	q.shed(&root.entry, podPopped)
+	for _, g := range root.tree() {
+		objects = append(objects, g.object)
+	}
+	return objects
 }
 
 // leaveGroup takes a pod that is deleted or bound out of its group. The pod must be moved next.
 func (q *Queue) leaveGroup(p *pod) {
-	g := p.group
+	g, shared := p.group, p.entry
 	if g == nil {
 		return
 	}
-	isP := func(other *pod) bool { return other == p }
-	g.loose = slices.DeleteFunc(g.loose, isP)
-	if p.entry == &g.entry {
-		g.entry.pods = slices.DeleteFunc(g.entry.pods, isP)
-		q.resettle(&g.entry, podDeleted)
-	}
 	p.entry, p.group = &p.own, nil
-	g.members--
+	q.shed(shared, podDeleted)
+	g.members = slices.DeleteFunc(g.members, func(other *pod) bool { return other == p })
 	q.forgetIfUnused(g)
-}
-
-func (q *Queue) forgetIfUnused(g *group) {
-	if !g.exists && !g.open && g.members == 0 {
-		delete(q.groups, g.key)
-	}
 }

@@ -1,6 +1,11 @@
 package impl
 
-import v1 "k8s.io/api/core/v1"
+import (
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
 
 // Status says where one pod is.
 type Status struct {
@@ -10,6 +15,23 @@ type Status struct {
 	Gate string
 	// Node is the one that an assumed or bound pod is on, or that any other is nominated to.
 	Node string
+	// Attempts counts the pops that took the pod, and FirstActive is when it first was active, or zero.
+	Attempts    int
+	FirstActive time.Time
+	// Flushed says that it was the timeout that woke the pod.
+	Flushed bool
+	// Signature is what [Options.Sign] made of this version.
+	Signature string
+}
+
+// Find returns the status of a pod that is in a pool.
+func (q *Queue) Find(key types.NamespacedName) (_ Status, found bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if p := q.pods[key]; p != nil && p.place.queued() {
+		return q.status(p), true
+	}
+	return Status{}, false
 }
 
 // List returns every pod that is in a pool or on a node, in no order.
@@ -25,8 +47,10 @@ func (q *Queue) List() []Status {
 		}
 	}
 	for _, g := range q.groups {
-		for _, p := range g.loose {
-			list = append(list, q.status(p))
+		for _, p := range g.members {
+			if p.place == Incomplete || p.place == Pending {
+				list = append(list, q.status(p))
+			}
 		}
 	}
 	for _, pods := range q.nodes {
@@ -60,7 +84,10 @@ func (q *Queue) OnNode(node string) (list []Status) {
 }
 
 func (q *Queue) status(p *pod) Status {
-	s := Status{Pod: p.object, Place: p.place, Node: p.node}
+	s := Status{
+		Pod: p.object, Place: p.place, Node: p.node,
+		Attempts: p.attempts, FirstActive: p.firstActive, Flushed: p.entry.flushed, Signature: p.signature,
+	}
 	if p.place == Gated {
 		for i := range p.gate.all() {
 			s.Gate = q.opts.Plugins[i].Name

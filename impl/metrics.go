@@ -1,12 +1,47 @@
 package impl
 
-import "github.com/prometheus/client_golang/prometheus"
+import (
+	"maps"
+
+	"k8s.io/apimachinery/pkg/types"
+)
 
 // counts backs the metrics.
 type counts struct {
 	pending  [Bound + 1]int
 	rejected []int
 	incoming map[arrival]int
+	// These two count the members of a group together as one.
+	entries, incomingEntries [Bound + 1]int
+	calls                    map[Call]int
+	pops                     int64
+}
+
+// Call is a kind of call to a plugin.
+type Call struct {
+	// Function is PreEnqueue, Hint or PreHint.
+	Plugin, Function string
+	// Answer is "error" or else "yes", if the gate was open, the hint woke its pod or the PreHint left in all pods, or "no".
+	Answer string
+}
+
+func (q *Queue) countCall(plugin int, function string, yes bool, err error) {
+	answer := "no"
+	switch {
+	case err != nil:
+		answer = "error"
+	case yes:
+		answer = "yes"
+	}
+	q.counts.calls[Call{q.opts.Plugins[plugin].Name, function, answer}]++
+}
+
+func (c *counts) moveEntry(from, to Place) {
+	c.entries[from]--
+	c.entries[to]++
+	if from != to {
+		c.incomingEntries[to]++
+	}
 }
 
 type arrival struct {
@@ -41,16 +76,49 @@ func (q *Queue) Pending(pool Place) int {
 	return q.counts.pending[pool]
 }
 
-// Rejected returns scheduler_unschedulable_pods for a plugin.
-func (q *Queue) Rejected(plugin string) int {
+// Entries returns scheduler_queued_entities and scheduler_queue_incoming_entities_total for a pool from Active to Gated.
+func (q *Queue) Entries(pool Place) (queued, incoming int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for i := range q.opts.Plugins {
-		if q.opts.Plugins[i].Name == plugin {
-			return q.counts.rejected[i]
+	return q.counts.entries[pool], q.counts.incomingEntries[pool]
+}
+
+// Rejected returns scheduler_unschedulable_pods for a plugin, summed over profiles.
+func (q *Queue) Rejected(plugin string) int {
+	return q.rejectedBy(func(p *Plugin) bool { return p.Name == plugin })
+}
+
+// RejectedIn returns the part of that for one [Plugin.Profile].
+func (q *Queue) RejectedIn(profile, plugin string) int {
+	return q.rejectedBy(func(p *Plugin) bool { return p.Name == plugin && p.Profile == profile })
+}
+
+func (q *Queue) rejectedBy(match func(*Plugin) bool) (n int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for i := range q.pluginsThat(match).all() {
+		n += q.counts.rejected[i]
+	}
+	return n
+}
+
+// Calls returns scheduler_queue_plugin_calls_total.
+func (q *Queue) Calls() map[Call]int {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return maps.Clone(q.counts.calls)
+}
+
+// Summary names the pods in all the pools, and counts the pops so far.
+func (q *Queue) Summary() (pods []types.NamespacedName, pops int64) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for key, p := range q.pods {
+		if p.place.queued() {
+			pods = append(pods, key)
 		}
 	}
-	return 0
+	return pods, q.counts.pops
 }
 
 // Incoming returns scheduler_queue_incoming_pods_total for Active, Backoff or Unschedulable, summed over events.
@@ -89,55 +157,4 @@ func (q *Queue) keptEvents() map[EventKind]int {
 		}
 	}
 	return kept
-}
-
-var (
-	pendingDesc = prometheus.NewDesc("scheduler_pending_pods",
-		"Pods that wait in each pool.", []string{"queue"}, nil)
-	rejectedDesc = prometheus.NewDesc("scheduler_unschedulable_pods",
-		"Queued pods that each plugin rejected or gated.", []string{"plugin"}, nil)
-	incomingDesc = prometheus.NewDesc("scheduler_queue_incoming_pods_total",
-		"Pods that entered each pool, by cause.", []string{"queue", "event"}, nil)
-	inFlightDesc = prometheus.NewDesc("scheduler_inflight_events",
-		"Events kept for the attempts that are open.", []string{"event"}, nil)
-)
-
-// Describe implements prometheus.Collector.
-func (q *Queue) Describe(descs chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{pendingDesc, rejectedDesc, incomingDesc, inFlightDesc} {
-		descs <- desc
-	}
-}
-
-// Collect implements prometheus.Collector.
-func (q *Queue) Collect(metrics chan<- prometheus.Metric) {
-	// Sending can block, so it waits until the lock is released.
-	for _, metric := range q.snapshot() {
-		metrics <- metric
-	}
-}
-
-func (q *Queue) snapshot() (metrics []prometheus.Metric) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	add := func(desc *prometheus.Desc, kind prometheus.ValueType, n int, labels ...string) {
-		metric, err := prometheus.NewConstMetric(desc, kind, float64(n), labels...)
-		if err != nil {
-			metric = prometheus.NewInvalidMetric(desc, err)
-		}
-		metrics = append(metrics, metric)
-	}
-	for pool := Active; pool <= Pending; pool++ {
-		add(pendingDesc, prometheus.GaugeValue, q.counts.pending[pool], pool.String())
-	}
-	for i, n := range q.counts.rejected {
-		add(rejectedDesc, prometheus.GaugeValue, n, q.opts.Plugins[i].Name)
-	}
-	for a, n := range q.counts.incoming {
-		add(incomingDesc, prometheus.CounterValue, n, a.pool.String(), string(a.why))
-	}
-	for kind, n := range q.keptEvents() {
-		add(inFlightDesc, prometheus.GaugeValue, n, string(kind))
-	}
-	return metrics
 }

@@ -45,6 +45,8 @@ type pod struct {
 	// rejectors hold something against the pod; urgent are those whose wake
 	// skips backoff, and gate is the one that holds the pod, if any.
 	rejectors, urgent, gate pluginSet
+	// plugins are those of the pod's profile.
+	plugins pluginSet
 	// place and counted are what the gauges include for this pod. Only move changes them.
 	place   Place
 	counted pluginSet
@@ -52,6 +54,10 @@ type pod struct {
 	node string
 	// published is the pod's status.nominatedNodeName.
 	published string
+	// The rest is only reported: see [Status].
+	attempts    int
+	firstActive time.Time
+	signature   string
 }
 
 // entry is what waits in a pool and is popped: one pod, or the members of a group.
@@ -63,10 +69,12 @@ type entry struct {
 	stamp, due instant
 	// alarm is when a timer moves the entry out of backoff or wakes it.
 	alarm instant
-	gate  pluginSet
-	place Place
-	heap  *entryHeap
-	index int
+	// flushed says that the timeout has woken it, and nothing has refused it since.
+	flushed bool
+	gate    pluginSet
+	place   Place
+	heap    *entryHeap
+	index   int
 }
 
 func newPod(object *v1.Pod, now instant) *pod {
@@ -96,7 +104,12 @@ func (q *Queue) move(e *entry, to Place, why EventKind) {
 	}
 	for _, p := range e.pods {
 		q.counts.move(p, to, why)
+		if to == Active && p.firstActive.IsZero() {
+			p.firstActive = q.opts.Clock.Now()
+		}
 	}
+	q.counts.moveEntry(e.place, to)
+	e.flushed = e.flushed && (to == Active || to == Backoff)
 	wasParked := e.place.parked()
 	e.place = to
 	switch {

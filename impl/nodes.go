@@ -94,7 +94,7 @@ func (q *Queue) reserve(p *pod, node string) {
 		return
 	}
 	if p.node != "" {
-		defer q.notify(Event{NodeFreed, &p.object.ObjectMeta})
+		defer q.notify(Event{NodeFreed, &p.object.ObjectMeta}, anyPod)
 	}
 	if delete(q.nodes[p.node], p); len(q.nodes[p.node]) == 0 {
 		delete(q.nodes, p.node)

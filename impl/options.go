@@ -3,6 +3,7 @@ package impl
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
@@ -23,6 +24,8 @@ type Options struct {
 	Plugins []Plugin
 	// GroupOf returns the name of a pod's group, or "". Nil turns pod groups off.
 	GroupOf func(*v1.Pod) string
+	// Sign returns a digest of all that bears on where a pod can go, so that a scheduler can reuse its work. It may be nil.
+	Sign func(*v1.Pod) string
 	// Publish writes a pod's status.nominatedNodeName, which a failed binding clears. It may be nil.
 	Publish func(pod *v1.Pod, node string)
 	// PublishAssumed also publishes the node of a pod while its binding waits.
@@ -52,12 +55,10 @@ func (o *Options) validate() error {
 	case len(o.Plugins) > maxPlugins:
 		return fmt.Errorf("%d plugins are more than the limit of %d", len(o.Plugins), maxPlugins)
 	}
-	names := map[string]bool{}
-	for _, plugin := range o.Plugins {
-		if names[plugin.Name] {
+	for i, plugin := range o.Plugins {
+		if slices.ContainsFunc(o.Plugins[:i], plugin.clashes) {
 			return fmt.Errorf("two plugins are named %q", plugin.Name)
 		}
-		names[plugin.Name] = true
 	}
 	return nil
 }

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"iter"
 	"math/bits"
-	"slices"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // Plugin is what the queue needs to know of a scheduler plugin.
@@ -17,6 +17,16 @@ type Plugin struct {
 	PreEnqueue func(*v1.Pod) (bool, error)
 	// Hints holds a hint for each kind of event that the plugin registers for.
 	Hints map[EventKind]Hint
+	// PreHint names the only pods that a cluster event could wake for this plugin.
+	// With nil, or an error, that could be any. The function may be nil too.
+	PreHint func(Event) (only []types.NamespacedName, err error)
+	// Profile is the spec.schedulerName of the pods that it serves. With none it serves all.
+	Profile string
+}
+
+// clashes reports whether one pod could meet two plugins under one name.
+func (p Plugin) clashes(other Plugin) bool {
+	return p.Name == other.Name && (p.Profile == other.Profile || p.Profile == "" || other.Profile == "")
 }
 
 // Hint reports whether a change to an object should wake a pod that the plugin
@@ -55,15 +65,42 @@ func (s pluginSet) all() iter.Seq[int] {
 	}
 }
 
+func (q *Queue) pluginsThat(match func(*Plugin) bool) (set pluginSet) {
+	for i := range q.opts.Plugins {
+		if match(&q.opts.Plugins[i]) {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+// pluginsNamed returns those of every profile.
 func (q *Queue) pluginsNamed(names []string) (set pluginSet, err error) {
 	for _, name := range names {
-		i := slices.IndexFunc(q.opts.Plugins, func(p Plugin) bool { return p.Name == name })
-		if i < 0 {
+		named := q.pluginsThat(func(p *Plugin) bool { return p.Name == name })
+		if named == 0 {
 			return 0, fmt.Errorf("no plugin is named %q", name)
 		}
-		set |= 1 << i
+		set |= named
 	}
 	return set, nil
+}
+
+func (q *Queue) pluginsOf(object *v1.Pod) pluginSet {
+	return q.pluginsThat(func(p *Plugin) bool { return p.Profile == "" || p.Profile == object.Spec.SchedulerName })
+}
+
+// preHint returns nil if the event could wake any pod.
+func (q *Queue) preHint(plugin int, event Event) []types.NamespacedName {
+	if q.opts.Plugins[plugin].PreHint == nil {
+		return nil
+	}
+	only, err := q.opts.Plugins[plugin].PreHint(event)
+	q.countCall(plugin, "PreHint", only == nil, err)
+	if err != nil {
+		return nil
+	}
+	return only
 }
 
 // passesGates runs the gates for every pod of an entry.
@@ -83,8 +120,10 @@ func (q *Queue) passesGates(e *entry) bool {
 }
 
 func (q *Queue) closedGate(p *pod, among pluginSet) pluginSet {
-	for i := range among.all() {
-		if open, err := q.opts.Plugins[i].PreEnqueue(p.object); !open || err != nil {
+	for i := range (among & p.plugins).all() {
+		open, err := q.opts.Plugins[i].PreEnqueue(p.object)
+		q.countCall(i, "PreEnqueue", open, err)
+		if !open || err != nil {
 			return 1 << i
 		}
 	}
@@ -103,7 +142,9 @@ const (
 // urgeOf asks the hints of the plugins that rejected p.
 func (q *Queue) urgeOf(p *pod, event Event) (u urge) {
 	for i := range (p.rejectors & q.registered[event.Kind]).all() {
-		if wake, err := q.opts.Plugins[i].Hints[event.Kind](p.object, event.Object); !wake && err == nil {
+		wake, err := q.opts.Plugins[i].Hints[event.Kind](p.object, event.Object)
+		q.countCall(i, "Hint", wake, err)
+		if !wake && err == nil {
 			continue
 		}
 		if p.urgent&(1<<i) != 0 {

@@ -38,7 +38,7 @@ type Queue struct {
 	alarm   instant
 	flights map[types.UID]*flight
 	newest  *logged
-	groups  map[types.NamespacedName]*group
+	groups  map[groupKey]*group
 	nodes   map[string]map[*pod]bool
 	counts  counts
 }
@@ -66,9 +66,9 @@ func New(opts Options) (*Queue, error) {
 		alarm:        never,
 		flights:      map[types.UID]*flight{},
 		newest:       &logged{},
-		groups:       map[types.NamespacedName]*group{},
+		groups:       map[groupKey]*group{},
 		nodes:        map[string]map[*pod]bool{},
-		counts:       counts{rejected: make([]int, len(opts.Plugins)), incoming: map[arrival]int{}},
+		counts:       counts{rejected: make([]int, len(opts.Plugins)), incoming: map[arrival]int{}, calls: map[Call]int{}},
 	}
 	for i, plugin := range opts.Plugins {
 		if plugin.PreEnqueue != nil {
@@ -125,13 +125,15 @@ func (q *Queue) find(object *v1.Pod) *pod {
 
 func (q *Queue) add(object *v1.Pod) {
 	p := newPod(object, q.now())
+	p.plugins, p.signature = q.pluginsOf(object), q.sign(object)
 	q.pods[keyOf(object)] = p
 	if object.Spec.NodeName != "" {
 		q.settle(p, Bound, object.Spec.NodeName)
 		return
 	}
 	q.reserve(p, p.published)
-	if p.group = q.groupOf(object); p.group != nil {
+	q.enrol(p)
+	if p.group != nil {
 		q.join(p, podAdded)
 		return
 	}
@@ -141,6 +143,7 @@ func (q *Queue) add(object *v1.Pod) {
 func (q *Queue) update(p *pod, object *v1.Pod) {
 	old, wasPublished := p.object, p.published
 	p.object, p.published = object, object.Status.NominatedNodeName
+	p.signature = q.sign(object)
 	if object.Spec.NodeName != "" {
 		q.settle(p, Bound, object.Spec.NodeName)
 		return
@@ -162,6 +165,13 @@ func (q *Queue) update(p *pod, object *v1.Pod) {
 		}
 		q.wake(p.entry, u, podUpdated)
 	}
+}
+
+func (q *Queue) sign(object *v1.Pod) string {
+	if q.opts.Sign == nil {
+		return ""
+	}
+	return q.opts.Sign(object)
 }
 
 // changes returns the events that an update amounts to.

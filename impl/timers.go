@@ -51,6 +51,7 @@ func (q *Queue) fireAlarms() time.Duration {
 			if e.place == Backoff {
 				q.leaveBackoff(e, backoffEnded)
 			} else {
+				e.flushed = true
 				q.wake(e, afterBackoff, timedOut)
 			}
 		}

@@ -49,13 +49,13 @@ func (m *Model) tolerateTimers(d time.Duration) {
 		return
 	}
 	anyLeftOver := false
-	var closedByGroup map[string]trace.Plugins
+	var gatesByRoot map[groupKey]entryGates
 	for _, p := range m.pods {
 		if p.states.some(m.timerMayFire) {
-			if p.group != "" && closedByGroup == nil {
-				closedByGroup = m.closedByGroup()
+			if p.group != "" && gatesByRoot == nil {
+				gatesByRoot = m.gatesByRoot()
 			}
-			m.fireTimers(p, closedGates{own: m.closedFor(p), entry: closedByGroup[p.group]}, from)
+			m.fireTimers(p, gatesByRoot[p.root].forMember(m.closedFor(p)), from)
 		}
 		anyLeftOver = anyLeftOver || p.states.some(m.leftOver)
 	}
@@ -117,7 +117,7 @@ func (m *Model) failed(q queueingParams, erred bool, limit time.Duration) queuei
 		q.errors = 0
 		q.rejections++
 	}
-	q.stamp, q.due = m.now, longAgo
+	q.stamp, q.due, q.flushed = m.now, longAgo, false
 	if limit == 0 {
 		return q
 	}

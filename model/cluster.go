@@ -17,6 +17,7 @@ type object struct {
 	// A pod is withdrawn once it is no longer the scheduler's business, whether or not it still exists.
 	exists, withdrawn bool
 	priority          int32
+	secondProfile     bool
 	created           time.Duration
 	// labels and tolerations count the changes to each.
 	labels, tolerations        int
@@ -62,7 +63,7 @@ func (m *Model) edit(step *trace.Step) {
 	o.generation++
 	if !o.exists {
 		o = object{
-			name: step.Pod, group: step.Group, priority: step.Priority,
+			name: step.Pod, group: step.Group, priority: step.Priority, secondProfile: step.SecondProfile,
 			generation: o.generation, uid: o.generation, exists: true, created: m.now,
 		}
 	}
@@ -144,17 +145,17 @@ func (m *Model) catchUp(*trace.Step) {
 func (m *Model) restart(*trace.Step) {
 	m.pods, m.attempts, m.popper = nil, nil, idle
 	clear(m.byName)
-	m.groups.open = ""
+	m.groups.open = groupKey{}
 	m.cluster.lagging, m.cluster.backlog, m.cluster.stalled = false, nil, nil
 	oldestFirst := func(a, b object) int {
 		return cmp.Or(cmp.Compare(a.created, b.created), cmp.Compare(a.name, b.name))
 	}
 	objects := slices.AppendSeq(make([]object, 0, len(m.cluster.objects)), maps.Values(m.cluster.objects))
 	slices.SortFunc(objects, oldestFirst)
-	members := map[string][]*pod{}
+	members := map[groupKey][]*pod{}
 	for _, o := range objects {
-		if o.awaitsNode() && m.groups.exists(o.group) {
-			members[o.group] = append(members[o.group], m.newPod(o))
+		if root := m.groups.forest.rootOf(groupKey{name: o.group}); o.awaitsNode() && root != (groupKey{}) {
+			members[root] = append(members[root], m.newPod(o))
 		} else {
 			m.deliver(o)
 		}

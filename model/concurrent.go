@@ -133,7 +133,7 @@ func (m *Model) clone() *Model {
 	c.cluster.objects = maps.Clone(m.cluster.objects)
 	c.cluster.overQuota = maps.Clone(m.cluster.overQuota)
 	c.cluster.backlog = slices.Clone(m.cluster.backlog)
-	c.groups.priority = maps.Clone(m.groups.priority)
+	c.groups.forest = maps.Clone(m.groups.forest)
 	c.groups.popped = slices.Clone(m.groups.popped)
 	c.attempts = slices.Clone(m.attempts)
 	c.watcher = watcher{reached: m.watcher.reached}
@@ -155,7 +155,7 @@ func (m *Model) sameFacts(other *Model) bool {
 	}
 	sameAttempt := func(a, b attempt) bool { return a.name == b.name && a.uid == b.uid }
 	return maps.EqualFunc(m.byName, other.byName, samePod) && slices.EqualFunc(m.attempts, other.attempts, sameAttempt) &&
-		m.cluster.equal(&other.cluster) && maps.Equal(m.groups.priority, other.groups.priority) &&
+		m.cluster.equal(&other.cluster) && maps.Equal(m.groups.forest, other.groups.forest) &&
 		m.groups.open == other.groups.open && m.popper == other.popper
 }
 

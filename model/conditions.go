@@ -20,6 +20,10 @@ var stepConditions = [len(meanings)][]stepCondition{
 	trace.Pop:  {{condition.PopBlocked, (*Model).waits}},
 	trace.Fail: {{condition.EndedAfterDelete, outlivedItsPod}},
 	trace.Done: {{condition.EndedAfterDelete, outlivedItsPod}},
+	trace.Event: {{condition.PreCheckFailed, func(m *Model, event *trace.Step) bool {
+		return slices.ContainsFunc(m.pods, func(p *pod) bool { return p.place().Parked() && failsPreCheck(event, p) })
+	}}},
+	trace.Activate: {{condition.ActivatedSeveral, func(_ *Model, step *trace.Step) bool { return len(step.Others) > 0 }}},
 	trace.CatchUp: {{condition.LateWrite, func(m *Model, _ *trace.Step) bool {
 		return len(m.cluster.backlog) > 0
 	}}},
@@ -46,6 +50,9 @@ var popConditions = []struct {
 	{condition.PoppedEarly, func(_ *Model, p *pod) bool { return p.place() == trace.Backoff }},
 	{condition.PoppedUpdated, func(_ *Model, p *pod) bool { return p.generation > p.uid }},
 	{condition.GroupPopped, func(_ *Model, p *pod) bool { return p.group != "" }},
+	{condition.TreePopped, func(m *Model, p *pod) bool {
+		return slices.ContainsFunc(m.entryOf(p), func(other *pod) bool { return other.group != p.group })
+	}},
 	{condition.PoppedAmongOthers, func(m *Model, p *pod) bool {
 		return slices.ContainsFunc(m.pods, func(other *pod) bool { return !together(p, other) && m.mustPop(other, other.states[0]) })
 	}},
@@ -74,7 +81,7 @@ var (
 	failures  = on{trace.Fail, trace.Bind, trace.EndGroup}
 	joins     = on{trace.Add, trace.Update, trace.Fail}
 	wakes     = on{trace.Event, trace.Update, trace.CatchUp, trace.Activate, trace.Advance}
-	admits    = slices.Concat(wakes, failures, on{trace.Add, trace.AddGroup})
+	admits    = slices.Concat(wakes, failures, on{trace.Add, trace.AddGroup, trace.AddComposite})
 )
 
 var podConditions = []podCondition{
@@ -139,8 +146,8 @@ var podConditions = []podCondition{
 	// Groups.
 	{condition.MemberIncomplete, joins, func(t *transition) bool { return t.came(trace.Incomplete) }},
 	{condition.MemberPending, joins, func(t *transition) bool { return t.came(trace.Pending) }},
-	{condition.MembersReadmitted, on{trace.AddGroup}, func(t *transition) bool { return t.left(trace.Incomplete) }},
-	{condition.GroupDissolved, on{trace.DeleteGroup}, func(t *transition) bool { return t.came(trace.Incomplete) }},
+	{condition.MembersReadmitted, on{trace.AddGroup, trace.AddComposite}, func(t *transition) bool { return t.left(trace.Incomplete) }},
+	{condition.GroupDissolved, on{trace.DeleteGroup, trace.DeleteComposite}, func(t *transition) bool { return t.came(trace.Incomplete) }},
 	{condition.MemberJoined, joins, func(t *transition) bool {
 		joined := t.after.member && !t.before.among(entryPools) && t.after.among(entryPools)
 		return joined && len(t.model.entryOf(t.model.byName[t.step.Pod])) > 1

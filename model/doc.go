@@ -114,4 +114,7 @@
 // its group's object is unknown, and "pending" from when it comes or fails
 // during its group's attempt until that ends. That pool has nothing to do with
 // pending plugins.
+//
+// A "composite" group holds other groups. All that is said of a group then holds
+// of the whole "tree", whose "root" gives the entry its name and its priority.
 package model

@@ -14,10 +14,10 @@ func inEntry(place trace.Place) bool {
 	return place == trace.Active || place == trace.Backoff || place.Parked()
 }
 
-// members returns those of a group's members whose place passes the test.
-func (m *Model) members(group string, test func(trace.Place) bool) (found []*pod) {
+// members returns those of a tree's members whose place passes the test.
+func (m *Model) members(root groupKey, test func(trace.Place) bool) (found []*pod) {
 	for _, p := range m.pods {
-		if p.group == group && test(p.place()) {
+		if p.rooted() && p.root == root && test(p.place()) {
 			found = append(found, p)
 		}
 	}
@@ -33,41 +33,53 @@ func (m *Model) entryOf(p *pod) []*pod {
 	if p.group == "" {
 		return []*pod{p}
 	}
-	return m.members(p.group, inEntry)
+	return m.members(p.root, inEntry)
 }
 
-// entries returns the entry of each group that has one.
-func (m *Model) entries() map[string][]*pod {
-	entries := map[string][]*pod{}
+// entries returns the entry of each tree that has one.
+func (m *Model) entries() map[groupKey][]*pod {
+	entries := map[groupKey][]*pod{}
 	for _, p := range m.pods {
 		if p.group != "" && inEntry(p.place()) {
-			entries[p.group] = append(entries[p.group], p)
+			entries[p.root] = append(entries[p.root], p)
 		}
 	}
 	return entries
 }
 
-// closedForAny returns the gates that are closed for any member of an entry.
-func (m *Model) closedForAny(entry []*pod) (closed trace.Plugins) {
-	for _, p := range entry {
-		closed |= m.closedFor(p)
-	}
-	return closed
+// entryGates says which gates are closed for any member of an entry, and for how many some are.
+type entryGates struct {
+	closed    trace.Plugins
+	refusable int
 }
 
-func (m *Model) closedByGroup() map[string]trace.Plugins {
-	closed := map[string]trace.Plugins{}
-	for group, entry := range m.entries() {
-		closed[group] = m.closedForAny(entry)
+// forMember returns what stands in the way of a member for which some gates are closed.
+func (e entryGates) forMember(own trace.Plugins) closedGates {
+	return closedGates{own: own, entry: e.closed, forAnother: e.refusable > 1 || e.refusable == 1 && own == 0}
+}
+
+func (m *Model) gatesOfEntry(entry []*pod) (gates entryGates) {
+	for _, p := range entry {
+		if closed := m.closedFor(p); closed != 0 {
+			gates = entryGates{gates.closed | closed, gates.refusable + 1}
+		}
 	}
-	return closed
+	return gates
+}
+
+func (m *Model) gatesByRoot() map[groupKey]entryGates {
+	gates := map[groupKey]entryGates{}
+	for root, entry := range m.entries() {
+		gates[root] = m.gatesOfEntry(entry)
+	}
+	return gates
 }
 
 // changeEntry changes every member of an entry by one rule.
 func (m *Model) changeEntry(entry []*pod, rule func(closed closedGates, s state, next *states)) {
-	closedForAny := m.closedForAny(entry)
+	gates := m.gatesOfEntry(entry)
 	for _, p := range entry {
-		closed := closedGates{own: m.closedFor(p), entry: closedForAny}
+		closed := gates.forMember(m.closedFor(p))
 		m.change(p, func(s state, next *states) { rule(closed, s, next) })
 	}
 }

@@ -19,6 +19,8 @@ func (m *Model) ungate(step *trace.Step) { delete(m.cluster.overQuota, step.Pod)
 type closedGates struct {
 	// own are closed for the pod itself, and entry for any member of its entry.
 	own, entry trace.Plugins
+	// forAnother says that some are closed for another member, after which a queue need not ask about this one.
+	forAnother bool
 }
 
 // closedFor returns the gates that would refuse p now.
@@ -40,14 +42,22 @@ func (m *Model) admit(closed closedGates, s state, pool trace.Place, next *state
 		return
 	}
 	s = m.refused(s, closed)
+	blame(closed.own, s, next)
+	if closed.forAnother {
+		next.tolerate(s)
+	}
+}
+
+// blame asks the gates about a pod that is being parked in gated.
+func blame(closed trace.Plugins, s state, next *states) {
 	// The blamed gate is asked first, and keeps the blame while it is closed.
-	s.blame &= closed.own
-	if s.blame != 0 || closed.own == 0 {
+	s.blame &= closed
+	if s.blame != 0 || closed == 0 {
 		next.require(s)
 		return
 	}
 	// The others are asked in any order.
-	for gate := range closed.own.All() {
+	for gate := range closed.All() {
 		blamed := s
 		blamed.blame = gate.Set()
 		blamed.rejectors |= gate.Set()
@@ -58,7 +68,7 @@ func (m *Model) admit(closed closedGates, s state, pool trace.Place, next *state
 // refused parks a pod in gated.
 func (m *Model) refused(s state, closed closedGates) state {
 	s = m.park(s, trace.Gated)
-	s.gatedBy = closed.own | closed.entry
+	s.gatedBy, s.flushed = closed.own|closed.entry, false
 	return s
 }
 

@@ -10,27 +10,23 @@ import (
 
 // groups is what the queue knows of pod groups.
 type groups struct {
-	// priority has a key for each group whose object exists.
-	priority map[string]int32
-	// open is the group whose attempt is open, and popped its entry's possible states at the pop.
-	open   string
+	forest forest
+	// open is the root whose attempt is open, and popped its entry's possible states at the pop.
+	open   groupKey
 	popped states
 }
 
-func (g *groups) exists(name string) bool {
-	_, ok := g.priority[name]
-	return ok
-}
+func (g *groups) attempting() bool { return g.open != groupKey{} }
 
 // join takes in a member that was added, or that failed.
 func (m *Model) join(p *pod) {
 	switch {
-	case !m.groups.exists(p.group):
+	case !p.rooted():
 		m.moveTo(p, trace.Incomplete)
-	case m.groups.open == p.group:
+	case m.groups.open == p.root:
 		m.moveTo(p, trace.Pending)
 	default:
-		others := m.members(p.group, inEntry)
+		others := m.members(p.root, inEntry)
 		if len(others) == 0 {
 			m.putInEntry(p, states{newEntry(m.now)})
 		} else {
@@ -57,14 +53,13 @@ func (m *Model) joinInTurn(members []*pod) {
 	}
 }
 
-// leave follows a member's deletion.
-func (m *Model) leave(p *pod) {
-	entry := m.entryOf(p)
-	if inEntry(p.place()) {
+// leaveEntry follows the loss of some members of a tree, which were in its entry or not.
+func (m *Model) leaveEntry(entry []*pod, wereInIt bool) {
+	if wereInIt {
 		m.changeEntry(entry, m.readmit)
 		return
 	}
-	// A queue may take the entry out to look for the member.
+	// A queue may take the entry out to look for them.
 	m.changeEntry(entry, func(closed closedGates, s state, next *states) {
 		next.require(s)
 		m.readmit(closed, tolerated(s), next)
@@ -76,72 +71,69 @@ func (m *Model) requeueMember(p *pod, rejectors, pendingPlugins trace.Plugins) {
 	m.join(p)
 }
 
-func (m *Model) lacksGroup(step *trace.Step) bool { return !m.groups.exists(step.Group) }
-
-// addGroup forms an entry of the incomplete members. A queue may take them in
-// one at a time, in any order, and every tolerance here follows from that.
-func (m *Model) addGroup(step *trace.Step) {
-	m.groups.priority[step.Group] = step.Priority
-	members := m.members(step.Group, is(trace.Incomplete))
-	if m.groups.open == step.Group {
-		for _, p := range members {
+// complete takes the incomplete members of a tree into its entry. A queue may take
+// them in one at a time, in any order, and every tolerance here follows from that.
+func (m *Model) complete(root groupKey) {
+	newcomers, entry := m.members(root, is(trace.Incomplete)), m.members(root, inEntry)
+	switch {
+	case len(newcomers) == 0:
+		return
+	case m.groups.open == root:
+		for _, p := range newcomers {
 			m.moveTo(p, trace.Pending)
 		}
 		return
 	}
-	// Any member may stamp the entry with its own arrival. The earliest and now cover all between.
-	earliest := m.now
-	for _, p := range members {
-		earliest = min(earliest, p.arrived)
+	shared := m.entryFor(newcomers, entry)
+	for _, p := range newcomers {
+		m.putInEntry(p, shared)
 	}
-	for _, p := range members {
-		m.putInEntry(p, states{newEntry(m.now), tolerated(newEntry(earliest))})
-	}
-	refusable := 0
-	for _, p := range members {
-		if m.closedFor(p) != 0 {
-			refusable++
-		}
-	}
-	m.changeEntry(members, func(closed closedGates, s state, next *states) {
-		m.admit(closed, s, trace.Active, next)
-		if refusable > 1 || refusable == 1 && closed.own == 0 {
-			// A member that finds the entry gated by another skips the gates.
-			next.tolerate(m.refused(s, closed))
-		}
-		// A waiting pop may take the first few members, before a gated one has come. The rest are then pending.
-		if m.popper == waiting && closed.own == 0 {
-			next.tolerate(s)
-		}
-		if m.popper == waiting && len(members) > 1 {
-			next.tolerate(s.in(trace.Pending))
+	entry = append(entry, newcomers...)
+	m.changeEntry(entry, func(closed closedGates, s state, next *states) {
+		m.readmit(closed, s, next)
+		// A waiting pop may take the entry before a gated member has come. Those yet to come are then pending.
+		if m.popper == waiting {
+			m.readmit(closedGates{own: closed.own}, tolerated(s), next)
 		}
 	})
+	if m.popper != waiting || len(entry) == 1 {
+		return
+	}
+	for _, p := range newcomers {
+		m.change(p, func(s state, next *states) {
+			next.require(s)
+			next.tolerate(s.in(trace.Pending))
+		})
+	}
 }
 
-func (m *Model) hasGroup(step *trace.Step) bool { return m.groups.exists(step.Group) }
-
-func (m *Model) deleteGroup(step *trace.Step) {
-	delete(m.groups.priority, step.Group)
-	for _, p := range m.members(step.Group, trace.Place.Queued) {
-		m.moveTo(p, trace.Incomplete)
+// entryFor returns the possible states of the entry that some newcomers join.
+func (m *Model) entryFor(newcomers, entry []*pod) states {
+	if len(entry) > 0 {
+		return entry[0].states
 	}
+	// Any member may stamp a new entry with its own arrival. The earliest and now cover all between.
+	earliest := m.now
+	for _, p := range newcomers {
+		earliest = min(earliest, p.arrived)
+	}
+	return states{newEntry(m.now), tolerated(newEntry(earliest))}
 }
 
 // openGroup begins a group's attempt, at the pop of its entry.
 func (m *Model) openGroup(member *pod) {
-	m.groups.open, m.groups.popped = member.group, slices.Clone(member.states)
+	m.groups.open, m.groups.popped = member.root, slices.Clone(member.states)
 }
 
-func (m *Model) canEndGroup(step *trace.Step) bool { return m.groups.open == step.Group }
+func (m *Model) canEndGroup(step *trace.Step) bool { return m.groups.open.name == step.Group }
 
 // endGroup forms the entry again from the pending members: active after a success, else backing off.
 func (m *Model) endGroup(step *trace.Step) {
 	if m.traits.WholeGroups {
 		m.endMembers(step.Outcome)
 	}
-	m.groups.open = ""
-	members := m.members(step.Group, is(trace.Pending))
+	members := m.members(m.groups.open, is(trace.Pending))
+	m.groups.open = groupKey{}
 	limit := time.Duration(float64(m.settings.MaxBackoff) * math.Sqrt(float64(len(members))))
 	var entry states
 	for _, s := range m.groups.popped {

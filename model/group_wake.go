@@ -18,12 +18,13 @@ func (m *Model) eventForGroups(event *trace.Step) {
 				gatedBy |= s.gatedBy
 			}
 		}
-		if gatedBy&registered == 0 {
+		passing := passingPreCheck(event, entry)
+		if gatedBy&registered == 0 || len(passing) == 0 {
 			continue
 		}
-		strategies, sure := entryStrategies(entry, func(p *pod) []trace.Plugins {
-			return []trace.Plugins{m.hintsOnEvent(event, p)}
-		})
+		hintsFor := func(p *pod) []trace.Plugins { return []trace.Plugins{m.hintsOnEvent(event, p)} }
+		strategies, _ := entryStrategies(entry, hintsFor)
+		_, sure := entryStrategies(passing, hintsFor)
 		m.wakeEntry(entry, strategies, sure && gatedBy&^registered == 0)
 	}
 }

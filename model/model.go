@@ -48,7 +48,7 @@ func New(settings trace.Settings, features trace.Features, traits Traits) *Model
 		publishesNode:  features[trace.PublishNode],
 		cluster:        cluster{objects: map[string]object{}, overQuota: map[string]bool{}},
 		byName:         map[string]*pod{},
-		groups:         groups{priority: map[string]int32{}},
+		groups:         groups{forest: forest{}},
 	}
 }
 

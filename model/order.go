@@ -43,13 +43,13 @@ func (m *Model) ahead(p *pod, s state, q *pod, r state) bool {
 
 func (m *Model) rank(p *pod, s state) Rank {
 	if p.group != "" {
-		return Rank{Name: p.group, Priority: m.groups.priority[p.group], Created: p.created, Stamp: s.stamp}
+		return Rank{Name: p.root.name, Priority: m.groups.forest[p.root].Priority, Created: p.created, Stamp: s.stamp}
 	}
 	return Rank{Name: p.name, Priority: p.priority, Created: p.created, Stamp: s.stamp}
 }
 
 // together reports whether one pop takes both pods.
-func together(p, q *pod) bool { return p == q || p.group != "" && p.group == q.group }
+func together(p, q *pod) bool { return p == q || p.rooted() && p.root == q.root }
 
 // beats reports whether a rival, whatever its state, must be popped before p in state s.
 func (m *Model) beats(rival, p *pod, s state) bool {

@@ -36,6 +36,7 @@ func (m *Model) add(o object) {
 func (m *Model) newPod(o object) *pod {
 	fresh := state{queueingParams: queueingParams{stamp: m.now, due: longAgo}}
 	p := &pod{object: o, states: states{fresh}, arrived: m.now, nominatedTo: o.published}
+	p.root = m.groups.forest.rootOf(groupKey{name: o.group})
 	m.pods = append(m.pods, p)
 	m.byName[o.name] = p
 	return p
@@ -108,6 +109,6 @@ func (m *Model) dropOut(p *pod, last object) {
 		m.confirmRelease(p)
 	}
 	if p.group != "" {
-		m.leave(p)
+		m.leaveEntry(m.entryOf(p), inEntry(p.place()))
 	}
 }

@@ -47,7 +47,7 @@ type Objection struct {
 
 func (m *Model) canPop(step *trace.Step) bool {
 	full := m.traits.InFlightLimit > 0 && len(m.attempts) >= m.traits.InFlightLimit
-	if m.popper != idle || full || m.groups.open != "" {
+	if m.popper != idle || full || m.groups.attempting() {
 		return false
 	}
 	return step.Wait && !m.cluster.lagging || m.Poppable()
@@ -145,6 +145,7 @@ func (m *Model) take(pods []*pod) {
 			m.startHearing(p, state{queueingParams: s.in(trace.InFlight).queueingParams}, next)
 		})
 		p.overheard = nil
+		p.pops++
 	}
 	m.popper = idle
 }

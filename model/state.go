@@ -14,6 +14,10 @@ type pod struct {
 	object
 	// states are the possible ones. There is always at least one.
 	states states
+	// root is that of the tree which holds the pod's group, if there is one.
+	root groupKey
+	// pops counts its attempts.
+	pops int
 	// arrived is when the pod was added or last failed.
 	arrived time.Duration
 	// nominatedTo is the node reserved for the pod; assumedOn is the one it is being bound to.
@@ -51,6 +55,8 @@ type queueingParams struct {
 	place              trace.Place
 	// gatedBy are the gates that were closed, for any member, when a gated pod was last refused.
 	gatedBy trace.Plugins
+	// flushed says that the timeout has woken the pod, and nothing has refused it since (WasFlushedFromUnschedulable).
+	flushed bool
 	// tolerated says that only a tolerance leads to this state.
 	tolerated bool
 }

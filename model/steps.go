@@ -22,7 +22,7 @@ var meanings = [...]meaning{
 	trace.Pop:         {(*Model).canPop, (*Model).startPop},
 	trace.Fail:        {(*Model).hasAttempt, (*Model).fail},
 	trace.Done:        {(*Model).canBeDone, (*Model).done},
-	trace.Event:       {always, (*Model).event},
+	trace.Event:       {(*Model).canRaise, (*Model).event},
 	trace.Activate:    {(*Model).canActivate, (*Model).activate},
 	trace.Advance:     {always, nothing}, // Its time passes in Model.Advance.
 	trace.Nominate:    {(*Model).canNominate, (*Model).nominate},
@@ -40,6 +40,11 @@ var meanings = [...]meaning{
 	trace.Relist:      {(*Model).canCatchUp, (*Model).relist},
 	trace.Stall:       {(*Model).canStall, (*Model).stall},
 	trace.Land:        {(*Model).canLand, (*Model).land},
+
+	trace.UpdateGroup:     {(*Model).hasGroup, (*Model).updateGroup},
+	trace.AddComposite:    {(*Model).lacksGroup, (*Model).addGroup},
+	trace.UpdateComposite: {(*Model).hasGroup, (*Model).updateGroup},
+	trace.DeleteComposite: {(*Model).hasGroup, (*Model).deleteGroup},
 }
 
 // meaningOf takes an Op that no trace can hold for a step that does nothing.

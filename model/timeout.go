@@ -28,7 +28,7 @@ func (m *Model) park(s state, pool trace.Place) state {
 // refuses it, the next timeout is a whole one later (FlushTimestamp).
 func (m *Model) timeOut(earliest time.Duration, closed closedGates, s state, next *states) {
 	earliest = max(earliest, s.timeout.from)
-	s.timeout.from = earliest + m.settings.MaxUnschedulable
+	s.timeout.from, s.flushed = earliest+m.settings.MaxUnschedulable, true
 	// The first and the last moment cover all between.
 	m.wakeAt(earliest, closed, s, next)
 	m.wakeAt(m.now, closed, s, next)

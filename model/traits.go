@@ -44,6 +44,13 @@ type Traits struct {
 	// LateFailures says that the queue's caller looks a failed pod up and hands it back with no lock
 	// around the two, as kube-scheduler does. An update or a delete of that pod may then run at once with its failure.
 	LateFailures bool
+	// PodEvents says that the queue can be told of trace.PodEvent, for which the affinity plugin then registers.
+	PodEvents bool
+	// Namespaces says that the adapter gives every name as target.NameOf does, and takes those of groups so.
+	Namespaces bool
+	// Profiles says that the queue gives each pod the plugins of its spec.schedulerName.
+	Profiles bool
+
 	// Keys says that the queue holds keys and not pods, and so keeps another contract. It implies
 	// NoGates and NoHints. The traits about nominations do not apply.
 	Keys *KeyTraits

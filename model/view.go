@@ -63,6 +63,11 @@ type Pod struct {
 	//
 	// Deprecated: They serve the suite alone.
 	Earliest, Latest time.Duration
+
+	// Record holds what a queue keeps about the pod besides its place.
+	//
+	// Deprecated: It serves the suite alone.
+	Record Record
 }
 
 // Pod returns the view of a pod, whose place is Gone if the queue does not know it.
@@ -87,7 +92,7 @@ func (m *Model) Pods() iter.Seq[Pod] {
 func (m *Model) view(p *pod) Pod {
 	v := Pod{
 		Name: p.name, Group: p.group, Priority: p.priority, Place: p.place(), Closed: m.closedFor(p), Overdue: m.overdue(p),
-		Node: p.onNode(), Nominated: p.nominatedTo, Published: p.published,
+		Node: p.onNode(), Nominated: p.nominatedTo, Published: p.published, Record: p.record(),
 	}
 	for _, s := range p.states {
 		v.Places |= only(s.place)
@@ -134,10 +139,10 @@ func (m *Model) Attempts() []string {
 	return list
 }
 
-// OpenGroup returns the group whose attempt is open, or "".
+// OpenGroup returns the root whose attempt is open, or "".
 //
 // Deprecated: It serves the suite alone.
-func (m *Model) OpenGroup() string { return m.groups.open }
+func (m *Model) OpenGroup() string { return m.groups.open.name }
 
 // Popping reports whether a pop has started and not returned.
 //

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/cast"
@@ -65,14 +66,15 @@ func (m *Model) wakeAt(at time.Duration, closed closedGates, s state, next *stat
 
 // hintsOnEvent returns the plugins whose hints say Queue for p on a cluster event.
 func (m *Model) hintsOnEvent(event *trace.Step, p *pod) trace.Plugins {
-	switch {
-	case m.traits.NoHints:
+	if m.traits.NoHints {
 		return trace.Cast
-	case cast.Skips(event.Pod, p.name):
-		return 0
-	default:
-		return event.Trigger.Plugins()
 	}
+	return event.Trigger.Plugins() &^ cast.Skipping(event.Pod, event.Plugins, p.name)
+}
+
+// canRaise keeps an event about a pod out of a lag, since the pod watch would hold it back.
+func (m *Model) canRaise(event *trace.Step) bool {
+	return event.Trigger != trace.PodEvent || !m.cluster.lagging
 }
 
 // event offers a cluster event to every pod that is parked or in flight.
@@ -80,6 +82,10 @@ func (m *Model) event(step *trace.Step) {
 	sees := func(s state) bool { return m.sees(s, step.Trigger) }
 	for _, p := range m.pods {
 		queueHints := m.hintsOnEvent(step, p)
+		if failsPreCheck(step, p) {
+			m.mayHear(p, queueHints)
+			continue
+		}
 		m.hear(p, inFlightEvents{queueHints: queueHints})
 		if p.group != "" || !p.states.some(sees) {
 			continue
@@ -142,12 +148,21 @@ func (m *Model) wakeByAny(closed closedGates, s state, strategies []strategy, ne
 }
 
 func (m *Model) canActivate(step *trace.Step) bool {
-	p := m.byName[step.Pod]
-	return p != nil && m.cluster.holds(p.object) && !p.place().OnNode()
+	cannot := func(name string) bool {
+		p := m.byName[name]
+		return p == nil || !m.cluster.holds(p.object) || p.place().OnNode()
+	}
+	return !cannot(step.Pod) && !slices.ContainsFunc(step.Others, cannot)
 }
 
 func (m *Model) activate(step *trace.Step) {
-	p := m.byName[step.Pod]
+	m.activatePod(m.byName[step.Pod])
+	for _, other := range step.Others {
+		m.activatePod(m.byName[other])
+	}
+}
+
+func (m *Model) activatePod(p *pod) {
 	if p.group != "" {
 		m.activateMember(p)
 		return

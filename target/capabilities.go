@@ -17,6 +17,16 @@ type Activator interface {
 	Activate(pod *v1.Pod) error
 }
 
+// MassActivator is an [Activator] that can be given several pods in one call.
+type MassActivator interface {
+	ActivateAll(pods []*v1.Pod) error
+}
+
+// PreChecker is a [Notifier] that can keep an event from the parked pods which fail a check.
+type PreChecker interface {
+	NotifyIf(event Event, check func(*v1.Pod) bool) error
+}
+
 // Withdrawer is a queue of items that can stop being schedulable while their
 // object stays. The Fail of a withdrawn item's open attempt is still called.
 type Withdrawer interface {

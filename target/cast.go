@@ -3,6 +3,7 @@ package target
 import (
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/queueconform/queueconform/trace"
 )
@@ -23,11 +24,22 @@ type Plugin struct {
 	// of the [Event], or the new version of the pod that changed. For
 	// trace.NodeFreed it is the ObjectMeta alone of the pod that made room.
 	Hint func(pod *v1.Pod, cause metav1.Object) (wake bool, err error)
+	// PreHint names the only pods for which Hint could wake on a cluster event. With nil, or an
+	// error, that could be any. It is nil for a plugin without one, and a queue need not call it.
+	PreHint func(cause metav1.Object) (only []types.NamespacedName, err error)
+}
+
+// Profile is the plugins that serve the pods of one spec.schedulerName. They refuse those of any other.
+type Profile struct {
+	Name    string
+	Plugins []Plugin
+	// Sign returns what tells a pod's version from those that could be placed differently.
+	Sign func(pod *v1.Pod) string
 }
 
 // Event is something that happened in the cluster.
 type Event struct {
-	// Trigger is trace.NodeEvent or trace.QuotaEvent.
+	// Trigger is trace.NodeEvent, trace.QuotaEvent or, if the target declares PodEvents, trace.PodEvent.
 	Trigger trace.Trigger
 	// Object is the metadata of the object that changed. Hints read its annotations.
 	Object metav1.ObjectMeta

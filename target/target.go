@@ -53,6 +53,8 @@ type Config struct {
 	Scheduler string
 	// Plugins are the cast, which the queue itself must run.
 	Plugins []Plugin
+	// Profiles holds the default one, which has those Plugins, and a second if the trace gives it a pod.
+	Profiles []Profile
 	// Nodes are those that the trace names.
 	Nodes []string
 	// Lookup returns the latest version of a pod, or nil if it does not exist, and Pods lists those
@@ -92,7 +94,7 @@ type Queue interface {
 
 // Attempt is what a pop returns: a pod, and the two ways to end its attempt.
 type Attempt struct {
-	// Pod is the version that the queue returned. Only its Name and Generation are read.
+	// Pod is the version that the queue returned. Only its Name and Generation are read and, with the trait Namespaces, its Namespace.
 	Pod *v1.Pod
 	// Fail hands the pod back. A member needs none if the target declares WholeGroups.
 	Fail func(Failure) error
@@ -105,6 +107,8 @@ type Attempt struct {
 	Members []*Attempt
 	// End closes the group's attempt.
 	End func(trace.Outcome) error
+	// Groups holds the group and any below it, as the queue returned them. Only a [GroupUpdater] sets it.
+	Groups []Group
 }
 
 // Failure is why an attempt failed.

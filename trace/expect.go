@@ -73,10 +73,11 @@ func readExpectations(s *Step, args []string) error {
 }
 
 func parsePlace(pod, place string) (Expectation, error) {
-	if err := checkName("pod", pod); err != nil {
+	pod, err := parseName("pod", pod)
+	if err != nil {
 		return Expectation{}, err
 	}
-	_, err := placeWords.parse(place)
+	_, err = placeWords.parse(place)
 	return Expectation{Subject: PodPlace, Name: pod, Want: place}, err
 }
 
@@ -93,7 +94,8 @@ func parseReading(key, value string) (claim Expectation, err error) {
 	case PluginGauge:
 		_, err = pluginWords.parse(name)
 	default:
-		err, parseValue = checkName("node", name), parsePods
+		_, err = parseName("node", name)
+		parseValue = parsePods
 	}
 	if err == nil {
 		claim.Want, err = parseValue(value)
@@ -109,13 +111,13 @@ func parseCount(value string) (string, error) {
 	return strconv.Itoa(n), nil
 }
 
-func parsePods(value string) (string, error) {
+func parsePods(value string) (_ string, err error) {
 	if value == "" {
 		return "", nil
 	}
 	pods := strings.Split(value, ",")
-	for _, pod := range pods {
-		if err := checkName("pod", pod); err != nil {
+	for i, pod := range pods {
+		if pods[i], err = parseName("pod", pod); err != nil {
 			return "", err
 		}
 	}

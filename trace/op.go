@@ -35,6 +35,10 @@ const (
 	Relist
 	Stall
 	Land
+	UpdateGroup
+	AddComposite
+	UpdateComposite
+	DeleteComposite
 )
 
 // syntax is how one kind of step is spelt: its name, its operands, and then options in any order.
@@ -49,8 +53,8 @@ type syntax struct {
 }
 
 var grammar = [...]syntax{
-	Add: {name: "add", operands: []operand{pod}, options: []option{
-		priority, change("gates", Gates), change("hold", Hold), nominated, inGroup,
+	Add: {name: "add", operands: []operand{pod}, finish: finishAdd, options: []option{
+		priority, change("gates", Gates), change("hold", Hold), nominated, inGroup, secondProfile,
 	}},
 	Update: {name: "update", operands: []operand{pod}, finish: finishUpdate, options: []option{
 		change("label", Label), change("toleration", Toleration), change("annotation", Annotation),
@@ -66,8 +70,8 @@ var grammar = [...]syntax{
 		pendingPlugin, noRejector, nominatePublished, nominateNode,
 	}},
 	Done:        {name: "done", operands: []operand{pod}},
-	Event:       {name: "event", operands: []operand{event}, options: []option{onlyPod, hintError}},
-	Activate:    {name: "activate", operands: []operand{pod}},
+	Event:       {name: "event", operands: []operand{event}, options: []option{onlyPod, byPlugin, exceptPod, hintError}, finish: finishEvent},
+	Activate:    {name: "activate", operands: []operand{pod}, options: []option{furtherPod}},
 	Advance:     {name: "advance", operands: []operand{duration}},
 	Nominate:    {name: "nominate", operands: []operand{pod, nodeOrNone}},
 	Assume:      {name: "assume", operands: []operand{pod, node}, options: []option{exclusive}},
@@ -75,7 +79,7 @@ var grammar = [...]syntax{
 	Restart:     {name: "restart"},
 	Lag:         {name: "lag"},
 	CatchUp:     {name: "catch-up"},
-	AddGroup:    {name: "add-group", operands: []operand{group}, options: []option{priority}},
+	AddGroup:    {name: "add-group", operands: []operand{group}, options: []option{priority, parent}, finish: finishNested},
 	DeleteGroup: {name: "delete-group", operands: []operand{group}},
 	EndGroup:    {name: "end-group", operands: []operand{group, outcome}},
 	Close:       {name: "close"},
@@ -84,6 +88,11 @@ var grammar = [...]syntax{
 	Relist:      {name: "relist"},
 	Stall:       {name: "stall", operands: []operand{pod}},
 	Land:        {name: "land", operands: []operand{pod}},
+
+	UpdateGroup:     {name: "update-group", operands: []operand{group}},
+	AddComposite:    {name: "add-composite", operands: []operand{group}, options: []option{priority, parent}, finish: finishNested},
+	UpdateComposite: {name: "update-composite", operands: []operand{group}},
+	DeleteComposite: {name: "delete-composite", operands: []operand{group}},
 }
 
 var opWords = func() words[Op] {
@@ -103,6 +112,16 @@ func Ops() []Op {
 		ops[i] = Op(i)
 	}
 	return ops
+}
+
+func finishAdd(s *Step) error    { return checkBeside(s.Pod, s.Group) }
+func finishNested(s *Step) error { return checkBeside(s.Group, s.Parent) }
+
+func finishEvent(s *Step) error {
+	if s.Plugins != 0 && s.Pod == "" {
+		return errors.New("by needs only, to say for which pod that plugin's hint answers Queue")
+	}
+	return nil
 }
 
 func finishUpdate(s *Step) error {

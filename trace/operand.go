@@ -16,6 +16,7 @@ const noNode = "none"
 var (
 	pod   = name("pod", func(s *Step) *string { return &s.Pod })
 	group = name("group", func(s *Step) *string { return &s.Group })
+	above = name("group", func(s *Step) *string { return &s.Parent })
 	node  = name("node", func(s *Step) *string { return &s.Node })
 
 	nodeOrNone = operand{
@@ -29,8 +30,8 @@ var (
 		write: func(s *Step) string { return cmp.Or(s.Node, noNode) },
 	}
 	event = operand{
-		what:  "node or quota",
-		read:  func(s *Step, word string) (err error) { s.Trigger, err = eventWords.parse(word); return err },
+		what:  "node, quota or pod",
+		read:  func(s *Step, word string) (err error) { s.Trigger, err = parseEvent(word); return err },
 		write: func(s *Step) string { return s.Trigger.String() },
 	}
 	duration = operand{
@@ -48,7 +49,7 @@ var (
 func name(kind string, field func(*Step) *string) operand {
 	return operand{
 		what:  "a " + kind,
-		read:  func(s *Step, word string) error { *field(s) = word; return checkName(kind, word) },
+		read:  func(s *Step, word string) (err error) { *field(s), err = parseName(kind, word); return err },
 		write: func(s *Step) string { return *field(s) },
 	}
 }

@@ -1,13 +1,14 @@
 package trace
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 
 	"github.com/queueconform/queueconform/internal/spelling"
 )
 
-// option is a word that may follow a step's operands. One that ends in = takes a value.
+// option is a word that may follow a step's operands. One that ends in = takes a value, and an empty one is its value alone.
 type option struct {
 	word string
 	read func(s *Step, value string) error
@@ -20,8 +21,13 @@ var (
 	waiting   = flag("wait", func(s *Step) *bool { return &s.Wait })
 	exclusive = flag("exclusive", func(s *Step) *bool { return &s.Exclusive })
 
-	inGroup = option{"group=", group.read, func(s *Step) []string { return once(s.Group != "", s.Group) }}
-	onlyPod = option{"only=", pod.read, func(s *Step) []string { return once(s.Pod != "", s.Pod) }}
+	secondProfile = flag("second-profile", func(s *Step) *bool { return &s.SecondProfile })
+
+	furtherPod = option{"", readOther, func(s *Step) []string { return s.Others }}
+	exceptPod  = option{"except=", readOther, furtherPod.write}
+	parent     = option{"parent=", above.read, func(s *Step) []string { return once(s.Parent != "", s.Parent) }}
+	inGroup    = option{"group=", group.read, func(s *Step) []string { return once(s.Group != "", s.Group) }}
+	onlyPod    = option{"only=", pod.read, func(s *Step) []string { return once(s.Pod != "", s.Pod) }}
 
 	noRejector = option{"error", erring.read, func(s *Step) []string { return once(s.Plugins == 0, "") }}
 
@@ -76,6 +82,15 @@ var (
 		},
 		write: func(s *Step) []string { return s.Pending.Names() },
 	}
+	byPlugin = option{
+		word: "by=",
+		read: func(s *Step, value string) error {
+			plugin, err := pluginWords.parse(value)
+			s.Plugins |= plugin.Set()
+			return err
+		},
+		write: func(s *Step) []string { return s.Plugins.Names() },
+	}
 	hintError = option{
 		word: "hint=",
 		read: func(s *Step, value string) error {
@@ -88,6 +103,15 @@ var (
 		write: func(s *Step) []string { return once(s.Error, "error") },
 	}
 )
+
+func readOther(s *Step, word string) error {
+	if word == "and" {
+		return errors.New(`"and" cannot name a further pod, since it joins two steps`)
+	}
+	other, err := parseName("pod", word)
+	s.Others = append(s.Others, other)
+	return err
+}
 
 func flag(word string, field func(*Step) *bool) option {
 	return option{

@@ -47,7 +47,10 @@ func (f syntax) readOption(step *Step, arg string) error {
 	}
 	var valid []string
 	for _, option := range f.options {
-		if option.word == word {
+		switch option.word {
+		case "":
+			return option.read(step, arg)
+		case word:
 			return option.read(step, value)
 		}
 		valid = append(valid, option.word)
@@ -68,18 +71,6 @@ func readWords(s *Step, words []string) error {
 		}
 	}
 	s.Words = words
-	return nil
-}
-
-var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
-
-func checkName(kind, name string) error {
-	if kind == "node" && name == noNode {
-		return fmt.Errorf("%q cannot name a node; \"nominated=\" alone clears a nomination", noNode)
-	}
-	if !validName.MatchString(name) {
-		return fmt.Errorf("%s cannot name a %s: use up to 63 letters, digits, - and _", quote(name), kind)
-	}
 	return nil
 }
 

@@ -7,7 +7,7 @@ import (
 
 // annotation is what reports print after a step: an arrow, the word (drain),
 // or the columns of a replay, which start with a pod's place or a gauge.
-var annotation = regexp.MustCompile(`(\s(<-|←)|←|\s\(drain\)|\s\s[\w-]+:\s).*`)
+var annotation = regexp.MustCompile(`(\s(<-|←)|←|\s\(drain\)|\s\s[\w/-]+:\s).*`)
 
 // gaugeColumn is where a replay's gauges start if it shows no pod. In an expect line those would be claims.
 var gaugeColumn = regexp.MustCompile(`\s\s(plugin\.\w+|[\w-]+\.(active|backoff|unschedulable|gated|incomplete|pending))[={].*`)

@@ -58,7 +58,7 @@ func (s Plugins) String() string { return strings.Join(s.Names(), " ") }
 // Trigger is a kind of event that a plugin can register for.
 type Trigger uint8
 
-// The triggers: two cluster events, three changes to the pod itself, and one to another pod.
+// The triggers: two cluster events, three changes to the pod itself, and two to another pod.
 const (
 	NodeEvent Trigger = iota
 	QuotaEvent
@@ -67,12 +67,22 @@ const (
 	GatesRemoved
 	// NodeFreed is that a pod has left a node, or stopped reserving it. Only a target that declares FreedNodeWakes is given it.
 	NodeFreed
+	// PodEvent is that some other scheduler's pod has come to a node. Only a target that declares PodEvents is given it.
+	PodEvent
 )
 
 var (
-	triggerWords = words[Trigger]{"trigger", []string{"node", "quota", "label", "toleration", "gates-removed", "node-freed"}}
-	eventWords   = words[Trigger]{"event", triggerWords.names[:LabelChange]}
+	triggerWords = words[Trigger]{"trigger", []string{"node", "quota", "label", "toleration", "gates-removed", "node-freed", "pod"}}
+	eventWords   = words[uint8]{"event", []string{"node", "quota", "pod"}}
 )
+
+// parseEvent reads one of the triggers that an Event step can raise.
+func parseEvent(word string) (Trigger, error) {
+	if _, err := eventWords.parse(word); err != nil {
+		return 0, err
+	}
+	return triggerWords.parse(word)
+}
 
 func (t Trigger) String() string { return triggerWords.name(t) }
 
@@ -87,6 +97,8 @@ func (t Trigger) Plugins() Plugins {
 		return AffinityPlugin.Set() | HoldPlugin.Set()
 	case TolerationChange, NodeFreed:
 		return FitPlugin.Set()
+	case PodEvent:
+		return AffinityPlugin.Set()
 	default:
 		return GatesPlugin.Set()
 	}

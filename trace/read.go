@@ -201,10 +201,13 @@ func (r *reader) readTurn(words []string) error {
 }
 
 func (r *reader) checkLimits(step Step) error {
-	for _, name := range [][2]string{{"pod", step.Pod}, {"group", step.Group}, {"node", step.Node}} {
+	for _, name := range [][2]string{{"pod", step.Pod}, {"group", step.Group}, {"group", step.Parent}, {"node", step.Node}} {
 		if name[1] != "" {
 			r.names[name] = true
 		}
+	}
+	for _, other := range step.Others {
+		r.names[[2]string{"pod", other}] = true
 	}
 	switch {
 	case len(r.trace.Steps) > maxSteps:

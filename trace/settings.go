@@ -61,10 +61,16 @@ const (
 	PopFromBackoff  Feature = "SchedulerPopFromBackoffQ"
 	GenericWorkload Feature = "GenericWorkload"
 	PublishNode     Feature = "NominatedNodeNameForExpectation"
+	// CompositeGroups is on only if GenericWorkload is too.
+	CompositeGroups Feature = "CompositePodGroup"
+	PreHints        Feature = "SchedulerPreQueueingHints"
+	AsyncCalls      Feature = "SchedulerAsyncAPICalls"
 )
 
 // KnownFeatures returns the feature gates that the model knows and a trace can fix.
-func KnownFeatures() []Feature { return []Feature{PopFromBackoff, GenericWorkload, PublishNode} }
+func KnownFeatures() []Feature {
+	return []Feature{PopFromBackoff, GenericWorkload, PublishNode, CompositeGroups, PreHints, AsyncCalls}
+}
 
 // Features says of some feature gates whether they are on.
 type Features map[Feature]bool

@@ -10,10 +10,11 @@ type Step struct {
 	// Changes is what Add gives the pod, or Update does to it.
 	Changes Changes
 	// Plugins are those that rejected the pod in a Fail. With none, the attempt erred.
+	// For an Event with a Pod they are the only ones whose hints skip the other pods, if there are any.
 	Plugins Plugins
 	// Pending are those among Plugins whose wake skips backoff.
 	Pending Plugins
-	// Trigger is NodeEvent or QuotaEvent, for an Event.
+	// Trigger is NodeEvent, QuotaEvent or PodEvent, for an Event.
 	Trigger Trigger
 	// Outcome is the result that EndGroup reports.
 	Outcome Outcome
@@ -27,11 +28,17 @@ type Step struct {
 	SetsPriority bool
 	// Nominates makes a Fail end with a nomination: to Node if Changes has Nominated, and else to the published node.
 	Nominates bool
-	// Priority is that of the pod in an Add or such an Update, or of the group in an AddGroup.
+	// SecondProfile makes an Add give its pod to the scheduler's other profile.
+	SecondProfile bool
+	// Priority is that of the pod in an Add or such an Update, or of the group in an AddGroup or an AddComposite.
 	Priority int32
 	// Pod is the pod that the step is about. For an Event it is the only pod
 	// whose hints do not answer Skip, if it is set.
 	Pod string
+	// Others are the further pods of an Activate, or those for which the pre-check of an Event fails.
+	Others []string
+	// Parent is the composite group that holds the Group of an AddGroup or an AddComposite, if any does.
+	Parent string
 	// Group is the group that an Add joins, or that a group step is about.
 	Group string
 	// Node is the node of a Nominate, an Assume or a change of Nominated. Empty clears a nomination.

@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	v1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/queueconform/queueconform/impl"
@@ -18,11 +17,13 @@ import (
 func Target() target.Target {
 	return target.Target{
 		New:    newQueue,
-		Traits: target.Traits{LateFailures: true, FreedNodeWakes: true},
+		Traits: target.Traits{LateFailures: true, FreedNodeWakes: true, PodEvents: true, Namespaces: true, Profiles: true},
 		Features: map[trace.Feature]target.FeatureGate{
 			trace.PopFromBackoff:  {Default: true},
 			trace.PublishNode:     {Default: true},
 			trace.GenericWorkload: {},
+			trace.CompositeGroups: {},
+			trace.PreHints:        {},
 		},
 	}
 }
@@ -34,9 +35,8 @@ var eventKinds = [...]impl.EventKind{
 	trace.TolerationChange: impl.PodTolerationChanged,
 	trace.GatesRemoved:     impl.PodGatesRemoved,
 	trace.NodeFreed:        impl.NodeFreed,
+	trace.PodEvent:         "PodAssigned",
 }
-
-var results = [...]impl.Result{trace.Succeeded: impl.Scheduled, trace.Rejected: impl.Rejected, trace.Errored: impl.Erred}
 
 type queue struct{ inner *impl.Queue }
 
@@ -53,15 +53,27 @@ func newQueue(cfg target.Config) (target.Queue, error) {
 	if cfg.Features[trace.GenericWorkload] {
 		opts.GroupOf = func(pod *v1.Pod) string { return pod.Labels[target.GroupLabel] }
 	}
-	for _, p := range cfg.Plugins {
-		hints := map[impl.EventKind]impl.Hint{}
-		for _, trigger := range p.Triggers {
-			hints[eventKinds[trigger]] = p.Hint
+	signers := map[string]func(*v1.Pod) string{}
+	for _, profile := range cfg.Profiles {
+		signers[profile.Name] = profile.Sign
+		for _, p := range profile.Plugins {
+			opts.Plugins = append(opts.Plugins, pluginOf(p, profile.Name, cfg.Features[trace.PreHints]))
 		}
-		opts.Plugins = append(opts.Plugins, impl.Plugin{Name: p.Name, PreEnqueue: p.Gate, Hints: hints})
 	}
+	opts.Sign = func(pod *v1.Pod) string { return signers[pod.Spec.SchedulerName](pod) }
 	q, err := impl.New(opts)
 	return queue{q}, err
+}
+
+func pluginOf(p target.Plugin, profile string, preHints bool) impl.Plugin {
+	plugin := impl.Plugin{Name: p.Name, Profile: profile, PreEnqueue: p.Gate, Hints: map[impl.EventKind]impl.Hint{}}
+	for _, trigger := range p.Triggers {
+		plugin.Hints[eventKinds[trigger]] = p.Hint
+	}
+	if preHints && p.PreHint != nil {
+		plugin.PreHint = func(event impl.Event) ([]types.NamespacedName, error) { return p.PreHint(event.Object) }
+	}
+	return plugin
 }
 
 func (q queue) Add(pod *v1.Pod) error       { q.inner.Set(pod); return nil }
@@ -71,9 +83,23 @@ func (q queue) Withdraw(pod *v1.Pod) error  { q.inner.Delete(pod); return nil }
 func (q queue) Activate(pod *v1.Pod) error  { q.inner.Activate(pod); return nil }
 func (q queue) Close()                      { q.inner.Close() }
 
-func (q queue) Notify(event target.Event) error {
-	q.inner.Notify(impl.Event{Kind: eventKinds[event.Trigger], Object: &event.Object})
+func (q queue) ActivateAll(pods []*v1.Pod) error {
+	q.inner.ActivateAll(pods)
 	return nil
+}
+
+func (q queue) Notify(event target.Event) error {
+	q.inner.Notify(eventOf(event))
+	return nil
+}
+
+func (q queue) NotifyIf(event target.Event, check func(*v1.Pod) bool) error {
+	q.inner.NotifyIf(eventOf(event), check)
+	return nil
+}
+
+func eventOf(event target.Event) impl.Event {
+	return impl.Event{Kind: eventKinds[event.Trigger], Object: &event.Object}
 }
 
 func (q queue) Nominate(pod *v1.Pod, node string) error {
@@ -90,12 +116,9 @@ func (q queue) Pop() (*target.Attempt, error) {
 		return nil, err
 	case popped.Group.Name == "":
 		return q.attempt(popped.Pods[0]), nil
+	default:
+		return q.groupAttempt(popped), nil
 	}
-	group := &target.Attempt{End: func(o trace.Outcome) error { return q.inner.EndGroup(popped.Group, results[o]) }}
-	for _, pod := range popped.Pods {
-		group.Members = append(group.Members, q.attempt(pod))
-	}
-	return group, nil
 }
 
 func (q queue) attempt(pod *v1.Pod) *target.Attempt {
@@ -124,18 +147,4 @@ func (q queue) Bind(pod *v1.Pod) error {
 		return q.inner.BindingFailed(pod)
 	}
 	return q.Add(pod)
-}
-
-func (q queue) AddGroup(name string, priority int32) error {
-	q.inner.AddGroup(groupKey(name), priority)
-	return nil
-}
-
-func (q queue) DeleteGroup(name string) error {
-	q.inner.DeleteGroup(groupKey(name))
-	return nil
-}
-
-func groupKey(name string) types.NamespacedName {
-	return types.NamespacedName{Namespace: metav1.NamespaceDefault, Name: name}
 }

@@ -26,7 +26,7 @@ func (q queue) List() []target.Member {
 	list := q.inner.List()
 	members := make([]target.Member, len(list))
 	for i, s := range list {
-		members[i] = target.Member{Name: s.Pod.Name, Place: places[s.Place], Gate: s.Gate, Generation: s.Pod.Generation}
+		members[i] = target.Member{Name: target.NameOf(s.Pod), Place: places[s.Place], Gate: s.Gate, Generation: s.Pod.Generation}
 		if onNode(s) {
 			members[i].Node = s.Node
 		}
@@ -36,7 +36,7 @@ func (q queue) List() []target.Member {
 
 func (q queue) InFlight() (names []string) {
 	for _, pod := range q.inner.InFlight() {
-		names = append(names, pod.Name)
+		names = append(names, target.NameOf(pod))
 	}
 	return names
 }
@@ -44,7 +44,7 @@ func (q queue) InFlight() (names []string) {
 func (q queue) Nominees(node string) (names []string) {
 	for _, s := range q.inner.OnNode(node) {
 		if !onNode(s) {
-			names = append(names, s.Pod.Name)
+			names = append(names, target.NameOf(s.Pod))
 		}
 	}
 	return names

@@ -1,10 +1,11 @@
-//go:build !kube137 && !scheduler && !plugins
+//go:build (kube134 || kube135 || kube136) && !scheduler && !plugins
 
 package conformance
 
 import (
 	v1 "k8s.io/api/core/v1"
 	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/backend/queue"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
 	"github.com/queueconform/queueconform/target"
@@ -33,4 +34,10 @@ func (a *adapter) Pop() (*target.Attempt, error) {
 		return nil, err
 	}
 	return a.attempt(info), err
+}
+
+func preCheckOf(check func(*v1.Pod) bool) queue.PreEnqueueCheck { return check }
+
+func hintFunction(plugin string, r fwk.ClusterEventWithHint) *queue.QueueingHintFunction {
+	return &queue.QueueingHintFunction{PluginName: plugin, QueueingHintFn: r.QueueingHintFn}
 }

@@ -1,10 +1,11 @@
-//go:build kube137 && !scheduler && !plugins
+//go:build !kube134 && !kube135 && !kube136 && !scheduler && !plugins
 
 package conformance
 
 import (
 	v1 "k8s.io/api/core/v1"
 	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/backend/queue"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
 	"github.com/queueconform/queueconform/target"
@@ -25,10 +26,6 @@ func (a *adapter) requeueAndNominate(info *framework.QueuedPodInfo, nominating *
 
 func (a *adapter) delete(pod *v1.Pod) { a.queue.Delete(a.logger, pod) }
 
-func (a *adapter) requeue(info *framework.QueuedPodInfo) error {
-	return a.queue.AddUnschedulablePodIfNotPresent(a.logger, info, a.queue.SchedulingCycle())
-}
-
 func (a *adapter) Pop() (*target.Attempt, error) {
 	switch entity, err := a.queue.Pop(a.logger); popped := entity.(type) {
 	case *framework.QueuedPodInfo:
@@ -46,19 +43,19 @@ func (a *adapter) groupAttempt(group *framework.QueuedPodGroupInfo) *target.Atte
 	attempt := &target.Attempt{End: func(outcome trace.Outcome) error {
 		return a.queue.AddAttemptedPodGroupIfNeeded(a.logger, group, a.queue.SchedulingCycle(), fwk.NewStatus(groupCodes[outcome]))
 	}}
-	group.ForEachPodInfo(func(member *framework.QueuedPodInfo) bool {
+	for _, member := range membersOf(group) {
 		attempt.Members = append(attempt.Members, a.attempt(member))
-		return true
-	})
+	}
+	attempt.Groups = treeOf(group.PodGroupInfo)
 	return attempt
 }
 
 func (a *adapter) AddGroup(name string, priority int32) error {
-	a.queue.AddPodGroup(a.logger, podGroup(name, &priority))
-	return nil
+	return a.AddNested(target.Group{Name: name, Priority: priority})
 }
 
-func (a *adapter) DeleteGroup(name string) error {
-	a.queue.DeletePodGroup(a.logger, podGroup(name, nil))
-	return nil
+func (a *adapter) DeleteGroup(name string) error { return a.DeleteNested(target.Group{Name: name}) }
+
+func hintFunction(plugin string, r fwk.ClusterEventWithHint) *queue.QueueingHintFunction {
+	return &queue.QueueingHintFunction{PluginName: plugin, QueueingHintFn: r.QueueingHintFn, PreQueueingHintFn: r.PreQueueingHintFn}
 }

@@ -11,7 +11,11 @@ import (
 )
 
 func queueTarget() target.Target {
-	return target.Target{New: newAdapter, Features: featureGates(), Traits: target.Traits{LateFailures: true, FailNominates: true}}
+	return target.Target{
+		New:      newAdapter,
+		Features: featureGates(),
+		Traits:   target.Traits{LateFailures: true, FailNominates: true, PodEvents: true, Namespaces: true, Profiles: true},
+	}
 }
 
 func TestConform(t *testing.T) { props.Check(t, queueTarget()) }

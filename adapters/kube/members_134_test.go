@@ -1,4 +1,4 @@
-//go:build !kube137 && !plugins
+//go:build (kube134 || kube135 || kube136) && !plugins
 
 package conformance
 

@@ -1,4 +1,4 @@
-//go:build kube137 && !plugins
+//go:build !kube134 && !kube135 && !kube136 && !plugins
 
 package conformance
 
@@ -6,6 +6,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	scheduling "k8s.io/api/scheduling/v1beta1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/queueconform/queueconform/target"
 )
@@ -21,9 +22,29 @@ func native(pod *v1.Pod) *v1.Pod {
 	return &member
 }
 
-func podGroup(name string, priority *int32) *scheduling.PodGroup {
+func podGroup(g target.Group) *scheduling.PodGroup {
 	return &scheduling.PodGroup{
-		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name},
-		Spec:       scheduling.PodGroupSpec{Priority: priority},
+		ObjectMeta: metaOf(g),
+		Spec:       scheduling.PodGroupSpec{Priority: &g.Priority, ParentCompositePodGroupName: parentOf(g)},
 	}
+}
+
+func metaOf(g target.Group) metav1.ObjectMeta {
+	key := target.KeyOf(g.Name)
+	return metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name, Generation: g.Generation}
+}
+
+func parentOf(g target.Group) *string {
+	if g.Parent == "" {
+		return nil
+	}
+	return ptr.To(target.KeyOf(g.Parent).Name)
+}
+
+func groupOf(object metav1.Object, composite bool, parent *string, priority *int32) target.Group {
+	g := target.Group{Name: target.NameOf(object), Composite: composite, Priority: ptr.Deref(priority, 0), Generation: object.GetGeneration()}
+	if parent != nil {
+		g.Parent = target.NameOf(&metav1.ObjectMeta{Namespace: object.GetNamespace(), Name: *parent})
+	}
+	return g
 }

@@ -45,9 +45,14 @@ func (p plugin) registrations(pod fwk.EventResource) (list []fwk.ClusterEventWit
 		trace.TolerationChange: {Resource: pod, ActionType: fwk.UpdatePodToleration},
 		trace.GatesRemoved:     {Resource: pod, ActionType: fwk.UpdatePodSchedulingGatesEliminated},
 		trace.NodeFreed:        {Resource: fwk.Pod, ActionType: fwk.Delete},
+		trace.PodEvent:         {Resource: fwk.Pod, ActionType: fwk.Add},
 	}
 	for _, trigger := range p.cast.Triggers {
-		list = append(list, fwk.ClusterEventWithHint{Event: events[trigger], QueueingHintFn: p.hint})
+		r := fwk.ClusterEventWithHint{Event: events[trigger], QueueingHintFn: p.hint}
+		if trigger == trace.NodeEvent || trigger == trace.QuotaEvent {
+			p.addPreHint(&r)
+		}
+		list = append(list, r)
 	}
 	return list
 }
@@ -65,4 +70,13 @@ func (p plugin) hint(_ klog.Logger, pod *v1.Pod, before, changed any) (fwk.Queue
 		return fwk.Queue, err
 	}
 	return fwk.QueueSkip, err
+}
+
+// byName returns some pods as a plugin hands them to Activate.
+func byName(pods []*v1.Pod) map[string]*v1.Pod {
+	named := map[string]*v1.Pod{}
+	for _, pod := range pods {
+		named[target.NameOf(pod)] = native(pod)
+	}
+	return named
 }

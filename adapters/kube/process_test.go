@@ -48,6 +48,9 @@ func prepareProcess(features trace.Features) error {
 		return nil
 	}
 	gates := map[string]bool{}
+	if on, exists := features[trace.CompositeGroups]; exists {
+		gates["TopologyAwareWorkloadScheduling"] = on // The gate depends on it.
+	}
 	for name, on := range features {
 		gates[string(name)] = on
 	}

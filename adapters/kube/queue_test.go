@@ -8,11 +8,12 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/informers"
 	listers "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
-	"k8s.io/klog/v2"
+	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/backend/queue"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/queuesort"
@@ -32,17 +33,18 @@ var idleInformers = informers.NewSharedInformerFactory(nil, 0)
 
 // The adapter flushes the recorder itself, so its own interval is longer than any trace.
 const (
-	recorderBuffer   = 16
+	recorderBuffer   = target.MostCalls
 	recorderInterval = 30 * 24 * time.Hour
 )
+
+// someNode is where a pod is bound if the trace does not say.
+const someNode = "some.node"
 
 // adapter makes the calls that the scheduler's event handlers and scheduling loop would.
 type adapter struct {
 	*observer
-	logger klog.Logger
 	// store stands for the pod informer's cache, which nominations consult.
 	store        cache.Indexer
-	recorder     *metrics.MetricAsyncRecorder
 	stopRecorder context.CancelFunc
 }
 
@@ -51,33 +53,40 @@ func newAdapter(cfg target.Config) (target.Queue, error) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	a := &adapter{
-		logger:       newLogger(cfg),
-		store:        cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil),
-		recorder:     metrics.NewMetricsAsyncRecorder(recorderBuffer, recorderInterval, ctx.Done()),
-		stopRecorder: stop,
-	}
-	gates, hints := map[string]preEnqueuePlugin{}, queue.QueueingHintMap{}
-	for _, p := range cfg.Plugins {
-		if p.Gate != nil {
-			gates[p.Name] = plugin{p}
-		}
-		for _, r := range (plugin{p}).registrations(ownPod) {
-			hints[r.Event] = append(hints[r.Event], &queue.QueueingHintFunction{PluginName: p.Name, QueueingHintFn: r.QueueingHintFn})
-		}
-	}
-	a.observer = newObserver(newQueue(
+	a := &adapter{store: cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil), stopRecorder: stop}
+	recorder := metrics.NewMetricsAsyncRecorder(recorderBuffer, recorderInterval, ctx.Done())
+	signers := withSigners(cfg.Profiles)
+	options := append(withPlugins(cfg.Profiles),
 		queue.WithClock(cfg.Clock),
 		queue.WithPodInitialBackoffDuration(cfg.Settings.InitialBackoff),
 		queue.WithPodMaxBackoffDuration(cfg.Settings.MaxBackoff),
 		queue.WithPodMaxInUnschedulablePodsDuration(cfg.Settings.MaxUnschedulable),
 		queue.WithPodLister(listers.NewPodLister(a.store)),
-		queue.WithPreEnqueuePluginMap(map[string]map[string]preEnqueuePlugin{v1.DefaultSchedulerName: gates}),
-		queue.WithQueueingHintMapPerProfile(queue.QueueingHintMapPerProfile{v1.DefaultSchedulerName: hints}),
-		withRecorder(a.recorder),
-	))
+		queue.WithPluginMetricsSamplePercent(100),
+		withRecorder(recorder),
+	)
+	resetCalls()
+	a.observer = newObserver(cfg, newQueue(append(options, signers...)...), recorder)
+	a.signs = len(signers) > 0
 	a.queue.Run(a.logger)
 	return a, nil
+}
+
+func withPlugins(profiles []target.Profile) []queue.Option {
+	allGates, allHints := map[string]map[string]preEnqueuePlugin{}, queue.QueueingHintMapPerProfile{}
+	for _, profile := range profiles {
+		gates, hints := map[string]preEnqueuePlugin{}, queue.QueueingHintMap{}
+		for _, p := range profile.Plugins {
+			if p.Gate != nil {
+				gates[p.Name] = plugin{p}
+			}
+			for _, r := range (plugin{p}).registrations(ownPod) {
+				hints[r.Event] = append(hints[r.Event], hintFunction(p.Name, r))
+			}
+		}
+		allGates[profile.Name], allHints[profile.Name] = gates, hints
+	}
+	return []queue.Option{queue.WithPreEnqueuePluginMap(allGates), queue.WithQueueingHintMapPerProfile(allHints)}
 }
 
 func (a *adapter) Close() {
@@ -87,33 +96,64 @@ func (a *adapter) Close() {
 }
 
 func (a *adapter) Add(pod *v1.Pod) error {
+	pod = native(pod)
 	err := a.store.Add(pod)
-	a.add(native(pod))
+	a.add(pod)
 	return err
 }
 
 func (a *adapter) Update(old, pod *v1.Pod) error {
+	pod = native(pod)
 	err := a.store.Update(pod)
-	a.update(native(old), native(pod))
+	a.update(native(old), pod)
 	return err
 }
 
-func (a *adapter) Delete(pod *v1.Pod) error {
-	err := a.store.Delete(pod)
+// Delete is also how the queue hears that a pod is bound. Such a pod stays in the informer's cache.
+func (a *adapter) Delete(pod *v1.Pod) (err error) {
+	if stored := a.stored(pod); stored == nil || stored.Spec.NodeName == "" {
+		err = a.store.Delete(pod)
+	}
 	a.delete(native(pod))
 	return err
 }
 
-func (a *adapter) Activate(pod *v1.Pod) error {
-	a.queue.Activate(a.logger, map[string]*v1.Pod{pod.Name: native(pod)})
+func (a *adapter) stored(pod *v1.Pod) *v1.Pod {
+	if stored, exists, _ := a.store.Get(pod); exists && stored.(*v1.Pod).UID == pod.UID { // A pod has a key.
+		return stored.(*v1.Pod)
+	}
 	return nil
 }
 
-func (a *adapter) Notify(event target.Event) error {
-	if event.Trigger == trace.NodeEvent {
-		a.queue.MoveAllToActiveOrBackoffQueue(a.logger, nodeEvent, nil, &v1.Node{ObjectMeta: event.Object}, nil)
-	} else {
-		a.queue.MoveAllToActiveOrBackoffQueue(a.logger, quotaEvent, nil, &storagev1.StorageClass{ObjectMeta: event.Object}, nil)
+func (a *adapter) done(pod *v1.Pod) {
+	a.queue.Done(pod.UID)
+	if stored := a.stored(pod); stored != nil {
+		bound := *stored
+		bound.Spec.NodeName = someNode
+		_ = a.store.Update(&bound) // A pod has a key.
+	}
+}
+
+func (a *adapter) Activate(pod *v1.Pod) error { return a.ActivateAll([]*v1.Pod{pod}) }
+
+func (a *adapter) ActivateAll(pods []*v1.Pod) error {
+	a.queue.Activate(a.logger, byName(pods))
+	return nil
+}
+
+func (a *adapter) Notify(event target.Event) error { return a.NotifyIf(event, nil) }
+
+func (a *adapter) NotifyIf(event target.Event, check func(*v1.Pod) bool) error {
+	raise := func(kind fwk.ClusterEvent, changed metav1.Object) {
+		a.queue.MoveAllToActiveOrBackoffQueue(a.logger, kind, nil, changed, preCheckOf(check))
+	}
+	switch event.Trigger {
+	case trace.NodeEvent:
+		raise(nodeEvent, &v1.Node{ObjectMeta: event.Object})
+	case trace.QuotaEvent:
+		raise(quotaEvent, &storagev1.StorageClass{ObjectMeta: event.Object})
+	default:
+		raise(framework.EventAssignedPodAdd, &v1.Pod{ObjectMeta: event.Object, Spec: v1.PodSpec{NodeName: someNode}})
 	}
 	return nil
 }
@@ -130,13 +170,9 @@ func (a *adapter) Nominate(pod *v1.Pod, node string) error {
 func (a *adapter) attempt(popped *framework.QueuedPodInfo) *target.Attempt {
 	pod := popped.Pod
 	return &target.Attempt{
-		Pod: pod,
-		Done: func() {
-			a.queue.Done(pod.UID)
-			a.recorder.FlushMetrics()
-		},
+		Pod:  pod,
+		Done: func() { a.done(pod) },
 		Fail: func(f target.Failure) (err error) {
-			defer a.recorder.FlushMetrics()
 			info := popped
 			if f.Nomination == nil || !sharesRecord {
 				info = popped.DeepCopy()

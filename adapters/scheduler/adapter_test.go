@@ -79,19 +79,29 @@ func (a *adapter) Delete(pod *v1.Pod) error {
 	return nil
 }
 
+// bystanders is the namespace of the pods that only events are about. No trace can name it.
+const bystanders = "by.standers"
+
 func (a *adapter) Notify(event target.Event) error {
 	unique := strconv.FormatInt(a.events.Add(1), 10)
 	changed := event.Object
-	if event.Trigger == trace.QuotaEvent {
+	switch event.Trigger {
+	case trace.QuotaEvent:
 		changed.Name = unique
 		return a.api.create(storagev1.SchemeGroupVersion.WithResource("storageclasses"), &storagev1.StorageClass{ObjectMeta: changed})
+	case trace.PodEvent:
+		changed.Namespace, changed.Name = bystanders, unique
+		return a.api.create(podResource, &v1.Pod{ObjectMeta: changed, Spec: v1.PodSpec{NodeName: elsewhere}})
+	default:
+		changed.Name, changed.Labels = elsewhere, map[string]string{"event": unique}
+		return a.api.update(nodeResource, &v1.Node{ObjectMeta: changed})
 	}
-	changed.Name, changed.Labels = elsewhere, map[string]string{"event": unique}
-	return a.api.update(nodeResource, &v1.Node{ObjectMeta: changed})
 }
 
-func (a *adapter) Activate(pod *v1.Pod) error {
-	a.scheduler.Profiles[v1.DefaultSchedulerName].Activate(newLogger(a.cfg), map[string]*v1.Pod{pod.Name: native(pod)})
+func (a *adapter) Activate(pod *v1.Pod) error { return a.ActivateAll([]*v1.Pod{pod}) }
+
+func (a *adapter) ActivateAll(pods []*v1.Pod) error {
+	a.scheduler.Profiles[v1.DefaultSchedulerName].Activate(a.logger, byName(pods))
 	return nil
 }
 
@@ -150,7 +160,10 @@ func (a *adapter) List() []target.Member {
 	dump := a.scheduler.Cache.Dump()
 	for node, info := range dump.Nodes {
 		for _, placed := range info.GetPods() {
-			member := target.Member{Name: placed.GetPod().Name, Place: trace.Bound, Node: node}
+			if placed.GetPod().Namespace == bystanders {
+				continue
+			}
+			member := target.Member{Name: target.NameOf(placed.GetPod()), Place: trace.Bound, Node: node}
 			if dump.AssumedPods.Has(string(placed.GetPod().UID)) {
 				member.Place = trace.Assumed
 			}

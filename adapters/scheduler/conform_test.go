@@ -21,7 +21,7 @@ func schedulerTarget() target.Target {
 		Features: featureGates(),
 		Traits: target.Traits{
 			InFlightLimit: 1, WholeSeconds: true, LateFailures: true, FreedNodeWakes: true, WholeGroups: true,
-			FailClearsNomination: true, FailKeepsPublished: failKeepsPublished,
+			FailClearsNomination: true, FailKeepsPublished: failKeepsPublished, PodEvents: true, Namespaces: true, Profiles: true,
 		},
 	}
 }

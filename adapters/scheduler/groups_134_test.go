@@ -1,4 +1,4 @@
-//go:build !kube137
+//go:build kube134 || kube135 || kube136
 
 package conformance
 

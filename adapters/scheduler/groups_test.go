@@ -1,4 +1,4 @@
-//go:build kube137
+//go:build !kube134 && !kube135 && !kube136
 
 package conformance
 
@@ -17,21 +17,37 @@ import (
 
 var groupResource = scheduling.SchemeGroupVersion.WithResource("podgroups")
 
-func (a *adapter) AddGroup(name string, priority int32) error {
-	group := podGroup(name, &priority)
+func basicGroup(g target.Group) *scheduling.PodGroup {
+	group := podGroup(g)
 	group.Spec.SchedulingPolicy.Basic = &scheduling.BasicSchedulingPolicy{}
-	return a.api.create(groupResource, group)
+	return group
+}
+
+func (a *adapter) AddGroup(name string, priority int32) error {
+	return a.api.create(groupResource, basicGroup(target.Group{Name: name, Priority: priority}))
+}
+
+func (a *adapter) UpdateGroup(g target.Group) error {
+	return a.api.edit(groupResource, podGroup(g), func(before object) (object, error) {
+		next := clone(before)
+		next.SetGeneration(g.Generation)
+		return next, nil
+	})
 }
 
 func (a *adapter) DeleteGroup(name string) error {
-	if group := a.api.find(groupResource, "", name); group != nil {
+	key := target.KeyOf(name)
+	if group := a.api.find(groupResource, key.Namespace, key.Name); group != nil {
 		a.api.remove(groupResource, group)
 	}
 	return nil
 }
 
-// groups holds the members that the last turn of the scheduling loop has popped, if it popped a group.
-type groups struct{ members []*v1.Pod }
+// groups holds what the last turn of the scheduling loop has popped, if it popped a group.
+type groups struct {
+	members []*v1.Pod
+	tree    []target.Group
+}
 
 // followGroups starts the informer of groups, and has each pop note its members.
 func (in *instance) followGroups(factory informers.SharedInformerFactory) {
@@ -43,10 +59,10 @@ func (in *instance) followGroups(factory informers.SharedInformerFactory) {
 		entity, err := pop(logger)
 		in.groups.members = nil
 		if group, ok := entity.(*framework.QueuedPodGroupInfo); ok {
-			group.ForEachPodInfo(func(member *framework.QueuedPodInfo) bool {
+			in.groups.tree = treeOf(group.PodGroupInfo)
+			for _, member := range membersOf(group) {
 				in.groups.members = append(in.groups.members, member.Pod)
-				return true
-			})
+			}
 		}
 		return entity, err
 	}
@@ -58,7 +74,7 @@ func (in *instance) groupAttempt(first *v1.Pod, ended <-chan struct{}) *target.A
 	if len(in.groups.members) == 0 {
 		return nil
 	}
-	attempt := &target.Attempt{End: func(outcome trace.Outcome) error {
+	attempt := &target.Attempt{Groups: in.groups.tree, End: func(outcome trace.Outcome) error {
 		for member := first; ; {
 			in.verdicts <- in.verdictOn(member, outcome)
 			select {

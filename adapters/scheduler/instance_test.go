@@ -4,24 +4,18 @@ import (
 	"context"
 	"reflect"
 	"sync"
-	"sync/atomic"
 	"testing/synctest"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/pkg/scheduler"
-	"k8s.io/kubernetes/pkg/scheduler/apis/config"
-	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
-	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
 	"k8s.io/kubernetes/pkg/scheduler/metrics"
 
 	"github.com/queueconform/queueconform/target"
-	"github.com/queueconform/queueconform/trace"
 )
 
 // resync is longer than any trace. With none at all, the informers of 1.34 wait
@@ -43,9 +37,6 @@ type instance struct {
 	landings map[string]chan struct{}
 	// loop is full during a turn of the scheduling loop.
 	loop chan struct{}
-
-	recorder *metrics.MetricAsyncRecorder
-	readings atomic.Int64
 }
 
 // start runs the informers and the queue, but not the scheduling loop: a pop is one turn of that.
@@ -55,19 +46,20 @@ func start(cfg target.Config, api *apiServer) (*instance, error) {
 	in.ctx, in.cancel = context.WithCancel(klog.NewContext(context.Background(), logger))
 	client := slowClient{api.client(in.ctx), &in.stalling}
 	factory := informers.NewSharedInformerFactory(client, resync)
-	profile, registry := profileOf(cfg.Plugins, in.script)
+	profiles, registry := profilesOf(cfg.Profiles, in.script)
 	var err error
 	in.scheduler, err = scheduler.New(withoutMetrics{in.ctx}, client, factory, nil,
 		func(string) recorder { return &events.FakeRecorder{} },
-		scheduler.WithProfiles(profile),
+		scheduler.WithProfiles(profiles...),
 		scheduler.WithFrameworkOutOfTreeRegistry(registry),
 		scheduler.WithParallelism(1),
 		scheduler.WithPodInitialBackoffSeconds(int64(cfg.Settings.InitialBackoff/time.Second)),
 		scheduler.WithPodMaxBackoffSeconds(int64(cfg.Settings.MaxBackoff/time.Second)),
 		scheduler.WithPodMaxInUnschedulablePodsDuration(cfg.Settings.MaxUnschedulable),
 	)
+	var recorder *metrics.MetricAsyncRecorder
 	if err == nil {
-		in.recorder, err = unexported[*metrics.MetricAsyncRecorder](reflect.ValueOf(in.scheduler.Profiles[v1.DefaultSchedulerName]), "metricsRecorder")
+		recorder, err = unexported[*metrics.MetricAsyncRecorder](reflect.ValueOf(in.scheduler.Profiles[v1.DefaultSchedulerName]), "metricsRecorder")
 	}
 	if err != nil {
 		in.cancel()
@@ -75,7 +67,7 @@ func start(cfg target.Config, api *apiServer) (*instance, error) {
 	}
 	in.scheduler.StopEverything = in.ctx.Done()
 	in.scheduler.FailureHandler = in.afterFailure(in.scheduler.FailureHandler)
-	in.observer = newObserver(in.scheduler.SchedulingQueue)
+	in.observer = newObserver(cfg, in.scheduler.SchedulingQueue, recorder)
 	in.startInformers(factory)
 	in.queue.Run(logger)
 	if dispatcher := in.scheduler.APIDispatcher; dispatcher != nil {
@@ -116,24 +108,4 @@ func (in *instance) stop() {
 	}
 	in.queue.Close()
 	synctest.Wait()
-}
-
-// profileOf returns a profile of the cast alone, with the real sort and the real binder.
-func profileOf(cast []target.Plugin, s *script) (config.KubeSchedulerProfile, frameworkruntime.Registry) {
-	enable := func(set *config.PluginSet, name string) { set.Enabled = append(set.Enabled, config.Plugin{Name: name}) }
-	plugins, registry := &config.Plugins{}, frameworkruntime.Registry{}
-	enable(&plugins.QueueSort, names.PrioritySort)
-	enable(&plugins.Bind, names.DefaultBinder)
-	enable(&plugins.PreFilter, trace.FitPlugin.String())
-	enable(&plugins.PreBind, trace.FitPlugin.String())
-	enable(&plugins.PostBind, trace.FitPlugin.String())
-	for _, p := range cast {
-		//nolint:unparam // The registry fixes the signature.
-		registry[p.Name] = func(context.Context, runtime.Object, handle) (anyPlugin, error) { return scripted{plugin{p}, s}, nil }
-		enable(&plugins.Filter, p.Name)
-		if p.Gate != nil {
-			enable(&plugins.PreEnqueue, p.Name)
-		}
-	}
-	return config.KubeSchedulerProfile{SchedulerName: v1.DefaultSchedulerName, Plugins: plugins}, registry
 }

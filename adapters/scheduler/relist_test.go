@@ -7,6 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/queueconform/queueconform/target"
 )
 
 // Relist hands the pod informer a fresh list, as its reflector does after a broken watch. The reflector
@@ -18,7 +20,9 @@ func (a *adapter) Relist() error {
 	}
 	a.api.breakWatch()
 	pods, version := a.api.list(podResource, "")
-	slices.SortFunc(pods, func(a, b runtime.Object) int { return cmp.Compare(a.(object).GetName(), b.(object).GetName()) })
+	slices.SortFunc(pods, func(a, b runtime.Object) int {
+		return cmp.Compare(target.NameOf(a.(object)), target.NameOf(b.(object)))
+	})
 	items := make([]any, len(pods)) // An informer's queue takes no other type.
 	for i, pod := range pods {
 		items[i] = pod

@@ -11,14 +11,16 @@ import (
 	"k8s.io/client-go/kubernetes/fake"
 	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	podv1 "k8s.io/kubernetes/pkg/api/v1/pod"
+
+	"github.com/queueconform/queueconform/target"
 )
 
 // Stall holds only the patch of this failure. If that has nothing to change, there is none.
 func (a *adapter) Stall(pod *v1.Pod) error {
-	landing := make(chan struct{})
-	a.landings[pod.Name] = landing
-	a.stalling.Store(pod.Name, landing)
-	defer a.stalling.Delete(pod.Name)
+	name, landing := target.NameOf(pod), make(chan struct{})
+	a.landings[name] = landing
+	a.stalling.Store(target.KeyOf(name), landing)
+	defer a.stalling.Delete(target.KeyOf(name))
 	err := a.Bind(pod)
 	synctest.Wait()
 	return err
@@ -30,8 +32,8 @@ func (a *adapter) Unscheduled() (names []string) {
 	for _, o := range a.api.all(podResource) {
 		pod := o.(*v1.Pod)
 		_, scheduled := podv1.GetPodCondition(&pod.Status, v1.PodScheduled)
-		if pod.Spec.NodeName != "" && (scheduled == nil || scheduled.Status != v1.ConditionTrue) {
-			names = append(names, pod.Name)
+		if pod.Spec.NodeName != "" && pod.Namespace != bystanders && (scheduled == nil || scheduled.Status != v1.ConditionTrue) {
+			names = append(names, target.NameOf(pod))
 		}
 	}
 	return names
@@ -40,7 +42,7 @@ func (a *adapter) Unscheduled() (names []string) {
 // slowClient lets a patch of a pod wait on its way. A reactor could not, since a fake client takes one call at a time.
 type slowClient struct {
 	*fake.Clientset
-	// stalling maps the name of a pod to the channel that its next patch waits on.
+	// stalling maps the key of a pod to the channel that its next patch waits on.
 	stalling *sync.Map
 }
 
@@ -51,7 +53,8 @@ type slowCore struct {
 
 type slowPods struct {
 	corev1.PodInterface
-	stalling *sync.Map
+	namespace string
+	stalling  *sync.Map
 }
 
 func (c slowClient) CoreV1() corev1.CoreV1Interface {
@@ -59,11 +62,11 @@ func (c slowClient) CoreV1() corev1.CoreV1Interface {
 }
 
 func (c slowCore) Pods(namespace string) corev1.PodInterface {
-	return slowPods{c.CoreV1Interface.Pods(namespace), c.stalling}
+	return slowPods{c.CoreV1Interface.Pods(namespace), namespace, c.stalling}
 }
 
 func (p slowPods) Patch(ctx context.Context, name string, kind types.PatchType, patch []byte, options metav1.PatchOptions, subresources ...string) (*v1.Pod, error) {
-	if landing, stalls := p.stalling.LoadAndDelete(name); stalls {
+	if landing, stalls := p.stalling.LoadAndDelete(types.NamespacedName{Namespace: p.namespace, Name: name}); stalls {
 		select {
 		case <-landing.(chan struct{}):
 		case <-ctx.Done():

@@ -2,7 +2,11 @@
 // the plugins that a queue is given both ask here, so they cannot disagree.
 package cast
 
-import "github.com/queueconform/queueconform/trace"
+import (
+	"cmp"
+
+	"github.com/queueconform/queueconform/trace"
+)
 
 // Gates are the plugins that run at PreEnqueue. The others only reject.
 const Gates trace.Plugins = 1<<trace.GatesPlugin | 1<<trace.HoldPlugin | 1<<trace.QuotaPlugin
@@ -29,6 +33,14 @@ func (p Pod) Closed() (closed trace.Plugins) {
 	return closed
 }
 
-// Skips reports whether every hint answers Skip for a pod, on a cluster event
-// that is only for the pod called only. With no such name, the event is for all.
-func Skips(only, pod string) bool { return only != "" && only != pod }
+// Skipping returns the plugins whose hints answer Skip for a pod, on a cluster event that is only
+// for the pod called only: some, or with none given all. With no such name, the event is for every pod.
+func Skipping(only string, some trace.Plugins, pod string) trace.Plugins {
+	if only == "" || only == pod {
+		return 0
+	}
+	return cmp.Or(some, trace.Cast)
+}
+
+// Narrowing are the plugins that have a pre-queueing hint.
+const Narrowing trace.Plugins = 1<<trace.FitPlugin | 1<<trace.QuotaPlugin

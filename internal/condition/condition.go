@@ -66,6 +66,9 @@ const (
 	RestartedPublished
 	NodeHeld
 	NodeFree
+	PreCheckFailed
+	ActivatedSeveral
+	TreePopped
 )
 
 var conditions = [...]struct{ rule, text string }{
@@ -127,6 +130,9 @@ var conditions = [...]struct{ rule, text string }{
 	RestartedPublished:   {"binding/published", "a restart finds a published node"},
 	NodeHeld:             {"binding/reserved", "a pod asks for a node that another holds"},
 	NodeFree:             {"binding/reserved", "a pod asks for a free node"},
+	PreCheckFailed:       {"membership/wake", "a pre-check turns an event away from a parked pod"},
+	ActivatedSeveral:     {"membership/activate", "several pods are activated in one call"},
+	TreePopped:           {"group/entry", "the members of several groups are popped together"},
 }
 
 // Rule returns the name of the rule that the condition exercises.

@@ -8,5 +8,5 @@ import "github.com/queueconform/queueconform/trace"
 const (
 	Places   = trace.Bound + 1
 	Plugins  = trace.QuotaPlugin + 1
-	Triggers = trace.NodeFreed + 1
+	Triggers = trace.PodEvent + 1
 )

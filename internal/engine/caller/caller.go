@@ -56,12 +56,16 @@ type Threads interface {
 	Racing() bool
 }
 
-// New returns a caller with no queue yet. It adds the cast and the cluster to the configuration.
+// New returns a caller with no queue yet. It adds the cluster to the configuration, and the cast to each profile that it names.
 func New(tgt target.Target, config target.Config, threads Threads) *Caller {
-	c := &Caller{Cluster: newCluster(), Plugins: newPlugins(threads.Yield), target: tgt}
+	nameOf := namingOf(tgt.Traits)
+	c := &Caller{Cluster: newCluster(nameOf), Plugins: newPlugins(threads.Yield, nameOf), target: tgt}
 	c.Given.shared = tgt.Traits.Keys != nil
 	c.Popper = &Popper{threads: threads, cluster: c.Cluster, wholeGroups: tgt.Traits.WholeGroups}
-	config.Plugins, config.Publish = c.Plugins.all(tgt.Traits), c.Cluster.publish
+	for i, profile := range config.Profiles {
+		config.Profiles[i] = c.Plugins.profile(profile.Name, tgt.Traits)
+	}
+	config.Plugins, config.Publish = config.Profiles[0].Plugins, c.Cluster.publish
 	config.Lookup, config.Pods = c.Cluster.cache.lookup, c.Cluster.cache.list
 	config.Yield = threads.Yield
 	if keys := tgt.Traits.Keys; keys != nil && keys.SweptTimers {
@@ -109,7 +113,7 @@ func (c *Caller) Close() Call {
 // Restart replaces the queue with a new one, and tells it of every group and pod.
 func (c *Caller) Restart() error {
 	c.Restarts++
-	c.Popper.attempts = nil
+	c.Popper.attempts, c.Popper.EndGroup, c.Popper.Pops = nil, nil, 0
 	if scheduler, ok := c.Queue.(target.Scheduler); ok {
 		c.Popper.running = nil
 		return scheduler.Restart()
@@ -121,12 +125,13 @@ func (c *Caller) Restart() error {
 		return nil // The trace ends here, with a pop that Close did not release.
 	}
 	c.Popper.running = nil
+	clear(c.Plugins.Answers.counts[:])
 	if err := c.Open(); err != nil {
 		return err
 	}
 	var errs []error
-	for group, priority := range c.Cluster.Groups {
-		errs = append(errs, c.Queue.(target.Grouper).AddGroup(group, priority))
+	for _, group := range c.Cluster.Groups.sorted() {
+		errs = append(errs, c.AddGroup(group))
 	}
 	for _, pod := range c.Cluster.schedulable() {
 		errs = append(errs, c.Queue.Add(c.Given.Copy(pod)))

@@ -14,8 +14,8 @@ import (
 
 // Cluster plays the API server: it makes the objects that the target is given.
 type Cluster struct {
-	// Groups holds the priority of each group that exists.
-	Groups map[string]int32
+	Groups Groups
+	NameOf naming
 
 	records map[string]*record
 	// inOrder holds the records by the first use of their names.
@@ -42,12 +42,25 @@ type incarnation struct {
 	generation int64
 }
 
-func newCluster() *Cluster {
-	return &Cluster{Groups: map[string]int32{}, records: map[string]*record{}, assumed: map[string]*v1.Pod{}}
+func newCluster(nameOf naming) *Cluster {
+	return &Cluster{Groups: Groups{}, NameOf: nameOf, records: map[string]*record{}, assumed: map[string]*v1.Pod{}}
 }
 
-// Latest returns the latest version of the last pod of that name, which may be deleted.
-func (c *Cluster) Latest(name string) *v1.Pod { return c.records[name].latest() }
+// Latest returns the latest version of the last pod of that name, which may be deleted. It is nil if there never was one.
+func (c *Cluster) Latest(name string) *v1.Pod {
+	if rec := c.records[name]; rec != nil {
+		return rec.latest()
+	}
+	return nil
+}
+
+// Empty reports whether there is no pod to schedule, and no group.
+func (c *Cluster) Empty() bool {
+	for range c.Live {
+		return false
+	}
+	return len(c.Groups) == 0
+}
 
 func (r *record) latest() *v1.Pod {
 	if r.published.Load() != nil {
@@ -60,14 +73,14 @@ func (r *record) latest() *v1.Pod {
 
 // Exists reports whether the pod of which this is a version has not been deleted.
 func (c *Cluster) Exists(pod *v1.Pod) bool {
-	rec := c.records[pod.Name]
+	rec := c.records[c.NameOf(pod)]
 	return rec != nil && rec.exists && rec.object.UID == pod.UID
 }
 
 // Refreshed returns the latest version of a pod, unless it was deleted.
 func (c *Cluster) Refreshed(pod *v1.Pod) *v1.Pod {
 	if c.Exists(pod) {
-		return c.Latest(pod.Name)
+		return c.Latest(c.NameOf(pod))
 	}
 	return pod
 }
@@ -115,7 +128,7 @@ func (c *Cluster) Withdraw(name string) *v1.Pod {
 }
 
 // Assume remembers the node that a pod is being bound to.
-func (c *Cluster) Assume(pod *v1.Pod, node string) { c.assumed[pod.Name] = withNode(pod, node) }
+func (c *Cluster) Assume(pod *v1.Pod, node string) { c.assumed[c.NameOf(pod)] = withNode(pod, node) }
 
 // Bind returns the pod that ends a binding: with its node after success, and without after an error.
 func (c *Cluster) Bind(name string, failed bool) *v1.Pod {
@@ -134,7 +147,7 @@ func (c *Cluster) Bind(name string, failed bool) *v1.Pod {
 func (c *Cluster) Published() (list []observation.Nominee) {
 	for pod := range c.Live {
 		if pod.Spec.NodeName == "" && pod.Status.NominatedNodeName != "" {
-			list = append(list, observation.Nominee{Pod: pod.Name, Node: pod.Status.NominatedNodeName})
+			list = append(list, observation.Nominee{Pod: c.NameOf(pod), Node: pod.Status.NominatedNodeName})
 		}
 	}
 	return list
@@ -143,13 +156,13 @@ func (c *Cluster) Published() (list []observation.Nominee) {
 // publish is how the target writes a pod's status.nominatedNodeName.
 func (c *Cluster) publish(pod *v1.Pod, node string) {
 	if c.Exists(pod) {
-		c.records[pod.Name].published.Store(&node)
+		c.records[c.NameOf(pod)].published.Store(&node)
 	}
 }
 
 // identify returns an object of the suite's own, with the UID of the pod that a queue returned.
 func (c *Cluster) identify(returned *v1.Pod) *v1.Pod {
-	if rec := c.records[returned.Name]; rec != nil {
+	if rec := c.records[c.NameOf(returned)]; rec != nil {
 		for _, past := range slices.Backward(rec.incarnations) {
 			// An adapter that has only a key may leave the generation out.
 			if past.generation <= returned.Generation || returned.Generation == 0 {
@@ -182,6 +195,6 @@ func (c *Cluster) Live(yield func(*v1.Pod) bool) {
 // schedulable returns what a restarted scheduler would list, oldest first.
 func (c *Cluster) schedulable() []*v1.Pod {
 	return slices.SortedFunc(c.Live, func(a, b *v1.Pod) int {
-		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(c.NameOf(a), c.NameOf(b)))
 	})
 }

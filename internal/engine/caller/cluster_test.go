@@ -9,7 +9,7 @@ import (
 )
 
 func TestEachWriteIsANewVersionThatLeavesTheLastAlone(t *testing.T) {
-	c := newCluster()
+	c := newCluster((*v1.Pod).GetName)
 	_, first := c.Write(trace.Step{Op: trace.Add, Pod: "a", Priority: 1, Changes: trace.Hold})
 	old, second := c.Write(trace.Step{Op: trace.Update, Pod: "a", Changes: trace.Unhold, SetsPriority: true, Priority: 2})
 	if old != first || first.Labels[holdLabel] == "" || *first.Spec.Priority != 1 {
@@ -21,7 +21,7 @@ func TestEachWriteIsANewVersionThatLeavesTheLastAlone(t *testing.T) {
 }
 
 func TestAPoppedPodIsKnownByItsGeneration(t *testing.T) {
-	c := newCluster()
+	c := newCluster((*v1.Pod).GetName)
 	c.Write(trace.Step{Op: trace.Add, Pod: "a"})
 	c.Write(trace.Step{Op: trace.Update, Pod: "a", Changes: trace.Label})
 	c.Delete("a")

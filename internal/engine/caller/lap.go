@@ -10,6 +10,7 @@ import (
 type Lap struct {
 	target.Queue
 	popper  *Popper
+	pod     string
 	failure target.Failure
 	// over says that the batch has ended, so that a later pod is the pop's alone.
 	over atomic.Bool
@@ -22,7 +23,7 @@ func (c *Caller) StartLap(pod string, failure target.Failure) (*Lap, Call) {
 	if latest := c.Cluster.cache.lookup(pod); latest != nil {
 		failure.Pod = c.Given.Copy(latest)
 	}
-	lap := &Lap{Queue: c.Queue, popper: c.Popper, failure: failure}
+	lap := &Lap{Queue: c.Queue, popper: c.Popper, pod: pod, failure: failure}
 	return lap, c.Popper.Start(lap)
 }
 
@@ -37,7 +38,7 @@ func (l *Lap) Pop() (*target.Attempt, error) {
 }
 
 func (l *Lap) concerns(a *target.Attempt) bool {
-	return a != nil && a.Pod != nil && a.Fail != nil && l.failure.Pod != nil && a.Pod.Name == l.failure.Pod.Name
+	return a != nil && a.Pod != nil && a.Fail != nil && l.failure.Pod != nil && l.popper.cluster.NameOf(a.Pod) == l.pod
 }
 
 // End follows the collection of the pop. It reports whether the attempt was failed, and with what error.
@@ -47,6 +48,6 @@ func (l *Lap) End() (failed bool, err error) {
 	if result == nil {
 		return false, nil
 	}
-	l.popper.End(l.failure.Pod.Name)
+	l.popper.End(l.pod)
 	return true, *result
 }

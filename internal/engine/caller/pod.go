@@ -1,6 +1,7 @@
 package caller
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -14,21 +15,46 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
+// SecondProfile is the spec.schedulerName of a pod that is not the default profile's.
+const SecondProfile = "second-scheduler"
+
+// naming returns the name by which the trace knows a pod.
+type naming func(*v1.Pod) string
+
+// namingOf reads the namespace only if the adapter has said that it keeps it.
+func namingOf(traits target.Traits) naming {
+	if traits.Namespaces {
+		return func(pod *v1.Pod) string { return target.NameOf(pod) }
+	}
+	return (*v1.Pod).GetName
+}
+
+// Signature returns what a pod's own profile signs it with.
+func Signature(pod *v1.Pod) string { return signature(pod.Spec.SchedulerName, pod) }
+
+// signature changes with the labels and the tolerations, which a plugin could read.
+func signature(profile string, pod *v1.Pod) string {
+	return profile + " label=" + cmp.Or(pod.Labels["version"], "0") + " tolerations=" + strconv.Itoa(len(pod.Spec.Tolerations))
+}
+
 // newPod returns the version before the first of a pod. The serial number makes UIDs sort by creation.
 func newPod(step trace.Step, serial int, generation int64) *v1.Pod {
-	priority := step.Priority
+	priority, key := step.Priority, target.KeyOf(step.Pod)
 	pod := &v1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace:         metav1.NamespaceDefault,
-			Name:              step.Pod,
-			UID:               types.UID(strconv.Itoa(1e6 + serial)[1:] + "-" + step.Pod),
+			Namespace:         key.Namespace,
+			Name:              key.Name,
+			UID:               types.UID(strconv.Itoa(1e6 + serial)[1:] + "-" + key.Name),
 			Generation:        generation,
 			CreationTimestamp: metav1.Now(),
 		},
 		Spec: v1.PodSpec{SchedulerName: v1.DefaultSchedulerName, Priority: &priority},
 	}
 	if step.Group != "" {
-		pod.Labels = map[string]string{target.GroupLabel: step.Group}
+		pod.Labels = map[string]string{target.GroupLabel: target.KeyOf(step.Group).Name}
+	}
+	if step.SecondProfile {
+		pod.Spec.SchedulerName = SecondProfile
 	}
 	return pod
 }

@@ -16,8 +16,10 @@ import (
 
 // Popper plays the scheduling loop: it pops, and holds the attempts until steps end them.
 type Popper struct {
-	// EndGroup closes the attempt of the last group popped.
+	// EndGroup closes the attempt of the last group popped. It is nil unless that is open.
 	EndGroup func(trace.Outcome) error
+	// Pops counts those that have returned pods.
+	Pops int64
 
 	threads  Threads
 	cluster  *Cluster
@@ -90,6 +92,8 @@ func (p *Popper) Collect(epoch time.Time) (seen *observation.Pop, err error) {
 	p.running = nil
 	seen = &observation.Pop{At: pop.at.Sub(epoch), Err: pop.err}
 	if pop.err == nil && pop.attempt != nil {
+		p.Pops++
+		seen.Groups = pop.attempt.Groups
 		seen.Versions, err = p.open(pop.attempt)
 	}
 	return seen, err
@@ -108,7 +112,7 @@ func (p *Popper) open(popped *target.Attempt) (versions []model.Version, err err
 		if a == nil || a.Pod == nil || a.Fail == nil && !withGroup {
 			return nil, errors.New("the adapter's Pop returned an Attempt without its Pod or its Fail; set both")
 		}
-		versions = append(versions, model.Version{Name: a.Pod.Name, Generation: a.Pod.Generation})
+		versions = append(versions, model.Version{Name: p.cluster.NameOf(a.Pod), Generation: a.Pod.Generation})
 		p.attempts = append(p.attempts, Attempt{a, p.cluster.identify(a.Pod), withGroup})
 	}
 	return versions, nil
@@ -116,7 +120,7 @@ func (p *Popper) open(popped *target.Attempt) (versions []model.Version, err err
 
 // End removes and returns the oldest open attempt of that name.
 func (p *Popper) End(name string) Attempt {
-	i := slices.IndexFunc(p.attempts, func(a Attempt) bool { return a.Object.Name == name })
+	i := slices.IndexFunc(p.attempts, func(a Attempt) bool { return p.cluster.NameOf(a.Object) == name })
 	a := p.attempts[i]
 	p.attempts = slices.Delete(p.attempts, i, i+1)
 	return a
@@ -142,7 +146,7 @@ func (p *Popper) Busy() bool { return len(p.attempts) > 0 }
 // InFlight returns the pod's name for each open attempt.
 func (p *Popper) InFlight() (names []string) {
 	for _, a := range p.attempts {
-		names = append(names, a.Object.Name)
+		names = append(names, p.cluster.NameOf(a.Object))
 	}
 	return names
 }

@@ -89,20 +89,27 @@ func incomingCounter() func(*Pass) {
 			return
 		}
 		p.Checked(1)
-		check := func(pool trace.Place, last, entered, now float64) {
-			switch want := last + entered; {
-			case now < last:
-				p.Report("fell", "incoming."+pool.String(), "at least "+number(want), number(now))
-			case now < want:
-				p.Report("missed", "incoming."+pool.String(), "at least "+number(want), number(now))
+		checkIncoming(last, p.After.Listing.Entered(p.Before.Listing), *now, func(pool trace.Place, want, got float64, fell bool) {
+			symptom := "missed"
+			if fell {
+				symptom = "fell"
 			}
-		}
-		entered := p.After.Listing.Entered(p.Before.Listing)
-		check(trace.Active, last.Active, entered.Active, now.Active)
-		check(trace.Backoff, last.Backoff, entered.Backoff, now.Backoff)
-		check(trace.Unschedulable, last.Parked, entered.Parked, now.Parked)
+			p.Report(symptom, "incoming."+pool.String(), "at least "+number(want), number(got))
+		})
 		last = *now
 	}
+}
+
+// checkIncoming calls short for each counter that has risen by less than what has entered its pool.
+func checkIncoming(last, entered, now observation.Incoming, short func(pool trace.Place, want, got float64, fell bool)) {
+	check := func(pool trace.Place, last, entered, now float64) {
+		if now < last+entered {
+			short(pool, last+entered, now, now < last)
+		}
+	}
+	check(trace.Active, last.Active, entered.Active, now.Active)
+	check(trace.Backoff, last.Backoff, entered.Backoff, now.Backoff)
+	check(trace.Unschedulable, last.Parked, entered.Parked, now.Parked)
 }
 
 func inFlightGauge(p *Pass) {

@@ -2,6 +2,8 @@ package check
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/model"
@@ -29,7 +31,7 @@ var (
 		},
 		State: func(p *Pass) {
 			for i := range p.Pods {
-				if pod := &p.Pods[i]; pod.Place == trace.Pending && p.Model.OpenGroup() != pod.Group {
+				if pod := &p.Pods[i]; pod.Place == trace.Pending && p.Model.OpenGroup() != pod.Record.Root {
 					p.Report("stranded", "pod "+pod.Name, "in its group's entry", "pending")
 				}
 			}
@@ -44,17 +46,53 @@ var (
 		Precedence: Cause,
 		Pop:        func(p *Pass, pop Popped) { p.objectToPop(pop, model.WrongMembers, "wrong-members") },
 		State: func(p *Pass) {
-			pools := map[string]trace.Place{}
+			pools := map[entry]trace.Place{}
 			for i := range p.Pods {
 				pod := &p.Pods[i]
-				if pod.Group == "" || !pod.Place.Queued() {
+				if pod.Record.Root == "" || !pod.Place.Queued() {
 					continue
 				}
-				if other, ok := pools[pod.Group]; ok && other != pod.Place {
-					p.Report("split", "group "+pod.Group, "one pool", fmt.Sprintf("%s and %s", other, pod.Place))
+				if other, ok := pools[entryOf(pod)]; ok && other != pod.Place {
+					p.Report("split", "group "+pod.Record.Root, "one pool", fmt.Sprintf("%s and %s", other, pod.Place))
 				}
-				pools[pod.Group] = pod.Place
+				pools[entryOf(pod)] = pod.Place
 			}
 		},
 	}
+	GroupObject = &Rule{
+		Name:     "group/object",
+		Sentence: "A pop returns the latest version of its group, and of just the groups below it.",
+		Symptoms: []string{"stale", "wrong-tree"},
+		Needs:    profile.Groups | profile.GroupUpdates,
+		Pop:      groupObject,
+	}
 )
+
+func groupObject(p *Pass, pop Popped) {
+	if len(pop.Versions) == 0 || pop.Objection != nil || p.Model.OpenGroup() == "" {
+		return
+	}
+	p.Checked(1)
+	want := p.Model.OpenTree()
+	got := slices.SortedFunc(slices.Values(pop.Groups), func(a, b model.Group) int { return strings.Compare(a.String(), b.String()) })
+	sameGroup := func(a, b model.Group) bool { return a.Name == b.Name && a.Composite == b.Composite }
+	switch {
+	case !slices.EqualFunc(want, got, sameGroup):
+		p.Report("wrong-tree", "pop", fmt.Sprint(want), fmt.Sprint(got))
+	case !slices.Equal(want, got):
+		p.Report("stale", "pop", fmt.Sprint(want), fmt.Sprint(got))
+	}
+}
+
+// entry tells apart what a pool counts as one: a pod alone, or the members of a tree.
+type entry struct {
+	pod, root string
+	composite bool
+}
+
+func entryOf(pod *model.Pod) entry {
+	if pod.Group == "" {
+		return entry{pod: pod.Name}
+	}
+	return entry{root: pod.Record.Root, composite: pod.Record.Composite}
+}

@@ -105,6 +105,7 @@ func (j *Judge) calls(replies []observation.Reply) []finding.Violation {
 // Popped is what a pop returned, and why the model cannot accept that, if it cannot.
 type Popped struct {
 	Versions  []model.Version
+	Groups    []model.Group
 	Objection *model.Objection
 }
 
@@ -112,9 +113,9 @@ func (j *Judge) pop(pop *observation.Pop) []finding.Violation {
 	if pop.Err != nil {
 		return j.calls([]observation.Reply{{Op: trace.Pop, Err: pop.Err}})
 	}
-	popped := Popped{pop.Versions, j.pass.Model.Popped(pop.Versions)}
+	popped := Popped{pop.Versions, pop.Groups, j.pass.Model.Popped(pop.Versions)}
 	for _, rule := range onPop {
-		if rule.Invariant || !j.invariants {
+		if (rule.Invariant || !j.invariants) && (rule != GroupObject || j.asks(rule)) {
 			rule.Pop(j.pass.asking(rule), popped)
 		}
 	}

@@ -69,9 +69,10 @@ const (
 // all lists the rules as reports do.
 var all = numbered(
 	OnePlace, InFlight, Gates, Wake, Activate,
-	PendingGauge, PluginGauge, IncomingCounter, InFlightGauge,
+	PendingGauge, PluginGauge, IncomingCounter, InFlightGauge, EntryGauge, ProfileGauge, CallCounter, Summary,
 	PopOrder, Latest, Backoff, Timeout, PopReturns, Drain, CloseReleases,
-	Nomination, GroupMember, GroupEntry, CountedOnce, Published, Scheduled, Reserved,
+	Nomination, GroupMember, GroupEntry, GroupObject, CountedOnce, Published, Scheduled, Reserved,
+	Lookup, Signature, History, Flushed, Freed,
 	PluginWake, Unchanged, Outcome, DataRace, Panic, Hang, Leak, Error, Expect,
 )
 

@@ -21,6 +21,7 @@ func (r *run) drain() {
 	for _, pod := range r.judge.Model().Pods(nil) {
 		r.unblock(pod)
 	}
+	r.addParents()
 	r.finishAttempts()
 	if !r.Profile.Capabilities.Has(profile.Timeout) {
 		r.try(trace.Step{Op: trace.Event, Trigger: trace.NodeEvent})
@@ -33,6 +34,9 @@ func (r *run) drain() {
 	r.finishAttempts()
 	for r.try(trace.Step{Op: trace.Pop}) {
 		r.finishAttempts()
+	}
+	if r.Profile.Capabilities&(profile.Holding|profile.CallCounter) != 0 {
+		r.deleteAll()
 	}
 	if r.Profile.Capabilities.Has(profile.InFlightGauge) {
 		r.try(trace.Step{Op: trace.Advance, Duration: observation.RecordingDelay})
@@ -66,6 +70,30 @@ func (r *run) unblock(pod model.Pod) {
 	}
 	if pod.Group != "" {
 		r.try(trace.Step{Op: trace.AddGroup, Group: pod.Group})
+	}
+}
+
+// addParents gives a root to every tree but a cycle.
+func (r *run) addParents() {
+	for i := range r.trace.Steps {
+		if parent := r.trace.Steps[i].Parent; parent != "" {
+			r.try(trace.Step{Op: trace.AddComposite, Group: parent})
+		}
+	}
+}
+
+// deleteAll leaves the queue nothing to remember.
+func (r *run) deleteAll() {
+	for _, pod := range r.judge.Model().Pods(nil) {
+		r.try(trace.Step{Op: trace.Delete, Pod: pod.Name})
+	}
+	for _, step := range r.record.first(r.record.taken) {
+		switch step.Op {
+		case trace.AddGroup:
+			r.try(trace.Step{Op: trace.DeleteGroup, Group: step.Group})
+		case trace.AddComposite:
+			r.try(trace.Step{Op: trace.DeleteComposite, Group: step.Group})
+		}
 	}
 }
 

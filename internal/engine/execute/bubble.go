@@ -9,6 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	v1 "k8s.io/api/core/v1"
+
 	"github.com/queueconform/queueconform/internal/engine/caller"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
@@ -63,10 +65,20 @@ func newExecutor(setup Setup) *Executor {
 	e := &Executor{threads: &threads{schedule: schedule{seed: setup.Trace.Schedule}}}
 	nodes := nodesOf(setup.Trace)
 	config := target.Config{Settings: setup.Trace.Settings, Features: setup.Trace.Features, Scheduler: setup.Scheduler, Nodes: nodes, Log: e.log.add}
+	config.Profiles = profilesOf(setup.Trace)
 	e.caller = caller.New(setup.Target, config, e.threads)
 	e.caller.Own = setup.Own
 	e.observer = observer{caller: e.caller, nodes: slices.Concat(nodes, []string{""})}
+	e.observer.accountant = accountant{caller: e.caller, twoProfiles: len(config.Profiles) > 1, cleared: true}
 	return e
+}
+
+func profilesOf(t trace.Trace) []target.Profile {
+	profiles := []target.Profile{{Name: v1.DefaultSchedulerName}}
+	if slices.ContainsFunc(t.Steps, func(s trace.Step) bool { return s.SecondProfile }) {
+		profiles = append(profiles, target.Profile{Name: caller.SecondProfile})
+	}
+	return profiles
 }
 
 func nodesOf(t trace.Trace) (nodes []string) {
@@ -103,6 +115,8 @@ func (b *bubble) play(script func(*Executor)) {
 	}
 	time.Sleep(time.Until(time.Now().Add(time.Second - 1).Truncate(time.Second)))
 	b.epoch = time.Now()
+	synctest.Wait()
+	b.threads.guard(b.observer.accountant.open)
 	b.threads.toScript()
 	script(b.Executor)
 }

@@ -19,7 +19,8 @@ type observer struct {
 	// nodes are those of the trace and "", under which no cleared nomination may be filed.
 	nodes []string
 
-	listing observation.Listing
+	accountant accountant
+	listing    observation.Listing
 	// quietSince is when the last attempt ended, or zero while one is open.
 	// Unread says that the gauge of in-flight events has not been read since.
 	quietSince time.Time
@@ -29,7 +30,10 @@ type observer struct {
 }
 
 // forget starts afresh, for a new queue.
-func (o *observer) forget() { *o = observer{caller: o.caller, nodes: o.nodes} }
+func (o *observer) forget() {
+	*o = observer{caller: o.caller, nodes: o.nodes, accountant: o.accountant}
+	o.accountant.listing = nil
+}
 
 // observe reads the pools, the nodes and the gauges that count pods.
 func (o *observer) observe() *observation.Observation {
@@ -113,7 +117,9 @@ func (o *observer) inFlight() []string {
 func (o *observer) observeAll() *observation.Observation {
 	earlier := o.listing
 	seen := o.observe()
-	if q, ok := o.caller.Queue.(target.IncomingCounter); ok && seen.Listing.Entered(earlier) != (observation.Incoming{}) {
+	entered := seen.Listing.Entered(earlier) != observation.Incoming{}
+	seen.Accounts = o.accountant.read(seen, entered)
+	if q, ok := o.caller.Queue.(target.IncomingCounter); ok && entered {
 		active, backoff, parked := q.Incoming()
 		seen.Incoming = &observation.Incoming{Active: active, Backoff: backoff, Parked: parked}
 	}

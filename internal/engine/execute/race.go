@@ -27,6 +27,7 @@ type Batch struct {
 func (e *Executor) Race(b Batch) (outcome observation.Outcome) {
 	e.threads.toTarget()
 	defer e.threads.toScript()
+	e.caller.Plugins.Answers.Stop()
 	var calls []interleave.Call
 	var lap *caller.Lap
 	replies := make([]observation.Reply, len(b.Steps))
@@ -69,7 +70,7 @@ func (e *Executor) peek() {
 func (e *Executor) stale(pop *observation.Pop) (pods []observation.Stale) {
 	note := func(name string, held int64, popped bool) {
 		for pod := range e.caller.Cluster.Live {
-			if pod.Name == name && 0 < held && held < pod.Generation {
+			if target.NameOf(pod) == name && 0 < held && held < pod.Generation {
 				pods = append(pods, observation.Stale{Pod: name, Held: held, Latest: pod.Generation, Popped: popped})
 			}
 		}

@@ -31,8 +31,9 @@ func init() {
 		}},
 		Plainer: plainerFail, Rewrites: rewriteFail,
 		Templates: map[int]string{
-			1: "fail a|b|c|d |fit|affinity pending=gates|pending=hold|pending=quota",
-			6: "fail a|b|c|d fit|affinity|error nominate|nominate=none|nominate=n1|nominate=n2",
+			1:  "fail a|b|c|d |fit|affinity pending=gates|pending=hold|pending=quota",
+			6:  "fail a|b|c|d fit|affinity|error nominate|nominate=none|nominate=n1|nominate=n2",
+			17: "fail other/a|other/b fit|affinity|error",
 		},
 	}, Kind{
 		Op: trace.Done, Subject: OnePod, Overlap: InOrder,

@@ -1,6 +1,8 @@
 package kinds
 
 import (
+	"strings"
+
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/model"
@@ -31,7 +33,9 @@ func nowhere(trace.Place) bool  { return false }
 var (
 	PodNames   = [...]string{"a", "b", "c", "d", "e", "f"}
 	GroupNames = [...]string{"g", "h"}
-	nodeNames  = [...]string{"n1", "n2"}
+	// With two namespaces, each name is in both.
+	namespacedPods = [len(PodNames)]string{"a", "other/a", "b", "other/b", "c", "other/c"}
+	nodeNames      = [...]string{"n1", "n2"}
 )
 
 // Stage is what steps are drawn for.
@@ -46,6 +50,16 @@ type Stage struct {
 	LastWords []string
 	// Pods and Groups are how many of the names are in use.
 	Pods, Groups int
+	// Composites are the names of the composite groups.
+	Composites [2]string
+}
+
+// PodName returns one of the names in use.
+func (s *Stage) PodName(i int) string {
+	if s.Can.Has(profile.Namespaces) {
+		return namespacedPods[i]
+	}
+	return PodNames[i]
 }
 
 // Weight returns how often a kind of step is proposed here, or Never.
@@ -68,18 +82,22 @@ type Draft struct {
 	Pod model.Pod
 	// Variety tells apart the forms of a step that its fields do not.
 	Variety int
+	// namespace is how that pod's name starts.
+	namespace string
 }
 
 // Draw makes the draft a step of some kind, for one pod. It reports whether
 // the step applies and the target can take it.
 func (d *Draft) Draw(op trace.Op, pod string) bool {
 	kind := Of(op)
-	d.Step, d.Variety = trace.Step{Op: op}, 0
+	d.Step, d.Variety, d.namespace = trace.Step{Op: op}, 0, pod[:strings.IndexByte(pod, '/')+1]
 	switch kind.Subject {
 	case OnePod:
 		d.Step.Pod = pod
 	case OneGroup:
 		d.Step.Group = d.group()
+	case OneComposite:
+		d.Step.Group = d.composite()
 	}
 	if kind.Draw.Aim != nil {
 		kind.Draw.Aim(d)
@@ -113,10 +131,13 @@ func Flags(values ...bool) (bits uint32) {
 	return bits
 }
 
-func (d *Draft) group() string      { return GroupNames[d.IntN(d.Groups)] }
-func (d *Draft) node() string       { return Pick(d.Dice, nodeNames[0], nodeNames[0], nodeNames[1]) }
-func (d *Draft) nodeOrNone() string { return Pick(d.Dice, nodeNames[0], nodeNames[1], "") }
-func (d *Draft) priority() int32    { return Pick[int32](d.Dice, 0, 0, 0, 1, 2, -1) }
+func (d *Draft) beside(name string) string { return d.namespace + name }
+func (d *Draft) anyPod() string            { return d.PodName(d.IntN(d.Pods)) }
+func (d *Draft) group() string             { return d.beside(GroupNames[d.IntN(d.Groups)]) }
+func (d *Draft) composite() string         { return d.beside(Pick(d.Dice, d.Composites[:]...)) }
+func (d *Draft) node() string              { return Pick(d.Dice, nodeNames[0], nodeNames[0], nodeNames[1]) }
+func (d *Draft) nodeOrNone() string        { return Pick(d.Dice, nodeNames[0], nodeNames[1], "") }
+func (d *Draft) priority() int32           { return Pick[int32](d.Dice, 0, 0, 0, 1, 2, -1) }
 
 // Source makes choices. IntN returns a number from 0 to n-1, and 0 is the plainest choice.
 type Source interface{ IntN(n int) int }

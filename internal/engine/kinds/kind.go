@@ -4,13 +4,14 @@
 //
 // Each of these files enters one family in the table that [Of] reads, as the package starts:
 //
-//	pods.go      add, update, delete, withdraw
-//	attempts.go  pop, fail, done
-//	wakes.go     gate, ungate, event, activate
-//	nodes.go     nominate, assume, bind
-//	groups.go    add-group, delete-group, end-group
-//	process.go   restart, lag, catch-up, relist, close
-//	stall.go     stall, land
+//	pods.go        add, update, delete, withdraw
+//	attempts.go    pop, fail, done
+//	wakes.go       gate, ungate, event, activate
+//	nodes.go       nominate, assume, bind
+//	groups.go      add-group, update-group, delete-group, end-group
+//	composites.go  add-composite, update-composite, delete-composite
+//	process.go     restart, lag, catch-up, relist, close
+//	stall.go       stall, land
 //
 // The others have a file each. A test fails if a kind is missing or incomplete.
 package kinds
@@ -18,6 +19,7 @@ package kinds
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/queueconform/queueconform/internal/engine/caller"
 	"github.com/queueconform/queueconform/internal/engine/profile"
@@ -59,6 +61,7 @@ type Subject uint8
 const (
 	OnePod Subject = iota + 1
 	OneGroup
+	OneComposite
 	WholeQueue
 )
 
@@ -93,11 +96,16 @@ func Needs(step *trace.Step) profile.Capability {
 	if step.Concurrent || len(step.Turns) > 0 {
 		needs |= profile.Concurrency
 	}
+	if namespaced(step.Pod) || namespaced(step.Group) || slices.ContainsFunc(step.Others, namespaced) {
+		needs |= profile.Namespaces
+	}
 	if kind.OptionsNeed != nil {
 		needs |= kind.OptionsNeed(step)
 	}
 	return needs
 }
+
+func namespaced(name string) bool { return strings.IndexByte(name, '/') >= 0 }
 
 // Requeues reports whether a step hands a pod back to the queue.
 func Requeues(step trace.Step) bool {

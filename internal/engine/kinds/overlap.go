@@ -38,13 +38,22 @@ func canOverlap(a, b trace.Step, can profile.Capability) bool {
 	switch first, second := Of(a.Op).Overlap, Of(b.Op).Overlap; {
 	case first == Alone || second == Alone:
 		return false
+	case activatesAmongOthers(a, b.Pod) || activatesAmongOthers(b, a.Pod):
+		return false
 	case first == Freely || second == Freely:
 		return true
 	case a.Pod != "" || b.Pod != "":
 		return a.Pod != b.Pod || canCross(a, b, can) || canCross(b, a, can)
 	default:
-		return a.Op != b.Op || a.Group != b.Group
+		// One informer delivers the writes to a group, and the scheduling loop ends its attempt.
+		writes := a.Group != "" && a.Op != trace.EndGroup && b.Op != trace.EndGroup
+		return a.Group != b.Group || a.Op != b.Op && !writes
 	}
+}
+
+// activatesAmongOthers is for a step that would no longer apply to any of its pods if that one were gone.
+func activatesAmongOthers(s trace.Step, pod string) bool {
+	return s.Op == trace.Activate && len(s.Others) > 0 && (s.Pod == pod || slices.Contains(s.Others, pod))
 }
 
 // Crossed reports whether one of some steps writes the pod that another hands back.

@@ -15,12 +15,7 @@ import (
 func init() {
 	describe(Kind{
 		Op: trace.Add, Subject: OnePod, Overlap: InOrder,
-		OptionsNeed: func(s *trace.Step) profile.Capability {
-			if s.Group != "" {
-				return changesNeed(s.Changes) | profile.Groups | groupPriorityNeeds(s)
-			}
-			return changesNeed(s.Changes)
-		},
+		OptionsNeed: addNeeds,
 		Call: func(c *caller.Caller, s trace.Step) caller.Call {
 			_, written := c.Cluster.Write(s)
 			pod := c.Given.Copy(written)
@@ -30,6 +25,7 @@ func init() {
 			return Flags(d.Step.Changes.Has(trace.Gates|trace.Hold), d.Step.Node != "", d.Step.Group != "")
 		}},
 		Plainer: plainerAdd, Rewrites: rewriteAdd,
+		Templates: map[int]string{14: "add a|b|c|d |hold second-profile", 15: "add other/a|other/b |hold |group=other/g"},
 	}, Kind{
 		Op: trace.Update, Subject: OnePod, Overlap: BesideRequeue, Needs: profile.Updates,
 		OptionsNeed: updateNeeds,
@@ -45,9 +41,10 @@ func init() {
 		Templates: map[int]string{2: "update a|b|c|d |label " + manyPriorities()},
 	}, Kind{
 		Op: trace.Delete, Subject: OnePod, Overlap: BesideRequeue,
-		Call:     callDelete,
-		Draw:     Drawing{Weight: 2, Concerns: anywhere},
-		Rewrites: asWake,
+		Call:      callDelete,
+		Draw:      Drawing{Weight: 2, Concerns: anywhere},
+		Rewrites:  asWake,
+		Templates: map[int]string{16: "delete other/a|other/b"},
 	}, Kind{
 		Op: trace.Withdraw, Subject: OnePod, Overlap: BesideRequeue, Needs: profile.Withdrawal,
 		Call: func(c *caller.Caller, s trace.Step) caller.Call {
@@ -65,6 +62,17 @@ func changesNeed(changes trace.Changes) (needs profile.Capability) {
 	}
 	if changes.Has(trace.Nominated) {
 		needs |= profile.Nominees
+	}
+	return needs
+}
+
+func addNeeds(s *trace.Step) profile.Capability {
+	needs := changesNeed(s.Changes)
+	if s.Group != "" {
+		needs |= profile.Groups | groupPriorityNeeds(s)
+	}
+	if s.SecondProfile {
+		needs |= profile.Profiles
 	}
 	return needs
 }
@@ -108,6 +116,8 @@ func fillAdd(d *Draft) {
 		d.Step.Group = d.group()
 		levelInGroup(d)
 	}
+	// The members of a group share a scheduler.
+	d.Step.SecondProfile = d.Can.Has(profile.Profiles) && d.Step.Group == "" && d.OneIn(2)
 }
 
 // fillUpdate flips the gates that it can, since a change that changes nothing wakes nobody.
@@ -145,6 +155,7 @@ func updateForm(d *Draft) uint32 {
 
 func plainerAdd(s trace.Step, vary Vary) {
 	withLowerPriority(s, vary)
+	vary(s.SecondProfile, func(s *trace.Step) { s.SecondProfile = false })
 	vary(s.Group != "", func(s *trace.Step) { s.Group = "" })
 	vary(s.Changes.Has(trace.Hold), func(s *trace.Step) { s.Changes = s.Changes&^trace.Hold | trace.Gates })
 	withFewerChanges(s, vary)

@@ -34,9 +34,7 @@ func Resolve(p profile.Profile, t trace.Trace, fixed trace.Features) (features t
 		}
 	}
 	features = p.Defaults()
-	if needs.Has(profile.Groups) && p.Variable(trace.GenericWorkload) {
-		features[trace.GenericWorkload] = true
-	}
+	maps.Copy(features, p.Enabling(needs))
 	maps.Copy(features, fixed)
 	for feature, on := range t.Features {
 		switch gate, ok := p.Features[feature]; {
@@ -50,6 +48,9 @@ func Resolve(p profile.Profile, t trace.Trace, fixed trace.Features) (features t
 	}
 	if lack := p.Hinders(features, needs); lack != "" {
 		return nil, lack
+	}
+	if features[trace.CompositeGroups] && !features[trace.GenericWorkload] {
+		features[trace.CompositeGroups] = false
 	}
 	if exceedsInFlightLimit(p, t, features) {
 		return nil, fmt.Sprintf("the target declares an InFlightLimit of %d", p.Traits.InFlightLimit)

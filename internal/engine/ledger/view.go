@@ -163,6 +163,9 @@ func (*Ledger) Fits(trace.Step) (surely, possibly bool) { return true, true }
 // OpenGroup returns "".
 func (*Ledger) OpenGroup() string { return "" }
 
+// OpenTree returns nil.
+func (*Ledger) OpenTree() []model.Group { return nil }
+
 // Lagging reports false.
 func (*Ledger) Lagging() bool { return false }
 

@@ -75,15 +75,26 @@ func gather(t trace.Trace, message string, ofStep func(i int) (marks []Mark, idl
 	return NewSet(append(words, ofHeader(t)...))
 }
 
-// ofHeader returns the marks of a trace's feature gates and settings.
+// ofHeader returns the marks of a trace's feature gates, settings and names.
 func ofHeader(t trace.Trace) (words []string) {
 	for feature, on := range t.Features {
 		words = append(words, fmt.Sprintf("%s=%t", feature, on))
+	}
+	if hasNamesakes(t) {
+		words = append(words, "group-name=shared")
 	}
 	if t.Settings.MaxBackoff == 0 {
 		words = append(words, "max-backoff=0")
 	}
 	return words
+}
+
+// hasNamesakes reports whether a composite group has the name of one that holds pods.
+func hasNamesakes(t trace.Trace) bool {
+	return slices.ContainsFunc(t.Steps, func(composite trace.Step) bool {
+		return composite.Op == trace.AddComposite &&
+			slices.ContainsFunc(t.Steps, func(s trace.Step) bool { return s.Op == trace.AddGroup && s.Group == composite.Group })
+	})
 }
 
 // subjects returns the pods that the message names, or else the final steps, or else those that then moved.
@@ -178,7 +189,7 @@ func optionsOf(step trace.Step) (options []string) {
 			*name = nameless
 		}
 	}
-	step.Concurrent = false
+	step.Concurrent, step.Others = false, slices.Repeat([]string{nameless}, len(step.Others))
 	for _, word := range strings.Fields(step.String())[1:] {
 		if word != nameless {
 			option, _, _ := strings.Cut(word, "=")

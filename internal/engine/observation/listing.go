@@ -71,6 +71,25 @@ func (l Listing) Moves(earlier Listing, moved func(from, to trace.Place)) {
 	for len(l) > 0 && len(earlier) > 0 && l[0].Place == earlier[0].Place && l.leads(earlier[0].Name) && earlier.leads(l[0].Name) {
 		l, earlier = l[1:], earlier[1:]
 	}
+	l.pairs(earlier, func(_ string, was, is Listing) {
+		if from, to := was.chief().Place, is.chief().Place; from != to {
+			moved(from, to)
+		}
+	})
+}
+
+// Changed names the pods whose entries differ in any way from those in an earlier listing.
+func (l Listing) Changed(earlier Listing) (names []string) {
+	l.pairs(earlier, func(name string, was, is Listing) {
+		if !slices.Equal(was, is) {
+			names = append(names, name)
+		}
+	})
+	return names
+}
+
+// pairs calls visit for each name in either listing.
+func (l Listing) pairs(earlier Listing, visit func(name string, was, is Listing)) {
 	for len(l) > 0 || len(earlier) > 0 {
 		first := l
 		if len(l) == 0 || len(earlier) > 0 && earlier[0].Name < l[0].Name {
@@ -79,23 +98,12 @@ func (l Listing) Moves(earlier Listing, moved func(from, to trace.Place)) {
 		var was, is Listing
 		was, earlier = earlier.cut(first[0].Name)
 		is, l = l.cut(first[0].Name)
-		if from, to := was.chief().Place, is.chief().Place; from != to {
-			moved(from, to)
-		}
+		visit(first[0].Name, was, is)
 	}
 }
 
 // Entered counts the pods that have entered each kind of pool since an earlier listing.
 func (l Listing) Entered(earlier Listing) (n Incoming) {
-	l.Moves(earlier, func(from, to trace.Place) {
-		switch {
-		case to == trace.Active:
-			n.Active++
-		case to == trace.Backoff:
-			n.Backoff++
-		case to.Parked() && !from.Parked():
-			n.Parked++
-		}
-	})
+	l.Moves(earlier, n.Count)
 	return n
 }

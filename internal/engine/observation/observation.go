@@ -8,6 +8,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/count"
 	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // Observation is what a target shows once it has come to rest. What it cannot show is empty.
@@ -36,6 +37,8 @@ type Observation struct {
 	// Incoming after a pod has entered a pool, and InFlightEvents once all has been quiet for [RecordingDelay].
 	Incoming       *Incoming
 	InFlightEvents *float64
+	// So is this, which is read once the listing has changed.
+	Accounts *Accounts
 }
 
 // Totals returns a reading for each pending gauge and pool, summed over any labels.
@@ -81,3 +84,16 @@ func (list Nominees) Of(pod string) (nodes []string) {
 
 // Incoming counts the pods that have entered each kind of pool.
 type Incoming struct{ Active, Backoff, Parked float64 }
+
+// Count counts a move, unless it stays in one kind of pool.
+func (n *Incoming) Count(from, to trace.Place) {
+	switch {
+	case from == to:
+	case to == trace.Active:
+		n.Active++
+	case to == trace.Backoff:
+		n.Backoff++
+	case to.Parked() && !from.Parked():
+		n.Parked++
+	}
+}

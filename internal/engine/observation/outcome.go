@@ -57,7 +57,9 @@ type Pop struct {
 	At time.Duration
 	// Versions holds one pod, the members of a group, or nothing.
 	Versions []model.Version
-	Err      error
+	// Groups are the objects that came with the members, if the adapter tells.
+	Groups []model.Group
+	Err    error
 }
 
 // Ending is how a trace ended, the closing of its queue included.

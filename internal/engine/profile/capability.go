@@ -40,23 +40,28 @@ var (
 	Timeout     = unless("NoTimeout", func(t target.Traits) bool { return t.NoTimeout || neverParks(t) })
 	FineBackoff = unless("WholeSeconds", func(t target.Traits) bool { return t.WholeSeconds })
 
-	Reprioritizing = define(definition{
-		lack:    "the target does not declare MutablePriority",
-		present: func(_ target.Queue, traits target.Traits) bool { return traits.MutablePriority },
-	})
+	Reprioritizing = declared("MutablePriority", func(t target.Traits) bool { return t.MutablePriority })
 	// OnePodAtOnce is that two calls about one pod may overlap.
-	OnePodAtOnce = define(definition{
-		lack:    "the target does not declare LateFailures",
-		present: func(_ target.Queue, traits target.Traits) bool { return traits.LateFailures },
-	})
-	Relisting = optional[target.Relister]("Relister", Watch)
-	Stalling  = optional[target.Staller]("Staller", Watch)
+	OnePodAtOnce   = declared("LateFailures", func(t target.Traits) bool { return t.LateFailures })
+	FailNominating = declared("FailNominates", func(t target.Traits) bool { return t.FailNominates })
+	PodEvents      = declared("PodEvents", func(t target.Traits) bool { return t.PodEvents })
+	Namespaces     = declared("Namespaces", func(t target.Traits) bool { return t.Namespaces })
+	Profiles       = declared("Profiles", func(t target.Traits) bool { return t.Profiles })
 	// MixedGroups is that the members of a group can differ, in priority and in how their attempts end.
-	MixedGroups    = unless("WholeGroups", func(t target.Traits) bool { return t.WholeGroups })
-	FailNominating = define(definition{
-		lack:    "the target does not declare FailNominates",
-		present: func(_ target.Queue, traits target.Traits) bool { return traits.FailNominates },
-	})
+	MixedGroups = unless("WholeGroups", func(t target.Traits) bool { return t.WholeGroups })
+
+	Relisting      = optional[target.Relister]("Relister", Watch)
+	Stalling       = optional[target.Staller]("Staller", Watch)
+	GroupUpdates   = optional[target.GroupUpdater]("GroupUpdater", Groups)
+	Composing      = optional[target.Composer]("Composer", GroupUpdates)
+	PreChecking    = optional[target.PreChecker]("PreChecker", Events)
+	MassActivation = optional[target.MassActivator]("MassActivator", Activation)
+	Finding        = optional[target.Finder]("Finder", Listing)
+	Holding        = optional[target.Holder]("Holder", Listing)
+	Summarizing    = optional[target.Summarizer]("Summarizer", Listing)
+	EntryGauge     = optional[target.EntryGauge]("EntryGauge", Listing)
+	CallCounter    = optional[target.CallCounter]("CallCounter", Listing)
+
 	RaceDetector = define(definition{
 		lack:    "the build has no race detector",
 		present: func(target.Queue, target.Traits) bool { return raceDetector },
@@ -96,10 +101,17 @@ func optional[Interface any](name string, buildsOn ...Capability) Capability {
 	})
 }
 
-func unless(trait string, declared func(target.Traits) bool) Capability {
+func declared(trait string, has func(target.Traits) bool) Capability {
+	return define(definition{
+		lack:    "the target does not declare " + trait,
+		present: func(_ target.Queue, traits target.Traits) bool { return has(traits) },
+	})
+}
+
+func unless(trait string, has func(target.Traits) bool) Capability {
 	return define(definition{
 		lack:    "the target declares " + trait,
-		present: func(_ target.Queue, traits target.Traits) bool { return !declared(traits) },
+		present: func(_ target.Queue, traits target.Traits) bool { return !has(traits) },
 	})
 }
 
@@ -115,7 +127,7 @@ func (c Capability) Lacks(needs Capability) string {
 }
 
 // ofObjects are the interfaces that only the contract for queues of pods covers.
-var ofObjects = Withdrawal | Nominating | Nominees | Groups | Binding | Watch | PluginGauge
+var ofObjects = Withdrawal | Nominating | Nominees | Groups | Binding | Watch | PluginGauge | PreChecking | MassActivation | Finding | EntryGauge | CallCounter
 
 // capabilitiesOf fails if the queue has an interface without one that it builds on, or that its traits rule out.
 func capabilitiesOf(q target.Queue, traits target.Traits) (all Capability, err error) {

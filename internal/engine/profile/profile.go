@@ -48,8 +48,11 @@ func (p Profile) Takes(op trace.Op) bool {
 // Variable reports whether a known feature gate can be switched, and matters to this target.
 func (p Profile) Variable(feature trace.Feature) bool {
 	gate, ok := p.Features[feature]
-	needs := map[trace.Feature]Capability{trace.GenericWorkload: Groups, trace.PublishNode: Binding}[feature]
-	return ok && !gate.Locked && p.Capabilities.Has(needs)
+	return ok && !gate.Locked && p.Capabilities.Has(featureNeeds[feature])
+}
+
+var featureNeeds = map[trace.Feature]Capability{
+	trace.GenericWorkload: Groups, trace.PublishNode: Binding, trace.CompositeGroups: Composing, trace.PreHints: Events | Hints, trace.AsyncCalls: Watch,
 }
 
 // Defaults returns the default of each known feature gate that the target has.
@@ -63,31 +66,48 @@ func (p Profile) Defaults() trace.Features {
 	return features
 }
 
-// asyncCalls has a scheduler send its writes from one queue, where a stalled one would hold up the others.
-const asyncCalls trace.Feature = "SchedulerAsyncAPICalls"
-
 // With returns the target's capabilities under some feature gates.
 func (p Profile) With(features trace.Features) Capability {
 	can := p.Capabilities
-	if _, gated := p.Features[trace.GenericWorkload]; gated && !features[trace.GenericWorkload] {
-		can &^= Groups
-	}
-	if async, fixed := features[asyncCalls]; async || !fixed && p.Features[asyncCalls].Default {
-		can &^= Stalling
+	for _, h := range hindrances {
+		if _, gated := p.Features[h.feature]; gated && features[h.feature] == h.on {
+			can &^= h.lost
+		}
 	}
 	return can
 }
 
+// hindrances says which capabilities a target loses while a feature gate is on, or off.
+var hindrances = []struct {
+	feature trace.Feature
+	on      bool
+	lost    Capability
+}{
+	{trace.GenericWorkload, false, Groups | GroupUpdates | Composing},
+	{trace.CompositeGroups, false, Composing},
+	// Such a scheduler sends its writes from one queue, where a stalled one would hold up the others.
+	{trace.AsyncCalls, true, Stalling},
+}
+
 // Hinders explains which feature gate keeps the target from some of its capabilities, or returns "".
 func (p Profile) Hinders(features trace.Features, needs Capability) string {
-	switch lost := needs &^ p.With(features); {
-	case lost == 0:
-		return ""
-	case lost.Has(Groups):
-		return string(trace.GenericWorkload) + " is off"
-	default:
-		return string(asyncCalls) + " is on"
+	for _, h := range hindrances {
+		if _, gated := p.Features[h.feature]; gated && features[h.feature] == h.on && needs&h.lost != 0 {
+			return string(h.feature) + map[bool]string{true: " is on", false: " is off"}[h.on]
+		}
 	}
+	return ""
+}
+
+// Enabling returns the values that the variable feature gates must have for some capabilities.
+func (p Profile) Enabling(needs Capability) trace.Features {
+	features := trace.Features{}
+	for _, h := range hindrances {
+		if needs&h.lost != 0 && p.Variable(h.feature) {
+			features[h.feature] = !h.on
+		}
+	}
+	return features
 }
 
 // SettingsNeed returns the capabilities without which a target cannot take some settings.

@@ -102,6 +102,9 @@ func (s Scope) Check(p Profile, rules []string) error {
 			return fmt.Errorf("feature gate %s is locked to %t", feature, gate.Default)
 		}
 	}
+	if widest := s.Choose(p, func(trace.Feature) bool { return true }); s.Features[trace.CompositeGroups] && !widest[trace.GenericWorkload] {
+		return fmt.Errorf("feature gate %s needs %s=true", trace.CompositeGroups, trace.GenericWorkload)
+	}
 	settings, err := s.Fix(trace.DefaultSettings())
 	if lack := p.Capabilities.Lacks(SettingsNeed(settings)); err == nil && lack != "" {
 		return fmt.Errorf("the backoff settings must be whole seconds: %s", lack)
@@ -208,15 +211,14 @@ func (s Scope) Allows(p Profile, features trace.Features) Capability {
 
 // Lacks explains why the run cannot use some capabilities, or returns "".
 func (s Scope) Lacks(p Profile, needs Capability) string {
-	widest := s.Choose(p, func(trace.Feature) bool { return true })
+	enabling := p.Enabling(needs)
+	widest := s.Choose(p, func(feature trace.Feature) bool { return enabling[feature] })
 	switch lack := p.Capabilities.Lacks(needs); {
 	case s.Invariants && !PolicyFree.Has(needs):
 		return BeyondInvariants
 	case needs.Has(Concurrency) && !s.Concurrent:
 		return "concurrent traces are off"
-	case lack == "" && !p.With(widest).Has(needs):
-		return string(trace.GenericWorkload) + " is off"
 	default:
-		return lack
+		return cmp.Or(lack, p.Hinders(widest, needs))
 	}
 }

@@ -12,6 +12,7 @@ type ofKeys struct{ *keys.Model }
 func (m ofKeys) Gauges() Gauges                        { return Gauges{Pending: m.Pending()} }
 func (ofKeys) Fits(trace.Step) (surely, possibly bool) { return true, true }
 func (ofKeys) OpenGroup() string                       { return "" }
+func (ofKeys) OpenTree() []model.Group                 { return nil }
 func (ofKeys) Lagging() bool                           { return false }
 
 func (m ofKeys) Explain(h model.History, agrees func(Model) bool) (Model, bool) {

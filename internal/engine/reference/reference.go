@@ -37,6 +37,7 @@ type Model interface {
 	Popping() bool
 	Attempts() []string
 	OpenGroup() string
+	OpenTree() []model.Group
 	Lagging() bool
 	Count(*condition.Counts)
 }

@@ -61,6 +61,9 @@ var conditionNeeds = map[condition.Condition]profile.Capability{
 	condition.ActivatedParked:  profile.Parking,
 	condition.NominationKept:   profile.Nominating,
 	condition.NominatedTooLate: profile.Nominating,
+	condition.PreCheckFailed:   profile.PreChecking,
+	condition.ActivatedSeveral: profile.MassActivation,
+	condition.TreePopped:       profile.Composing,
 }
 
 // coverage lists what was reached, and with a count of zero what the run could have reached and did not.

@@ -29,6 +29,9 @@ var (
 		trace.Gate, trace.Ungate, trace.Activate, trace.Nominate, trace.Withdraw, trace.Assume, trace.Bind, trace.Restart,
 		trace.Lag, trace.CatchUp, trace.AddGroup, trace.DeleteGroup, trace.EndGroup, trace.Close,
 	}
+	// laterFeatures holds the gate that each further bit of that byte turns on.
+	laterFeatures = map[byte]trace.Feature{0x10: trace.CompositeGroups, 0x20: trace.PreHints, 0x40: trace.AsyncCalls}
+
 	pods   = [4]string{"a", "b", "c", "d"}
 	nodes  = [4]string{"n1", "n2", "n3", ""}
 	groups = [4]string{"", "g", "", "h"}
@@ -57,8 +60,8 @@ func Decode(data []byte, own profile.OwnSteps) trace.Trace {
 		},
 		Schedule: uint64(header[2]) | uint64(header[3])<<8,
 	}
-	if len(layout.templates) > 0 && header[1]&secondFormat != 0 {
-		t.Format = 2
+	if len(layout.templates) > 0 {
+		decodeLaterHeader(header[1], &t)
 	}
 	for chunk := range slices.Chunk(data[:min(len(data), maxSteps*Width)], Width) {
 		var b [Width]byte
@@ -72,6 +75,17 @@ func Decode(data []byte, own profile.OwnSteps) trace.Trace {
 		t.Steps = []trace.Step{{Op: trace.Add, Pod: pods[0]}}
 	}
 	return t
+}
+
+func decodeLaterHeader(b byte, t *trace.Trace) {
+	if b&secondFormat != 0 {
+		t.Format = 2
+	}
+	for bit, feature := range laterFeatures {
+		if b&bit != 0 {
+			t.Features[feature] = true
+		}
+	}
 }
 
 func decodeStep(b [Width]byte) trace.Step {

@@ -27,7 +27,10 @@ func Encode(t trace.Trace, own profile.OwnSteps) []byte {
 	podSlots := slots{table: pods[:]}
 	nodeSlots := slots{table: nodes[:3]}
 	groupSlots := slots{table: []string{groups[1], groups[3]}}
-	marked := t.Format >= 2
+	for bit, feature := range laterFeatures {
+		data[1] |= when(t.Features[feature], bit)
+	}
+	marked := data[1] >= secondFormat
 	for _, step := range t.Steps {
 		if step.Pod != "" {
 			step.Pod = pods[podSlots.of(step.Pod)]

@@ -63,7 +63,7 @@ func strip(step *trace.Step, can profile.Capability) {
 		step.Nominates, step.Changes, step.Node = false, 0, ""
 	}
 	if step.Op == trace.Event && !can.Has(profile.Hints) {
-		step.Pod, step.Error = "", false
+		step.Pod, step.Plugins, step.Error = "", 0, false
 	}
 	for change := trace.Label; change != 0; change <<= 1 {
 		if !can.Has(kinds.Needs(&trace.Step{Op: step.Op, Changes: change})) && step.Changes.Has(change) {

@@ -17,7 +17,7 @@ func (w *writer) playCluster(step trace.Step) bool {
 		w.follow(trace.Step{Op: trace.Activate, Pod: step.Pod})
 		w.place(step.Pod)
 	case step.Op == trace.Fail && w.OneIn(5):
-		newcomer := kinds.PodNames[w.IntN(len(kinds.PodNames))]
+		newcomer := w.PodName(w.IntN(len(kinds.PodNames)))
 		if w.drawAndTake(trace.Add, newcomer) {
 			w.place(newcomer)
 		}

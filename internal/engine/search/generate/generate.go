@@ -74,7 +74,7 @@ func (g *Generator) newWriter(header trace.Trace, d kinds.Dice) *writer {
 		m.Count(nil)
 		return m
 	}
-	w.Stage = kinds.Stage{Dice: d, Can: g.scope.Allows(g.profile, header.Features), Model: w.newModel()}
+	w.Stage = kinds.Stage{Dice: d, Can: g.scope.Allows(g.profile, header.Features), Model: w.newModel(), Composites: [...]string{"p", "q"}}
 	w.Own = slices.DeleteFunc(slices.Clone(g.profile.Own), func(own profile.OwnStep) bool { return slices.Contains(w.without, own.Form.Name()) })
 	w.draft.Stage = &w.Stage
 	return w

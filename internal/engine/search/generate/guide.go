@@ -57,7 +57,7 @@ func (w *writer) propose(acceptable func(*trace.Step) bool) (focus int, ok bool)
 	const tries = 1000
 	for range tries {
 		op, focus := kinds.Pick(w.Dice, w.ops...), w.IntN(w.Pods)
-		if w.draft.Draw(op, kinds.PodNames[focus]) && acceptable(&w.draft.Step) {
+		if w.draft.Draw(op, w.PodName(focus)) && acceptable(&w.draft.Step) {
 			return focus, true
 		}
 	}

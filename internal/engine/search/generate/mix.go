@@ -42,6 +42,9 @@ func (w *writer) chooseMix() {
 		{profile.Activation, 1},
 		{profile.Stepping, 2},
 		{profile.Stalling, 2},
+		{profile.Composing, 1},
+		{profile.Namespaces, 3},
+		{profile.Profiles, 3},
 	} {
 		if w.Can.Has(subject.capability) && w.IntN(4) >= 4-subject.leftOut {
 			w.Can &^= subject.capability
@@ -50,6 +53,12 @@ func (w *writer) chooseMix() {
 	w.chooseOwn()
 	if w.Can.Has(profile.Groups) {
 		w.Pods = max(w.Pods, 2)
+	}
+	if w.Can.Has(profile.Groups | profile.Composing) {
+		w.Groups = len(kinds.GroupNames)
+		if w.OneIn(16) {
+			w.Composites[w.IntN(len(w.Composites))] = kinds.GroupNames[0] // They are of two kinds, so nothing forbids it.
+		}
 	}
 	w.crowded = w.Pods > 1 && w.OneIn(2)
 	w.ops = w.weightedOps(func() int { return kinds.Pick(w.Dice, 1, 1, 2) })

@@ -25,6 +25,7 @@ func (g *Generator) Script(source kinds.Source) *Script {
 	header := g.header(d)
 	w := g.newWriter(header, d)
 	w.Pods, w.Groups = len(kinds.PodNames), len(kinds.GroupNames)
+	w.Can &^= profile.Namespaces // The proposals name the pods.
 	w.chooseOwn()
 	if w.Can.Has(profile.Concurrency) {
 		header.Schedule = w.schedule()

@@ -86,7 +86,7 @@ func (w *writer) sweep(first trace.Step) {
 			// Pods that move in lockstep would all have seen the same.
 			w.letSomethingHappen()
 		}
-		if w.draft.Draw(first.Op, kinds.PodNames[focus]) && w.allowed(&w.draft.Step) {
+		if w.draft.Draw(first.Op, w.PodName(focus)) && w.allowed(&w.draft.Step) {
 			w.take(w.draft.Step)
 		}
 	}

@@ -5,22 +5,33 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
 
-// field picks one kind of name out of a step.
-type field func(*trace.Step) *string
+// field picks the names of one kind out of a step, the step's own first.
+type field func(*trace.Step) []*string
 
-func podOf(s *trace.Step) *string   { return &s.Pod }
-func groupOf(s *trace.Step) *string { return &s.Group }
-func nodeOf(s *trace.Step) *string  { return &s.Node }
+func groupOf(s *trace.Step) []*string { return []*string{&s.Group, &s.Parent} }
+func nodeOf(s *trace.Step) []*string  { return []*string{&s.Node} }
+
+func podOf(s *trace.Step) []*string {
+	names := []*string{&s.Pod}
+	for i := range s.Others {
+		names = append(names, &s.Others[i])
+	}
+	return names
+}
 
 // namesIn returns the names of one kind, in order of first use.
 func namesIn(t trace.Trace, of field) (names []string) {
 	for i := range t.Steps {
-		if name := *of(&t.Steps[i]); name != "" && !slices.Contains(names, name) {
-			names = append(names, name)
+		for _, name := range of(&t.Steps[i]) {
+			if *name != "" && !slices.Contains(names, *name) {
+				names = append(names, *name)
+			}
 		}
 	}
 	return names
@@ -29,12 +40,31 @@ func namesIn(t trace.Trace, of field) (names []string) {
 func renamed(t trace.Trace, of field, to map[string]string) trace.Trace {
 	t.Steps = slices.Clone(t.Steps)
 	for i := range t.Steps {
-		if name, ok := to[*of(&t.Steps[i])]; ok {
-			*of(&t.Steps[i]) = name
+		step := &t.Steps[i]
+		step.Others, step.Words = slices.Clone(step.Others), renamedWords(step.Words, to)
+		for _, name := range of(step) {
+			*name = cmp.Or(to[*name], *name)
 		}
-		t.Steps[i].Words = renamedWords(t.Steps[i].Words, to)
 	}
 	return t
+}
+
+// split returns a name's namespace with its slash, if it has one, and the rest.
+func split(name string) (namespace, rest string) {
+	slash := strings.IndexByte(name, '/')
+	return name[:slash+1], name[slash+1:]
+}
+
+// inOneNamespace keeps the names apart, and drops their namespaces.
+func inOneNamespace(t trace.Trace) iter.Seq[trace.Trace] {
+	for _, of := range []field{podOf, groupOf} {
+		to := map[string]string{}
+		for _, name := range namesIn(t, of) {
+			to[name] = strings.ReplaceAll(name, "/", "-")
+		}
+		t = renamed(t, of, to)
+	}
+	return withTidyNames(t)
 }
 
 // renamedWords takes any argument of a target's own step that is spelt like a name for that name.
@@ -51,7 +81,7 @@ func withoutEachName(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {
 		for _, of := range []field{podOf, groupOf} {
 			for _, name := range namesIn(t, of) {
-				if !yield(without(t, func(i int) bool { return *of(&t.Steps[i]) == name })) {
+				if !yield(without(t, func(i int) bool { return *of(&t.Steps[i])[0] == name })) {
 					return
 				}
 			}
@@ -64,7 +94,8 @@ func withMergedPods(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {
 		pods := namesIn(t, podOf)
 		for i, j := range pairs(len(pods), longestForTriples) {
-			if !yield(renamed(t, podOf, map[string]string{pods[j]: pods[i]})) {
+			together := target.KeyOf(pods[i]).Namespace == target.KeyOf(pods[j]).Namespace
+			if together && !yield(renamed(t, podOf, map[string]string{pods[j]: pods[i]})) {
 				return
 			}
 		}
@@ -82,9 +113,13 @@ func tidied(t trace.Trace) trace.Trace {
 		return t
 	}
 	rename := func(of field, name func(i int) string) {
-		to := map[string]string{}
-		for i, old := range namesIn(t, of) {
-			to[old] = name(i)
+		to, used := map[string]string{}, []string{}
+		for _, old := range namesIn(t, of) {
+			namespace, rest := split(old)
+			if !slices.Contains(used, rest) {
+				used = append(used, rest)
+			}
+			to[old] = namespace + name(slices.Index(used, rest))
 		}
 		t = renamed(t, of, to)
 	}

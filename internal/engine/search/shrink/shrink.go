@@ -24,7 +24,7 @@ func Trace(t trace.Trace, p profile.Profile, test Test) trace.Trace {
 	s := &shrinker{best: t, defaults: p.Defaults(), own: p.Own, test: test, tried: map[string]bool{}}
 	// The cheap passes come first, and all start again when one succeeds.
 	passes := []pass{
-		withoutEachName, withFewerTurns, s.plainerHeader, withoutPairs(shortForPairs), withMergedPods,
+		withoutEachName, withFewerTurns, s.plainerHeader, inOneNamespace, withoutPairs(shortForPairs), withMergedPods,
 		withLaterPops, withPlainerSteps, s.plainerOwnSteps, withoutTriples, withTwoStepsAsOne, withOtherRejectors, withTidyNames,
 		withoutPairs(longestForPairs),
 	}
@@ -103,7 +103,7 @@ func (s *shrinker) cost(t trace.Trace) []int {
 	for i, step := range t.Steps {
 		words += weight(step)
 		choices += s.own.Rank(step.Words)
-		if other := tidy.Steps[i]; other.Pod != step.Pod || other.Group != step.Group || other.Node != step.Node {
+		if other := tidy.Steps[i]; other.String() != step.String() {
 			untidy = 1
 		}
 	}
@@ -112,7 +112,8 @@ func (s *shrinker) cost(t trace.Trace) []int {
 
 // weight says how much there is to read in a step.
 func weight(step trace.Step) int {
-	n := 4*(strings.Count(step.String(), " ")+bits.OnesCount8(uint8(step.Pending))) + len(step.Duration.String())
+	line := step.String()
+	n := 4*(strings.Count(line, " ")+strings.Count(line, "/")+bits.OnesCount8(uint8(step.Pending))) + len(step.Duration.String())
 	if step.Op == trace.Update || step.Plugins&^trace.FitPlugin.Set() != 0 || step.Priority < 0 || step.Priority > 1 {
 		n++
 	}
