@@ -10,8 +10,8 @@ import (
 // Lengths returns the length of each map, slice and list in a queue, by the fields that lead to it. It is for
 // [target.Holder]. It looks into the types of the queue's package and of those beside it, and takes no lock.
 func Lengths[Queue any](queue Queue) map[string]int {
-	root := reflect.Indirect(reflect.ValueOf(queue))
-	w := walk{folder: path.Dir(root.Type().PkgPath()), lengths: map[string]int{}, seen: map[uintptr]bool{}}
+	root := reflect.ValueOf(queue)
+	w := walk{folder: path.Dir(reflect.Indirect(root).Type().PkgPath()), lengths: map[string]int{}, seen: map[uintptr]bool{}}
 	w.visit(root, "")
 	return w.lengths
 }

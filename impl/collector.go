@@ -6,7 +6,7 @@ var (
 	pendingDesc = prometheus.NewDesc("scheduler_pending_pods",
 		"Pods that wait in each pool.", []string{"queue"}, nil)
 	rejectedDesc = prometheus.NewDesc("scheduler_unschedulable_pods",
-		"Queued pods that each plugin rejected or gated.", []string{"plugin", "profile"}, nil)
+		"Queued pods that each plugin rejected or gated.", []string{"plugin"}, nil)
 	incomingDesc = prometheus.NewDesc("scheduler_queue_incoming_pods_total",
 		"Pods that entered each pool, by cause.", []string{"queue", "event"}, nil)
 	inFlightDesc = prometheus.NewDesc("scheduler_inflight_events",
@@ -47,8 +47,12 @@ func (q *Queue) snapshot() (metrics []prometheus.Metric) {
 	for pool := Active; pool <= Pending; pool++ {
 		add(pendingDesc, prometheus.GaugeValue, q.counts.pending[pool], pool.String())
 	}
+	rejected := map[string]int{}
 	for i, n := range q.counts.rejected {
-		add(rejectedDesc, prometheus.GaugeValue, n, q.opts.Plugins[i].Name, q.opts.Plugins[i].Profile)
+		rejected[q.opts.Plugins[i].Name] += n
+	}
+	for plugin, n := range rejected {
+		add(rejectedDesc, prometheus.GaugeValue, n, plugin)
 	}
 	for pool := Active; pool <= Gated; pool++ {
 		add(entriesDesc, prometheus.GaugeValue, q.counts.entries[pool], pool.String())

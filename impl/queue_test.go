@@ -146,6 +146,21 @@ scheduler_pending_pods{queue="gated"} 0
 scheduler_pending_pods{queue="incomplete"} 0
 scheduler_pending_pods{queue="pending"} 0
 scheduler_pending_pods{queue="unschedulable"} 0
+# HELP scheduler_queue_incoming_entities_total Lone pods and groups that entered each pool.
+# TYPE scheduler_queue_incoming_entities_total counter
+scheduler_queue_incoming_entities_total{queue="active"} 2
+scheduler_queue_incoming_entities_total{queue="backoff"} 1
+scheduler_queue_incoming_entities_total{queue="gated"} 0
+scheduler_queue_incoming_entities_total{queue="unschedulable"} 1
+# HELP scheduler_queue_plugin_calls_total Calls that the queue made to each plugin.
+# TYPE scheduler_queue_plugin_calls_total counter
+scheduler_queue_plugin_calls_total{answer="yes",function="Hint",plugin="fit"} 1
+# HELP scheduler_queued_entities Lone pods and groups that wait in each pool.
+# TYPE scheduler_queued_entities gauge
+scheduler_queued_entities{queue="active"} 0
+scheduler_queued_entities{queue="backoff"} 1
+scheduler_queued_entities{queue="gated"} 0
+scheduler_queued_entities{queue="unschedulable"} 0
 # HELP scheduler_queue_incoming_pods_total Pods that entered each pool, by cause.
 # TYPE scheduler_queue_incoming_pods_total counter
 scheduler_queue_incoming_pods_total{event="NodeAdd",queue="backoff"} 1

@@ -22,6 +22,9 @@ func (m *Model) endMembers(outcome trace.Outcome) {
 			m.offerRoom(nil, nobody) // A scheduler may place it, and then find it gone.
 		case outcome == trace.Succeeded:
 			m.assumeOn(p, trace.GroupNode)
+		case outcome == trace.Rejected && m.traits.GroupRejectionClears:
+			m.requeue(p, trace.FitPlugin.Set(), 0)
+			m.retract(p)
 		case outcome == trace.Rejected:
 			m.requeue(p, trace.FitPlugin.Set(), 0)
 			m.reserve(p, p.published)

@@ -18,7 +18,9 @@ const someSteps = `add P; add P; add P priority=1 nominated=n1; add P gates hold
 	fail P affinity pending=quota; done P; event node; event quota only=P; activate P; advance 700ms; advance 20s; advance 70s;
 	nominate P n1; nominate P none; assume P n1; assume P n1 exclusive; bind P; bind P error; restart; lag; catch-up; catch-up;
 	add-group g; add-group h priority=1; delete-group g; end-group g success; end-group g rejected; end-group h error;
-	relist; stall P; land P; fail P fit nominate; fail P fit nominate=n1; expect P active; do resync`
+	relist; stall P; land P; fail P fit nominate; fail P fit nominate=n1; expect P active; do resync;
+	add-composite p; add-composite p parent=g; add-composite g parent=p; add-group g parent=p; add-group h parent=g; update-group g;
+	update-composite p; delete-composite p; delete-composite g; end-group p error; activate P b; event quota except=P; event pod`
 
 // Any step is legal in any state, so no history may make the model panic or leave a pod with no state.
 func TestAnyHistoryIsSafe(t *testing.T) {

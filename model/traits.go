@@ -39,6 +39,8 @@ type Traits struct {
 	// WholeGroups says that the members of a group share the outcome of its attempt, and end only with
 	// that. A success assumes them all on trace.GroupNode. Groups and members all have priority 0.
 	WholeGroups bool
+	// GroupRejectionClears says that, with WholeGroups, a rejection clears the nomination and the published node of each member.
+	GroupRejectionClears bool
 	// MutablePriority says that an update may change a pod's priority, and that the queue then sorts it by the new one.
 	MutablePriority bool
 	// LateFailures says that the queue's caller looks a failed pod up and hands it back with no lock
@@ -46,8 +48,6 @@ type Traits struct {
 	LateFailures bool
 	// PodEvents says that the queue can be told of trace.PodEvent, for which the affinity plugin then registers.
 	PodEvents bool
-	// Namespaces says that the adapter gives every name as target.NameOf does, and takes those of groups so.
-	Namespaces bool
 	// Profiles says that the queue gives each pod the plugins of its spec.schedulerName.
 	Profiles bool
 

@@ -33,8 +33,16 @@ type Plugin struct {
 type Profile struct {
 	Name    string
 	Plugins []Plugin
-	// Sign returns what tells a pod's version from those that could be placed differently.
-	Sign func(pod *v1.Pod) string
+	Sign    func(pod *v1.Pod) string
+}
+
+// Profiles returns the default profile, which has the Plugins and the Sign of the configuration, and any other.
+func (c Config) Profiles() []Profile {
+	profiles := []Profile{{Name: v1.DefaultSchedulerName, Plugins: c.Plugins, Sign: c.Sign}}
+	if c.SecondProfile != nil {
+		profiles = append(profiles, *c.SecondProfile)
+	}
+	return profiles
 }
 
 // Event is something that happened in the cluster.

@@ -22,7 +22,7 @@ type Record struct {
 	FirstActive time.Time
 	// Flushed says whether it was the timeout that woke the pod. It is nil if the queue does not keep that.
 	Flushed *bool
-	// Signature is what [Profile.Sign] made of the pod. It is nil if the queue signs no pods.
+	// Signature is what [Config.Sign] made of the pod. It is nil if the queue signs no pods.
 	Signature *string
 }
 

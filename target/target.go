@@ -53,8 +53,10 @@ type Config struct {
 	Scheduler string
 	// Plugins are the cast, which the queue itself must run.
 	Plugins []Plugin
-	// Profiles holds the default one, which has those Plugins, and a second if the trace gives it a pod.
-	Profiles []Profile
+	// Sign returns what tells a pod's version from those that could be placed differently.
+	Sign func(pod *v1.Pod) string
+	// SecondProfile is nil unless the target declares Profiles, and the trace gives it a pod.
+	SecondProfile *Profile
 	// Nodes are those that the trace names.
 	Nodes []string
 	// Lookup returns the latest version of a pod, or nil if it does not exist, and Pods lists those
@@ -94,7 +96,7 @@ type Queue interface {
 
 // Attempt is what a pop returns: a pod, and the two ways to end its attempt.
 type Attempt struct {
-	// Pod is the version that the queue returned. Only its Name and Generation are read and, with the trait Namespaces, its Namespace.
+	// Pod is the version that the queue returned. Only its Name and Generation are read and, of a [Namespacer], its Namespace.
 	Pod *v1.Pod
 	// Fail hands the pod back. A member needs none if the target declares WholeGroups.
 	Fail func(Failure) error

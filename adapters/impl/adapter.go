@@ -17,7 +17,7 @@ import (
 func Target() target.Target {
 	return target.Target{
 		New:    newQueue,
-		Traits: target.Traits{LateFailures: true, FreedNodeWakes: true, PodEvents: true, Namespaces: true, Profiles: true},
+		Traits: target.Traits{LateFailures: true, FreedNodeWakes: true, PodEvents: true, Profiles: true},
 		Features: map[trace.Feature]target.FeatureGate{
 			trace.PopFromBackoff:  {Default: true},
 			trace.PublishNode:     {Default: true},
@@ -54,13 +54,18 @@ func newQueue(cfg target.Config) (target.Queue, error) {
 		opts.GroupOf = func(pod *v1.Pod) string { return pod.Labels[target.GroupLabel] }
 	}
 	signers := map[string]func(*v1.Pod) string{}
-	for _, profile := range cfg.Profiles {
+	for _, profile := range cfg.Profiles() {
 		signers[profile.Name] = profile.Sign
 		for _, p := range profile.Plugins {
 			opts.Plugins = append(opts.Plugins, pluginOf(p, profile.Name, cfg.Features[trace.PreHints]))
 		}
 	}
-	opts.Sign = func(pod *v1.Pod) string { return signers[pod.Spec.SchedulerName](pod) }
+	opts.Sign = func(pod *v1.Pod) string {
+		if sign := signers[pod.Spec.SchedulerName]; sign != nil {
+			return sign(pod)
+		}
+		return ""
+	}
 	q, err := impl.New(opts)
 	return queue{q}, err
 }
@@ -81,6 +86,7 @@ func (q queue) Update(_, pod *v1.Pod) error { q.inner.Set(pod); return nil }
 func (q queue) Delete(pod *v1.Pod) error    { q.inner.Delete(pod); return nil }
 func (q queue) Withdraw(pod *v1.Pod) error  { q.inner.Delete(pod); return nil }
 func (q queue) Activate(pod *v1.Pod) error  { q.inner.Activate(pod); return nil }
+func (queue) KeepsNamespacesApart()         {}
 func (q queue) Close()                      { q.inner.Close() }
 
 func (q queue) ActivateAll(pods []*v1.Pod) error {

@@ -54,3 +54,5 @@ func (o *observer) Summary() target.Summary {
 	}
 	return summary
 }
+
+func (*observer) KeepsNamespacesApart() {}

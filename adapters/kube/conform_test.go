@@ -14,7 +14,7 @@ func queueTarget() target.Target {
 	return target.Target{
 		New:      newAdapter,
 		Features: featureGates(),
-		Traits:   target.Traits{LateFailures: true, FailNominates: true, PodEvents: true, Namespaces: true, Profiles: true},
+		Traits:   target.Traits{LateFailures: true, FailNominates: true, PodEvents: true, Profiles: true},
 	}
 }
 

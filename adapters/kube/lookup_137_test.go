@@ -4,6 +4,7 @@ package conformance
 
 import (
 	v1 "k8s.io/api/core/v1"
+	basemetrics "k8s.io/component-base/metrics"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
@@ -39,3 +40,7 @@ func treeOf(node *framework.PodGroupInfo) []target.Group {
 	}
 	return tree
 }
+
+type entryGauge func(kind string) basemetrics.GaugeMetric
+
+func (g entryGauge) of(kind string) basemetrics.GaugeMetric { return g(kind) }

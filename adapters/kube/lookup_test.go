@@ -8,9 +8,11 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	basemetrics "k8s.io/component-base/metrics"
 	"k8s.io/klog/v2"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/metrics"
 	"k8s.io/utils/ptr"
 
 	"github.com/queueconform/queueconform/target"
@@ -38,4 +40,10 @@ func treeOf(node *framework.PodGroupInfo) []target.Group {
 		tree = append(tree, treeOf(child)...)
 	}
 	return tree
+}
+
+type entryGauge func(kind, operation string) basemetrics.GaugeMetric
+
+func (g entryGauge) of(kind string) basemetrics.GaugeMetric {
+	return g(kind, metrics.OperationInitialPlacement)
 }

@@ -54,7 +54,7 @@ func newObserver(cfg target.Config, q queue.SchedulingQueue, recorder *metrics.M
 		gauge.Set(0)
 		o.pending[pool] = gauge
 	}
-	for _, profile := range cfg.Profiles {
+	for _, profile := range cfg.Profiles() {
 		o.rejected[profile.Name] = map[string]basemetrics.GaugeMetric{}
 		for _, p := range profile.Plugins {
 			gauge := metrics.UnschedulableReason(p.Name, profile.Name)

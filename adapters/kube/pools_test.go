@@ -42,12 +42,12 @@ type entryMetrics map[trace.Place][]basemetrics.GaugeMetric
 
 func newEntryMetrics() entryMetrics {
 	m := entryMetrics{}
-	for pool, gaugeOf := range map[trace.Place]func(string) basemetrics.GaugeMetric{
+	for pool, gauge := range map[trace.Place]entryGauge{
 		trace.Active: metrics.ActiveEntities, trace.Backoff: metrics.BackoffEntities,
 		trace.Unschedulable: metrics.UnschedulableEntities, trace.Gated: metrics.GatedEntities,
 	} {
 		for i, kind := range []string{"pod", "podgroup", "compositepodgroup"} {
-			m[pool] = append(m[pool], gaugeOf(kind))
+			m[pool] = append(m[pool], gauge.of(kind))
 			m[pool][i].Set(0)
 		}
 	}

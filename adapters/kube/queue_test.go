@@ -55,8 +55,8 @@ func newAdapter(cfg target.Config) (target.Queue, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	a := &adapter{store: cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil), stopRecorder: stop}
 	recorder := metrics.NewMetricsAsyncRecorder(recorderBuffer, recorderInterval, ctx.Done())
-	signers := withSigners(cfg.Profiles)
-	options := append(withPlugins(cfg.Profiles),
+	signers := withSigners(cfg.Profiles())
+	options := append(withPlugins(cfg.Profiles()),
 		queue.WithClock(cfg.Clock),
 		queue.WithPodInitialBackoffDuration(cfg.Settings.InitialBackoff),
 		queue.WithPodMaxBackoffDuration(cfg.Settings.MaxBackoff),

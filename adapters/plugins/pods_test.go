@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	podutil "k8s.io/kubernetes/pkg/api/pod"
 	"k8s.io/kubernetes/pkg/apis/core"
 	"k8s.io/kubernetes/pkg/apis/core/validation"
 	"k8s.io/utils/ptr"
@@ -162,13 +161,13 @@ func mount(p *v1.Pod, name string, source v1.VolumeSource) {
 }
 
 func validateNewPod(p *core.Pod) field.ErrorList {
-	opts := podutil.GetValidationOptionsFromPodSpecAndMeta(&p.Spec, nil, &p.ObjectMeta, nil)
+	opts := podValidationOptions(&p.Spec, nil, &p.ObjectMeta, nil)
 	opts.ResourceIsPod = true
 	return validation.ValidatePodCreate(p, opts)
 }
 
 func validatePodChange(p, before *core.Pod) field.ErrorList {
-	opts := podutil.GetValidationOptionsFromPodSpecAndMeta(&p.Spec, &before.Spec, &p.ObjectMeta, &before.ObjectMeta)
+	opts := podValidationOptions(&p.Spec, &before.Spec, &p.ObjectMeta, &before.ObjectMeta)
 	opts.ResourceIsPod = true
 	if equality.Semantic.DeepEqual(p.Spec.Containers[0].Resources, before.Spec.Containers[0].Resources) {
 		return validation.ValidatePodUpdate(p, before, opts)

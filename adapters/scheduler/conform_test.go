@@ -20,8 +20,9 @@ func schedulerTarget() target.Target {
 		New:      newAdapter,
 		Features: featureGates(),
 		Traits: target.Traits{
-			InFlightLimit: 1, WholeSeconds: true, LateFailures: true, FreedNodeWakes: true, WholeGroups: true,
-			FailClearsNomination: true, FailKeepsPublished: failKeepsPublished, PodEvents: true, Namespaces: true, Profiles: true,
+			InFlightLimit: 1, WholeSeconds: true, LateFailures: true, FreedNodeWakes: true, PodEvents: true, Profiles: true,
+			WholeGroups: true, GroupRejectionClears: groupRejectionClears,
+			FailClearsNomination: true, FailKeepsPublished: failKeepsPublished,
 		},
 	}
 }

@@ -46,7 +46,7 @@ func start(cfg target.Config, api *apiServer) (*instance, error) {
 	in.ctx, in.cancel = context.WithCancel(klog.NewContext(context.Background(), logger))
 	client := slowClient{api.client(in.ctx), &in.stalling}
 	factory := informers.NewSharedInformerFactory(client, resync)
-	profiles, registry := profilesOf(cfg.Profiles, in.script)
+	profiles, registry := profilesOf(cfg.Profiles(), in.script)
 	var err error
 	in.scheduler, err = scheduler.New(withoutMetrics{in.ctx}, client, factory, nil,
 		func(string) recorder { return &events.FakeRecorder{} },

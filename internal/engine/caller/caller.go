@@ -10,6 +10,9 @@ import (
 	"runtime"
 	"testing/synctest"
 
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/target"
 )
@@ -56,16 +59,20 @@ type Threads interface {
 	Racing() bool
 }
 
-// New returns a caller with no queue yet. It adds the cluster to the configuration, and the cast to each profile that it names.
-func New(tgt target.Target, config target.Config, threads Threads) *Caller {
-	nameOf := namingOf(tgt.Traits)
+// Extras are what only some traces have.
+type Extras struct{ Namespaces, SecondProfile bool }
+
+// New returns a caller with no queue yet. It adds the cast and the cluster to the configuration.
+func New(tgt target.Target, config target.Config, extras Extras, threads Threads) *Caller {
+	nameOf := namingOf(extras.Namespaces)
 	c := &Caller{Cluster: newCluster(nameOf), Plugins: newPlugins(threads.Yield, nameOf), target: tgt}
 	c.Given.shared = tgt.Traits.Keys != nil
 	c.Popper = &Popper{threads: threads, cluster: c.Cluster, wholeGroups: tgt.Traits.WholeGroups}
-	for i, profile := range config.Profiles {
-		config.Profiles[i] = c.Plugins.profile(profile.Name, tgt.Traits)
+	first := c.Plugins.profile(v1.DefaultSchedulerName, tgt.Traits)
+	config.Plugins, config.Sign, config.Publish = first.Plugins, first.Sign, c.Cluster.publish
+	if extras.SecondProfile {
+		config.SecondProfile = ptr.To(c.Plugins.profile(SecondProfile, tgt.Traits))
 	}
-	config.Plugins, config.Publish = config.Profiles[0].Plugins, c.Cluster.publish
 	config.Lookup, config.Pods = c.Cluster.cache.lookup, c.Cluster.cache.list
 	config.Yield = threads.Yield
 	if keys := tgt.Traits.Keys; keys != nil && keys.SweptTimers {

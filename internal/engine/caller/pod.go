@@ -21,9 +21,9 @@ const SecondProfile = "second-scheduler"
 // naming returns the name by which the trace knows a pod.
 type naming func(*v1.Pod) string
 
-// namingOf reads the namespace only if the adapter has said that it keeps it.
-func namingOf(traits target.Traits) naming {
-	if traits.Namespaces {
+// namingOf reads the namespace only if the trace has several, since other adapters may return any.
+func namingOf(namespaces bool) naming {
+	if namespaces {
 		return func(pod *v1.Pod) string { return target.NameOf(pod) }
 	}
 	return (*v1.Pod).GetName

@@ -22,6 +22,7 @@ var (
 		Symptoms: []string{"high", "low", "incoming-missed"},
 		Needs:    profile.EntryGauge,
 		Gauge:    entryGauge,
+		Unmarked: true,
 	}
 	ProfileGauge = &Rule{
 		Name:     "gauge/profile",
@@ -36,6 +37,7 @@ var (
 		Symptoms: []string{"high", "low", "refusals"},
 		Needs:    profile.CallCounter,
 		Gauge:    ofAccounts(callCounter),
+		Unmarked: true,
 	}
 	Summary = &Rule{
 		Name:     "gauge/summary",

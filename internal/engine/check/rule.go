@@ -53,6 +53,8 @@ type Rule struct {
 	End    func(*Pass, *observation.Ending)
 	// OmitsDrain leaves the final drain out of a finding's trace.
 	OmitsDrain bool
+	// Unmarked says that a metric's id is all that tells its faults apart, since it shows them on any occasion.
+	Unmarked bool
 
 	index int
 }

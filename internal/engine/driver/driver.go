@@ -121,7 +121,7 @@ func (r *run) mark(result *finding.Result) {
 		v := &result.Violations[i]
 		message := v.About + " " + v.Want + " " + v.Got
 		switch {
-		case r.Profile.Capabilities.Has(profile.Auditing): // The id names the cause.
+		case r.Profile.Capabilities.Has(profile.Auditing) || check.Of(v.ID).Unmarked: // The id names the cause.
 		case !result.Abandoned && len(r.listings) >= len(v.Trace.Steps): // A run that was abandoned may still be writing them.
 			v.Marks = marks.OfListed(v.Trace, r.listings, result.Idle, message)
 		default:

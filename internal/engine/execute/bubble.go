@@ -9,9 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	v1 "k8s.io/api/core/v1"
-
 	"github.com/queueconform/queueconform/internal/engine/caller"
+	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/target"
@@ -65,20 +64,13 @@ func newExecutor(setup Setup) *Executor {
 	e := &Executor{threads: &threads{schedule: schedule{seed: setup.Trace.Schedule}}}
 	nodes := nodesOf(setup.Trace)
 	config := target.Config{Settings: setup.Trace.Settings, Features: setup.Trace.Features, Scheduler: setup.Scheduler, Nodes: nodes, Log: e.log.add}
-	config.Profiles = profilesOf(setup.Trace)
-	e.caller = caller.New(setup.Target, config, e.threads)
+	needs := kinds.TraceNeeds(setup.Trace)
+	extras := caller.Extras{Namespaces: needs.Has(profile.Namespaces), SecondProfile: needs.Has(profile.Profiles)}
+	e.caller = caller.New(setup.Target, config, extras, e.threads)
 	e.caller.Own = setup.Own
 	e.observer = observer{caller: e.caller, nodes: slices.Concat(nodes, []string{""})}
-	e.observer.accountant = accountant{caller: e.caller, twoProfiles: len(config.Profiles) > 1, cleared: true}
+	e.observer.accountant = accountant{caller: e.caller, twoProfiles: extras.SecondProfile, cleared: true}
 	return e
-}
-
-func profilesOf(t trace.Trace) []target.Profile {
-	profiles := []target.Profile{{Name: v1.DefaultSchedulerName}}
-	if slices.ContainsFunc(t.Steps, func(s trace.Step) bool { return s.SecondProfile }) {
-		profiles = append(profiles, target.Profile{Name: caller.SecondProfile})
-	}
-	return profiles
 }
 
 func nodesOf(t trace.Trace) (nodes []string) {

@@ -73,6 +73,7 @@ const (
 	atLock   = "lock"
 	atUnlock = "unlock"
 	atCall   = "call"
+	atWait   = "wait"
 )
 
 // acquire takes a lock for a conducted goroutine, and reports whether it did. For a read lock, writer is the other side.

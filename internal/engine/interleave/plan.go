@@ -62,7 +62,7 @@ func (p *script) lateness(t *thread) int {
 // Probabilistic Guarantees of Finding Bugs", 2010). Each thread gets a random priority, and the
 // highest that is ready runs. At a few random choices, the one that runs drops below all the others.
 func Random(rng *rand.Rand) Plan {
-	p := &pct{rng: rng, priorities: map[*thread]float64{}}
+	p := &pct{rng: rng, priorities: map[*thread]float64{}, dropsAtWaits: rng.IntN(2) == 0}
 	if rng.IntN(4) > 0 {
 		p.visited = map[visit]bool{}
 	}
@@ -80,6 +80,8 @@ type pct struct {
 	// drops holds the choices at which a thread drops, and choices counts those so far.
 	drops   []int
 	choices int
+	// dropsAtWaits makes each wait a drop too, since a thread that is about to sleep can miss what the others do meanwhile.
+	dropsAtWaits bool
 	// visited, which most plans have, makes a line count once for each thread. A loop would take most drops otherwise.
 	visited map[visit]bool
 }
@@ -110,7 +112,7 @@ func (p *pct) pick(ready []*stop) *stop {
 	}
 	if next := p.highest(ready); contenders > 1 && p.counts(next) {
 		p.choices++
-		if slices.Contains(p.drops, p.choices) {
+		if slices.Contains(p.drops, p.choices) || p.dropsAtWaits && next.what == atWait {
 			p.priorities[next.thread] = -float64(p.choices)
 		}
 	}

@@ -45,7 +45,6 @@ var (
 	OnePodAtOnce   = declared("LateFailures", func(t target.Traits) bool { return t.LateFailures })
 	FailNominating = declared("FailNominates", func(t target.Traits) bool { return t.FailNominates })
 	PodEvents      = declared("PodEvents", func(t target.Traits) bool { return t.PodEvents })
-	Namespaces     = declared("Namespaces", func(t target.Traits) bool { return t.Namespaces })
 	Profiles       = declared("Profiles", func(t target.Traits) bool { return t.Profiles })
 	// MixedGroups is that the members of a group can differ, in priority and in how their attempts end.
 	MixedGroups = unless("WholeGroups", func(t target.Traits) bool { return t.WholeGroups })
@@ -56,6 +55,7 @@ var (
 	Composing      = optional[target.Composer]("Composer", GroupUpdates)
 	PreChecking    = optional[target.PreChecker]("PreChecker", Events)
 	MassActivation = optional[target.MassActivator]("MassActivator", Activation)
+	Namespaces     = optional[target.Namespacer]("Namespacer")
 	Finding        = optional[target.Finder]("Finder", Listing)
 	Holding        = optional[target.Holder]("Holder", Listing)
 	Summarizing    = optional[target.Summarizer]("Summarizer", Listing)
@@ -127,7 +127,8 @@ func (c Capability) Lacks(needs Capability) string {
 }
 
 // ofObjects are the interfaces that only the contract for queues of pods covers.
-var ofObjects = Withdrawal | Nominating | Nominees | Groups | Binding | Watch | PluginGauge | PreChecking | MassActivation | Finding | EntryGauge | CallCounter
+var ofObjects = Withdrawal | Nominating | Nominees | Groups | Binding | Watch | PluginGauge | Namespaces |
+	PreChecking | MassActivation | Finding | EntryGauge | CallCounter
 
 // capabilitiesOf fails if the queue has an interface without one that it builds on, or that its traits rule out.
 func capabilitiesOf(q target.Queue, traits target.Traits) (all Capability, err error) {

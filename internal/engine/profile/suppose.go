@@ -15,7 +15,7 @@ type Supposition struct {
 	declare func(*model.Traits)
 }
 
-// Suppositions holds the sharper of two traits first. WholeSeconds and MutablePriority are missing, since they only shape traces.
+// Suppositions holds the sharper of two traits first. Those that only shape traces, such as WholeSeconds, are missing.
 var Suppositions = []Supposition{
 	{Trait: "NoGates", declare: func(t *model.Traits) { t.NoGates = true }},
 	{Trait: "NoBackoff", declare: func(t *model.Traits) { t.NoBackoff = true }},

@@ -11,7 +11,10 @@ import (
 )
 
 func TestEveryTraitIsTried(t *testing.T) {
-	tried := []string{"WholeSeconds", "MutablePriority", "LateFailures", "FailNominates", "FreedNodeWakes", "WholeGroups", "Compare"}
+	tried := []string{
+		"WholeSeconds", "MutablePriority", "LateFailures", "FailNominates", "FreedNodeWakes", "WholeGroups", "Compare",
+		"GroupRejectionClears", "PodEvents", "Profiles",
+	}
 	for _, s := range profile.Suppositions {
 		name, _, _ := strings.Cut(s.Trait, " ")
 		p, _ := profile.Profile{}.Supposing(s.Trait)

@@ -63,7 +63,7 @@ func TestImplPassesTheWholeCorpus(t *testing.T) {
 
 // A corpus trace must fix each feature gate that its expect lines depend on.
 func TestTheCorpusHoldsUnderEveryFeatureGate(t *testing.T) {
-	for _, feature := range trace.KnownFeatures() {
+	for feature := range impl.Target().Features {
 		for _, on := range []bool{true, false} {
 			scope := profile.Scope{Features: trace.Features{feature: on}, AllFeatures: true, Concurrent: true}
 			if r := search(t, impl.Target(), session.Options{Scope: scope}, 1); r.Verdict != report.Pass {

@@ -61,10 +61,11 @@ func run(ctx context.Context) error {
 		return err
 	}
 	mutants = slices.DeleteFunc(mutants, func(m mutant) bool { return m.number%*every != 0 || !functions.MatchString(m.function) })
-	ours, found, err := newSuite(ctx, binary, scratch, *traces, known)
+	ours, found, err := newSuite(ctx, binary, scratch, *traces)
 	if err != nil {
 		return err
 	}
+	defer ours.plain.Close()
 	if unknown := slices.DeleteFunc(found, func(id string) bool { return slices.Contains(known, id) }); len(unknown) > 0 {
 		return fmt.Errorf("with no mutant the suite finds %s, which known/ lacks", strings.Join(unknown, ", "))
 	}

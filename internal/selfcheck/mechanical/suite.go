@@ -1,12 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/queueconform/queueconform/corpus"
 	"github.com/queueconform/queueconform/internal/build"
+	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/internal/engine/profile"
@@ -21,30 +25,43 @@ type suite struct {
 	binary  build.Binary
 	scratch string
 	traces  int
-	// known holds the ids that the release has with no mutant. They kill none.
-	known   marks.Filter
 	reached map[int]bool
+	// plain runs the release with no mutant, and flawed holds whether each trace that it has been asked about fails there.
+	mu     sync.Mutex
+	plain  *worker.Client
+	flawed map[string]bool
+	// loud holds the ids that over a tenth of the traces have with no mutant. They kill none.
+	loud marks.Filter
 }
 
 var scope = profile.Scope{AllFeatures: true}
 
-// newSuite runs it once with no mutant. The release may have some known findings besides those that this shows.
-func newSuite(ctx context.Context, binary build.Binary, scratch string, traces int, known []string) (_ *suite, found []string, err error) {
-	s := &suite{binary: binary, scratch: scratch, traces: traces, known: marks.Filter{}}
+// newSuite runs it once with no mutant, and returns the ids that this finds.
+func newSuite(ctx context.Context, binary build.Binary, scratch string, traces int) (_ *suite, found []string, err error) {
+	s := &suite{binary: binary, scratch: scratch, traces: traces, flawed: map[string]bool{}}
 	dir, err := folderFor(scratch, 0)
 	if err != nil {
 		return nil, nil, err
 	}
-	err = s.run(ctx, dir, func(v finding.Violation) bool { found = append(found, v.ID); return true })
+	seen := map[string]int{}
+	if err := s.run(ctx, dir, func(v finding.Violation) bool { seen[v.ID]++; return true }); err != nil {
+		return nil, nil, err
+	}
+	s.loud = marks.Filter{}
+	for id, n := range seen {
+		if n > traces/10 {
+			s.loud[id] = []marks.Pattern{{}}
+		}
+	}
+	if s.reached, err = reachedIn(dir); err != nil {
+		return nil, nil, err
+	}
+	t, err := s.open(ctx, dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	found = slices.Compact(slices.Sorted(slices.Values(found)))
-	for _, id := range slices.Concat(found, known) {
-		s.known[id] = []marks.Pattern{{}}
-	}
-	s.reached, err = reachedIn(dir)
-	return s, found, err
+	s.plain = t.Client()
+	return s, slices.Sorted(maps.Keys(seen)), nil
 }
 
 // kills returns the id of the first finding that a mutant brings, or "".
@@ -56,18 +73,46 @@ func (s *suite) kills(ctx context.Context, m mutant) (id string, err error) {
 	if err != nil {
 		return "", err
 	}
-	err = s.run(ctx, dir, func(v finding.Violation) bool { id = v.ID; return false })
+	var failure error
+	err = s.run(ctx, dir, func(v finding.Violation) (goesOn bool) {
+		if goesOn, failure = s.failsWithoutMutant(v); !goesOn {
+			id = v.ID
+		}
+		return goesOn
+	})
 	if err != nil && ctx.Err() == nil {
 		return "no verdict", nil // As when no queue can be constructed. A user's run would fail too.
 	}
-	return id, err
+	return id, cmp.Or(err, failure)
 }
 
-// run shows each violation that is not known to yield, until that returns false.
-func (s *suite) run(ctx context.Context, dir string, yield func(finding.Violation) bool) error {
+// failsWithoutMutant reports whether the release itself breaks that rule on a violation's trace, or ends the trace on another.
+func (s *suite) failsWithoutMutant(v finding.Violation) (bool, error) {
+	const tries = 20 // The queue walks maps, so a fault need not show in every run.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := v.ID + v.Trace.String()
+	if flawed, asked := s.flawed[key]; asked {
+		return flawed, nil
+	}
+	for range tries {
+		result, err := s.plain.Run(v.Trace, driver.Options{})
+		if s.flawed[key] = result.Find(v.ID) != nil || result.Tally.EndedEarly > 0; s.flawed[key] || err != nil {
+			return s.flawed[key], err
+		}
+	}
+	return false, nil
+}
+
+func (s *suite) open(ctx context.Context, dir string) (*supervise.Target, error) {
 	binary := s.binary
 	binary.Dir = dir
-	t, err := supervise.Open(ctx, build.Spec{Name: "mutant", Test: "TestConform"}, binary, build.Options{Scratch: dir}, session.Options{Scope: scope})
+	return supervise.Open(ctx, build.Spec{Name: "mutant", Test: "TestConform"}, binary, build.Options{Scratch: dir}, session.Options{Scope: scope})
+}
+
+// run shows each violation that is not loud to yield, until that returns false.
+func (s *suite) run(ctx context.Context, dir string, yield func(finding.Violation) bool) error {
+	t, err := s.open(ctx, dir)
 	if err != nil {
 		return err
 	}
@@ -75,7 +120,7 @@ func (s *suite) run(ctx context.Context, dir string, yield func(finding.Violatio
 	defer client.Close()
 	opts.Patience = 2 * time.Second
 	goesOn := func(result finding.Result) bool {
-		return !slices.ContainsFunc(result.Violations, func(v finding.Violation) bool { return !s.known.Has(v.ID, nil) && !yield(v) })
+		return !slices.ContainsFunc(result.Violations, func(v finding.Violation) bool { return !s.loud.Has(v.ID, nil) && !yield(v) })
 	}
 	for _, stored := range corpus.All() {
 		if !scope.Covers(t.Session.Profile(), stored) {
@@ -86,7 +131,7 @@ func (s *suite) run(ctx context.Context, dir string, yield func(finding.Violatio
 		}
 	}
 	for block := 0; block*generate.BlockSize < s.traces; block++ {
-		slice := worker.Slice{Seed: 1, Block: block, To: min(generate.BlockSize, s.traces-block*generate.BlockSize), Scope: scope, Seen: s.known, Time: time.Second}
+		slice := worker.Slice{Seed: 1, Block: block, To: min(generate.BlockSize, s.traces-block*generate.BlockSize), Scope: scope, Seen: s.loud, Time: time.Second}
 		for slice.From < slice.To {
 			result, next, err := client.Explore(slice, opts)
 			if err != nil || !goesOn(result) {
