@@ -56,13 +56,35 @@ jobs:
           name: report
           path: out
 
+  pre-release:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [kube, scheduler, plugins]
+    env:
+      TARGET: ${{ matrix.target }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version: stable
+      - run: go install ./cmd/conform
+      - run: .ci/newest "$TARGET" --seed "$SEED" --time 10m --out out
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: pre-release-${{ matrix.target }}
+          path: out
+
   hunt:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     strategy:
       fail-fast: false
       matrix:
-        target: [impl, kube@v1.37.2, workqueue@v0.37.2, controller-runtime@v0.25.3]
+        target: [impl, kube@v1.37.2, scheduler@v1.37.2, workqueue@v0.37.2, controller-runtime@v0.25.3]
         mode: [fuzz, race]
     env:
       TARGET: ${{ matrix.target }}

@@ -41,8 +41,20 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// conform runs the command with the words of line and then args, and checks that its exit status fits its report.
-func conform(t *testing.T, line string, args ...string) (r report.Report) {
+// miscounted are the rules that most releases break in most traces, and that would drown what a test is about.
+const miscounted = "gauge/calls,gauge/entries,record/signature"
+
+// conform is conformWhole without those rules.
+func conform(t *testing.T, line string, args ...string) report.Report {
+	t.Helper()
+	if line != "merge" {
+		line += " --skip " + miscounted
+	}
+	return conformWhole(t, line, args...)
+}
+
+// conformWhole runs the command with the words of line and then args, and checks that its exit status fits its report.
+func conformWhole(t *testing.T, line string, args ...string) (r report.Report) {
 	t.Helper()
 	words := append(strings.Fields(line), "--json", "--out", t.TempDir())
 	cmd := exec.CommandContext(t.Context(), binary, append(words, args...)...)
@@ -113,4 +125,24 @@ func replaceOnce(t *testing.T, path, old, replacement string) {
 	if err := os.WriteFile(path, []byte(strings.Replace(string(text), old, replacement, 1)), 0o644); err != nil {
 		t.Fatal(err)
 	}
+}
+
+// useTheGoOf asks for a newer toolchain if the target's release needs one.
+func useTheGoOf(t *testing.T, target string) {
+	if strings.Contains(target, "@v1.38") {
+		t.Setenv("GOTOOLCHAIN", "go1.27.3")
+	}
+}
+
+const queueFile = "pkg/scheduler/backend/queue/scheduling_queue.go"
+
+// checkout returns a copy of v1.37.2 to edit.
+func checkout(t *testing.T) (dir string) {
+	dir = t.TempDir()
+	run(t, dir, "go", "mod", "download", "k8s.io/kubernetes@v1.37.2")
+	source := filepath.Join(strings.TrimSpace(run(t, dir, "go", "env", "GOMODCACHE")), "k8s.io", "kubernetes@v1.37.2")
+	if err := os.CopyFS(dir, os.DirFS(source)); err != nil {
+		t.Fatal(err)
+	}
+	return dir
 }

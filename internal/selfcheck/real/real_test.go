@@ -62,7 +62,8 @@ func TestWhatRandomTracesFind(t *testing.T) {
 			"nomination/reserved:lost nomination/reserved:stray timing/timeout:late"},
 		{v136, "", "gauge/plugin:high-after-delete nomination/reserved:lost nomination/reserved:stray"},
 		{v137, "", ""},
-		{v137, "--all-features --traces 30000", "group/member:not-incomplete group/member:not-pending membership/one-place:doubled"},
+		{v137, "--all-features --feature-gates CompositePodGroup=false --traces 30000",
+			"group/member:not-incomplete group/member:not-pending membership/one-place:doubled membership/wake:missed"},
 		{"kueue@v0.17.0", "--without do", "gauge/pending:active-low membership/one-place:ghost"},
 		{"kueue@v0.17.8", "--without do", "gauge/pending:active-low"},
 	} {
@@ -109,7 +110,8 @@ func TestTheNightlyFoldersAreCurrent(t *testing.T) {
 	}
 	for _, folder := range folders {
 		t.Run(folder.Name(), func(t *testing.T) {
-			wantPass(t, conform(t, "run --all-features --seed 1 --time 5s --known ../../../known/"+folder.Name(), folder.Name()))
+			useTheGoOf(t, folder.Name())
+			wantPass(t, conformWhole(t, "run --all-features --seed 1 --time 5s --known ../../../known/"+folder.Name(), folder.Name()))
 		})
 	}
 }
@@ -183,14 +185,9 @@ func TestThePublishedNodeAfterAFailedBinding(t *testing.T) {
 func TestACheckoutWithOneBrokenLine(t *testing.T) {
 	t.Run(v137, func(t *testing.T) {
 		slow(t)
-		dir := t.TempDir()
-		run(t, dir, "go", "mod", "download", "k8s.io/kubernetes@v1.37.2")
-		source := filepath.Join(strings.TrimSpace(run(t, dir, "go", "env", "GOMODCACHE")), "k8s.io", "kubernetes@v1.37.2")
-		if err := os.CopyFS(dir, os.DirFS(source)); err != nil {
-			t.Fatal(err)
-		}
+		dir := checkout(t)
 		const sound, broken = "pInfo.UnschedulableCount++", "pInfo.UnschedulableCount = 1"
-		file := filepath.Join(dir, "pkg/scheduler/backend/queue/scheduling_queue.go")
+		file := filepath.Join(dir, queueFile)
 		replaceOnce(t, file, "\t"+sound, "\t"+broken)
 		wantFinding(t, conform(t, "run --seed 1 --traces 3000", "kube@"+dir), "timing/backoff:early", 12)
 		replaceOnce(t, file, broken, sound)
