@@ -18,6 +18,8 @@ func (o *observer) Find(pod *v1.Pod) *target.Record {
 	if !ok {
 		return nil
 	}
+	// The record is the queue's own. A second lookup takes its locks, which puts these reads before its next writes.
+	defer o.record(native(pod))
 	record := &target.Record{Generation: info.Pod.Generation, Attempts: info.Attempts}
 	if first := info.InitialAttemptTimestamp; first != nil {
 		record.FirstActive = *first

@@ -19,6 +19,8 @@ type accountant struct {
 	heldWhenNew map[string]int
 	// twoProfiles says that the trace has both, and cleared that the queue has been read since it was last in use.
 	twoProfiles, cleared bool
+	// sparing reads only an empty queue. It is for a trace with concurrent steps, whose time is better spent on schedules.
+	sparing bool
 }
 
 // open must come before the first step.
@@ -31,6 +33,10 @@ func (a *accountant) open() {
 // read returns nil if nothing has changed. Entered says that a pod has entered a pool.
 func (a *accountant) read(seen *observation.Observation, entered bool) *observation.Accounts {
 	empty := len(seen.Listing) == 0 && !a.caller.Popper.Busy() && a.caller.Popper.EndGroup == nil && a.caller.Cluster.Empty()
+	if a.sparing && !empty {
+		a.cleared = false
+		return nil
+	}
 	if slices.Equal(seen.Listing, a.listing) && empty == a.cleared {
 		return nil
 	}

@@ -111,7 +111,8 @@ func TestCanJoin(t *testing.T) {
 func TestOnlyAWriteAndARequeueOverlapOnOnePod(t *testing.T) {
 	for text, want := range map[string]bool{
 		"fail a fit\nupdate a label": true, "delete a\nbind a error": true,
-		"bind a\ndelete a": false, "bind a error\nupdate a label": false, "done a\ndelete a": false, "update a label\ndelete a": false,
+		"fail a fit nominate\nupdate a label": false,
+		"bind a\ndelete a":                    false, "bind a error\nupdate a label": false, "done a\ndelete a": false, "update a label\ndelete a": false,
 	} {
 		tr, err := trace.Parse("pair", []byte(text))
 		if err != nil || kinds.CanJoin(tr.Steps[:1], tr.Steps[1], profile.OnePodAtOnce) != want || kinds.CanJoin(tr.Steps[:1], tr.Steps[1], 0) {

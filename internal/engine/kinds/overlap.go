@@ -70,13 +70,18 @@ func crosses(write, requeue trace.Step) bool {
 func canCross(write, requeue trace.Step, can profile.Capability) bool {
 	// An update would bring back the node that a failed binding clears, and only a watch then delivers the clearing.
 	needsWatch := write.Op == trace.Update && requeue.Op == trace.Bind
-	return crosses(write, requeue) && can.Has(profile.OnePodAtOnce) && (!needsWatch || can.Has(profile.Watch))
+	return crosses(write, requeue) && !splits(write, requeue) && can.Has(profile.OnePodAtOnce) && (!needsWatch || can.Has(profile.Watch))
+}
+
+// splits reports whether an update could land between the two calls of a failure that nominates, which no order of steps would explain.
+func splits(write, fail trace.Step) bool {
+	return write.Op == trace.Update && write.Pod == fail.Pod && fail.Nominates
 }
 
 // CanFollow reports whether a failure can follow the pop that ends a batch, while the other steps still run.
 func CanFollow(batch []trace.Step, step trace.Step, can profile.Capability) bool {
 	interferes := func(s trace.Step) bool {
-		return s.Op == trace.Close || s.Pod == step.Pod && slices.Contains([]trace.Op{trace.Delete, trace.Withdraw, trace.Done}, s.Op)
+		return s.Op == trace.Close || splits(s, step) || s.Pod == step.Pod && slices.Contains([]trace.Op{trace.Delete, trace.Withdraw, trace.Done}, s.Op)
 	}
 	return step.Op == trace.Fail && len(batch) > 1 && batch[len(batch)-1].Op == trace.Pop &&
 		can.Has(profile.OnePodAtOnce|profile.Objects) && !slices.ContainsFunc(batch, interferes)

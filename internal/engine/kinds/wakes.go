@@ -5,6 +5,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/queueconform/queueconform/internal/cast"
 	"github.com/queueconform/queueconform/internal/engine/caller"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/target"
@@ -131,8 +132,10 @@ func fillEvent(d *Draft) {
 
 func eventForm(d *Draft) uint32 {
 	registered := d.Step.Trigger.Plugins()
+	skipping := cast.Skipping(d.Step.Pod, d.Step.Plugins, d.Pod.Name)
+	wakes := d.Pod.Rejectors&registered&^skipping != 0
 	return Flags(
-		d.Pod.Rejectors&registered != 0, d.Pod.Blame&registered != 0, d.Step.Pod != "" && d.Step.Pod != d.Pod.Name,
+		d.Pod.Rejectors&registered != 0, d.Pod.Blame&registered != 0, skipping != 0, wakes, wakes && d.Step.Error,
 		slices.Contains(d.Step.Others, d.Pod.Name),
 	)
 }

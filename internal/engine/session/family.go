@@ -27,9 +27,9 @@ type family struct {
 	// unexplained counts the sightings that fit no known fault. Proven says that one was a file of the user's.
 	unexplained int
 	proven      bool
-	// shrinks counts those spent on telling faults apart. Busy says that a shrink is running.
-	shrinks int
-	busy    bool
+	// shrinks counts those spent on telling faults apart, and reshrinks all but the first. Busy says that one is running.
+	shrinks, reshrinks int
+	busy               bool
 	// whole says that the family is not split into ways, as when each shrink is slow or uncertain.
 	whole bool
 }

@@ -11,6 +11,9 @@ import (
 // Telling the faults of an id apart may take some shrinks at once, and one more for each so many traces.
 const firstShrinks, tracesPerShrink = 4, 200
 
+// With concurrent steps a shrink costs as much as a thousand traces. So any but the first of an id waits for that many, and leaves time to search.
+const tracesPerRacyShrink = 1000
+
 // Settled returns the sightings of which the session wants no more.
 func (s *Session) Settled() marks.Filter {
 	s.mu.Lock()
@@ -69,18 +72,22 @@ func (s *Session) claim(v finding.Violation) *shrinkJob {
 	if f == nil || f.known == nil {
 		fam.unexplained++
 	}
+	rationed := s.opts.Scope.Concurrent && fam.reshrinks >= s.tally.Traces/tracesPerRacyShrink
 	switch {
 	case f != nil:
 	case len(fam.ways()) == 0:
 		return fam.first(v)
 	case fam.full():
 		f = fam.absorb(v.Marks)
-	case fam.busy || fam.shrinks >= firstShrinks+s.tally.Traces/tracesPerShrink:
+	case fam.busy || rationed || fam.shrinks >= firstShrinks+s.tally.Traces/tracesPerShrink:
 		fam.strays = append(fam.strays, v.Marks)
 		return nil
 	default:
-		fam.shrinks, fam.busy = fam.shrinks+1, true
+		fam.shrinks, fam.reshrinks, fam.busy = fam.shrinks+1, fam.reshrinks+1, true
 		return &shrinkJob{fam.fitsNone(), func(b *best) { fam.place(v.Marks, b) }}
+	}
+	if rationed && f.best != nil {
+		return nil
 	}
 	return fam.again(f, v)
 }
@@ -104,7 +111,7 @@ func (fam *family) again(f *fault, v finding.Violation) *shrinkJob {
 	if fam.busy || f.settled() {
 		return nil
 	}
-	f.shrinksLeft, fam.busy = f.shrinksLeft-1, true
+	f.shrinksLeft, fam.reshrinks, fam.busy = f.shrinksLeft-1, fam.reshrinks+1, true
 	if hangs(v.ID) {
 		f.shrinksLeft = 0
 	}

@@ -5,6 +5,8 @@ import (
 
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/reference"
+	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -29,6 +31,9 @@ func (w *writer) writeBatch(closing bool) {
 			w.letSomethingHappen()
 		}
 	}
+	if emptied && w.OneIn(2) {
+		w.failAttempts()
+	}
 	var batch []trace.Step
 	joins := func(step *trace.Step) bool {
 		return kinds.Of(step.Op).Overlap != kinds.Alone && !w.without.Has(step.Op) && kinds.CanJoin(batch, *step, w.Can)
@@ -39,7 +44,7 @@ func (w *writer) writeBatch(closing bool) {
 			// Steps about one pod have most to race for.
 			admits = func(step *trace.Step) bool { return step.Pod == batch[0].Pod && joins(step) }
 		}
-		if step, ok := w.choose(admits); ok {
+		if step, ok := w.chooseForBatch(admits, emptied && len(batch) == 0); ok {
 			batch = append(batch, w.onTheSecond(step))
 		}
 	}
@@ -56,6 +61,29 @@ func (w *writer) writeBatch(closing bool) {
 		w.take(step)
 	}
 	w.failAtOnce(w.steps[first:])
+}
+
+// failAttempts ends the open attempts, which mostly parks their pods.
+func (w *writer) failAttempts() {
+	for _, pod := range w.Model.Attempts() {
+		w.drawAndTake(trace.Fail, pod)
+	}
+}
+
+// chooseForBatch may look a little longer for a step that gives the pop something to race for.
+func (w *writer) chooseForBatch(admits func(*trace.Step) bool, forPop bool) (step trace.Step, ok bool) {
+	const tries = 4
+	for range tries {
+		if step, ok = w.choose(admits); !ok || !forPop || w.readiesPod(step) {
+			break
+		}
+	}
+	return step, ok
+}
+
+func (w *writer) readiesPod(step trace.Step) bool {
+	after, _ := w.Model.Explain(model.History{Steps: []trace.Step{step}, Delay: step.Duration}, reference.Model.Poppable)
+	return after != nil
 }
 
 // failAtOnce may have the scheduling loop go on, and fail the pod that a batch's pop has got.

@@ -45,7 +45,7 @@ func (g *Generator) Trace(source kinds.Source) trace.Trace {
 	openings := w.chooseThemes()
 	w.chooseMix()
 	w.open(openings)
-	if w.Can.Has(profile.Concurrency) && !w.OneIn(3) {
+	if w.Can.Has(profile.Concurrency) && !w.OneIn(5) {
 		t.Schedule = w.schedule()
 		w.writeBatches()
 	} else if len(openings) > 0 {

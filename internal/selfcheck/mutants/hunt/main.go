@@ -219,8 +219,10 @@ func verdict(rows []row) error {
 	for _, r := range rows {
 		errs, fired = append(errs, r.err), append(fired, r.rulesOf()...)
 	}
+	// Only people write expect lines, and the other two take a whole scheduler.
+	exempt := []*check.Rule{check.Expect, check.PluginWake, check.Scheduled}
 	for _, rule := range check.All() {
-		if *only == "" && !*noRace && rule != check.Expect && rule != check.PluginWake && !slices.Contains(fired, rule.Name) {
+		if *only == "" && !*noRace && !slices.Contains(exempt, rule) && !slices.Contains(fired, rule.Name) {
 			errs = append(errs, fmt.Errorf("no mutant makes %s fire", rule.Name))
 		}
 	}
