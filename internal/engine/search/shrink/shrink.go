@@ -58,6 +58,7 @@ func (s *shrinker) try(t trace.Trace) bool {
 	}
 	t.Steps = slices.Clone(t.Steps)
 	t.Steps[0].Concurrent = false
+	dropIdleTurns(t.Steps)
 	text := t.String()
 	if s.tried[text] {
 		return false

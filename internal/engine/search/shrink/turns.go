@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -49,4 +50,13 @@ func turnsCost(t trace.Trace) (cost int) {
 		}
 	}
 	return cost
+}
+
+// dropIdleTurns takes them from each step that has been left to run alone. One that hands a pod back may still meet a waiting pop.
+func dropIdleTurns(steps []trace.Step) {
+	for i, step := range steps {
+		if joined := step.Concurrent || i+1 < len(steps) && steps[i+1].Concurrent; !joined && !kinds.Requeues(step) {
+			steps[i].Turns = nil
+		}
+	}
 }
