@@ -24,7 +24,7 @@ linters:
           files: ["**/impl/*.go", "!**/adapters/**", "!$test"]
           deny: [{pkg: github.com/queueconform/queueconform, desc: "impl shares no code with the model"}]
         vocabulary:
-          files: ["**/internal/engine/{caller,finding,kinds,ledger,marks,observation,profile,reference}/*.go", "!$test"]
+          files: ["**/internal/engine/{caller,finding,interleave,kinds,ledger,marks,observation,profile,reference}/*.go", "!$test"]
           deny:
             - {pkg: github.com/queueconform/queueconform/internal/engine/check, desc: it is a stage that uses these}
             - {pkg: github.com/queueconform/queueconform/internal/engine/search, desc: it is a stage that uses these}

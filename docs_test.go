@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,10 +70,23 @@ func TestTheTracesPageHasEveryStep(t *testing.T) {
 func TestLinksLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob("docs/*.md")
 	for _, page := range append(pages, "README.md") {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)[)#]`).FindAllStringSubmatch(read(t, page), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(read(t, page), -1) {
+			path := page
+			if link[1] != "" {
+				path = filepath.Join(filepath.Dir(page), link[1])
+			}
+			if _, err := os.Stat(path); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if link[2] != "" && !slices.Contains(anchors(read(t, path)), link[2]) {
+				t.Errorf("%s: %s has no heading %s", page, path, link[2])
 			}
 		}
 	}
+}
+
+func anchors(page string) (all []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(strings.ToLower(page), -1) {
+		all = append(all, strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(heading[1], ""), " ", "-"))
+	}
+	return all
 }

@@ -100,7 +100,7 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 	for _, f := range r.Findings {
 		switch {
 		case !slices.ContainsFunc(found, func(v finding.Violation) bool { return v.ID == f.ID }):
-		case slices.Contains(fz.described, f.Name()) && !minimizing():
+		case slices.Contains(fz.described, f.Name()) && !inFuzzWorker():
 			t.Errorf("%s again", f.Name())
 		default:
 			fz.described = append(fz.described, f.Name())
@@ -109,8 +109,8 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 	}
 }
 
-// minimizing reports whether this process is a worker of Go's fuzzer, which prints only an input's last failure.
-func minimizing() bool {
+// inFuzzWorker reports whether this process is a worker of Go's fuzzer, which prints only an input's last failure.
+func inFuzzWorker() bool {
 	isWorker := flag.Lookup("test.fuzzworker")
 	return isWorker != nil && isWorker.Value.String() == "true"
 }

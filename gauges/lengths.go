@@ -9,17 +9,28 @@ import (
 
 // Lengths returns the length of each map, slice and list in a queue, by the fields that lead to it. It is for
 // [target.Holder]. It looks into the types of the queue's package and of those beside it, and takes no lock.
+// The queue must be a pointer, or an interface that holds one.
 func Lengths[Queue any](queue Queue) map[string]int {
 	root := reflect.ValueOf(queue)
-	w := walk{folder: path.Dir(reflect.Indirect(root).Type().PkgPath()), lengths: map[string]int{}, seen: map[uintptr]bool{}}
+	w := walk{pkg: root.Elem().Type().PkgPath(), lengths: map[string]int{}, seen: map[pointer]bool{}}
 	w.visit(root, "")
 	return w.lengths
 }
 
 type walk struct {
-	folder  string
+	pkg     string
 	lengths map[string]int
-	seen    map[uintptr]bool
+	seen    map[pointer]bool
+}
+
+// pointer has a type, since a struct has the address of its first field.
+type pointer struct {
+	address uintptr
+	to      reflect.Type
+}
+
+func (w walk) owns(pkg string) bool {
+	return strings.HasPrefix(pkg+"/", w.pkg+"/") || strings.HasPrefix(pkg, path.Dir(w.pkg)+"/")
 }
 
 func (w walk) visit(v reflect.Value, name string) {
@@ -28,13 +39,13 @@ func (w walk) visit(v reflect.Value, name string) {
 		w.lengths[name] = v.Len()
 	case kind == reflect.Interface:
 		w.visit(v.Elem(), name)
-	case kind == reflect.Pointer && !w.seen[v.Pointer()]:
-		w.seen[v.Pointer()] = true
+	case kind == reflect.Pointer && !w.seen[pointer{v.Pointer(), v.Type()}]:
+		w.seen[pointer{v.Pointer(), v.Type()}] = true
 		w.visit(v.Elem(), name)
 	case kind != reflect.Struct:
 	case v.Type() == reflect.TypeFor[list.List]():
-		w.lengths[name] = (*list.List)(v.Addr().UnsafePointer()).Len()
-	case strings.HasPrefix(v.Type().PkgPath(), w.folder):
+		w.lengths[name] = int(v.FieldByName("len").Int())
+	case w.owns(v.Type().PkgPath()):
 		for i := range v.NumField() {
 			w.visit(v.Field(i), strings.TrimPrefix(name+"."+v.Type().Field(i).Name, "."))
 		}

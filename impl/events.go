@@ -17,6 +17,7 @@ type logged struct {
 func (q *Queue) Notify(event Event) { q.NotifyIf(event, anyPod) }
 
 // NotifyIf is Notify for the parked pods that pass a check, and the groups of which a member does.
+// The check runs under the queue's lock.
 func (q *Queue) NotifyIf(event Event, check func(*v1.Pod) bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()

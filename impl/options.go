@@ -19,8 +19,8 @@ type Options struct {
 	MaxUnschedulable time.Duration
 	// PopFromBackoff lets Pop take a rejected pod that is still backing off, rather than wait.
 	PopFromBackoff bool
-	// Plugins are those that may gate or reject a pod: at most 64. They run
-	// under the queue's lock, and must not call the queue.
+	// Plugins are those that may gate or reject a pod: at most 64. They, GroupOf
+	// and Sign run under the queue's lock, and must not call the queue.
 	Plugins []Plugin
 	// GroupOf returns the name of a pod's group, or "". Nil turns pod groups off.
 	GroupOf func(*v1.Pod) string

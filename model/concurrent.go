@@ -9,9 +9,6 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// maxOrders bounds the orders that [Model.Explain] tries: all those of six steps.
-const maxOrders = 720
-
 // History is what became of some steps that ran at once.
 //
 // Deprecated: It serves the suite alone.
@@ -42,7 +39,7 @@ func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, 
 	}
 	tried, exhaustive := 0, true
 	for order := range orders.Of(steps) {
-		if tried == maxOrders {
+		if tried == orders.Most {
 			return explained, false
 		}
 		tried++
@@ -136,7 +133,7 @@ func (m *Model) clone() *Model {
 	c.groups.forest = maps.Clone(m.groups.forest)
 	c.groups.popped = slices.Clone(m.groups.popped)
 	c.attempts = slices.Clone(m.attempts)
-	c.watcher = watcher{reached: m.watcher.reached}
+	c.watcher = watcher{reached: m.watcher.reached, off: m.watcher.off}
 	c.pods, c.byName, c.spare = make([]*pod, 0, len(m.pods)), make(map[string]*pod, len(m.pods)), nil
 	for _, p := range m.pods {
 		twin := *p

@@ -70,6 +70,9 @@ func TestEveryConditionArises(t *testing.T) {
 		condition.RestartedPublished:   "restart; add a nominated=n1; restart",
 		condition.NodeHeld:             assumed + "add b; pop; assume b n1 exclusive",
 		condition.NodeFree:             assumed + "add b; pop; assume b n2 exclusive",
+		condition.PreCheckFailed:       rejected + "event node except=a",
+		condition.ActivatedSeveral:     rejected + "add b; activate a b",
+		condition.TreePopped:           "add-composite p; add-group g parent=p; add-group h parent=p; add a group=g; add b group=h; pop",
 	}
 	for c := range condition.All() {
 		text, ok := examples[c]

@@ -112,12 +112,12 @@ func (m *Model) entryFor(newcomers, entry []*pod) states {
 	if len(entry) > 0 {
 		return entry[0].states
 	}
-	// Any member may stamp a new entry with its own arrival. The earliest and now cover all between.
-	earliest := m.now
+	// Any member may stamp a new entry with its own arrival.
+	stamped := states{newEntry(m.now)}
 	for _, p := range newcomers {
-		earliest = min(earliest, p.arrived)
+		stamped.tolerate(newEntry(p.arrived))
 	}
-	return states{newEntry(m.now), tolerated(newEntry(earliest))}
+	return stamped
 }
 
 // openGroup begins a group's attempt, at the pop of its entry.

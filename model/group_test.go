@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -87,5 +88,16 @@ func TestAWaitingPopMayTakeTheFirstMembersOfANewGroup(t *testing.T) {
 	}
 	if got := outcomes(m, "a"); got != "pending" {
 		t.Errorf("the member left behind is %s", got)
+	}
+}
+
+func TestAnyMembersArrivalMayStampTheEntry(t *testing.T) {
+	m := after(t, Traits{}, "add a group=g; add b group=g; add c group=g; add-group g")
+	stamps := map[time.Duration]bool{}
+	for _, s := range m.byName["a"].states {
+		stamps[s.stamp] = true
+	}
+	if len(stamps) != 4 {
+		t.Errorf("got %v, want each of three arrivals, and that of the group", stamps)
 	}
 }

@@ -30,6 +30,19 @@ func (m *Model) hear(p *pod, event inFlightEvents) {
 	}
 }
 
+// mayHear is hear for an event that a queue need not keep for the pod.
+func (m *Model) mayHear(p *pod, queueHints trace.Plugins) {
+	if p.place() != trace.InFlight {
+		m.hear(p, inFlightEvents{queueHints: queueHints})
+		return
+	}
+	m.change(p, func(s state, next *states) {
+		next.require(s)
+		s.heard.queueHints |= queueHints
+		next.tolerate(s)
+	})
+}
+
 // overheard is an event that a queued pod may yet hear. A queue can hand the pod
 // to a waiting pop halfway through an event, and then note that as in flight.
 type overheard struct {

@@ -57,3 +57,12 @@ func (m *Model) reportFailure(p *pod, unpublish bool) {
 		m.write(o)
 	}
 }
+
+// reserve sets a pod's nomination. If that gives up a node, a queue may say so at once, or wait for [Model.confirmRelease].
+func (m *Model) reserve(p *pod, node string) {
+	if p.nominatedTo != "" && p.nominatedTo != node && p.nominatedTo != p.assumedOn {
+		p.released = m.now
+		m.offerRoom(p, nobody)
+	}
+	p.nominatedTo = node
+}

@@ -1,6 +1,6 @@
 package model
 
-// Record is what a queue keeps about a pod, and that never moves it.
+// Record is what a queue keeps about a pod besides its place.
 //
 // Deprecated: It serves the suite alone.
 type Record struct {

@@ -12,40 +12,29 @@ func (m *Model) offerRoom(by *pod, owed func(*pod) bool) {
 	if !m.traits.FreedNodeWakes {
 		return
 	}
-	queueHints := trace.NodeFreed.Plugins()
+	freed := &trace.Step{Op: trace.Event, Trigger: trace.NodeFreed}
 	for _, p := range m.pods {
 		if p == by || p.group != "" { // An entry waits only for its gates.
 			continue
 		}
-		if m.popper == waiting && p.place().Queued() {
-			p.overhear(m.now, inFlightEvents{queueHints: queueHints})
+		sure, queueHints := owed(p), m.hintsOnEvent(freed, p)
+		if sure {
+			m.hear(p, inFlightEvents{queueHints: queueHints})
+		} else {
+			m.mayHear(p, queueHints)
 		}
-		sure := owed(p)
 		m.change(p, func(s state, next *states) {
-			if !sure {
+			switch {
+			case !m.sees(s, trace.NodeFreed):
 				next.require(s)
-				s = tolerated(s)
-			}
-			switch s.place {
-			case trace.InFlight:
-				s.heard.queueHints |= queueHints
-				next.require(s)
-			case trace.Unschedulable:
+			case sure:
 				m.wake(m.gatesOf(p), s, s.strategyFor(queueHints), next)
 			default:
 				next.require(s)
+				m.wake(m.gatesOf(p), tolerated(s), s.strategyFor(queueHints), next)
 			}
 		})
 	}
-}
-
-// reserve sets a pod's nomination. If that gives up a node, a queue may say so at once, or wait for [Model.confirmRelease].
-func (m *Model) reserve(p *pod, node string) {
-	if p.nominatedTo != "" && p.nominatedTo != node && p.nominatedTo != p.assumedOn {
-		p.released = m.now
-		m.offerRoom(p, nobody)
-	}
-	p.nominatedTo = node
 }
 
 // confirmRelease is the last moment to tell of a node that a pod has given up. That is owed to

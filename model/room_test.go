@@ -30,4 +30,5 @@ func TestRoomOnANodeWakesWhomFitRejected(t *testing.T) {
 		"add a nominated=n1; pop; fail a fit; update a nominated=": "unschedulable",
 	}.places(t, Traits{FreedNodeWakes: true})
 	table{behindAssumed + "delete b": "unschedulable"}.places(t, Traits{})
+	table{"add b; pop; assume b n1;" + inFlight + "fail a affinity; delete b": "backoff"}.places(t, Traits{FreedNodeWakes: true, NoHints: true})
 }

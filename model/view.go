@@ -100,12 +100,20 @@ func (m *Model) view(p *pod) Pod {
 		v.Rejectors |= s.rejectors
 		v.Heard |= s.heard.queueHints
 		if s.place == trace.Backoff {
-			v.Earliest, v.Latest = s.due, max(v.Latest, s.due+backoffSlack)
+			v.widen(s.due, s.due+backoffSlack)
 		} else if m.awaitsTimeout(s) {
-			v.Earliest, v.Latest = s.timeout.from, max(v.Latest, s.timeout.until)
+			v.widen(s.timeout.from, s.timeout.until)
 		}
 	}
 	return v
+}
+
+// widen makes the time in which the pod's timer may fire cover another.
+func (v *Pod) widen(from, until time.Duration) {
+	if v.Latest == 0 || from < v.Earliest {
+		v.Earliest = from
+	}
+	v.Latest = max(v.Latest, until)
 }
 
 // See tells the model where a pod is and, unless blame is empty, which gate

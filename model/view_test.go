@@ -16,9 +16,9 @@ func TestPods(t *testing.T) {
 		{
 			Name: "b", Places: only(trace.Unschedulable), Place: trace.Unschedulable,
 			Closed: trace.QuotaPlugin.Set(), Rejectors: trace.FitPlugin.Set(), Nominated: "n1", Published: "n1",
-			Earliest: 5*time.Minute + 2*Tick, Latest: 330*time.Second + 2*Tick,
+			Earliest: 5*time.Minute + 2*Tick, Latest: 330*time.Second + 2*Tick, Record: Record{Generation: 1, Attempts: 1},
 		},
-		{Name: "a", Group: "g", Places: only(trace.Incomplete), Place: trace.Incomplete},
+		{Name: "a", Group: "g", Places: only(trace.Incomplete), Place: trace.Incomplete, Record: Record{Generation: 1}},
 	}
 	if diff := cmp.Diff(want, slices.Collect(m.Pods())); diff != "" {
 		t.Error(diff)

@@ -110,7 +110,7 @@ func (w *watcher) mark(before, after snapshot) {
 // pop watches a pop that is about to take some pods.
 func (w *watcher) pop(m *Model, pods []*pod) {
 	for _, c := range popConditions {
-		if c.arises(m, pods[0]) {
+		if !w.off && c.arises(m, pods[0]) {
 			w.reached.Add(c.condition)
 		}
 	}

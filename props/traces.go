@@ -47,7 +47,8 @@ type proposal struct {
 
 func proposalOf(ops []trace.Op) *rapid.Generator[proposal] {
 	// rapid favours small numbers, which suits pods. Coins keep the kinds to their weights.
-	coins := rapid.SliceOfN(rapid.Bool(), 9, 9)
+	const tosses, pods = 9, 4
+	coins := rapid.SliceOfN(rapid.Bool(), tosses, tosses)
 	return rapid.Custom(func(t *rapid.T) proposal {
 		kind := 0
 		for _, heads := range coins.Draw(t, "kind") {
@@ -57,8 +58,8 @@ func proposalOf(ops []trace.Op) *rapid.Generator[proposal] {
 			}
 		}
 		return proposal{
-			op:      ops[kind*len(ops)/512],
-			pod:     rapid.SampledFrom(kinds.PodNames[:4]).Draw(t, "pod"),
+			op:      ops[kind*len(ops)>>tosses],
+			pod:     rapid.SampledFrom(kinds.PodNames[:pods]).Draw(t, "pod"),
 			choices: digits(rapid.Uint64().Draw(t, "choices")),
 		}
 	})

@@ -59,7 +59,7 @@ type Binder interface {
 	Bind(pod *v1.Pod) error
 }
 
-// Scheduler is a target that watches an API server, so that Add, Update and
+// Scheduler is a [Binder] that watches an API server, so that Add, Update and
 // Delete are writes to that server. It finds out for itself whether the pod of
 // a failed attempt still exists.
 type Scheduler interface {

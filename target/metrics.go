@@ -13,7 +13,7 @@ type Summary struct {
 	Pods []string
 	// Counts has the number in each pool that the account mentions. Unschedulable is for that and gated together.
 	Counts map[trace.Place]int
-	// Pops counts those that have returned pods.
+	// Pops counts the pops that returned pods.
 	Pops int64
 }
 
@@ -30,7 +30,7 @@ type ProfileGauge interface {
 	RejectedIn(profile, plugin string) float64
 }
 
-// CallCounter is a queue with metrics of the calls that it makes to plugins. It is only asked about a trace of up to [MostCalls].
+// CallCounter is a [Lister] with metrics of the calls that it makes to plugins. It is only asked about a trace of up to [MostCalls].
 type CallCounter interface {
 	// Calls returns how often each answer was given, over all profiles.
 	Calls() map[Call]int

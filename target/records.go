@@ -31,7 +31,7 @@ type NomineeFinder interface {
 	FindNominee(pod *v1.Pod, node string) (generation int64)
 }
 
-// Holder is a queue whose memory can be checked for records that are never freed.
+// Holder is a [Lister] whose memory can be checked for records that are never freed.
 type Holder interface {
 	// Held returns, by any name, the length of each collection that grows with pods, groups, nodes or events.
 	Held() map[string]int

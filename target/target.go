@@ -104,8 +104,8 @@ type Attempt struct {
 	// pod's Delete follows. It may be nil if the queue need not be told.
 	Done func()
 
-	// Members and End take the place of the fields above when a pod group is popped or,
-	// after a [Step] that is not neutral, when a pop returns several pods. End is then not called.
+	// Members and End take the place of the fields above when a pod group is popped.
+	// After a [Step] that is not neutral, a pop may return any pods this way; for those, End is not called.
 	Members []*Attempt
 	// End closes the group's attempt.
 	End func(trace.Outcome) error

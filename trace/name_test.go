@@ -32,7 +32,7 @@ func TestNamesAndFurtherPods(t *testing.T) {
 		"add a/b/c":                  "cannot name a pod",
 		"assume a other/n1":          "cannot name a node",
 		"event node by=fit":          "by needs only",
-		"event label":                "quota",
+		"event label":                "unknown event",
 	} {
 		if _, err := trace.Parse("test", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

@@ -7,7 +7,7 @@ type Step struct {
 	Op Op
 	// Concurrent makes the step run at once with the one before it.
 	Concurrent bool
-	// Changes is what Add gives the pod, or Update does to it.
+	// Changes is what Add gives the pod, or Update does to it. A Fail that names a node has Nominated.
 	Changes Changes
 	// Plugins are those that rejected the pod in a Fail. With none, the attempt erred.
 	// For an Event with a Pod they are the only ones whose hints skip the other pods, if there are any.

@@ -54,7 +54,12 @@ func (t Trace) Concurrent() bool {
 	return slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Concurrent || len(s.Turns) > 0 })
 }
 
-// Clone returns a copy whose steps and features can be changed freely.
+// HasTurns reports whether any batch says how its steps interleave.
+func (t Trace) HasTurns() bool {
+	return slices.ContainsFunc(t.Steps, func(step Step) bool { return len(step.Turns) > 0 })
+}
+
+// Clone returns a copy with steps and features of its own. The slices within a step stay shared.
 func (t Trace) Clone() Trace {
 	t.Features = maps.Clone(t.Features)
 	t.Steps = slices.Clone(t.Steps)

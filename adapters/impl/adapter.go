@@ -1,4 +1,4 @@
-// Package impl adapts this module's own queue. It has every capability but those of a whole scheduler.
+// Package impl adapts this module's own queue.
 package impl
 
 import (

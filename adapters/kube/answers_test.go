@@ -3,8 +3,6 @@
 package conformance
 
 import (
-	"sync"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/component-base/metrics/legacyregistry"
 	"k8s.io/kubernetes/pkg/scheduler/metrics"
@@ -27,33 +25,35 @@ type callMetric struct {
 	answers map[string]target.Answer
 }
 
-var callMetrics = sync.OnceValue(func() []callMetric {
-	all := []callMetric{
-		{metrics.PluginExecutionDuration, "status", gateAnswers},
-		{metrics.FrameworkExtensionPointDuration, "status", gateAnswers},
-	}
-	// The first is not exported, and the second is not in every release.
-	for name, m := range map[string]callMetric{
-		"scheduler_queueing_hint_execution_duration_seconds": {label: "hint", answers: hintAnswers},
-		"scheduler_pre_queueing_hint_evaluations_total":      {label: "result", answers: preHintAnswers},
-	} {
-		if found, err := gauges.Find(legacyregistry.Registerer(), name); err == nil {
-			all = append(all, callMetric{found, m.label, m.answers})
+// callMetrics is set by the first resetCalls.
+var callMetrics []callMetric
+
+func resetCalls() error {
+	if callMetrics == nil {
+		hints, err := gauges.Find(legacyregistry.Registerer(), "scheduler_queueing_hint_execution_duration_seconds")
+		if err != nil {
+			return err
+		}
+		callMetrics = []callMetric{
+			{metrics.PluginExecutionDuration, "status", gateAnswers},
+			{metrics.FrameworkExtensionPointDuration, "status", gateAnswers},
+			{hints, "hint", hintAnswers},
+		}
+		// Not every release has this one.
+		if preHints, err := gauges.Find(legacyregistry.Registerer(), "scheduler_pre_queueing_hint_evaluations_total"); err == nil {
+			callMetrics = append(callMetrics, callMetric{preHints, "result", preHintAnswers})
 		}
 	}
-	return all
-})
-
-func resetCalls() {
-	for _, m := range callMetrics() {
+	for _, m := range callMetrics {
 		gauges.Reset(m.Collector)
 	}
+	return nil
 }
 
 func (a *adapter) Calls() map[target.Call]int {
 	a.recorder.FlushMetrics()
 	calls := map[target.Call]int{{Answer: target.GateClosed}: 0, {Answer: target.GateFailed}: 0}
-	for _, m := range callMetrics() {
+	for _, m := range callMetrics {
 		for _, series := range collect(m) {
 			if answer, ok := m.answers[labelOf(series, m.label)]; ok {
 				call := target.Call{Plugin: labelOf(series, "plugin"), Answer: answer}

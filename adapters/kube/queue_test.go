@@ -52,6 +52,9 @@ func newAdapter(cfg target.Config) (target.Queue, error) {
 	if err := prepareProcess(cfg.Features); err != nil {
 		return nil, err
 	}
+	if err := resetCalls(); err != nil {
+		return nil, err
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	a := &adapter{store: cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil), stopRecorder: stop}
 	recorder := metrics.NewMetricsAsyncRecorder(recorderBuffer, recorderInterval, ctx.Done())
@@ -65,7 +68,6 @@ func newAdapter(cfg target.Config) (target.Queue, error) {
 		queue.WithPluginMetricsSamplePercent(100),
 		withRecorder(recorder),
 	)
-	resetCalls()
 	a.observer = newObserver(cfg, newQueue(append(options, signers...)...), recorder)
 	a.signs = len(signers) > 0
 	a.queue.Run(a.logger)

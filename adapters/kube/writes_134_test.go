@@ -12,5 +12,5 @@ import (
 func (a *adapter) add(pod *v1.Pod)         { a.queue.Add(a.logger, pod) }
 func (a *adapter) update(old, pod *v1.Pod) { a.queue.Update(a.logger, old, pod) }
 
-// withSigners returns nothing, since the queue has signed pods since 1.36.
+// withSigners returns nothing. Signatures came with 1.36.
 func withSigners([]target.Profile) []queue.Option { return nil }

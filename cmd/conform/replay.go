@@ -50,11 +50,11 @@ func (a *app) shrink(ctx context.Context, args []string) (int, error) {
 	})
 }
 
-// sequel is what a command does with the result of a file.
-type sequel func(*session.Session, session.Runner, session.File, finding.Result) error
+// followUp is what a command does with the result of a file.
+type followUp func(*session.Session, session.Runner, session.File, finding.Result) error
 
 // runFiles replays files on a target, hands each result to then, and reports.
-func (a *app) runFiles(ctx context.Context, name string, files []session.File, then sequel) (int, error) {
+func (a *app) runFiles(ctx context.Context, name string, files []session.File, then followUp) (int, error) {
 	spec, err := build.Parse(name)
 	if err != nil {
 		return noVerdict, err
@@ -73,11 +73,9 @@ func (a *app) runFiles(ctx context.Context, name string, files []session.File, t
 	return a.publish([]report.Report{r})
 }
 
-func takesTurns(file session.File) bool {
-	return slices.ContainsFunc(file.Trace.Steps, func(step trace.Step) bool { return len(step.Turns) > 0 })
-}
+func takesTurns(file session.File) bool { return file.Trace.HasTurns() }
 
-func replayAll(ctx context.Context, t *supervise.Target, files []session.File, then sequel) error {
+func replayAll(ctx context.Context, t *supervise.Target, files []session.File, then followUp) error {
 	client := t.Client()
 	defer client.Close()
 	for _, file := range files {

@@ -185,5 +185,9 @@ func (a *app) openOne(ctx context.Context, spec build.Spec, how build.Options, o
 	if err != nil {
 		return nil, err
 	}
-	return supervise.Open(ctx, spec, binary, how, opts)
+	t, err := supervise.Open(ctx, spec, binary, how, opts)
+	if err == nil && how.Yields && !t.Session.Profile().TakesTurns {
+		a.progress.say(spec.Name + ": warning: this build has no yield points, so concurrent steps interleave by chance")
+	}
+	return t, err
 }

@@ -50,7 +50,7 @@ type manifest struct {
 
 	// Queue is the import path of the package that --cover measures and that guides the fuzzer.
 	Queue string
-	// Callers says how the import paths start of the packages around it. Their locks are yield points too.
+	// Callers holds the import paths at and below which the callers of Queue lie. Their locks are yield points too.
 	Callers []string
 	// Unmodelled matches, as FILE:FUNCTION, the functions of Queue that --cover counts apart.
 	Unmodelled *regexp.Regexp

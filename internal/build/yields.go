@@ -63,8 +63,8 @@ func (g goTool) withYields(ctx context.Context, opts Options) (goTool, error) {
 	if hooked, err = hooked.overlaid(overlay, dir); err != nil {
 		return g, err
 	}
-	if _, err := hooked.run(ctx, "build", "sync"); err != nil {
-		opts.Note(fmt.Sprintf("warning: this Go takes no yield points, so concurrent steps interleave by chance: %v", err))
+	if _, err := hooked.runWithin(ctx, buildLimit, "build", "sync"); err != nil {
+		opts.Note(fmt.Sprintf("this Go takes no yield points: %v", err))
 		return g, ctx.Err()
 	}
 	return hooked, nil

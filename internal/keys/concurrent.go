@@ -8,9 +8,6 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// maxOrders bounds the orders that [Model.Explain] tries: all those of six steps.
-const maxOrders = 720
-
 // Explain looks for orders of a history's steps after which agrees accepts the model. It
 // returns a model that covers every such order, or nil if it found none. It leaves m as it was.
 //
@@ -30,7 +27,7 @@ func (m *Model) Explain(h model.History, agrees func(*Model) bool) (explained *M
 	}
 	tried := 0
 	for order := range orders.Of(calls) {
-		if tried == maxOrders {
+		if tried == orders.Most {
 			return explained, false
 		}
 		tried++

@@ -6,6 +6,9 @@ import (
 	"slices"
 )
 
+// MostSteps is the size of the largest batch of which all orders are tried, and Most is their number.
+const MostSteps, Most = 6, 720
+
 // Of yields every order of the steps, the given one first. It reuses the slice that it yields.
 func Of[Step any](steps []Step) iter.Seq[[]Step] {
 	return func(yield func([]Step) bool) {

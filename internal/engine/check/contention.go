@@ -4,18 +4,16 @@ import (
 	"slices"
 
 	"github.com/queueconform/queueconform/internal/engine/reference"
+	"github.com/queueconform/queueconform/internal/orders"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
-
-// mostContenders bounds the orders that are walked. More steps than this have no verdict anyway.
-const mostContenders = 6
 
 // mayLosePod reports whether, in some order, a timer or a step takes a pod out
 // of a pool that a pop takes from. Only then may a pop that has seen the pod err.
 func mayLosePod(m reference.Model, h model.History) bool {
 	delayed := following(m, model.History{Delay: h.Delay})
-	return len(h.Steps) > mostContenders || lostPod(m, delayed) || someOrderLosesPod(delayed, h.Steps)
+	return len(h.Steps) > orders.MostSteps || lostPod(m, delayed) || someOrderLosesPod(delayed, h.Steps)
 }
 
 func someOrderLosesPod(m reference.Model, steps []trace.Step) bool {

@@ -30,6 +30,7 @@ var (
 	Leak = &Rule{
 		Name:       "crash/leak",
 		Sentence:   "No goroutine of the target outlives Close.",
+		Harmless:   true,
 		Invariant:  true,
 		Symptoms:   []string{"goroutine"},
 		OmitsDrain: true,

@@ -13,6 +13,7 @@ import (
 var Expect = &Rule{
 	Name:      "expect",
 	Sentence:  "Every expect line of a trace holds.",
+	Harmless:  true,
 	Invariant: true,
 	Symptoms:  []string{"unmet"},
 	Expect: func(p *Pass, want trace.Expectation) {

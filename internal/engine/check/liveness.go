@@ -57,6 +57,7 @@ var (
 	CloseReleases = &Rule{
 		Name:      "liveness/close",
 		Sentence:  "Closing the queue releases a blocked pop.",
+		Harmless:  true,
 		Invariant: true,
 		Symptoms:  []string{"blocked"},
 		End: func(p *Pass, end *observation.Ending) {

@@ -12,6 +12,7 @@ import (
 var Unchanged = &Rule{
 	Name:       "object/unchanged",
 	Sentence:   "The queue does not change a pod that it is given.",
+	Harmless:   true,
 	Symptoms:   []string{"changed"},
 	Needs:      profile.Objects,
 	OmitsDrain: true,

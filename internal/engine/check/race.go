@@ -39,6 +39,7 @@ var (
 	DataRace = &Rule{
 		Name:       "race/data",
 		Sentence:   "Go's race detector reports nothing.",
+		Harmless:   true,
 		Invariant:  true,
 		Needs:      profile.RaceDetector,
 		Precedence: Consequence,
@@ -75,4 +76,14 @@ func (e Explanation) mostTelling() (index int, symptom string) {
 func (p *Pass) adopt(symptom string, v finding.Violation) {
 	v.ID = p.rule.ID(symptom)
 	p.violations = append(p.violations, v)
+}
+
+// Explains reports whether a finding of some steps in sequence is the fault behind a finding of the same steps at once.
+// A wrong gauge explains only that gauge, and no lost pod.
+func Explains(serial, concurrent finding.Violation) bool {
+	rule := Of(serial.ID)
+	if rule.Gauge != nil {
+		return concurrent.ID == Outcome.ID("gauges") && serial.About == concurrent.About
+	}
+	return rule.EndsTrace() && rule != Outcome
 }

@@ -21,35 +21,35 @@ var (
 		Name:     "record/lookup",
 		Sentence: "Looking up a queued pod, by its name or by the node that it reserves, gives its latest version. No other pod is found.",
 		Symptoms: []string{"missing", "ghost", "stale", "stale-nominee"},
-		Needs:    profile.Finding,
+		Needs:    profile.Lookups,
 		Gauge:    func() func(*Pass) { return lookups(lookup) },
 	}
 	Signature = &Rule{
 		Name:     "record/signature",
 		Sentence: "A queued pod's signature is that of its latest version, by its own profile.",
 		Symptoms: []string{"missing", "stale"},
-		Needs:    profile.Finding,
+		Needs:    profile.Lookups,
 		Gauge:    func() func(*Pass) { return records(signature) },
 	}
 	History = &Rule{
 		Name:     "record/history",
 		Sentence: "A pod's record counts its attempts, and keeps the time at which it first was active.",
 		Symptoms: []string{"attempts", "never-active", "active-too-soon", "first-active-moved"},
-		Needs:    profile.Finding,
+		Needs:    profile.Lookups,
 		Gauge:    func() func(*Pass) { return records(firstActives{}.check) },
 	}
 	Flushed = &Rule{
 		Name:     "record/flushed",
 		Sentence: "A pod that is ready is marked as flushed if, and only if, it was the timeout that woke it.",
 		Symptoms: []string{"missing", "stray"},
-		Needs:    profile.Finding | profile.Timeout,
+		Needs:    profile.Lookups | profile.Timeout,
 		Gauge:    func() func(*Pass) { return records(flushed) },
 	}
 	Freed = &Rule{
 		Name:     "record/freed",
 		Sentence: "Once every pod and group is gone, the queue holds no more than when it was new.",
 		Symptoms: []string{"kept"},
-		Needs:    profile.Holding,
+		Needs:    profile.Lengths,
 		Gauge:    ofAccounts(freed),
 	}
 )

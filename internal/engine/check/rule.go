@@ -43,7 +43,7 @@ type Rule struct {
 	// Precedence orders the rules that object to the same state.
 	Precedence Precedence
 
-	// Gauge returns a check of metrics, which may remember its last readings.
+	// Gauge returns a check of metrics or records, which may remember its last readings.
 	// The trace goes on after it objects, so that a wrong gauge hides nothing.
 	Gauge func() func(*Pass)
 
@@ -51,6 +51,8 @@ type Rule struct {
 	Batch  func(*Pass, Explanation)
 	Expect func(*Pass, trace.Expectation)
 	End    func(*Pass, *observation.Ending)
+	// Harmless says that a breach keeps no later step from being judged. That goes without saying for a Gauge.
+	Harmless bool
 	// OmitsDrain leaves the final drain out of a finding's trace.
 	OmitsDrain bool
 	// Unmarked says that a metric's id is all that tells its faults apart, since it shows them on any occasion.
@@ -104,6 +106,9 @@ func (r *Rule) Within(invariants bool) (needs profile.Capability, checked bool) 
 	}
 	return r.Needs, r.Invariant || !invariants
 }
+
+// EndsTrace reports whether a breach of the rule keeps the rest of its trace from being judged.
+func (r *Rule) EndsTrace() bool { return r.Gauge == nil && !r.Harmless }
 
 func (r *Rule) allows(symptom string) bool {
 	return len(r.Symptoms) == 0 || slices.Contains(r.Symptoms, symptom)

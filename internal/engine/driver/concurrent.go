@@ -28,7 +28,7 @@ func (r *run) nextBatch(steps []trace.Step) []trace.Step {
 	mayJoin := func(n int) bool { return n < len(steps) && steps[n].Concurrent && !r.judge.Model().Lagging() }
 	n := 1
 	for ; mayJoin(n); n++ {
-		if r.endsInSequel(steps[:n+1]) {
+		if r.endsInLap(steps[:n+1]) {
 			n++
 			break
 		}
@@ -50,8 +50,8 @@ func (r *run) overlaps() profile.Capability {
 	return r.Profile.Capabilities
 }
 
-// endsInSequel reports whether the last of some steps fails an attempt that only the pop before it can open.
-func (r *run) endsInSequel(steps []trace.Step) bool {
+// endsInLap reports whether the last of some steps fails an attempt that only the pop before it can open.
+func (r *run) endsInLap(steps []trace.Step) bool {
 	last := len(steps) - 1
 	return !r.invariants && kinds.CanFollow(steps[:last], steps[last], r.overlaps()) && !r.judge.Model().Applies(steps[last])
 }
@@ -73,8 +73,8 @@ func (r *run) takeAtOnce(steps []trace.Step) (violations []finding.Violation) {
 	outcome := r.executor.Race(b)
 	r.record.tookTurns(outcome.Turns, len(b.Turns) == 0 && r.trace.Schedule != 0)
 	if outcome.Lapped {
-		b.Steps = append(b.Steps, *b.Sequel)
-	} else if b.Sequel != nil {
+		b.Steps = append(b.Steps, *b.Lap)
+	} else if b.Lap != nil {
 		r.record.idle(len(steps) - 1)
 	}
 	objections := r.judge.Batch(steps[0], b.Steps, delay, outcome)
@@ -92,8 +92,8 @@ func (r *run) applying(steps []trace.Step) (b execute.Batch) {
 		b.Turns = append(b.Turns, step.Turns...)
 		step.Concurrent, step.Wait = true, step.Op == trace.Pop
 		switch {
-		case r.endsInSequel(steps[:i+1]):
-			b.Sequel = &step
+		case r.endsInLap(steps[:i+1]):
+			b.Lap = &step
 		case !r.judge.Model().Applies(step):
 			r.record.idle(i)
 		case step.Op != trace.Advance:
@@ -113,6 +113,9 @@ func (d *Driver) blameSequence(t *testing.T, r *run, result *finding.Result) err
 		return nil
 	}
 	prefix, steps := r.unexplained.serial(result.Idle)
+	if len(steps) > orders.MostSteps {
+		return nil
+	}
 	// Blame among closed gates can vary from run to run, so each order then gets a few tries.
 	tries := 1
 	if kinds.TraceNeeds(trace.Trace{Steps: slices.Concat(prefix, steps)}).Has(profile.Gates) {
@@ -128,7 +131,7 @@ func (d *Driver) blameSequence(t *testing.T, r *run, result *finding.Result) err
 			if err != nil {
 				return err
 			}
-			if i := slices.IndexFunc(found.Violations, func(v finding.Violation) bool { return check.Of(v.ID) != check.Outcome }); i >= 0 {
+			if i := slices.IndexFunc(found.Violations, func(v finding.Violation) bool { return check.Explains(v, result.Violations[ofBatch]) }); i >= 0 {
 				result.Violations[ofBatch], result.Abandoned = found.Violations[i], found.Abandoned
 				r.mark(result)
 				return nil

@@ -35,7 +35,7 @@ func (r *run) drain() {
 	for r.try(trace.Step{Op: trace.Pop}) {
 		r.finishAttempts()
 	}
-	if r.Profile.Capabilities&(profile.Holding|profile.CallCounter) != 0 {
+	if r.Profile.Capabilities&(profile.Lengths|profile.CallCounter) != 0 {
 		r.deleteAll()
 	}
 	if r.Profile.Capabilities.Has(profile.InFlightGauge) {

@@ -208,6 +208,15 @@ func TestASequentialFaultAmongConcurrentStepsKeepsItsID(t *testing.T) {
 	}
 }
 
+func TestRoomOnANodeWakesNobodyInFormat1(t *testing.T) {
+	const steps = "add b; pop; fail b fit; add a nominated=n1; delete a;"
+	for _, text := range []string{"trace 1;" + steps + "expect b unschedulable", "trace 2;" + steps + "expect b backoff"} {
+		if got := ids(run(t, impl.Target(), text, driver.Options{})); got != "" {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}
+
 type listless struct {
 	target.Queue
 	target.Grouper

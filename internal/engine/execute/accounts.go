@@ -72,7 +72,9 @@ func (a *accountant) readAtEnd(accounts *observation.Accounts) {
 		accounts.Held, accounts.HeldWhenNew = q.Held(), a.heldWhenNew
 	}
 	if q, ok := a.caller.Queue.(target.CallCounter); ok {
-		accounts.Calls, accounts.Answers = q.Calls(), a.caller.Plugins.Answers.Given()
+		if accounts.Answers = a.caller.Plugins.Answers.Given(); accounts.Answers != nil {
+			accounts.Calls = q.Calls()
+		}
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -66,6 +67,7 @@ func newExecutor(setup Setup) *Executor {
 	config := target.Config{Settings: setup.Trace.Settings, Features: setup.Trace.Features, Scheduler: setup.Scheduler, Nodes: nodes, Log: e.log.add}
 	needs := kinds.TraceNeeds(setup.Trace)
 	extras := caller.Extras{Namespaces: needs.Has(profile.Namespaces), SecondProfile: needs.Has(profile.Profiles)}
+	setup.Target.Traits = reference.TraitsIn(setup.Trace, setup.Target.Traits)
 	e.caller = caller.New(setup.Target, config, extras, e.threads)
 	e.caller.Own = setup.Own
 	e.observer = observer{caller: e.caller, nodes: slices.Concat(nodes, []string{""})}

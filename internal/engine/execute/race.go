@@ -17,8 +17,8 @@ type Batch struct {
 	// Delay passes first.
 	Delay time.Duration
 	Steps []trace.Step
-	// Sequel, if set, is a failure that follows at once if the last step, a pop, gets its pod.
-	Sequel *trace.Step
+	// Lap, if set, is a failure that follows at once if the last step, a pop, gets its pod.
+	Lap *trace.Step
 	// Turns are taken if there are any. Otherwise the trace's schedule picks them.
 	Turns []trace.Turn
 }
@@ -33,8 +33,8 @@ func (e *Executor) Race(b Batch) (outcome observation.Outcome) {
 	replies := make([]observation.Reply, len(b.Steps))
 	for i, step := range b.Steps {
 		var call caller.Call
-		if step.Op == trace.Pop && b.Sequel != nil {
-			lap, call = e.caller.StartLap(b.Sequel.Pod, kinds.FailureOf(*b.Sequel))
+		if step.Op == trace.Pop && b.Lap != nil {
+			lap, call = e.caller.StartLap(b.Lap.Pod, kinds.FailureOf(*b.Lap))
 		} else {
 			call = kinds.Of(step.Op).Call(e.caller, step)
 		}
@@ -45,8 +45,9 @@ func (e *Executor) Race(b Batch) (outcome observation.Outcome) {
 	observe := func() *observation.Observation {
 		if lap != nil {
 			var err error
-			lapped, err = lap.End()
-			replies = append(replies, observation.Reply{Op: trace.Fail, Err: err})
+			if lapped, err = lap.End(); lapped || err != nil {
+				replies = append(replies, observation.Reply{Op: trace.Fail, Err: err})
+			}
 		}
 		return e.observer.observe()
 	}

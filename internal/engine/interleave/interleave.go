@@ -1,6 +1,6 @@
 // Package interleave runs calls at once in a synctest bubble, and decides how they interleave.
 //
-// A "yield point" is a lock, an unlock, a wait or a broadcast in the target's
+// A "yield point" is a lock, an unlock, a wait, a signal or a broadcast in the target's
 // code, or a call that it makes to the suite while it holds no lock. Package
 // build provides them, with a package sync that calls the hooks of this one.
 //

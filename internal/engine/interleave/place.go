@@ -10,7 +10,7 @@ import (
 	"sync"
 )
 
-// targetCode lists, with commas between, how the import paths of the target's code start. The linker sets it.
+// targetCode lists, with commas between, the import paths at and below which the target's code lies. The linker sets it.
 var targetCode string
 
 const engine = "github.com/queueconform/queueconform/internal/engine/"
@@ -25,7 +25,11 @@ var (
 func functionAt(pc uintptr) string { return runtime.FuncForPC(pc - 1).Name() }
 
 func isTargets(function string) bool {
-	return startsWithAny(strings.ReplaceAll(function, "%2e", "."), targetPrefixes) && !strings.HasPrefix(function, engine)
+	within := func(prefix string) bool {
+		rest, found := strings.CutPrefix(strings.ReplaceAll(function, "%2e", "."), prefix)
+		return found && startsWithAny(rest, []string{".", "/", "_test."})
+	}
+	return slices.ContainsFunc(targetPrefixes, within) && !strings.HasPrefix(function, engine)
 }
 
 func isHook(function string) bool { return startsWithAny(function, hookPrefixes) }

@@ -24,10 +24,12 @@ var everything = profile.Profile{
 // drawn returns some steps of each kind that the generator writes.
 func drawn() map[trace.Op][]trace.Step {
 	steps := map[trace.Op][]trace.Step{}
-	generator, source := generate.New(everything, profile.Scope{Concurrent: true}), generate.Seeded(1, 0)
-	for range 300 {
-		for _, step := range generator.Trace(source).Steps {
-			steps[step.Op] = append(steps[step.Op], step)
+	for _, scope := range []profile.Scope{{Concurrent: true}, {}} {
+		generator, source := generate.New(everything, scope), generate.Seeded(1, 0)
+		for range 300 {
+			for _, step := range generator.Trace(source).Steps {
+				steps[step.Op] = append(steps[step.Op], step)
+			}
 		}
 	}
 	return steps

@@ -25,6 +25,9 @@ func Resolve(p profile.Profile, t trace.Trace, fixed trace.Features) (features t
 	if lack := p.Capabilities.Lacks(needs); lack != "" {
 		return nil, lack
 	}
+	if lack := p.Capabilities.Lacks(profile.MixedGroups); lack != "" && needs.Has(profile.Groups|profile.Concurrency) {
+		return nil, "its groups take no concurrent steps, since " + lack
+	}
 	for i := range t.Steps {
 		if op := t.Steps[i].Op; !p.Takes(op) {
 			return nil, fmt.Sprintf("the target takes only do and advance, not %s", op)

@@ -29,7 +29,7 @@ type Outcome struct {
 	Lapped bool
 	// Turns are those that concurrent steps took, unless they ran in parallel.
 	Turns []interleave.Turn
-	// Stale is looked for only after a write that crossed a failure.
+	// Stale is looked for only after a lap, or a write that crossed a failure.
 	Stale []Stale
 	Now   time.Duration
 	// After is nil if the target erred, crashed or was closed before it could be observed.

@@ -56,8 +56,8 @@ var (
 	PreChecking    = optional[target.PreChecker]("PreChecker", Events)
 	MassActivation = optional[target.MassActivator]("MassActivator", Activation)
 	Namespaces     = optional[target.Namespacer]("Namespacer")
-	Finding        = optional[target.Finder]("Finder", Listing)
-	Holding        = optional[target.Holder]("Holder", Listing)
+	Lookups        = optional[target.Finder]("Finder", Listing)
+	Lengths        = optional[target.Holder]("Holder", Listing)
 	Summarizing    = optional[target.Summarizer]("Summarizer", Listing)
 	EntryGauge     = optional[target.EntryGauge]("EntryGauge", Listing)
 	CallCounter    = optional[target.CallCounter]("CallCounter", Listing)
@@ -128,7 +128,7 @@ func (c Capability) Lacks(needs Capability) string {
 
 // ofObjects are the interfaces that only the contract for queues of pods covers.
 var ofObjects = Withdrawal | Nominating | Nominees | Groups | Binding | Watch | PluginGauge | Namespaces |
-	PreChecking | MassActivation | Finding | EntryGauge | CallCounter
+	PreChecking | MassActivation | Lookups | EntryGauge | CallCounter
 
 // capabilitiesOf fails if the queue has an interface without one that it builds on, or that its traits rule out.
 func capabilitiesOf(q target.Queue, traits target.Traits) (all Capability, err error) {

@@ -16,7 +16,7 @@ type Profile struct {
 	Own          OwnSteps
 	// Traits stay in the target's process, since they can hold a function.
 	Traits target.Traits `json:"-"`
-	// Standard says that the target declares no traits.
+	// Standard says that the target declares no trait that changes what an expect line of the corpus claims.
 	Standard bool
 	// TakesTurns says that the build has yield points.
 	TakesTurns bool
@@ -70,19 +70,26 @@ func (p Profile) Defaults() trace.Features {
 func (p Profile) With(features trace.Features) Capability {
 	can := p.Capabilities
 	for _, h := range hindrances {
-		if _, gated := p.Features[h.feature]; gated && features[h.feature] == h.on {
+		if h.holds(p, features) {
 			can &^= h.lost
 		}
 	}
 	return can
 }
 
-// hindrances says which capabilities a target loses while a feature gate is on, or off.
-var hindrances = []struct {
+// hindrance says which capabilities a target loses while a feature gate is on, or off.
+type hindrance struct {
 	feature trace.Feature
 	on      bool
 	lost    Capability
-}{
+}
+
+func (h hindrance) holds(p Profile, features trace.Features) bool {
+	_, gated := p.Features[h.feature]
+	return gated && features[h.feature] == h.on
+}
+
+var hindrances = []hindrance{
 	{trace.GenericWorkload, false, Groups | GroupUpdates | Composing},
 	{trace.CompositeGroups, false, Composing},
 	// Such a scheduler sends its writes from one queue, where a stalled one would hold up the others.
@@ -92,8 +99,12 @@ var hindrances = []struct {
 // Hinders explains which feature gate keeps the target from some of its capabilities, or returns "".
 func (p Profile) Hinders(features trace.Features, needs Capability) string {
 	for _, h := range hindrances {
-		if _, gated := p.Features[h.feature]; gated && features[h.feature] == h.on && needs&h.lost != 0 {
-			return string(h.feature) + map[bool]string{true: " is on", false: " is off"}[h.on]
+		switch {
+		case needs&h.lost == 0 || !h.holds(p, features):
+		case h.on:
+			return string(h.feature) + " is on"
+		default:
+			return string(h.feature) + " is off"
 		}
 	}
 	return ""

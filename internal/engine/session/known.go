@@ -121,6 +121,10 @@ func (s *Session) doubt(file File, f *fault) {
 		s.skip(file, "it does not fail, perhaps for want of a step that is left out of the drain")
 		return
 	}
+	if file.Trace.HasTurns() && !s.profile.TakesTurns {
+		s.skip(file, "it does not fail, and its turns need conform's --race")
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if f == nil {

@@ -11,53 +11,9 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/marks"
-	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/engine/search/shrink"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
 )
-
-// inTurns looks for turns that show what calls did in parallel, since those replay. Failing that it returns t.
-func (h hunt) inTurns(ctx context.Context, t trace.Trace) trace.Trace {
-	h.tries = 1
-	for variant, try := t, 0; try < sample && ctx.Err() == nil; try++ {
-		variant = rescheduled(variant)
-		if result, found := h.run(ctx, variant); found && !seeded(h.find(&result).Trace) {
-			return h.find(&result).Trace
-		}
-	}
-	return t
-}
-
-// probe finds out whether a trace fails again at all, and whether it needs retries to.
-func (h hunt) probe(ctx context.Context, t trace.Trace) (recurs, flaky bool) {
-	if hangs(h.id) {
-		return true, false // Each run would cost a whole wait.
-	}
-	hits, of := h.rate(ctx, t, 5, same)
-	if hits > 0 {
-		return true, hits < of || seeded(t)
-	}
-	hits, _ = h.rate(ctx, t, sample, rescheduled)
-	return hits > 0, true
-}
-
-func (h hunt) shrink(ctx context.Context, v finding.Violation, p profile.Profile) trace.Trace {
-	shrunk := shrink.Trace(v.Trace, p, func(t trace.Trace) (trace.Trace, bool) {
-		if ctx.Err() != nil || h.opts.Without.Lacks(t) != "" {
-			return t, false
-		}
-		result, found := h.run(ctx, t)
-		if !found {
-			return t, false
-		}
-		// Almost any expect line fails once its steps are gone, so it has to fail in the same way.
-		again := result.Find(h.id)
-		return again.Trace, v.ID != check.Expect.ID("unmet") || again.Got == v.Got
-	})
-	shrunk.Finding = v.ID
-	return shrunk
-}
 
 // minimize shrinks a violation to one whose marks it keeps, and describes the result.
 // With an error, it returns the violation as it is.

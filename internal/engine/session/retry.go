@@ -2,14 +2,10 @@ package session
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -67,67 +63,4 @@ func rescheduled(t trace.Trace) trace.Trace {
 		t.Steps[i].Turns = nil
 	}
 	return t
-}
-
-// hunt reproduces one finding.
-type hunt struct {
-	runner Runner
-	id     string
-	opts   driver.Options
-	tries  int
-	// keeps says whether a violation with the id is of the fault that is hunted.
-	keeps func(marks.Set) bool
-	// abort ends the hunt, on an error that says nothing about the target's queue.
-	abort func(error)
-}
-
-// find returns the hunted violation in a result, or nil.
-func (h hunt) find(result *finding.Result) *finding.Violation {
-	v := result.Find(h.id)
-	if v == nil || !h.keeps(v.Marks) {
-		return nil
-	}
-	return v
-}
-
-func (h hunt) run(ctx context.Context, t trace.Trace) (finding.Result, bool) {
-	t.Finding = h.id
-	result, found, err := retry(ctx, h.runner, t, h.opts, h.tries, func(r *finding.Result) bool { return h.find(r) != nil })
-	// A variant on which no queue can be constructed just does not reproduce.
-	if err != nil && !errors.Is(err, driver.ErrNoQueue) {
-		h.abort(err)
-	}
-	return result, found
-}
-
-// rate returns in how many of some runs a trace shows the finding, and how many it had time for. Next gives the trace of each run.
-func (h hunt) rate(ctx context.Context, t trace.Trace, runs int, next func(trace.Trace) trace.Trace) (hits, of int) {
-	for h.tries = 1; of < runs && ctx.Err() == nil; of++ {
-		t = next(t)
-		if _, found := h.run(ctx, t); found {
-			hits++
-		}
-	}
-	return hits, of
-}
-
-func same(t trace.Trace) trace.Trace { return t }
-
-// measure says how often a trace fails, unless it does every time and leaves nothing to a seed.
-func (h hunt) measure(ctx context.Context, t trace.Trace) (text string, rare bool) {
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-	defer cancel()
-	t.Finding = h.id
-	hits, of := h.rate(ctx, t, flakyTries, same)
-	if hits == of && !seeded(t) {
-		return "", false
-	}
-	text = fmt.Sprintf("in %d of %d runs", hits, of)
-	if !seeded(t) {
-		// Turns that do not always lead to the finding may be bettered.
-		return text, racy(t) || hits*4 < of
-	}
-	rare = hits*4 < of
-	hits, of = h.rate(ctx, t, sample, rescheduled)
-	return text + fmt.Sprintf(" with this schedule, and %d of %d with others", hits, of), rare && hits*10 < of
 }

@@ -90,7 +90,7 @@ func New(p profile.Profile, opts Options) (*Session, error) {
 func (s *Session) family(id string) *family {
 	if s.families[id] == nil {
 		whole := slices.Contains([]*check.Rule{check.Outcome, check.DataRace, check.Hang, check.Expect}, check.Of(id))
-		// This one stands for all the races that have no name.
+		// "unexplained" stands for many races, so it is split into ways.
 		s.families[id] = &family{whole: whole && id != check.Outcome.ID("unexplained")}
 	}
 	return s.families[id]

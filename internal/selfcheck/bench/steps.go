@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/observation"
@@ -16,7 +17,7 @@ import (
 
 // StepCases take the same traces on a target in three ways. "bare" only makes their calls, and reads the
 // queue after each. "checked" adds the model and the rules, and "generated" also writes each trace first.
-// They leave out the traces that break a rule, are very long or are unfit, though "generated" pays for writing them.
+// They leave out the traces that a finding ends, are very long or are unfit, though "generated" pays for writing them.
 func StepCases(t *testing.T, tgt target.Target, unfit func(trace.Trace) bool) []Case {
 	const drawn = 600
 	d := Open(t, tgt)
@@ -33,12 +34,13 @@ func StepCases(t *testing.T, tgt target.Target, unfit func(trace.Trace) bool) []
 		if err != nil {
 			t.Fatal(err)
 		}
-		if len(result.Violations) == 0 && result.Frames[0].Omitted == 0 && !unfit(tr) {
+		if !slices.ContainsFunc(result.Violations, endsTheTrace) && result.Frames[0].Omitted == 0 && !unfit(tr) {
 			fit[number], traces, taken = true, append(traces, tr), append(taken, stepsTaken(t, tr, result))
 		}
 	})
-	check := func(tr trace.Trace) int {
+	checked := func(tr trace.Trace) int {
 		result, err := d.Run(t, tr, driver.Options{})
+		result.Violations = slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return !endsTheTrace(v) })
 		return Steps(t, result, err)
 	}
 	return []Case{
@@ -54,20 +56,22 @@ func StepCases(t *testing.T, tgt target.Target, unfit func(trace.Trace) bool) []
 		}},
 		{Name: "checked", Run: func() (steps int) {
 			for _, tr := range traces {
-				steps += check(tr)
+				steps += checked(tr)
 			}
 			return steps
 		}},
 		{Name: "generated", Run: func() (steps int) {
 			draw(func(number int, tr trace.Trace) {
 				if fit[number] {
-					steps += check(tr)
+					steps += checked(tr)
 				}
 			})
 			return steps
 		}},
 	}
 }
+
+func endsTheTrace(v finding.Violation) bool { return check.Of(v.ID).EndsTrace() }
 
 // stepsTaken returns the steps of a trace that did something, and then those of its drain.
 func stepsTaken(t *testing.T, tr trace.Trace, result finding.Result) trace.Trace {

@@ -1,5 +1,5 @@
-// Command mechanical mutates every statement of a release's queue package, and prints
-// which of the mutants the suite kills, and which that package's own tests do.
+// Command mechanical forces each if of a release's queue package both ways, and drops each call, defer and
+// assignment. It prints which of the mutants the suite kills, and which that package's own tests do.
 package main
 
 import (

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -60,7 +59,10 @@ func mutatePackage(dir string) ([]mutant, error) {
 		if err == nil {
 			source, err = m.mutate(filepath.Base(path), source)
 		}
-		if err = cmp.Or(err, os.WriteFile(path, source, 0o644)); err != nil {
+		if err == nil {
+			err = os.WriteFile(path, source, 0o644)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -64,6 +64,9 @@ func newSuite(ctx context.Context, binary build.Binary, scratch string, traces i
 	return s, slices.Sorted(maps.Keys(seen)), nil
 }
 
+// noVerdict is how a mutant dies that lets no trace run, as when no queue can be constructed. A user's run would fail too.
+const noVerdict = "no verdict"
+
 // kills returns the id of the first finding that a mutant brings, or "".
 func (s *suite) kills(ctx context.Context, m mutant) (id string, err error) {
 	if !s.reached[m.number] {
@@ -81,7 +84,7 @@ func (s *suite) kills(ctx context.Context, m mutant) (id string, err error) {
 		return goesOn
 	})
 	if err != nil && ctx.Err() == nil {
-		return "no verdict", nil // As when no queue can be constructed. A user's run would fail too.
+		return noVerdict, nil
 	}
 	return id, cmp.Or(err, failure)
 }
@@ -118,7 +121,6 @@ func (s *suite) run(ctx context.Context, dir string, yield func(finding.Violatio
 	}
 	client, opts := t.Client(), t.Session.RunOptions()
 	defer client.Close()
-	opts.Patience = 2 * time.Second
 	goesOn := func(result finding.Result) bool {
 		return !slices.ContainsFunc(result.Violations, func(v finding.Violation) bool { return !s.loud.Has(v.ID, nil) && !yield(v) })
 	}

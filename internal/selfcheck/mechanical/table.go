@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/queueconform/queueconform/internal/report"
 )
@@ -65,15 +66,27 @@ func table(heading string, fates []fate, groupOf func(fate) string) string {
 }
 
 func printFates(w io.Writer, fates []fate) error {
-	var survivors [][]string
+	var survivors, killers [][]string
+	kills := map[string]int{}
 	for _, f := range fates {
-		if f.finding == "" {
-			upstream := map[bool]string{true: "upstream kills it"}[f.byUpstream]
-			unreached := map[bool]string{false: "never reached"}[f.reached]
-			survivors = append(survivors, []string{fmt.Sprintf("%s:%d", f.at.Filename, f.at.Line), f.function, f.kind, upstream, unreached})
+		if f.finding != "" {
+			rule, _, _ := strings.Cut(f.finding, ":")
+			kills[rule]++
+			continue
 		}
+		row := []string{fmt.Sprintf("%s:%d", f.at.Filename, f.at.Line), f.function, f.kind, "", ""}
+		if f.byUpstream {
+			row[3] = "upstream kills it"
+		}
+		if !f.reached {
+			row[4] = "never reached"
+		}
+		survivors = append(survivors, row)
 	}
-	_, err := fmt.Fprintf(w, "The mutants that survive the suite:\n%s\n%s\n%s", report.Table(survivors),
+	for _, rule := range slices.Sorted(maps.Keys(kills)) {
+		killers = append(killers, []string{rule, strconv.Itoa(kills[rule])})
+	}
+	_, err := fmt.Fprintf(w, "The mutants that survive the suite:\n%s\nThe rules that kill the others:\n%s\n%s\n%s", report.Table(survivors), report.Table(killers),
 		table("function", fates, func(f fate) string { return f.function }), table("kind", fates, func(f fate) string { return f.kind }))
 	return err
 }

@@ -32,10 +32,13 @@ func Encode(t trace.Trace, own profile.OwnSteps) []byte {
 	}
 	marked := data[1] >= secondFormat
 	for _, step := range t.Steps {
-		if step.Pod != "" {
+		second := layout{templates: templates, own: own}
+		b, ok := second.encode(step)
+		if !ok && step.Pod != "" {
 			step.Pod = pods[podSlots.of(step.Pod)]
+			b, ok = second.encode(step)
 		}
-		if b, ok := (layout{templates: templates, own: own}).encode(step); ok {
+		if ok {
 			b[0] |= when(step.Concurrent, atOnce)
 			data, marked = append(data, b[:]...), true
 			continue

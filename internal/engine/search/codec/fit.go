@@ -6,11 +6,12 @@ import (
 
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/orders"
 	"github.com/queueconform/queueconform/trace"
 )
 
 // mostAtOnce keeps a batch, and a pop that may be waiting, within the orders that the model tries.
-const mostAtOnce = 5
+const mostAtOnce = orders.MostSteps - 1
 
 // Fit strips a decoded trace of what the target lacks and the scope leaves
 // out, so that every input runs. The scope must have been checked.

@@ -6,7 +6,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// mostAtOnce keeps a batch, and a pop that may be waiting, within the orders that the model tries.
+// mostAtOnce keeps the orders of a batch few, and so its check cheap.
 const mostAtOnce = 4
 
 // Script writes a trace from proposals that somebody else makes, with no guide and no mix.

@@ -72,7 +72,7 @@ var cycleSettings = trace.Settings{InitialBackoff: time.Hour, MaxBackoff: time.H
 func kubeCycle(pods []*v1.Pod) (int, error) {
 	q, err := newAdapter(target.Config{
 		Settings: cycleSettings, Features: trace.Features{trace.PopFromBackoff: true},
-		Clock: clock.RealClock{}, Yield: func() {}, Log: func(string) {},
+		Clock: clock.RealClock{}, Yield: func() {}, Log: func(string) {}, Sign: func(*v1.Pod) string { return "" },
 		Plugins: []target.Plugin{
 			{Name: "fit", Triggers: []trace.Trigger{trace.NodeEvent}, Hint: wake},
 			{Name: "gates", Gate: open}, {Name: "hold", Gate: open}, {Name: "quota", Gate: open},

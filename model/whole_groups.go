@@ -13,11 +13,14 @@ func (m *Model) endsAlone(a attempt) bool { return !a.member || !m.traits.WholeG
 
 // endMembers gives each member of the open group the group's own outcome.
 func (m *Model) endMembers(outcome trace.Outcome) {
-	for _, a := range slices.Clone(m.attempts) {
+	for i := 0; i < len(m.attempts); {
+		a := m.attempts[i]
 		if !a.member {
+			i++
 			continue
 		}
-		switch p := m.podOf(m.endAttempt(a.name)); {
+		m.attempts = slices.Delete(m.attempts, i, i+1)
+		switch p := m.podOf(a); {
 		case p == nil:
 			m.offerRoom(nil, nobody) // A scheduler may place it, and then find it gone.
 		case outcome == trace.Succeeded:

@@ -14,5 +14,7 @@ func TestTheMembersOfAWholeGroupEndWithIt(t *testing.T) {
 		popped + "end-group g error":                 "backoff",
 		popped + "delete a; end-group g success":     "gone",
 		popped + "delete-group g; end-group g error": "incomplete",
+
+		inFlight + "delete a; add-group g; add a group=g; pop; end-group g success": "assumed",
 	}.places(t, Traits{WholeGroups: true})
 }
