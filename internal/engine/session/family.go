@@ -78,6 +78,9 @@ func (f *fault) offer(b *best) {
 	if f.known == nil {
 		f.needs = f.needs.With(b.marks)
 	}
+	if f.best != nil && !f.best.rare && !b.rare && b.Steps == f.best.Steps {
+		f.shrinksLeft = 0 // Two shrinks that end alike are seldom both stuck.
+	}
 	if b.betterThan(f.best) {
 		f.best = b
 	}
