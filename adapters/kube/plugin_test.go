@@ -61,6 +61,10 @@ func (p plugin) hint(_ klog.Logger, pod *v1.Pod, before, changed any) (fwk.Queue
 	if left, ok := before.(*v1.Pod); ok && changed == nil {
 		changed = &left.ObjectMeta
 	}
+	// With pod groups a scheduler tells of every new pod. The cast would take a pod's own arrival for its update.
+	if added, ok := changed.(*v1.Pod); ok && before == nil && added.UID == pod.UID {
+		return fwk.QueueSkip, nil
+	}
 	cause, err := meta.Accessor(changed)
 	if err != nil {
 		return fwk.QueueSkip, err
