@@ -24,11 +24,3 @@ func stripAnnotation(line string) string {
 	}
 	return line
 }
-
-func isStep(fields []string) bool {
-	if fields[0] == "and" && len(fields) > 1 {
-		fields = fields[1:]
-	}
-	_, err := parseStep(fields)
-	return err == nil
-}

@@ -220,3 +220,11 @@ func (r *reader) checkLimits(step Step) error {
 	r.elapsed += step.Duration
 	return nil
 }
+
+func isStep(fields []string) bool {
+	if fields[0] == "and" && len(fields) > 1 {
+		fields = fields[1:]
+	}
+	_, err := parseStep(fields)
+	return err == nil
+}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/backend/queue"
 	"k8s.io/kubernetes/pkg/scheduler/metrics"
 
+	"github.com/queueconform/queueconform/gauges"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -43,14 +44,14 @@ func newObserver(cfg target.Config, q queue.SchedulingQueue, recorder *metrics.M
 		entryMetrics: newEntryMetrics(), queue: q, logger: newLogger(cfg), recorder: recorder,
 		rejected: map[string]map[string]basemetrics.GaugeMetric{},
 	}
-	gauges := map[trace.Place]basemetrics.GaugeMetric{
+	pending := map[trace.Place]basemetrics.GaugeMetric{
 		trace.Active:        metrics.ActivePods(),
 		trace.Backoff:       metrics.BackoffPods(),
 		trace.Unschedulable: metrics.UnschedulablePods(),
 		trace.Gated:         metrics.GatedPods(),
 	}
-	maps.Copy(gauges, groupGauges())
-	for pool, gauge := range gauges {
+	maps.Copy(pending, groupGauges())
+	for pool, gauge := range pending {
 		gauge.Set(0)
 		o.pending[pool] = gauge
 	}
@@ -148,12 +149,9 @@ func labelOf(series *dto.Metric, name string) string {
 	return ""
 }
 
-func (o *observer) InFlightEvents() (sum float64) {
+func (o *observer) InFlightEvents() float64 {
 	o.recorder.FlushMetrics()
-	for _, series := range collect(metrics.InFlightEvents) {
-		sum += series.GetGauge().GetValue()
-	}
-	return sum
+	return gauges.Sum(metrics.InFlightEvents, nil)
 }
 
 func read(metric interface{ Write(*dto.Metric) error }) *dto.Metric {

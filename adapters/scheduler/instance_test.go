@@ -49,7 +49,7 @@ func start(cfg target.Config, api *apiServer) (*instance, error) {
 	profiles, registry := profilesOf(cfg.Profiles(), in.script)
 	var err error
 	in.scheduler, err = scheduler.New(withoutMetrics{in.ctx}, client, factory, nil,
-		func(string) recorder { return &events.FakeRecorder{} },
+		func(string) eventRecorder { return &events.FakeRecorder{} },
 		scheduler.WithProfiles(profiles...),
 		scheduler.WithFrameworkOutOfTreeRegistry(registry),
 		scheduler.WithParallelism(1),

@@ -10,7 +10,7 @@ import (
 	fwk "k8s.io/kube-scheduler/framework"
 )
 
-type recorder = events.EventRecorder
+type eventRecorder = events.EventRecorder
 
 func (scripted) PreBindPreFlight(_ context.Context, _ fwk.CycleState, _ *v1.Pod, node string) *fwk.Status {
 	return preFlight(node)

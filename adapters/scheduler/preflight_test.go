@@ -10,7 +10,7 @@ import (
 	fwk "k8s.io/kube-scheduler/framework"
 )
 
-type recorder = events.EventRecorderLogger
+type eventRecorder = events.EventRecorderLogger
 
 func (scripted) PreBindPreFlight(_ context.Context, _ fwk.CycleState, _ *v1.Pod, node string) (*fwk.PreBindPreFlightResult, *fwk.Status) {
 	return nil, preFlight(node)

@@ -138,3 +138,13 @@ func (w *writer) ramp(update trace.Step) {
 		}
 	}
 }
+
+func (w *writer) drawAndTake(op trace.Op, pod string) bool {
+	return w.draft.Draw(op, pod) && w.follow(w.draft.Step)
+}
+
+// follow takes a step if it applies and may be taken, and reports whether it did.
+func (w *writer) follow(step trace.Step) bool {
+	available := w.Can.Has(kinds.Needs(&step)) && !w.without.Has(step.Op) && w.allowed(&step)
+	return available && w.Model.Applies(step) && w.take(step)
+}
