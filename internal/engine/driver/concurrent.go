@@ -94,7 +94,8 @@ func (r *run) applying(steps []trace.Step) (b execute.Batch) {
 		switch {
 		case r.endsInLap(steps[:i+1]):
 			b.Lap = &step
-		case !r.judge.Model().Applies(step):
+		case !r.judge.Model().Applies(step) || !kinds.CanJoin(steps[:i], step, r.overlaps()):
+			// The second is for a lap whose pod a waiting pop has taken during the batch's advance.
 			r.record.idle(i)
 		case step.Op != trace.Advance:
 			b.Steps = append(b.Steps, step)

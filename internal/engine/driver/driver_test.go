@@ -217,6 +217,13 @@ func TestRoomOnANodeWakesNobodyInFormat1(t *testing.T) {
 	}
 }
 
+func TestALapWhosePodIsPoppedDuringTheAdvance(t *testing.T) {
+	const text = "trace 2; add a; pop; fail a error; pop wait; fail a error; and advance 5s; and pop; and fail a fit"
+	if got := ids(run(t, impl.Target(), text, driver.Options{})); got != "" {
+		t.Errorf("got %q", got)
+	}
+}
+
 type listless struct {
 	target.Queue
 	target.Grouper
