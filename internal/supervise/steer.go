@@ -57,7 +57,7 @@ func (e *exploration) runPilot(ctx context.Context, client *worker.Client) (ende
 		if result, slice.From, err = client.Explore(slice, opts); err != nil {
 			return nil, err
 		}
-		enders = append(enders, slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return !check.Of(v.ID).EndsTrace() })...)
+		enders = append(enders, slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return !check.EndsTrace(v) })...)
 	}
 	return enders, nil
 }

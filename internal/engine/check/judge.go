@@ -150,7 +150,11 @@ func (j *Judge) readGauges() []finding.Violation {
 			read(j.pass.asking(rule))
 		}
 	}
-	return j.pass.objections()
+	objections := j.pass.objections()
+	for i := range objections {
+		objections[i].Misread = true
+	}
+	return objections
 }
 
 func (j *Judge) countMoves() {

@@ -26,6 +26,16 @@ var (
 				p.objectToNodes("stray", pod, nodes)
 			}
 		},
+		// A pod that is filed under no node reserves none, so the model can go on.
+		Gauge: func() func(*Pass) {
+			reported := false
+			return func(p *Pass) {
+				if pods := p.After.NominatedNowhere; len(pods) > 0 && !reported {
+					reported = true
+					p.objectToNodes("stray", &model.Pod{Name: slices.Min(pods)}, []string{""})
+				}
+			}
+		},
 	}
 
 	CountedOnce = &Rule{

@@ -74,16 +74,15 @@ func (e Explanation) mostTelling() (index int, symptom string) {
 
 // adopt makes another rule's objection this one's.
 func (p *Pass) adopt(symptom string, v finding.Violation) {
-	v.ID = p.rule.ID(symptom)
+	v.ID, v.Misread = p.rule.ID(symptom), false
 	p.violations = append(p.violations, v)
 }
 
 // Explains reports whether a finding of some steps in sequence is the fault behind a finding of the same steps at once.
 // A wrong gauge explains only that gauge, and no lost pod.
 func Explains(serial, concurrent finding.Violation) bool {
-	rule := Of(serial.ID)
-	if rule.Gauge != nil {
+	if serial.Misread {
 		return concurrent.ID == Outcome.ID("gauges") && serial.About == concurrent.About
 	}
-	return rule.EndsTrace() && rule != Outcome
+	return EndsTrace(serial) && Of(serial.ID) != Outcome
 }

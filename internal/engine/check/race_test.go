@@ -9,7 +9,7 @@ import (
 func TestWhichSequentialFindingsExplainARace(t *testing.T) {
 	lost := finding.Violation{ID: "race/outcome:pod-lost", About: "pod a"}
 	miscounted := finding.Violation{ID: "race/outcome:gauges", About: "pending.gated"}
-	gauge := finding.Violation{ID: "gauge/pending:gated-high", About: "pending.gated"}
+	gauge := finding.Violation{ID: "gauge/pending:gated-high", About: "pending.gated", Misread: true}
 	for _, c := range []struct {
 		serial, concurrent finding.Violation
 		want               bool
@@ -17,7 +17,7 @@ func TestWhichSequentialFindingsExplainARace(t *testing.T) {
 		{finding.Violation{ID: "membership/one-place:lost"}, lost, true},
 		{gauge, miscounted, true},
 		{gauge, lost, false},
-		{finding.Violation{ID: "gauge/entries:incoming-missed", About: "incoming entries.backoff"}, miscounted, false},
+		{finding.Violation{ID: "gauge/entries:incoming-missed", About: "incoming entries.backoff", Misread: true}, miscounted, false},
 		{finding.Violation{ID: "crash/leak:goroutine"}, lost, false},
 		{lost, lost, false},
 	} {

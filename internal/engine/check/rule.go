@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/spelling"
@@ -51,7 +52,7 @@ type Rule struct {
 	Batch  func(*Pass, Explanation)
 	Expect func(*Pass, trace.Expectation)
 	End    func(*Pass, *observation.Ending)
-	// Harmless says that a breach keeps no later step from being judged. That goes without saying for a Gauge.
+	// Harmless says that a breach keeps no later step from being judged.
 	Harmless bool
 	// OmitsDrain leaves the final drain out of a finding's trace.
 	OmitsDrain bool
@@ -107,8 +108,8 @@ func (r *Rule) Within(invariants bool) (needs profile.Capability, checked bool) 
 	return r.Needs, r.Invariant || !invariants
 }
 
-// EndsTrace reports whether a breach of the rule keeps the rest of its trace from being judged.
-func (r *Rule) EndsTrace() bool { return r.Gauge == nil && !r.Harmless }
+// EndsTrace reports whether a violation keeps the rest of its trace from being judged.
+func EndsTrace(v finding.Violation) bool { return !v.Misread && !Of(v.ID).Harmless }
 
 func (r *Rule) allows(symptom string) bool {
 	return len(r.Symptoms) == 0 || slices.Contains(r.Symptoms, symptom)

@@ -127,7 +127,7 @@ func (r *run) mark(result *finding.Result) {
 		default:
 			v.Marks = marks.Of(v.Trace, r.Profile.Traits, message)
 		}
-		if check.Of(v.ID).EndsTrace() {
+		if check.EndsTrace(*v) || r.judge.Parted() {
 			result.Tally.EndedEarly = 1
 		}
 	}

@@ -70,7 +70,7 @@ func newExecutor(setup Setup) *Executor {
 	setup.Target.Traits = reference.TraitsIn(setup.Trace, setup.Target.Traits)
 	e.caller = caller.New(setup.Target, config, extras, e.threads)
 	e.caller.Own = setup.Own
-	e.observer = observer{caller: e.caller, nodes: slices.Concat(nodes, []string{""})}
+	e.observer = observer{caller: e.caller, nodes: nodes}
 	e.observer.accountant = accountant{caller: e.caller, twoProfiles: extras.SecondProfile, cleared: true, sparing: needs.Has(profile.Concurrency)}
 	return e
 }

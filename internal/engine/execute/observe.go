@@ -16,7 +16,7 @@ import (
 // observer reads a queue that is at rest.
 type observer struct {
 	caller *caller.Caller
-	// nodes are those of the trace and "", under which no cleared nomination may be filed.
+	// nodes are those of the trace.
 	nodes []string
 
 	accountant accountant
@@ -52,7 +52,7 @@ func (o *observer) observe() *observation.Observation {
 				seen.Nominees = append(seen.Nominees, observation.Nominee{Pod: pod, Node: node})
 			}
 		}
-		seen.Nominees = observation.SortNominees(seen.Nominees)
+		seen.Nominees, seen.NominatedNowhere = observation.SortNominees(seen.Nominees), q.Nominees("")
 	}
 	if q, ok := queue.(target.Shelver); ok {
 		for pod := range o.caller.Cluster.Live {

@@ -17,6 +17,8 @@ type Violation struct {
 	Details string
 	// Evidence holds files that show the fault without the suite, by their names.
 	Evidence map[string]string
+	// Misread says that only a gauge or a record is wrong, so that the trace goes on.
+	Misread bool
 	// Marks say what the trace is made of. There may be none, as when the process died.
 	Marks marks.Set
 }

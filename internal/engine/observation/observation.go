@@ -16,6 +16,8 @@ type Observation struct {
 	Listing Listing
 	// Nominees are the pods that the queue reserves a node for.
 	Nominees Nominees
+	// NominatedNowhere are those that it has filed under the node "".
+	NominatedNowhere []string
 	// Published are the unbound pods whose status names a node.
 	Published Nominees
 	// Unscheduled are the bound pods whose PodScheduled condition is not true.

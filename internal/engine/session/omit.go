@@ -34,7 +34,7 @@ func (s *Session) skippedIDs() (ids []string) {
 // dropSkipped takes the skipped rules out of a result. A trace that one of
 // them ended has not passed, so with nothing else to show it is skipped too.
 func (s *Session) dropSkipped(result *finding.Result) {
-	ender := slices.IndexFunc(result.Violations, func(v finding.Violation) bool { return s.skips(v.ID) && check.Of(v.ID).EndsTrace() })
+	ender := slices.IndexFunc(result.Violations, func(v finding.Violation) bool { return s.skips(v.ID) && check.EndsTrace(v) })
 	var reason string
 	if ender >= 0 {
 		reason = "the run skips " + check.Of(result.Violations[ender].ID).Name + ", which ends it early"

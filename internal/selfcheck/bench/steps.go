@@ -34,13 +34,13 @@ func StepCases(t *testing.T, tgt target.Target, unfit func(trace.Trace) bool) []
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !slices.ContainsFunc(result.Violations, endsTheTrace) && result.Frames[0].Omitted == 0 && !unfit(tr) {
+		if !slices.ContainsFunc(result.Violations, check.EndsTrace) && result.Frames[0].Omitted == 0 && !unfit(tr) {
 			fit[number], traces, taken = true, append(traces, tr), append(taken, stepsTaken(t, tr, result))
 		}
 	})
 	checked := func(tr trace.Trace) int {
 		result, err := d.Run(t, tr, driver.Options{})
-		result.Violations = slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return !endsTheTrace(v) })
+		result.Violations = slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return !check.EndsTrace(v) })
 		return Steps(t, result, err)
 	}
 	return []Case{
@@ -70,8 +70,6 @@ func StepCases(t *testing.T, tgt target.Target, unfit func(trace.Trace) bool) []
 		}},
 	}
 }
-
-func endsTheTrace(v finding.Violation) bool { return check.Of(v.ID).EndsTrace() }
 
 // stepsTaken returns the steps of a trace that did something, and then those of its drain.
 func stepsTaken(t *testing.T, tr trace.Trace, result finding.Result) trace.Trace {
