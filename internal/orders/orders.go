@@ -6,8 +6,12 @@ import (
 	"slices"
 )
 
-// MostSteps is the size of the largest batch of which all orders are tried, and Most is their number.
-const MostSteps, Most = 6, 720
+const (
+	// MostSteps is the size of the largest batch of which all orders are tried.
+	MostSteps = 6
+	// Most is the number of its orders.
+	Most = 720
+)
 
 // Of yields every order of the steps, the given one first. It reuses the slice that it yields.
 func Of[Step any](steps []Step) iter.Seq[[]Step] {
