@@ -55,6 +55,8 @@ func (s *apiStore) all(resource apiResource) []object {
 }
 
 // find returns an object, or nil. An empty namespace stands for any.
+//
+//nolint:unused // The target scheduler needs it only for groups, which came with 1.37.
 func (s *apiStore) find(resource apiResource, namespace, name string) object {
 	s.mu.Lock()
 	defer s.mu.Unlock()

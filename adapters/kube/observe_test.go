@@ -25,7 +25,7 @@ type observer struct {
 	queue  queue.SchedulingQueue
 	logger klog.Logger
 	// signs says that the queue has been given the profiles' signers.
-	signs bool
+	signs bool //nolint:unused // No release before 1.36 reads it.
 
 	pending [trace.Pending + 1]basemetrics.GaugeMetric
 	// rejected holds the gauges by profile and plugin.

@@ -12,6 +12,6 @@ import (
 // The queue has had pod groups since 1.37.
 type groups struct{}
 
-func (*instance) followGroups(informers.SharedInformerFactory) {}
+func (groups) followGroups(informers.SharedInformerFactory) {}
 
-func (*instance) groupAttempt(*v1.Pod, <-chan struct{}) *target.Attempt { return nil }
+func (groups) groupAttempt(*v1.Pod, <-chan struct{}) *target.Attempt { return nil }

@@ -26,12 +26,12 @@ const resync = 30 * 24 * time.Hour
 type instance struct {
 	*observer
 	*script
+	groups
 	scheduler *scheduler.Scheduler
 	// ctx is the scheduler's own, under which each of its cycles runs.
 	ctx    context.Context
 	cancel context.CancelFunc
 	pods   cache.SharedIndexInformer
-	groups groups
 	// stalling is for [slowClient], and landings holds the channel of each pod's last stalled write.
 	stalling sync.Map
 	landings map[string]chan struct{}
