@@ -24,6 +24,10 @@ func (w *writer) writeBatches() {
 
 // writeBatch adds steps that run at once. Each applies before any of them has run.
 func (w *writer) writeBatch(closing bool) {
+	var binding string
+	if w.Can.Has(profile.Binding) && w.OneIn(3) {
+		binding = w.startBinding()
+	}
 	// With nothing left to pop, a pop contends for whatever the other steps release.
 	pop, emptied := trace.Step{Op: trace.Pop}, w.OneIn(2) && !w.without.Has(trace.Pop)
 	for emptied && w.Model.Applies(pop) && w.take(pop) {
@@ -37,6 +41,9 @@ func (w *writer) writeBatch(closing bool) {
 	var batch []trace.Step
 	joins := func(step *trace.Step) bool {
 		return kinds.Of(step.Op).Overlap != kinds.Alone && !w.without.Has(step.Op) && kinds.CanJoin(batch, *step, w.Can)
+	}
+	if binding != "" && w.draft.Draw(trace.Bind, binding) && joins(&w.draft.Step) {
+		batch = append(batch, w.draft.Step)
 	}
 	for range kinds.Pick(w.Dice, 1, 2, 2, 3) {
 		admits := joins
@@ -61,6 +68,16 @@ func (w *writer) writeBatch(closing bool) {
 		w.take(step)
 	}
 	w.failAtOnce(w.steps[first:])
+}
+
+// startBinding tries to assume a pod, and returns its name if it did. A binding ends on a goroutine
+// of its own, so it can run beside anything, but single draws seldom leave one open for a batch.
+func (w *writer) startBinding() string {
+	w.follow(trace.Step{Op: trace.Pop})
+	if attempts := w.Model.Attempts(); len(attempts) > 0 && w.drawAndTake(trace.Assume, attempts[0]) {
+		return attempts[0]
+	}
+	return ""
 }
 
 // failAttempts ends the open attempts, which mostly parks their pods.
