@@ -44,6 +44,8 @@ type Options struct {
 	Without profile.Without
 	// Settled are the findings of which the run wants no more, and which so are not looked into.
 	Settled marks.Filter `json:"-"`
+	// Hasty leaves a batch's finding as it is. Trying each order of its steps, in case one alone is to blame, can cost a hundred runs.
+	Hasty bool
 	// Detail asks for frames and diffs, which cost more than the run itself.
 	Detail bool
 	// Patience is how long a step may take before the target counts as hung. Zero is five seconds.
@@ -109,7 +111,7 @@ func (d *Driver) Run(t *testing.T, tr trace.Trace, opts Options) (finding.Result
 		}
 	})
 	r.mark(&result)
-	if err == nil && !result.Abandoned && r.unexplained != nil {
+	if err == nil && !result.Abandoned && r.unexplained != nil && !opts.Hasty {
 		err = d.blameSequence(t, r, &result)
 	}
 	return result, err

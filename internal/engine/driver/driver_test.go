@@ -203,8 +203,10 @@ func TestASequentialFaultAmongConcurrentStepsKeepsItsID(t *testing.T) {
 		q, err := construct(cfg)
 		return racingGauge{q.(faulty.Sound)}, err
 	}
-	if got := ids(run(t, tgt, "add a hold; delete a; and add b", driver.Options{})); got != "gauge/pending:gated-high" {
-		t.Errorf("got %q", got)
+	for hasty, want := range map[bool]string{false: "gauge/pending:gated-high", true: "race/outcome:gauges"} {
+		if got := ids(run(t, tgt, "add a hold; delete a; and add b", driver.Options{Hasty: hasty})); got != want {
+			t.Errorf("hasty %t: want %q, got %q", hasty, want, got)
+		}
 	}
 }
 

@@ -103,6 +103,16 @@ func (h hunt) probe(ctx context.Context, t trace.Trace) (recurs, flaky bool) {
 	return hits > 0, true
 }
 
+// shrinkFully starts with one try for each variant, which goes a long way, since most keep their interleaving.
+func (h hunt) shrinkFully(ctx context.Context, v finding.Violation, p profile.Profile, flaky bool) trace.Trace {
+	h.tries = 1
+	if v.Trace = h.shrink(ctx, v, p); !flaky {
+		return v.Trace
+	}
+	h.tries = racyShrinkTries
+	return h.shrink(ctx, v, p)
+}
+
 func (h hunt) shrink(ctx context.Context, v finding.Violation, p profile.Profile) trace.Trace {
 	shrunk := shrink.Trace(v.Trace, p, func(t trace.Trace) (trace.Trace, bool) {
 		if ctx.Err() != nil || h.opts.Without.Lacks(t) != "" {

@@ -41,20 +41,25 @@ func (s *Session) pursue(ctx context.Context, h hunt, v finding.Violation) *best
 	if hangs(v.ID) {
 		h.opts.Patience = 300 * time.Millisecond
 	}
+	hasty := h
+	hasty.opts.Hasty = true
 	if seeded(v.Trace) && s.profile.TakesTurns && !hangs(v.ID) {
-		v.Trace = h.inTurns(shrinking, v.Trace)
+		v.Trace = hasty.inTurns(shrinking, v.Trace)
 	}
-	recurs, flaky := h.probe(shrinking, v.Trace)
+	recurs, flaky := hasty.probe(shrinking, v.Trace)
 	if !recurs {
 		return seenOnce(v)
 	}
-	// One try for each variant goes a long way, since most keep their interleaving.
 	shrunk := v
-	shrunk.Trace = h.shrink(shrinking, shrunk, s.profile)
+	shrunk.Trace = hasty.shrinkFully(shrinking, v, s.profile, flaky)
 	if flaky {
-		h.tries = racyShrinkTries
-		shrunk.Trace = h.shrink(shrinking, shrunk, s.profile)
 		h.tries = sample
+	}
+	if v.Trace.Concurrent() && !hangs(v.ID) {
+		// In haste the trace may have turned into a fault that needs no concurrency.
+		if _, found := h.run(ctx, shrunk.Trace); !found {
+			shrunk.Trace = h.shrinkFully(shrinking, v, s.profile, flaky)
+		}
 	}
 	needed := s.neededFeatures(ctx, h, shrunk.Trace)
 
