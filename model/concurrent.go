@@ -88,6 +88,10 @@ func overtakenUpdate(steps []trace.Step) *trace.Step {
 // follow takes steps in order, with timers firing between any two. A caller hands a pod back
 // as its informer's cache has it, which may be ahead of what the queue has been told.
 func (m *Model) follow(order []trace.Step, popped []Version, ahead bool) bool {
+	groups := map[string]string{}
+	for _, p := range m.pods {
+		groups[p.name] = p.group
+	}
 	for i, step := range order {
 		p, update := m.byName[step.Pod], overtakenUpdate(order[i:])
 		switch {
@@ -97,6 +101,8 @@ func (m *Model) follow(order []trace.Step, popped []Version, ahead bool) bool {
 			}
 		case step.Op == trace.Fail && !m.Applies(step):
 			return false // It was made, and so came after the pop.
+		case step.Op == trace.Activate && !m.Applies(step) && groups[step.Pod] != "":
+			m.activateFromOutside(m.groups.forest.rootOf(groupKey{name: groups[step.Pod]})) // The member has just been deleted.
 		case ahead && p != nil && update != nil:
 			p.object = m.versionAfter(*update)
 			m.Apply(step)

@@ -44,6 +44,16 @@ func TestExplainKeepsTheOrdersThatAgree(t *testing.T) {
 	}
 }
 
+func TestAMemberThatHasJustGoneMayActivateItsGroup(t *testing.T) {
+	m := after(t, Traits{}, "add a gates group=g; add b group=g; add-group g")
+	history := History{Steps: parse(t, "delete a; activate a").Steps}
+	for place, possible := range map[trace.Place]bool{trace.Active: true, trace.Gated: true, trace.Backoff: false} {
+		if explained, _ := m.Explain(history, func(m *Model) bool { return m.See("b", place, 0) }); (explained != nil) != possible {
+			t.Errorf("b in %s: explained is %t", place, explained != nil)
+		}
+	}
+}
+
 func TestExplainIsNotExhaustiveIfNoModelCoversEveryOrder(t *testing.T) {
 	for _, text := range []string{"delete a; update a label", "update a label; delete a", "nominate a n1; nominate a n2"} {
 		explained, exhaustive := after(t, Traits{}, "add a").Explain(History{Steps: parse(t, text).Steps}, anyOrder)

@@ -86,13 +86,19 @@ func (m *Model) wakeEntry(entry []*pod, strategies []strategy, sure bool) {
 	})
 }
 
-// activateMember activates the entry. If the member is not in it, the entry may be left alone.
+// activateMember activates the entry.
 func (m *Model) activateMember(member *pod) {
-	outside := !inEntry(member.place())
-	m.changeEntry(m.entryOf(member), func(closed closedGates, s state, next *states) {
+	if !inEntry(member.place()) {
+		m.activateFromOutside(member.root)
+		return
+	}
+	m.changeEntry(m.entryOf(member), m.activateFrom)
+}
+
+// activateFromOutside follows the activation of a member that is not in its tree's entry, which may be left alone.
+func (m *Model) activateFromOutside(root groupKey) {
+	m.changeEntry(m.members(root, inEntry), func(closed closedGates, s state, next *states) {
 		m.activateFrom(closed, s, next)
-		if outside {
-			next.tolerate(s)
-		}
+		next.tolerate(s)
 	})
 }
