@@ -24,7 +24,7 @@ func TestRaces(t *testing.T) {
 	}{
 		{v137, 8000, []string{outcome + "pop-asleep", outcome + "pod-lost", outcome + "update-lost", outcome + "delete-lost"}},
 		{scheduler, 8000, []string{outcome + "update-lost", outcome + "delete-lost", outcome + "backoff-skipped"}},
-		{"scheduler@v1.36.8", 4000, []string{"race/data:Scheduler.handleSchedulingFailure+Scheduler.handleSchedulingFailure"}},
+		{"scheduler@v1.36.8", 8000, []string{"race/data:Scheduler.handleSchedulingFailure+Scheduler.handleSchedulingFailure"}},
 		{v134, 2000, []string{"race/data:PriorityQueue.UnschedulablePods+"}},
 	} {
 		t.Run(c.target, func(t *testing.T) {
