@@ -60,14 +60,14 @@ func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, 
 
 // after returns the models that an order of steps may lead to.
 func (m *Model) after(order []trace.Step, popped []Version) (models []*Model) {
-	if plain := m.clone(); plain.follow(order, popped, false) {
+	if plain := m.clone(); plain.follow(m, order, popped, false) {
 		models = append(models, plain)
 	}
 	for i := range order {
 		if overtakenUpdate(order[i:]) == nil {
 			continue
 		}
-		if ahead := m.clone(); ahead.follow(order, popped, true) {
+		if ahead := m.clone(); ahead.follow(m, order, popped, true) {
 			models = append(models, ahead)
 		}
 		break
@@ -85,15 +85,11 @@ func overtakenUpdate(steps []trace.Step) *trace.Step {
 	return &steps[i]
 }
 
-// follow takes steps in order, with timers firing between any two. A caller hands a pod back
-// as its informer's cache has it, which may be ahead of what the queue has been told.
-func (m *Model) follow(order []trace.Step, popped []Version, ahead bool) bool {
-	groups := map[string]string{}
-	for _, p := range m.pods {
-		groups[p.name] = p.group
-	}
+// follow takes steps in order on a clone of start, with timers firing between any two. A caller hands
+// a pod back as its informer's cache has it, which may be ahead of what the queue has been told.
+func (m *Model) follow(start *Model, order []trace.Step, popped []Version, ahead bool) bool {
 	for i, step := range order {
-		p, update := m.byName[step.Pod], overtakenUpdate(order[i:])
+		was, p, update := start.byName[step.Pod], m.byName[step.Pod], overtakenUpdate(order[i:])
 		switch {
 		case step.Op == trace.Pop:
 			if m.Popped(popped) != nil {
@@ -101,8 +97,8 @@ func (m *Model) follow(order []trace.Step, popped []Version, ahead bool) bool {
 			}
 		case step.Op == trace.Fail && !m.Applies(step):
 			return false // It was made, and so came after the pop.
-		case step.Op == trace.Activate && !m.Applies(step) && groups[step.Pod] != "":
-			m.activateFromOutside(m.groups.forest.rootOf(groupKey{name: groups[step.Pod]})) // The member has just been deleted.
+		case step.Op == trace.Activate && !m.Applies(step) && was != nil && was.group != "":
+			m.activateFromOutside(m.groups.forest.rootOf(groupKey{name: was.group})) // The member has just been deleted.
 		case ahead && p != nil && update != nil:
 			p.object = m.versionAfter(*update)
 			m.Apply(step)

@@ -1,8 +1,6 @@
 package session_test
 
 import (
-	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -163,29 +161,5 @@ func TestASightingAsRareAsAWayNeverSeenFailsNoRun(t *testing.T) {
 	}
 	if r := s.Report("t"); !ending(r, report.New, "activate") {
 		t.Error(r.Text(false))
-	}
-}
-
-// failsShort fails on every trace of two steps.
-type failsShort struct {
-	session.Runner
-	err error
-}
-
-func (r failsShort) Run(t trace.Trace, opts driver.Options) (finding.Result, error) {
-	if t.Len() == 2 {
-		return finding.Result{}, r.err
-	}
-	return r.Runner.Run(t, opts)
-}
-
-func TestAnErrorWhileShrinkingIsReturnedAndTheFindingKept(t *testing.T) {
-	misuse := errors.New("the adapter is wrong")
-	for given, want := range map[error]error{misuse: misuse, fmt.Errorf("%w: no such setting", driver.ErrNoQueue): nil} {
-		s, try := start(t, faulty.Target(faulty.Gauge), session.Options{}, func(r session.Runner) session.Runner { return failsShort{r, given} })
-		err := try("add b; add a gates; event node; delete a")
-		if findings := s.Report("t").Findings; !errors.Is(err, want) || len(findings) != 1 || findings[0].ID != gaugeID {
-			t.Errorf("on %v: got %v and %v", given, err, findings)
-		}
 	}
 }

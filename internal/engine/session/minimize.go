@@ -35,41 +35,25 @@ func (s *Session) minimize(ctx context.Context, r Runner, v finding.Violation, k
 }
 
 func (s *Session) pursue(ctx context.Context, h hunt, v finding.Violation) *best {
-	shrinking, cancel := context.WithTimeout(ctx, cmp.Or(s.opts.ShrinkTime, 15*time.Second))
-	defer cancel()
-	v.Trace.Finding = v.ID
-	if hangs(v.ID) {
+	if v.Trace.Finding = v.ID; hangs(v.ID) {
 		h.opts.Patience = 300 * time.Millisecond
 	}
-	hasty := h
-	hasty.opts.Hasty = true
-	if seeded(v.Trace) && s.profile.TakesTurns && !hangs(v.ID) {
-		v.Trace = hasty.inTurns(shrinking, v.Trace)
-	}
-	recurs, flaky := hasty.probe(shrinking, v.Trace)
+	shortest, recurs, flaky := s.shorten(ctx, h, v)
 	if !recurs {
 		return seenOnce(v)
 	}
-	shrunk := v
-	shrunk.Trace = hasty.shrinkFully(shrinking, v, s.profile, flaky)
 	if flaky {
 		h.tries = sample
 	}
-	if v.Trace.Concurrent() && !hangs(v.ID) {
-		// In haste the trace may have turned into a fault that needs no concurrency.
-		if _, found := h.run(ctx, shrunk.Trace); !found {
-			shrunk.Trace = h.shrinkFully(shrinking, v, s.profile, flaky)
-		}
-	}
-	needed := s.neededFeatures(ctx, h, shrunk.Trace)
+	needed := s.neededFeatures(ctx, h, shortest)
 
 	// The last run is patient and detailed. Should it not fail, the first sighting stands.
-	h.opts.Patience, h.opts.Detail, h.tries = 0, true, triesFor(shrunk.Trace)
-	result, found := h.run(ctx, shrunk.Trace)
+	h.opts.Patience, h.opts.Detail, h.tries = 0, true, triesFor(shortest)
+	result, found := h.run(ctx, shortest)
 	if !found {
 		return seenOnce(v)
 	}
-	shrunk = *result.Find(h.id)
+	shrunk := *result.Find(h.id)
 	s.unmark(result.Frames)
 	h.opts.Detail = false
 	f := &best{marks: shrunk.Marks}
@@ -85,6 +69,32 @@ func (s *Session) pursue(ctx context.Context, h hunt, v finding.Violation) *best
 	f.Finding = describe(shrunk, result.Frames)
 	f.Reproduces, f.Trait = reproduces, trait
 	return f
+}
+
+// shorten shrinks a violation's trace, if it recurs at all.
+func (s *Session) shorten(ctx context.Context, h hunt, v finding.Violation) (shortest trace.Trace, recurs, flaky bool) {
+	shrinking, cancel := context.WithTimeout(ctx, cmp.Or(s.opts.ShrinkTime, 15*time.Second))
+	defer cancel()
+	hasty := h
+	hasty.opts.Hasty = true
+	if seeded(v.Trace) && s.profile.TakesTurns && !hangs(v.ID) {
+		v.Trace = hasty.inTurns(shrinking, v.Trace)
+	}
+	if recurs, flaky = hasty.probe(shrinking, v.Trace); !recurs {
+		return v.Trace, false, flaky
+	}
+	shortest = hasty.shrinkFully(shrinking, v, s.profile, flaky)
+	if !v.Trace.Concurrent() || hangs(v.ID) {
+		return shortest, true, flaky
+	}
+	if flaky {
+		h.tries = sample
+	}
+	// In haste the trace may have turned into a fault that needs no concurrency.
+	if _, found := h.run(ctx, shortest); !found {
+		shortest = h.shrinkFully(shrinking, v, s.profile, flaky)
+	}
+	return shortest, true, flaky
 }
 
 func unshrunk(v finding.Violation) *best {
