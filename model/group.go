@@ -89,22 +89,22 @@ func (m *Model) complete(root groupKey) {
 		m.putInEntry(p, shared)
 	}
 	entry = append(entry, newcomers...)
+	// A waiting pop may take the entry before all have come. The rest are then pending, and have met no gate.
+	if m.popper == waiting && len(entry) > 1 {
+		for _, p := range newcomers {
+			m.change(p, func(s state, next *states) {
+				next.require(s)
+				next.tolerate(s.in(trace.Pending))
+			})
+		}
+	}
 	m.changeEntry(entry, func(closed closedGates, s state, next *states) {
 		m.readmit(closed, s, next)
-		// A waiting pop may take the entry before a gated member has come. Those yet to come are then pending.
+		// So a member that has come need not be held by the gates of another.
 		if m.popper == waiting {
 			m.readmit(closedGates{own: closed.own}, tolerated(s), next)
 		}
 	})
-	if m.popper != waiting || len(entry) == 1 {
-		return
-	}
-	for _, p := range newcomers {
-		m.change(p, func(s state, next *states) {
-			next.require(s)
-			next.tolerate(s.in(trace.Pending))
-		})
-	}
 }
 
 // entryFor returns the possible states of the entry that some newcomers join.

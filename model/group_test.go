@@ -91,6 +91,17 @@ func TestAWaitingPopMayTakeTheFirstMembersOfANewGroup(t *testing.T) {
 	}
 }
 
+func TestAMemberLeftBehindByAWaitingPopHasMetNoGate(t *testing.T) {
+	m := popping(t, Traits{}, "add a group=g hold; add b group=g")
+	m.Apply(parse(t, "add-group g").Steps[0])
+	if objection := m.Popped(firstVersions("b")); objection != nil {
+		t.Fatalf("%+v", objection)
+	}
+	if got := gauges(m); got != "pending 1" {
+		t.Errorf("the gauges are %q", got)
+	}
+}
+
 func TestAnyMembersArrivalMayStampTheEntry(t *testing.T) {
 	m := after(t, Traits{}, "add a group=g; add b group=g; add c group=g; add-group g")
 	stamps := map[time.Duration]bool{}
