@@ -34,7 +34,8 @@ func StepCases(t *testing.T, tgt target.Target, unfit func(trace.Trace) bool) []
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !slices.ContainsFunc(result.Violations, check.EndsTrace) && result.Frames[0].Omitted == 0 && !unfit(tr) {
+		long := slices.ContainsFunc(result.Frames, func(f finding.Frame) bool { return f.Omitted > 0 })
+		if !slices.ContainsFunc(result.Violations, check.EndsTrace) && !long && !unfit(tr) {
 			fit[number], traces, taken = true, append(traces, tr), append(taken, stepsTaken(t, tr, result))
 		}
 	})
