@@ -13,6 +13,10 @@ type Violation struct {
 	Trace trace.Trace
 	// About names the pod, gauge or call that Want and Got describe.
 	About, Want, Got string
+	// Where is the innermost function of the target in which it crashed, hung or leaked a goroutine, such as "Queue.Add".
+	Where string
+	// Line is the file and line of a panic in that function. Unlike Where, it can be compared only within one build.
+	Line string
 	// Details is a diff, a stack, or what the target logged.
 	Details string
 	// Evidence holds files that show the fault without the suite, by their names.
