@@ -23,8 +23,8 @@ type Crew struct {
 
 	mu      sync.Mutex
 	failure error
-	// recurring holds the causes of the deaths that a trace has brought about twice.
-	recurring map[string]bool
+	// recurring holds the deaths that a trace has brought about twice.
+	recurring map[signature]bool
 }
 
 // NewCrew returns a crew that works until ctx is done. The command must select a single test.
@@ -32,7 +32,7 @@ type Crew struct {
 func NewCrew(ctx context.Context, command Command, cover bool) *Crew {
 	halted, halt := context.WithCancel(context.WithoutCancel(ctx))
 	context.AfterFunc(ctx, func() { time.AfterFunc(grace, halt) })
-	return &Crew{command: command, cover: cover, run: ctx, halted: halted, recurring: map[string]bool{}}
+	return &Crew{command: command, cover: cover, run: ctx, halted: halted, recurring: map[signature]bool{}}
 }
 
 // Client returns a runner with a worker of its own. The caller must close it.
@@ -59,11 +59,11 @@ func (c *Crew) fail(err error) error {
 func (c *Crew) recurs(death ending) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.recurring[death.cause()]
+	return c.recurring[death.signature()]
 }
 
 func (c *Crew) noteRecurring(death ending) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.recurring[death.cause()] = true
+	c.recurring[death.signature()] = true
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/stacks"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -32,19 +33,29 @@ func (e ending) cause() string {
 	return line
 }
 
+// place returns the target's call in which the process crashed. It is the zero Call after a plain exit.
+func (e ending) place() stacks.Call { return stacks.PlaceOfPanic(crashingStack(e.printed)) }
+
+// signature tells two deaths apart. The cause alone does not, since every nil dereference has the same message.
+type signature struct{ cause, where, line string }
+
+func (e ending) signature() signature {
+	place := e.place()
+	return signature{e.cause(), place.Name(), place.Position()}
+}
+
 var exhausted = regexp.MustCompile(`^fatal error: .*(out of memory|cannot allocate memory|newosproc)`)
 
 // excuse returns why the target cannot be blamed for a death, or nil if it may be.
 func (e ending) excuse() error {
 	calls := crashingCalls(e.printed)
-	isTarget := func(c call) bool { return !c.isSuite() }
 	var advice string
 	switch {
 	case killedFromOutside(e.state):
 		advice = "it was killed from outside, which is no finding; if the system was short of memory, give it more or lower --jobs"
-	case exhausted.MatchString(e.cause()) && (len(calls) == 0 || calls[0].isSuite()):
+	case exhausted.MatchString(e.cause()) && (len(calls) == 0 || calls[0].IsSuite()):
 		advice = "memory ran out, but not in the target's code; allow more, lower --jobs or shorten the trace"
-	case len(calls) > 0 && !slices.ContainsFunc(calls, isTarget):
+	case len(calls) > 0 && !slices.ContainsFunc(calls, stacks.Call.IsTarget):
 		advice = "this is a fault of queueconform and not of the target; please report it"
 	default:
 		return nil
@@ -54,9 +65,11 @@ func (e ending) excuse() error {
 
 // result blames the death on the target, in the trace that it was running.
 func (e ending) result(t trace.Trace) finding.Result {
+	place := e.place()
 	crash := finding.Violation{
 		ID: check.Panic.ID("in-background"), Trace: t,
 		About: "the target", Want: "a clean run", Got: e.cause(), Details: lastWords(e.printed),
+		Where: place.Name(), Line: place.Position(),
 	}
 	// The detector may have reported the race that then killed the process.
 	return finding.Result{Violations: append(racesIn(e.printed, t), crash), Tally: finding.Tally{Traces: 1}}

@@ -1,12 +1,12 @@
 package worker
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/stacks"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -27,32 +27,29 @@ func nameRaces(violations []finding.Violation, printed string) []finding.Violati
 
 func racesIn(printed string, t trace.Trace) (races []finding.Violation) {
 	for _, text := range strings.Split(printed, "WARNING: DATA RACE\n")[1:] {
-		stacks := strings.SplitN(text, "\n\n", 3)
-		if len(stacks) < 2 {
+		parts := strings.SplitN(text, "\n\n", 3)
+		if len(parts) < 2 {
 			continue
 		}
-		places := []string{placeOf(stacks[0]), placeOf(stacks[1])}
+		places := []string{placeOf(parts[0]), placeOf(parts[1])}
 		slices.Sort(places)
 		id := check.DataRace.ID(strings.Join(places, "+"))
 		if !slices.ContainsFunc(races, func(v finding.Violation) bool { return v.ID == id }) {
 			races = append(races, finding.Violation{
 				ID: id, Trace: t, About: strings.Join(places, " and "), Want: "one after the other", Got: "a data race",
-				Details: stacks[0] + "\n\n" + stacks[1],
+				Details: parts[0] + "\n\n" + parts[1],
 			})
 		}
 	}
 	return races
 }
 
-// decoration is what varies with the compiler: type arguments, receivers' stars, numbered closures.
-var decoration = regexp.MustCompile(`\[.*\]|\.(func|gowrap|deferwrap)\d.*|-(range\d+|fm).*|[^\w.]`)
-
 // placeOf names the innermost function of a stack that is not the standard library's.
 func placeOf(stack string) string {
-	calls := callsIn(stack)
+	calls := stacks.Calls(stack)
 	if len(calls) == 0 {
 		return "unknown"
 	}
-	i := max(0, slices.IndexFunc(calls, func(c call) bool { return !c.isStandard() }))
-	return decoration.ReplaceAllString(calls[i].function, "")
+	i := max(0, slices.IndexFunc(calls, func(c stacks.Call) bool { return !c.IsStandard() }))
+	return calls[i].Name()
 }

@@ -34,7 +34,12 @@ var (
 		Invariant:  true,
 		Symptoms:   []string{"goroutine"},
 		OmitsDrain: true,
-		End:        func(p *Pass, end *observation.Ending) { p.Checked(1); p.objectToCrash("goroutine", end.Leak) },
+		End: func(p *Pass, end *observation.Ending) {
+			p.Checked(1)
+			for _, leak := range end.Leaks {
+				p.objectToCrash("goroutine", leak)
+			}
+		},
 	}
 
 	Error = &Rule{
@@ -59,6 +64,9 @@ var (
 // objectToCrash objects if there was one.
 func (p *Pass) objectToCrash(symptom string, crash *observation.Crash) {
 	if crash != nil {
-		p.adopt(symptom, finding.Violation{About: "the target", Want: "a clean run", Got: crash.What, Details: crash.Stacks})
+		p.adopt(symptom, finding.Violation{
+			About: "the target", Want: "a clean run", Got: crash.What,
+			Where: crash.Where, Line: crash.Line, Details: crash.Stacks,
+		})
 	}
 }

@@ -75,10 +75,10 @@ func (r *record) tookTurns(turns []interleave.Turn, seeded bool) {
 	}
 }
 
-// add keeps the first violation of each id, with the trace so far and what the target logged meanwhile.
+// add keeps the first violation of each id and place, with the trace so far and what the target logged meanwhile.
 func (r *record) add(violations []finding.Violation, logged []string) {
 	for _, v := range violations {
-		if r.taken < r.from || r.Find(v.ID) != nil {
+		if r.taken < r.from || slices.ContainsFunc(r.Violations, func(kept finding.Violation) bool { return kept.ID == v.ID && kept.Where == v.Where }) {
 			continue
 		}
 		rule := check.Of(v.ID)

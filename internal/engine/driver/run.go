@@ -51,7 +51,7 @@ func (d *Driver) newRun(t trace.Trace, opts Options) *run {
 
 // supervise constructs the queue, plays a script on it, and judges how that ends.
 func (r *run) supervise(t *testing.T, script func()) (finding.Result, error) {
-	setup := execute.Setup{Target: r.target, Own: r.Profile.Own, Trace: r.trace, Scheduler: r.opts.Scheduler, Patience: r.opts.Patience, Stacks: r.opts.Detail}
+	setup := execute.Setup{Target: r.target, Own: r.Profile.Own, Trace: r.trace, Scheduler: r.opts.Scheduler, Patience: r.opts.Patience}
 	ending, err := execute.Run(t, setup, func(e *execute.Executor) {
 		r.executor = e
 		script()

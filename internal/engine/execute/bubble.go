@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/reference"
+	"github.com/queueconform/queueconform/internal/engine/stacks"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -29,8 +31,6 @@ type Setup struct {
 	Scheduler string
 	// Patience is how long a step may take before the target counts as hung. Zero is five seconds.
 	Patience time.Duration
-	// Stacks asks for those of leaked and blocked goroutines, which are dear.
-	Stacks bool
 }
 
 // Run constructs a queue in a synctest bubble, lets a script take steps on it, and closes it.
@@ -46,6 +46,7 @@ func Run(t *testing.T, setup Setup, script func(*Executor)) (observation.Ending,
 		defer close(finished)
 		defer b.recoverDeadlock()
 		synctest.Test(t, func(*testing.T) {
+			b.id.Store(int64(stacks.CurrentBubble()))
 			b.threads.apart(func() { b.play(script) })
 			b.threads.apart(b.shutDown)
 		})
@@ -99,7 +100,11 @@ type bubble struct {
 	ending observation.Ending
 	// shut says that the queue has been closed, and has had time to end its goroutines.
 	shut bool
+	// id is the stacks.Bubble. The watchdog reads it from outside.
+	id atomic.Int64
 }
+
+func (b *bubble) identity() stacks.Bubble { return stacks.Bubble(b.id.Load()) }
 
 // play constructs the queue, and starts the script on a whole second.
 func (b *bubble) play(script func(*Executor)) {
@@ -133,14 +138,10 @@ func (b *bubble) recoverDeadlock() {
 	if recover() == nil || b.ending.PopBlocked || b.threads.broken() {
 		return
 	}
-	crash := &observation.Crash{}
-	if b.setup.Stacks {
-		crash.Stacks = bubbleStacks()
-	}
 	if b.shut {
-		crash.What, b.ending.Leak = "goroutines left after Close", crash
+		b.ending.Leaks = leaksIn(b.identity())
 	} else {
-		crash.What, b.ending.Hang = "every goroutine blocked", crash
+		b.ending.Hang = examine(b.identity()).hang("every goroutine blocked")
 	}
 }
 
@@ -162,9 +163,9 @@ func (b *bubble) abandon() (observation.Ending, error) {
 	ending := observation.Ending{Abandoned: true, Panic: b.threads.panic.Load()}
 	switch {
 	case b.threads.thinking.Load():
-		b.threads.giveUp(fmt.Errorf("a fault of the suite, not of the queue: one step took it over %s\n%s", ownPatience, bubbleStacks()))
+		b.threads.giveUp(fmt.Errorf("a fault of the suite, not of the queue: one step took it over %s\n%s", ownPatience, examine(b.identity()).text()))
 	case ending.Panic == nil:
-		ending.Hang = &observation.Crash{What: "no progress", Stacks: bubbleStacks()}
+		ending.Hang = examine(b.identity()).hang("no progress")
 	}
 	return ending, b.threads.err()
 }

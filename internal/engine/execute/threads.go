@@ -29,7 +29,7 @@ func (t *threads) guard(call func()) {
 	defer func() {
 		switch value := recover(); {
 		case value != nil:
-			t.panic.CompareAndSwap(nil, &observation.Crash{What: fmt.Sprint("panic: ", value), Stacks: string(debug.Stack())})
+			t.panic.CompareAndSwap(nil, describePanic(value))
 		case !returned:
 			t.giveUp(errExited)
 		}

@@ -64,8 +64,10 @@ type Pop struct {
 
 // Ending is how a trace ended, the closing of its queue included.
 type Ending struct {
-	// At most one of these is set.
-	Panic, Hang, Leak *Crash
+	// At most one of Panic, Hang and Leaks is set.
+	Panic, Hang *Crash
+	// Leaks holds one crash for each place at which goroutines were left.
+	Leaks []*Crash
 	// Abandoned says that the target is still stuck, so the process should run nothing more.
 	Abandoned bool
 	// PopAtClose says that a pop was waiting when the queue was closed, and PopBlocked that it still is.
@@ -80,8 +82,19 @@ type Ending struct {
 // Change is a pod as it was passed to a queue, and as that left it.
 type Change struct{ Before, After *v1.Pod }
 
-// Crash says in a few words what happened, and in stacks where.
-type Crash struct{ What, Stacks string }
+// Crash is a panic, a hang or a leak.
+type Crash struct {
+	// What says in a few words what happened.
+	What string
+	// Where is the innermost function of the target, such as "Queue.Add". Only a panic has a Line, such as "queue.go:12".
+	Where, Line string
+	Stacks      string
+}
 
-// Crash returns the panic, the hang or the leak, or nil.
-func (e *Ending) Crash() *Crash { return cmp.Or(e.Panic, e.Hang, e.Leak) }
+// Crash returns the panic, the hang or the first leak, or nil.
+func (e *Ending) Crash() *Crash {
+	if len(e.Leaks) > 0 {
+		return e.Leaks[0]
+	}
+	return cmp.Or(e.Panic, e.Hang)
+}

@@ -1,0 +1,25 @@
+package execute
+
+import (
+	"fmt"
+	"runtime/debug"
+
+	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/internal/engine/stacks"
+)
+
+// relayed is a panic value by which an adapter passes on a crash of another goroutine.
+type relayed interface {
+	// CrashStack returns the stack of that goroutine, in the format of [debug.Stack].
+	CrashStack() string
+}
+
+// describePanic must be called by the deferred function that recovered the value, while the stack still shows the panic.
+func describePanic(value any) *observation.Crash {
+	stack := string(debug.Stack())
+	if r, ok := value.(relayed); ok {
+		stack = r.CrashStack()
+	}
+	place := stacks.PlaceOfPanic(stack)
+	return &observation.Crash{What: fmt.Sprint("panic: ", value), Where: place.Name(), Line: place.Position(), Stacks: stack}
+}
