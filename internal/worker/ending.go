@@ -55,6 +55,8 @@ func (e ending) excuse() error {
 		advice = "it was killed from outside, which is no finding; if the system was short of memory, give it more or lower --jobs"
 	case exhausted.MatchString(e.cause()) && (len(calls) == 0 || calls[0].IsSuite()):
 		advice = "memory ran out, but not in the target's code; allow more, lower --jobs or shorten the trace"
+	case stacks.CrossedBubbles(e.cause()):
+		advice = "that is no finding: " + stacks.OutsideAdvice
 	case len(calls) > 0 && !slices.ContainsFunc(calls, stacks.Call.IsTarget):
 		advice = "this is a fault of queueconform and not of the target; please report it"
 	default:

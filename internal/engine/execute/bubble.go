@@ -40,6 +40,8 @@ type Setup struct {
 func Run(t *testing.T, setup Setup, script func(*Executor)) (observation.Ending, error) {
 	b := &bubble{Executor: newExecutor(setup), setup: setup}
 	failedBefore, races := t.Failed(), raceReports()
+	// A context makes its channel on first use. Made in one bubble, it would crash the next that derives a context from it.
+	t.Context().Done()
 	finished := make(chan struct{})
 	// A goroutine of its own can be abandoned, and can take the FailNow that follows a data race.
 	go func() {
@@ -165,7 +167,12 @@ func (b *bubble) abandon() (observation.Ending, error) {
 	case b.threads.thinking.Load():
 		b.threads.giveUp(fmt.Errorf("a fault of the suite, not of the queue: one step took it over %s\n%s", ownPatience, examine(b.identity()).text()))
 	case ending.Panic == nil:
-		ending.Hang = examine(b.identity()).hang("no progress")
+		stuck := examine(b.identity())
+		if err := stuck.excuse(); err != nil {
+			b.threads.giveUp(err)
+		} else {
+			ending.Hang = stuck.hang("no progress")
+		}
 	}
 	return ending, b.threads.err()
 }

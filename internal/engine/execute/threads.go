@@ -9,6 +9,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/engine/interleave"
 	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/internal/engine/stacks"
 )
 
 // threads runs the goroutines on which the target is called. It implements caller.Threads.
@@ -29,13 +30,22 @@ func (t *threads) guard(call func()) {
 	defer func() {
 		switch value := recover(); {
 		case value != nil:
-			t.panic.CompareAndSwap(nil, describePanic(value))
+			t.keep(describePanic(value))
 		case !returned:
 			t.giveUp(errExited)
 		}
 	}()
 	call()
 	returned = true
+}
+
+// keep notes a panic of the target, unless the runtime raised it only because of the bubble.
+func (t *threads) keep(crash *observation.Crash) {
+	if stacks.CrossedBubbles(crash.What) {
+		t.giveUp(fmt.Errorf("%s; that is no finding\n%s\n%s", crash.What, stacks.OutsideAdvice, crash.Stacks))
+		return
+	}
+	t.panic.CompareAndSwap(nil, crash)
 }
 
 // apart runs the suite's own code, and waits for it. It takes a goroutine, since an adapter may end that.

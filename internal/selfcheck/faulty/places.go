@@ -73,3 +73,6 @@ func (b *Bugs) count() {
 }
 
 func (b *Bugs) countAgain() { b.count() }
+
+// Await is sound, but cannot be tested if the channel was made outside the trace.
+func (b *Bugs) Await(signal <-chan struct{}) { <-signal }
