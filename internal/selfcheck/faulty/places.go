@@ -76,3 +76,18 @@ func (b *Bugs) countAgain() { b.count() }
 
 // Await is sound, but cannot be tested if the channel was made outside the trace.
 func (b *Bugs) Await(signal <-chan struct{}) { <-signal }
+
+// SleepLocked is sound, but stops virtual time. It holds the mutex, starts a function and sleeps.
+func (b *Bugs) SleepLocked(meanwhile func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	go meanwhile()
+	time.Sleep(time.Millisecond)
+}
+
+// Visit takes the mutex and releases it.
+func (b *Bugs) Visit() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.turns++
+}
