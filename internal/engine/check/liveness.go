@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
@@ -40,7 +41,7 @@ var (
 			switch {
 			case !p.Draining:
 			case p.cameBackEmpty(pop):
-				p.Report("stuck", drainPop, p.wantedPod(), "nothing")
+				p.reportStuck("nothing")
 			case pop.Objection != nil && pop.Objection.Fault == model.NotPoppable:
 				p.Report("leftover", drainPop, pop.Objection.Want, pop.Objection.Got)
 			case len(pop.Versions) > 0:
@@ -49,7 +50,7 @@ var (
 		},
 		State: func(p *Pass) {
 			if p.Draining && p.popAsleep() {
-				p.Report("stuck", drainPop, p.wantedPod(), "still blocked")
+				p.reportStuck("still blocked")
 			}
 		},
 	}
@@ -72,6 +73,17 @@ var (
 )
 
 const drainPop = "pop in the final drain"
+
+const neverRetried = "The queue did not retry the pod by itself. If it parks pods until an event on purpose, " +
+	"show them as unschedulable in the adapter's List or Pending method, or declare the trait NoTimeout.\n"
+
+func (p *Pass) reportStuck(got string) {
+	v := finding.Violation{About: drainPop, Want: p.wantedPod(), Got: got}
+	if l := p.ledger(); l != nil && l.AwaitsRetry() {
+		v.Details = neverRetried
+	}
+	p.adopt("stuck", v)
+}
 
 func (p *Pass) cameBackEmpty(pop Popped) bool { return len(pop.Versions) == 0 && p.Model.Poppable() }
 func (p *Pass) popAsleep() bool               { return p.After.Popping && p.Model.Poppable() }

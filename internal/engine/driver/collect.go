@@ -21,6 +21,8 @@ var waits = [...]time.Duration{2 * time.Second, 15 * time.Second, 2 * time.Minut
 func (r *run) collect() {
 	demanding := func() bool { return r.ledger().Demanded() != "" }
 	r.popWhile(demanding)
+	r.demandRetries()
+	r.popWhile(demanding)
 	for _, pod := range r.ledger().Pods(nil) {
 		r.unblock(pod)
 	}
@@ -47,6 +49,21 @@ func (r *run) collect() {
 
 // ledger returns the judge's model, which a batch replaces.
 func (r *run) ledger() *ledger.Ledger { return r.judge.Model().(*ledger.Ledger) }
+
+// demandRetries demands the pods that time alone must bring back. It comes before the drain's
+// events and updates, on which an adapter may add a lost pod again and so hide the bug.
+func (r *run) demandRetries() {
+	// The capability Timeout would not do here: a queue of keys that never parks lacks it, but retries by time.
+	if r.Profile.Traits.NoTimeout || !r.patient() {
+		return
+	}
+	for _, pod := range r.ledger().Pods(nil) {
+		if !r.ledger().MayBeParked(pod.Name) {
+			r.ledger().DemandRetry(pod.Name)
+		}
+	}
+	r.judge.StartDrain()
+}
 
 // wake gives a pod a reason to wake, if the events were none. It reports whether the pod now has one.
 func (r *run) wake(pod model.Pod, notified bool) bool {

@@ -67,6 +67,8 @@ type pod struct {
 	priorities []int32
 	gates      cast.Pod
 	demanded   bool
+	// byTime says that it was last demanded with no event or update to wake it.
+	byTime bool
 	// rejectors are the plugins that have rejected it, and the gates that were closed for it.
 	rejectors trace.Plugins
 	// entries bounds how often the queue holds it: once for each time that it was told of it.
@@ -123,11 +125,20 @@ func (l *Ledger) starving() bool { return len(l.attempts) == 0 && l.now-l.unserv
 // Demand says that a pod has been given every reason to wake, unless a gate is still closed for it.
 func (l *Ledger) Demand(name string) {
 	p := l.find(name)
-	p.demanded = p.gates.Closed() == 0
+	p.demanded, p.byTime = p.gates.Closed() == 0, false
 	l.stir()
 }
 
-// DemandEmpty says that the same holds for whatever is stale.
+// DemandRetry is [Ledger.Demand] for a pod that time alone must bring back.
+func (l *Ledger) DemandRetry(name string) {
+	l.Demand(name)
+	l.find(name).byTime = true
+}
+
+// AwaitsRetry reports whether time alone must bring back the pod that [Ledger.Demanded] names.
+func (l *Ledger) AwaitsRetry() bool { return l.find(l.Demanded()).byTime }
+
+// DemandEmpty says that whatever is stale has been given every reason to come out.
 func (l *Ledger) DemandEmpty() {
 	l.emptied = true
 	l.stir()
