@@ -236,12 +236,12 @@ func TestWrongAdaptersAreExplained(t *testing.T) {
 		return target.Target{New: func(target.Config) (target.Queue, error) { return q, err }}
 	}
 	for want, tgt := range map[string]target.Target{
-		"New is nil":               {},
-		"New failed: no database":  returning(nil, errors.New("no database")),
-		"returned a nil queue and": returning(nil, nil),
-		"return your adapter":      returning((*meek)(nil), nil),
-		"panic: not yet":           {New: func(target.Config) (target.Queue, error) { panic("not yet") }},
-		"no target.Lister":         faulty.Wrap(func(q faulty.Sound) target.Queue { return listless{Queue: q} }),
+		"New is nil":                     {},
+		"New failed: no database":        returning(nil, errors.New("no database")),
+		"returned a nil queue and":       returning(nil, nil),
+		"return your adapter":            returning((*meek)(nil), nil),
+		"panic: not yet":                 {New: func(target.Config) (target.Queue, error) { panic("not yet") }},
+		"no List method (target.Lister)": faulty.Wrap(func(q faulty.Sound) target.Queue { return listless{Queue: q} }),
 	} {
 		if _, err := driver.New(t, tgt); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -3,6 +3,7 @@ package profile
 import (
 	"fmt"
 	"math/bits"
+	"reflect"
 
 	"github.com/queueconform/queueconform/target"
 )
@@ -80,6 +81,7 @@ type definition struct {
 	present func(target.Queue, target.Traits) bool
 	// An adapter that has the interface called name must have those that it builds on.
 	name     string
+	methods  reflect.Type
 	buildsOn []Capability
 }
 
@@ -92,8 +94,9 @@ func define(d definition) Capability {
 }
 
 func optional[Interface any](name string, buildsOn ...Capability) Capability {
+	methods := reflect.TypeFor[Interface]()
 	return define(definition{
-		lack: "the adapter is no target." + name, name: name, buildsOn: buildsOn,
+		lack: lackOf(methods), name: name, methods: methods, buildsOn: buildsOn,
 		present: func(q target.Queue, _ target.Traits) bool {
 			_, ok := q.(Interface)
 			return ok
@@ -130,8 +133,11 @@ func (c Capability) Lacks(needs Capability) string {
 var ofObjects = Withdrawal | Nominating | Nominees | Groups | Binding | Watch | PluginGauge | Namespaces |
 	PreChecking | MassActivation | Lookups | EntryGauge | CallCounter
 
-// capabilitiesOf fails if the queue has an interface without one that it builds on, or that its traits rule out.
+// capabilitiesOf fails if the queue nearly has an interface, has one without another that it builds on, or has one that its traits rule out.
 func capabilitiesOf(q target.Queue, traits target.Traits) (all Capability, err error) {
+	if err := checkMethods(q); err != nil {
+		return 0, err
+	}
 	for bit, d := range definitions {
 		if !d.present(q, traits) {
 			continue
@@ -139,7 +145,7 @@ func capabilitiesOf(q target.Queue, traits target.Traits) (all Capability, err e
 		all |= 1 << bit
 		for _, base := range d.buildsOn {
 			if lack := all.Lacks(base); lack != "" {
-				return all, fmt.Errorf("%s, which a target.%s must be; add that interface's methods", lack, d.name)
+				return all, fmt.Errorf("%s, but every target.%s must implement that interface too", lack, d.name)
 			}
 		}
 	}

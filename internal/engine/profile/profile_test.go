@@ -27,7 +27,8 @@ func TestCapabilitiesFollowInterfacesAndTraits(t *testing.T) {
 	}
 	for needs, want := range map[profile.Capability]string{
 		profile.Listing | profile.Backoff: "",
-		profile.Listing | profile.Updates: "the adapter is no target.Updater",
+		profile.Listing | profile.Updates: "the adapter has no Update method (target.Updater)",
+		profile.Binding:                   "the adapter has no Assume and Bind methods (target.Binder)",
 		profile.Gates:                     "the target declares NoGates",
 	} {
 		if got := p.Capabilities.Lacks(needs); got != want {
