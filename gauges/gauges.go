@@ -59,7 +59,7 @@ func Reset(metrics ...prometheus.Collector) {
 		switch m := metric.(type) {
 		case interface{ Reset() }:
 			m.Reset()
-		case prometheus.Gauge:
+		case interface{ Set(float64) }: // The Gauge of k8s.io/component-base is no prometheus.Gauge.
 			m.Set(0)
 		}
 	}

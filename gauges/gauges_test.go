@@ -79,3 +79,22 @@ func TestFind(t *testing.T) {
 		t.Error("a wrapper cannot list its metrics, and gave no error")
 	}
 }
+
+// wrappedGauge is like the Gauge of k8s.io/component-base, which has only some methods of the gauge that it wraps.
+type wrappedGauge struct {
+	prometheus.Collector
+	set func(float64)
+}
+
+func (g wrappedGauge) Set(value float64) { g.set(value) }
+
+func TestResetZeroesAWrappedGauge(t *testing.T) {
+	inner := prometheus.NewGauge(prometheus.GaugeOpts{Name: "wrapped"})
+	wrapped := wrappedGauge{inner, inner.Set}
+	wrapped.Set(3)
+	before := gauges.Sum(wrapped, nil)
+	gauges.Reset(wrapped)
+	if after := gauges.Sum(wrapped, nil); before != 3 || after != 0 {
+		t.Errorf("it reads %v before the reset and %v after", before, after)
+	}
+}
