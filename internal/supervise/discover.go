@@ -34,6 +34,10 @@ func (d discovery) choose(ctx context.Context) (hello worker.Hello, ambiguous bo
 	case 0:
 		return hello, false, d.explain(found)
 	case 1:
+		if isPackage := d.command.Dir != ""; isPackage && d.spec.Test == "" && !found.Passed {
+			return hello, false, fmt.Errorf("%s calls the library, but another test failed or did not finish, and may hold a second check: %s\n"+
+				"name the test to run, as in %s:%[1]s", chosen[0].Test.Name, found.Account, d.spec.Path)
+		}
 		replayable := discovery{command: d.command, spec: d.spec}.suitable(found.Hellos)
 		return chosen[0], d.spec.Test == "" && len(replayable) != 1, nil
 	default:
@@ -41,27 +45,12 @@ func (d discovery) choose(ctx context.Context) (hello worker.Hello, ambiguous bo
 	}
 }
 
-// runTests spares the package's long tests, unless the one that is wanted may be among them.
+// runTests runs the named test, or else all. It does not pass -short, under which a second check could skip unseen.
 func (d discovery) runTests(ctx context.Context) (worker.Discovery, error) {
 	if d.spec.Test != "" {
 		return worker.Discover(ctx, d.command.With(only(d.spec.Test)))
 	}
-	short, err := worker.Discover(ctx, d.command.With("-test.short"))
-	switch {
-	case err != nil || len(d.suitable(short.Hellos)) > 0:
-		return short, err
-	case short.Finished && len(short.Skipped) > 0:
-		long, err := worker.Discover(ctx, d.command.With("-test.run=^("+strings.Join(short.Skipped, "|")+")$"))
-		long.Hellos = append(long.Hellos, short.Hellos...)
-		if !short.Passed {
-			long.Passed, long.Account = false, short.Account
-		}
-		return long, err
-	case !short.Finished || d.sourceHas("testing.Short()"):
-		return worker.Discover(ctx, d.command)
-	default:
-		return short, nil
-	}
+	return worker.Discover(ctx, d.command)
 }
 
 // suitable returns the fuzz functions for fuzzing, and otherwise the tests.
@@ -92,7 +81,7 @@ func (d discovery) explain(found worker.Discovery) error {
 	if d.fuzzing {
 		call = "fuzz.Run"
 	}
-	if !found.Passed || d.spec.Test != "" && len(found.Skipped) > 0 || d.spec.Test == "" && d.sourceHas(call+"(") {
+	if !found.Passed || d.spec.Test != "" && found.Skipped || d.spec.Test == "" && d.sourceHas(call+"(") {
 		return fmt.Errorf("no test got as far as %s: %s\nput that right, until go test -v runs the check; "+
 			"if another test is in the way, name the right one as PACKAGE:TestName", call, found.Account)
 	}
@@ -102,7 +91,7 @@ func (d discovery) explain(found worker.Discovery) error {
 	} else if d.spec.Test != "" {
 		err = fmt.Errorf("it has no %s that calls props.Check or fuzz.Run", spelling.Clip(d.spec.Test))
 	}
-	if len(found.Skipped) > 0 {
+	if found.Skipped {
 		return fmt.Errorf("%w\nunless it is one that skipped: %s", err, found.Account)
 	}
 	return err

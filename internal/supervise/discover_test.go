@@ -18,12 +18,13 @@ func TestWhichTestIsRun(t *testing.T) {
 		userPackage
 		test, name string
 	}{
-		{userPackage{tests: "TestUnrelated TestEndless TestSound FuzzSound"}, "TestSound", "./a"},
+		{userPackage{tests: "TestUnrelated TestSkipFirst TestSound FuzzSound"}, "TestSound", "./a"},
 		{userPackage{tests: "TestLong"}, "TestLong", "./a"},
 		{userPackage{tests: "TestLong FuzzSound", source: callsCheck}, "TestLong", "./a"},
 		{userPackage{tests: "TestLong TestSound", named: "TestLong"}, "TestLong", "./a"},
 		{userPackage{tests: "LongMain TestSound"}, "TestSound", "./a"},
-		{userPackage{tests: "TestEndless FuzzSound"}, "FuzzSound", "./a"},
+		{userPackage{tests: "TestUnrelated FuzzSound"}, "FuzzSound", "./a"},
+		{userPackage{tests: "TestExit TestSound", named: "TestSound"}, "TestSound", "./a"},
 		{userPackage{tests: "TestSound FuzzSound", fuzzing: true}, "FuzzSound", "./a"},
 		// A replay could not choose between the two tests.
 		{userPackage{tests: "TestSound TestSecond FuzzSound", fuzzing: true}, "FuzzSound", "./a:FuzzSound"},
@@ -65,6 +66,14 @@ func TestAPackageWithNoOneTestIsToldWhatToDo(t *testing.T) {
 	} {
 		if _, err := p.open(t.Context(), t); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v", p.tests, err)
+		}
+	}
+}
+
+func TestASecondCheckIsNeverPassedOver(t *testing.T) {
+	for _, tests := range []string{"TestSound TestLong", "TestSound TestExit TestSecond", "TestSound TestFatalFirst"} {
+		if _, err := (userPackage{tests: tests}).open(t.Context(), t); !strings.Contains(fmt.Sprint(err), "as in ./a:TestSound") {
+			t.Errorf("%s: got %v", tests, err)
 		}
 	}
 }

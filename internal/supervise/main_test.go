@@ -34,12 +34,7 @@ var userTests = map[string]func(*testing.T){
 		}
 		sound(t)
 	},
-	"TestEndless": func(t *testing.T) {
-		if !testing.Short() {
-			log.Fatal("a long test was run for nothing")
-		}
-		t.Skip()
-	},
+	"TestExit":       func(*testing.T) { os.Exit(0) },
 	"TestErrorFirst": func(t *testing.T) { t.Error("no fixture"); sound(t) },
 	"TestFatalFirst": func(t *testing.T) { t.Fatal("no fixture") },
 	"TestSkipFirst":  func(t *testing.T) { t.Skip("no fixture") },

@@ -16,16 +16,16 @@ const startLimit = 5 * time.Minute
 type Discovery struct {
 	// Hellos has one for each test that called the library.
 	Hellos []Hello
-	// Skipped names the tests that skipped, or that have a subtest which did.
-	Skipped []string
-	// Finished says that the tests ran to their end, and Passed that none failed.
-	Finished, Passed bool
+	// Skipped says that a test or a subtest skipped.
+	Skipped bool
+	// Passed says that the tests ran to their end, and that none failed.
+	Passed bool
 	// Account says how the tests ended, and what they printed.
 	Account string
 }
 
 var (
-	skip    = regexp.MustCompile(`(?m)^ *--- SKIP: ([^/\s]+)`)
+	skip    = regexp.MustCompile(`(?m)^ *--- SKIP: `)
 	summary = regexp.MustCompile(`(?m)^(PASS|FAIL)$`)
 )
 
@@ -55,10 +55,7 @@ func Discover(ctx context.Context, c Command) (d Discovery, err error) {
 	case strings.Contains(end.printed, oldMarker):
 		return d, errOtherRelease
 	}
-	for _, match := range skip.FindAllStringSubmatch(end.printed, -1) {
-		d.Skipped = append(d.Skipped, match[1])
-	}
-	d.Finished, d.Account = summary.MatchString(end.printed), end.describe("its tests")
-	d.Passed = d.Finished && end.state.Success()
+	d.Skipped, d.Account = skip.MatchString(end.printed), end.describe("its tests")
+	d.Passed = summary.MatchString(end.printed) && end.state.Success()
 	return d, nil
 }
