@@ -47,6 +47,21 @@ func (e Expectation) String() string {
 	return subjectWords.name(e.Subject) + "." + e.Name + "=" + e.Want
 }
 
+// names returns the pods and the node that a claim mentions, each as its kind and its name.
+func (e Expectation) names() (names [][2]string) {
+	switch e.Subject {
+	case PendingGauge, PluginGauge:
+		return nil
+	case PodPlace:
+		return [][2]string{{"pod", e.Name}}
+	default:
+		for pod := range strings.FieldsFuncSeq(e.Want, func(r rune) bool { return r == ',' }) {
+			names = append(names, [2]string{"pod", pod})
+		}
+		return append(names, [2]string{"node", e.Name})
+	}
+}
+
 func readExpectations(s *Step, args []string) error {
 	if len(args) == 0 {
 		return errors.New("expect needs a claim, such as \"a active\" or \"pending.gated=1\"")

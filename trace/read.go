@@ -209,7 +209,14 @@ func (r *reader) checkLimits(step Step) error {
 	for _, other := range step.Others {
 		r.names[[2]string{"pod", other}] = true
 	}
+	for _, claim := range step.Expectations {
+		for _, name := range claim.names() {
+			r.names[name] = true
+		}
+	}
 	switch {
+	case len(r.trace.Steps)-r.leader > maxAtOnce:
+		return fmt.Errorf(`the trace is past the limit of %d steps that run at once; remove an "and"`, maxAtOnce)
 	case len(r.trace.Steps) > maxSteps:
 		return fmt.Errorf("the trace is past the limit of %d steps", maxSteps)
 	case len(r.names) > maxNames:

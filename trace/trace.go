@@ -19,6 +19,7 @@ const (
 	maxBytes   = 8 << 20
 	maxSteps   = 100_000
 	maxNames   = 1_000
+	maxAtOnce  = 8
 	maxTime    = 7 * 24 * time.Hour
 	maxSetting = 365 * 24 * time.Hour
 )

@@ -42,6 +42,12 @@ func list(kind string, items ...string) string {
 	return text
 }
 
+func TestAHugeFileIsRefused(t *testing.T) {
+	if _, _, err := settings(t, header+strings.Repeat(" ", 16<<20)); !strings.Contains(fmt.Sprint(err), "past the limit of 16 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestForms(t *testing.T) {
 	const plain = header + "podMaxBackoffSeconds: 20 # raised\nprofiles:\n- schedulerName: x\n"
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)

@@ -4,16 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"sigs.k8s.io/yaml"
 
+	"github.com/queueconform/queueconform/internal/files"
 	"github.com/queueconform/queueconform/internal/spelling"
 )
 
@@ -28,18 +26,17 @@ var topFields = []string{
 	"enableProfiling", "extenders", "leaderElection", "parallelism", "percentageOfNodesToScore", "profiles",
 }
 
+// maxBytes leaves room for the output of a Helm chart. Parsing YAML takes many times the memory of its text.
+const maxBytes = 16 << 20
+
 // configuration is a KubeSchedulerConfiguration.
 type configuration struct{ document }
 
 // read returns the configuration in a file, if its backoffs make sense.
 func read(path string) (configuration, error) {
-	raw, err := os.ReadFile(path)
+	text, err := files.ReadTextUpTo(path, maxBytes)
 	if err != nil {
 		return configuration{}, errors.Unwrap(err)
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	if err != nil {
-		return configuration{}, err
 	}
 	d, err := find(text)
 	if err != nil {

@@ -2,9 +2,13 @@
 package files
 
 import (
+	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -46,6 +50,10 @@ func (s *search) enter(dir string, skip []string) error {
 		return err
 	}
 	for _, entry := range entries {
+		// macOS keeps the attributes of NAME in a binary file ._NAME, in archives and on shared disks.
+		if strings.HasPrefix(entry.Name(), "._") {
+			continue
+		}
 		path := filepath.Join(dir, entry.Name())
 		matches, _ := filepath.Match(s.pattern, entry.Name()) // The patterns are constants.
 		// A broken link counts as a file, so it is an error only to one who reads it.
@@ -63,12 +71,34 @@ func (s *search) enter(dir string, skip []string) error {
 	return nil
 }
 
-// ReadText returns a file's text in UTF-8, with no byte-order mark.
-func ReadText(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+// maxBytes is far above the size of any report, and still fits in memory.
+const maxBytes = 256 << 20
+
+// ReadText returns a file's text in UTF-8, with no byte-order mark. It refuses a file of more than 256 MiB.
+func ReadText(path string) ([]byte, error) { return ReadTextUpTo(path, maxBytes) }
+
+// ReadTextUpTo is [ReadText] with another limit, in bytes. Its error is an [fs.PathError].
+func ReadTextUpTo(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
+	defer func() { _ = file.Close() }()
+	tooLarge := &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("the file is past the limit of %d MiB", limit>>20)}
+	if info, err := file.Stat(); err == nil && info.Size() > limit {
+		return nil, tooLarge
+	}
+	// A pipe or a device does not tell its size.
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err != nil {
+		return nil, err
+	}
+	if int64(len(data)) > limit {
+		return nil, tooLarge
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return text, err
+	if err != nil {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	return text, nil
 }
