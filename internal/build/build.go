@@ -107,11 +107,11 @@ func buildRelease(ctx context.Context, spec Spec, opts Options) (string, error) 
 // cacheKey covers all that goes into the binary of a release.
 func cacheKey(spec Spec, opts Options, toolchain string) (string, error) {
 	sources, err := embedded(func(name string) bool { return !isTest(name) || strings.HasPrefix(name, "adapters/") })
-	return digest(sources, append(opts.flags(spec.target.Queue, ""), toolchain, syncHooks, runtimeHook)...), err
+	return digest(sources, append(opts.flags(spec.target.Queue, "", nil), toolchain, syncHooks, runtimeHook)...), err
 }
 
-func (o Options) flags(queuePackage, mainModule string) []string {
-	link := "-ldflags=-s -w"
+func (o Options) flags(queuePackage, mainModule string, user goFlags) []string {
+	link := strings.TrimSpace("-ldflags=-s -w " + user.linker())
 	if o.Yields {
 		link += " " + yieldsFlag(mainModule)
 	}
@@ -153,7 +153,10 @@ func buildModule(ctx context.Context, dir string, spec Spec, opts Options) error
 	for _, warning := range h.warnings {
 		opts.Note("warning: " + warning)
 	}
-	g := isolated(dir)
+	g, err := h.tool(dir)
+	if err != nil {
+		return err
+	}
 	if len(h.vendor.modules) > 0 {
 		if g, err = useVendor(ctx, g, h, adapter["go.sum"], opts.Note); err != nil {
 			return err
@@ -162,7 +165,7 @@ func buildModule(ctx context.Context, dir string, spec Spec, opts Options) error
 	if g, err = g.withYields(ctx, opts); err != nil {
 		return err
 	}
-	_, err = g.runWithin(ctx, buildLimit, append(opts.flags(spec.target.Queue, ""), "-o", binaryIn(dir), ".")...)
+	_, err = g.runWithin(ctx, buildLimit, append(opts.flags(spec.target.Queue, "", h.flags), "-o", binaryIn(dir), ".")...)
 	if err == nil && opts.Cover {
 		err = copyQueue(ctx, g, spec.target.Queue)
 	}
@@ -213,8 +216,12 @@ func buildPackage(ctx context.Context, spec Spec, opts Options) (b Binary, err e
 		return b, err
 	}
 	b.Path, b.QueueDir = binaryIn(dir), b.Dir
+	user, err := readGoFlags(ctx, g)
+	if err != nil {
+		return b, err
+	}
 	// The queue may be in any package, so a fuzz build instruments them all.
-	flags := Options{Race: opts.Race, Cover: opts.Cover, Yields: opts.Yields}.flags(b.QueuePackage, mainModule)
+	flags := Options{Race: opts.Race, Cover: opts.Cover, Yields: opts.Yields}.flags(b.QueuePackage, mainModule, user)
 	if opts.Fuzz {
 		flags = append(flags, "-fuzz=.")
 	}

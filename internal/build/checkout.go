@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -19,11 +20,12 @@ type checkout struct {
 	// workspace is the folder of the go.work that uses it, if one does.
 	workspace string
 	vendor    vendor
+	flags     goFlags
 	target    *manifest
 	warnings  []string
 }
 
-// checkoutHost takes over the requirements and replacements of a checkout.
+// checkoutHost takes over all that decides what go builds in a checkout.
 func checkoutHost(ctx context.Context, g goTool, spec Spec, givenVersion string) (host, error) {
 	c, err := openCheckout(ctx, spec)
 	if err != nil {
@@ -39,7 +41,10 @@ func checkoutHost(ctx context.Context, g goTool, spec Spec, givenVersion string)
 		return host{}, fmt.Errorf("cannot tell which %s %s holds; say so with --kube-version %s",
 			c.target.Project, spec.Path, strings.TrimPrefix(c.target.newestMinor(), "v"))
 	}
-	h := host{goMod: c.goMod, version: version, vendor: c.vendor, warnings: append(c.warnings, c.target.cautions(version)...)}
+	h := host{goMod: c.goMod, version: version, vendor: c.vendor, flags: c.flags, warnings: append(c.warnings, c.target.cautions(version)...)}
+	if h.overlay, err = readOverlay(c.dir, c.flags.value("overlay")); err != nil {
+		return host{}, err
+	}
 	isMinor := version == semver.MajorMinor(version)
 	if isMinor {
 		h.version += ".0"
@@ -68,19 +73,25 @@ func openCheckout(ctx context.Context, spec Spec) (checkout, error) {
 	if err != nil {
 		return checkout{}, err
 	}
-	mod, err := readModuleIn(dir)
+	flags, err := readGoFlags(ctx, localGo(os.TempDir()))
+	if err != nil {
+		return checkout{}, err
+	}
+	modFile := cmp.Or(flags.value("modfile"), "go.mod")
+	mod, err := readModuleAs(dir, modFile)
 	switch {
 	case os.IsNotExist(err):
-		return checkout{}, fmt.Errorf("%s has no go.mod; give the root of a %s checkout, or of a module that requires %s", spec.Path, m.Project, m.Module)
+		return checkout{}, fmt.Errorf("%s has no %s; give the root of a %s checkout, or of a module that requires %s", spec.Path, modFile, m.Project, m.Module)
 	case err != nil:
 		return checkout{}, err
 	case mod.path != m.Module && mod.required(m.Module) == "":
 		return checkout{}, fmt.Errorf("%s is not %s and does not require it", spec.Path, m.Module)
 	}
-	c := checkout{goMod: mod, dir: dir, target: m}
+	c := checkout{goMod: mod, dir: dir, flags: flags, target: m}
 	if err := c.joinWorkspace(ctx); err != nil {
 		return checkout{}, err
 	}
+	c.keepGodebug()
 	err = c.chooseVendor()
 	return c, err
 }

@@ -3,6 +3,7 @@ package build
 import (
 	"errors"
 	goversion "go/version"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,10 @@ type goMod struct {
 	path, goVersion string
 	require         []module.Version
 	replace         []replacement
+	exclude         []module.Version
+	// toolchain is empty if there is no such line, and godebug holds the value of each setting.
+	toolchain string
+	godebug   map[string]string
 }
 
 // replacement is a replace line. With no version, to is a folder.
@@ -34,8 +39,9 @@ func readGoMod(path string) (goMod, error) {
 		return goMod{}, err
 	}
 	mod := goMod{path: modfile.ModulePath(text)}
-	if file.Go != nil {
-		mod.goVersion = file.Go.Version
+	mod.setGoLines(file.Go, file.Toolchain, file.Godebug)
+	for _, e := range file.Exclude {
+		mod.exclude = append(mod.exclude, e.Mod)
 	}
 	for _, r := range file.Require {
 		mod.require = append(mod.require, r.Mod)
@@ -46,9 +52,26 @@ func readGoMod(path string) (goMod, error) {
 	return mod, nil
 }
 
+// setGoLines takes the lines that a go.work has in common with a go.mod. In a workspace, go ignores those of the go.mod.
+func (m *goMod) setGoLines(language *modfile.Go, toolchain *modfile.Toolchain, godebug []*modfile.Godebug) {
+	m.toolchain, m.godebug = "", map[string]string{}
+	if language != nil {
+		m.needGo(language.Version)
+	}
+	if toolchain != nil {
+		m.toolchain = toolchain.Name
+	}
+	for _, setting := range godebug {
+		m.godebug[setting.Key] = setting.Value
+	}
+}
+
 // readModuleIn reads the go.mod of a folder, and makes the folders that it names absolute.
-func readModuleIn(dir string) (goMod, error) {
-	mod, err := readGoMod(filepath.Join(dir, "go.mod"))
+func readModuleIn(dir string) (goMod, error) { return readModuleAs(dir, "go.mod") }
+
+// readModuleAs is readModuleIn with another file in the place of go.mod.
+func readModuleAs(dir, file string) (goMod, error) {
+	mod, err := readGoMod(absolute(dir, file))
 	for i, r := range mod.replace {
 		mod.replace[i] = r.anchoredAt(dir)
 	}
@@ -72,6 +95,16 @@ func absolute(dir, path string) string {
 func (m goMod) format() (string, error) {
 	file := new(modfile.File)
 	errs := []error{file.AddModuleStmt(m.path), file.AddGoStmt(m.goVersion)}
+	// With an older toolchain than the go line allows, go would want to rewrite the file.
+	if goversion.Compare(m.toolchain, "go"+m.goVersion) > 0 {
+		errs = append(errs, file.AddToolchainStmt(m.toolchain))
+	}
+	for _, key := range slices.Sorted(maps.Keys(m.godebug)) {
+		errs = append(errs, file.AddGodebug(key, m.godebug[key]))
+	}
+	for _, v := range m.exclude {
+		errs = append(errs, file.AddExclude(v.Path, v.Version))
+	}
 	for _, v := range m.require {
 		file.AddNewRequire(v.Path, v.Version, false)
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	goversion "go/version"
 	"maps"
 	"os"
 	"os/exec"
@@ -49,10 +50,15 @@ func (g goTool) overlaid(more map[string]string, dir string) (goTool, error) {
 	return g, errors.Join(err, files{name: string(text)}.write(dir))
 }
 
-// isolated runs go in a module of conform's own, whatever workspace or vendoring the user has set up.
-func isolated(dir string) goTool {
-	return goTool{dir: dir, env: []string{"GO111MODULE=on", "GOWORK=off", "GOFLAGS=-mod=mod -buildvcs=false"}}
+// isolated runs go in a module of conform's own, whatever workspace, vendoring or GOFLAGS the user has set up.
+// The flags are further entries for GOFLAGS.
+func isolated(dir string, flags ...string) goTool {
+	goflags := strings.Join(append([]string{"-mod=mod", "-buildvcs=false"}, flags...), " ")
+	return goTool{dir: dir, env: []string{"GO111MODULE=on", "GOWORK=off", "GOFLAGS=" + goflags}}
 }
+
+// localGo is for reading go's settings in a folder. That takes no newer toolchain, whatever the folder's module asks for.
+func localGo(dir string) goTool { return goTool{dir: dir, env: []string{"GOTOOLCHAIN=local"}} }
 
 // goFailure is a go command that ran and failed.
 type goFailure struct{ command, cause, output string }
@@ -71,9 +77,18 @@ func advise(err error, advice string) error {
 	}
 	if versions := goTooOld.FindStringSubmatch(failure.output); versions != nil {
 		advice = fmt.Sprintf("this needs Go %[1]s or newer, and yours is %[2]s; install one from https://go.dev/dl,\n"+
-			"or have go fetch it: put GOTOOLCHAIN=go%[1]s, or a later patch, before the command", versions[1], versions[2])
+			"or have go fetch it: put GOTOOLCHAIN=%[3]s, or a later patch, before the command", versions[1], versions[2], firstToolchain(versions[1]))
 	}
 	return fmt.Errorf("%w\n%s", err, advice)
+}
+
+// firstToolchain names a toolchain for a go line. A language version such as go1.27 is not the name of one.
+func firstToolchain(version string) string {
+	name := "go" + version
+	if name == goversion.Lang(name) {
+		return name + ".0"
+	}
+	return name
 }
 
 // run returns what a command that compiles nothing prints.
@@ -139,9 +154,9 @@ func (g goTool) download(ctx context.Context, v module.Version) (dir string, mod
 	return result.Dir, mod, err
 }
 
-// settings returns some of go's settings, one to a line.
+// settings returns some of go's settings, one to a line, even if GOFLAGS has -json.
 func (g goTool) settings(ctx context.Context, names ...string) (string, error) {
-	out, err := g.run(ctx, append([]string{"env"}, names...)...)
+	out, err := g.run(ctx, append([]string{"env", "-json=false"}, names...)...)
 	return out, advise(err, "correct the Go installation or its settings, until go env works in "+g.dir)
 }
 

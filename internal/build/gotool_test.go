@@ -51,6 +51,7 @@ func TestAFailedBuildShowsGosOutputAndWhatToDo(t *testing.T) {
 		{".", failsToCompile, "100\nput that right, until go test -c builds"},
 		{".", "echo no go.mod >&2; exit 1", "no go.mod\nput that right"},
 		{"kube@v1.37.2", `[ "$1" = env ] && exit; echo 'requires go >= 1.27.0 (running go 1.26.8; x)' >&2; exit 1`, "put GOTOOLCHAIN=go1.27.0"},
+		{"kube@v1.37.2", `[ "$1" = env ] && exit; echo 'requires go >= 1.27 (running go 1.26.8; x)' >&2; exit 1`, "put GOTOOLCHAIN=go1.27.0,"},
 		{"kueue@v0.17.8", `[ "$1" = env ] && exit; printf '%s' '{"Error": "one\ntwo"}'; exit 1`, "one\ntwo\nis it a published version"},
 	} {
 		t.Run(c.target, func(t *testing.T) {

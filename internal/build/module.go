@@ -24,6 +24,18 @@ type host struct {
 	// vendor has no modules unless a checkout builds from one.
 	vendor   vendor
 	warnings []string
+	// flags is the user's GOFLAGS, and overlay is the overlay that it names. Only a checkout has them.
+	flags   goFlags
+	overlay map[string]string
+}
+
+// tool returns the go command for the host's module in a folder.
+func (h host) tool(dir string) (goTool, error) {
+	g := isolated(dir, h.flags.forBuild()...)
+	if len(h.overlay) == 0 {
+		return g, nil
+	}
+	return g.overlaid(h.overlay, dir)
 }
 
 // resolve works out the module for a target other than a package.

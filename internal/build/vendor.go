@@ -64,6 +64,12 @@ func (v vendor) holdsCode() bool {
 
 // chooseVendor finds the vendor folder that go would build the checkout from, and warns of one that it would not.
 func (c *checkout) chooseVendor() error {
+	if c.flags.ignoresVendor() {
+		if own, _ := readVendor(c.dir); own.holdsCode() { // Its contents do not matter here.
+			c.warnings = append(c.warnings, fmt.Sprintf("GOFLAGS has -mod=%s, so the patches in %s are not tested", c.flags.value("mod"), own.dir))
+		}
+		return nil
+	}
 	own, err := readVendor(c.dir)
 	if err != nil {
 		return err

@@ -11,8 +11,7 @@ import (
 
 // joinWorkspace applies the go.work that go would use in the checkout, so that the code under test is what go builds there.
 func (c *checkout) joinWorkspace(ctx context.Context) error {
-	// Finding the file takes no newer toolchain, whatever it asks for.
-	path, err := goTool{dir: c.dir, env: []string{"GOTOOLCHAIN=local"}}.settings(ctx, "GOWORK")
+	path, err := localGo(c.dir).settings(ctx, "GOWORK")
 	if err != nil || path == "" || path == "off" {
 		return err
 	}
@@ -30,6 +29,7 @@ func (c *checkout) joinWorkspace(ctx context.Context) error {
 		return nil
 	}
 	c.workspace = root
+	c.setGoLines(work.Go, work.Toolchain, work.Godebug)
 	var overrides []replacement
 	for _, r := range work.Replace {
 		overrides = append(overrides, replacement{r.Old, r.New}.anchoredAt(root))
@@ -52,9 +52,10 @@ func (c *checkout) joinWorkspace(ctx context.Context) error {
 	return nil
 }
 
-// adopt takes over what another module of the workspace requires, and its replace lines where the checkout has none.
+// adopt takes over what another module of the workspace requires and excludes, and its replace lines where the checkout has none.
 func (c *checkout) adopt(member goMod) {
 	c.needGo(member.goVersion)
+	c.exclude = append(c.exclude, member.exclude...)
 	for _, v := range member.require {
 		c.need(v)
 	}

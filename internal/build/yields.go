@@ -1,9 +1,9 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -70,26 +70,17 @@ func (g goTool) withYields(ctx context.Context, opts Options) (goTool, error) {
 	return hooked, nil
 }
 
-var overlayFlag = regexp.MustCompile(`-overlay=(\S+)`)
-
 // givenOverlay reads the overlay in a file or else in GOFLAGS, since go takes only one.
 func (g goTool) givenOverlay(ctx context.Context, file string) (map[string]string, error) {
-	given := struct{ Replace map[string]string }{map[string]string{}}
-	flags, err := g.settings(ctx, "GOFLAGS")
-	if match := overlayFlag.FindStringSubmatch(flags); file == "" && match != nil {
-		file = match[1]
-	}
-	if err != nil || file == "" {
-		return given.Replace, err
-	}
-	if !filepath.IsAbs(file) {
-		file = filepath.Join(g.dir, file)
-	}
-	text, err := os.ReadFile(file)
+	flags, err := readGoFlags(ctx, g)
 	if err != nil {
 		return nil, err
 	}
-	return given.Replace, json.Unmarshal(text, &given)
+	dir, err := filepath.Abs(g.dir)
+	if err != nil {
+		return nil, err
+	}
+	return readOverlay(dir, cmp.Or(file, flags.value("overlay")))
 }
 
 // outsideModuleCache returns a tool and its GOROOT. go takes no overlay on
