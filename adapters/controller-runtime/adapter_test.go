@@ -25,7 +25,15 @@ func newAdapter(config target.Config) (target.Queue, error) {
 		return nil, err
 	}
 	limiter := workqueue.NewTypedItemExponentialFailureRateLimiter[string](config.Settings.InitialBackoff, config.Settings.MaxBackoff)
-	return &adapter{newQueue(limiter), config}, nil
+	var q target.Queue = &adapter{newQueue(limiter), config}
+	// The file that has this method is deleted to check another queue.
+	if lister, ok := q.(interface{ checkFields() error }); ok {
+		if err := lister.checkFields(); err != nil {
+			q.Close()
+			return nil, err
+		}
+	}
+	return q, nil
 }
 
 func (a *adapter) Add(pod *v1.Pod) error {

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"time"
@@ -34,7 +35,7 @@ func (a *adapter) field(name string) reflect.Value {
 
 // placeOf tells the two kinds of wait apart by the limiter, which RequeueAfter has reset.
 func (a *adapter) placeOf(key string, item reflect.Value) trace.Place {
-	field := item.FieldByNameFunc(func(name string) bool { return strings.EqualFold(name, "readyAt") })
+	field := item.FieldByNameFunc(isReadyAt)
 	switch readyAt := (*time.Time)(field.UnsafePointer()); {
 	case readyAt == nil || !readyAt.After(time.Now()):
 		return trace.Active
@@ -43,4 +44,36 @@ func (a *adapter) placeOf(key string, item reflect.Value) trace.Place {
 	default:
 		return trace.Unschedulable
 	}
+}
+
+// isReadyAt ignores case, since releases differ in whether they export the field.
+func isReadyAt(name string) bool { return strings.EqualFold(name, "readyAt") }
+
+// checkFields fails if the queue lacks a field that the listing reads. A panic in List would be blamed on the queue.
+func (a *adapter) checkFields() error {
+	changed := func(field string) error {
+		return fmt.Errorf("the adapter reads the queue's field %s, which this code has renamed or changed; see conform init", field)
+	}
+	queue := reflect.TypeOf(a.queue)
+	if !pointsToStruct(queue) {
+		return changed("items")
+	}
+	for _, name := range []string{"items", "locked"} {
+		field, ok := queue.Elem().FieldByName(name)
+		if !ok || field.Type.Kind() != reflect.Map || field.Type.Key() != reflect.TypeFor[string]() {
+			return changed(name)
+		}
+	}
+	item := a.field("items").Type().Elem()
+	if !pointsToStruct(item) {
+		return changed("items")
+	}
+	if field, _ := item.Elem().FieldByNameFunc(isReadyAt); field.Type != reflect.TypeFor[*time.Time]() {
+		return changed("readyAt")
+	}
+	return nil
+}
+
+func pointsToStruct(t reflect.Type) bool {
+	return t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Struct
 }

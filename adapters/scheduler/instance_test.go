@@ -32,6 +32,8 @@ type instance struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 	pods   cache.SharedIndexInformer
+	// podDeltas is the queue of that informer, which a relist writes to.
+	podDeltas cache.Queue
 	// stalling is for [slowClient], and landings holds the channel of each pod's last stalled write.
 	stalling sync.Map
 	landings map[string]chan struct{}
@@ -74,6 +76,10 @@ func start(cfg target.Config, api *apiServer) (*instance, error) {
 		dispatcher.Run(logger)
 	}
 	synctest.Wait()
+	if in.podDeltas, err = unexported[cache.Queue](reflect.ValueOf(in.pods), "controller", "config", "Queue"); err != nil {
+		in.stop()
+		return nil, err
+	}
 	return in, nil
 }
 
