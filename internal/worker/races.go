@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/engine/execute"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/stacks"
 	"github.com/queueconform/queueconform/trace"
@@ -12,6 +13,13 @@ import (
 
 // RaceEnv makes the detector report a race every time that it happens, which shrinking needs.
 const RaceEnv = "GORACE=suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_sleep_ms=0"
+
+// A worker goes on after a data race, and must still notice when its adapter fails the test.
+func init() {
+	if Wanted() {
+		execute.ForgiveRaces()
+	}
+}
 
 // nameRaces replaces a worker's word that there was a race by one violation for each pair of places.
 func nameRaces(violations []finding.Violation, printed string) []finding.Violation {

@@ -13,8 +13,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/execute"
 	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -95,8 +95,8 @@ func (s *server) answer(req request) (rep reply) {
 
 func (s *server) run(t trace.Trace, opts driver.Options) (finding.Result, error) {
 	result, err := CatchMisuse(s.driver.Run(s.t, t, opts))
-	// The driver misses a failure between traces, or beside a hang. A data race fails the test too.
-	if s.t.Failed() && !s.driver.Profile.Capabilities.Has(profile.RaceDetector) && (err == nil || errors.Is(err, driver.ErrNoQueue)) {
+	// The driver misses a failure between traces, or beside a hang.
+	if execute.Failed(s.t) && (err == nil || errors.Is(err, driver.ErrNoQueue)) {
 		return finding.Result{}, errors.New("the adapter failed the test")
 	}
 	return result, err

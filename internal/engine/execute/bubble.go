@@ -39,7 +39,7 @@ type Setup struct {
 // If the ending is Abandoned the script may still be running, and what it writes must not be read.
 func Run(t *testing.T, setup Setup, script func(*Executor)) (observation.Ending, error) {
 	b := &bubble{Executor: newExecutor(setup), setup: setup}
-	failedBefore, races := t.Failed(), raceReports()
+	failedBefore, races := Failed(t), raceReports()
 	// A context makes its channel on first use. Made in one bubble, it would crash the next that derives a context from it.
 	t.Context().Done()
 	finished := make(chan struct{})
@@ -48,17 +48,24 @@ func Run(t *testing.T, setup Setup, script func(*Executor)) (observation.Ending,
 		defer close(finished)
 		defer b.recoverDeadlock()
 		synctest.Test(t, func(*testing.T) {
+			// Package testing has just looked for races since the last trace.
+			forgiveRaces(t, failedBefore)
+			b.failedAtStart = Failed(t)
 			b.id.Store(int64(stacks.CurrentBubble()))
 			b.threads.apart(func() { b.play(script) })
 			b.threads.apart(b.shutDown)
+			b.returned, b.failedAtEnd = true, Failed(t)
 		})
 	}()
 	if !b.threads.watch(finished, b.patience) {
 		return b.abandon()
 	}
 	b.ending.Panic, b.ending.Raced = b.threads.panic.Load(), raceReports() > races
-	// A data race fails the test too.
-	if t.Failed() && !failedBefore && !b.ending.Raced {
+	if !b.returned {
+		b.failedAtEnd = Failed(t)
+	}
+	forgiveRaces(t, b.failedAtEnd)
+	if b.failedAtEnd && !b.failedAtStart {
 		b.threads.giveUp(errors.New("the adapter failed the test with t.Error"))
 	}
 	return b.ending, b.threads.err()
@@ -102,6 +109,9 @@ type bubble struct {
 	ending observation.Ending
 	// shut says that the queue has been closed, and has had time to end its goroutines.
 	shut bool
+	// returned says that the bubble's function got to its end. Only after that does a data race fail the test.
+	returned                   bool
+	failedAtStart, failedAtEnd bool
 	// id is the stacks.Bubble. The watchdog reads it from outside.
 	id atomic.Int64
 }

@@ -91,3 +91,15 @@ func (b *Bugs) Visit() {
 	defer b.mu.Unlock()
 	b.turns++
 }
+
+// Race writes one field from two goroutines, and waits for both.
+func (b *Bugs) Race() {
+	var writers sync.WaitGroup
+	for range 2 {
+		writers.Go(func() {
+			time.Sleep(time.Nanosecond) // Otherwise one may end before the other starts, which orders them.
+			b.turns++
+		})
+	}
+	writers.Wait()
+}
