@@ -13,12 +13,14 @@ type Auditor interface {
 type Audit struct {
 	// Pods says, by name, where each pod is: "on n1".
 	Pods map[string]string
-	// Examined counts the parked pods that were tried.
+	// Examined counts the refusals of pods that this audit was the first to examine. A pod that stays parked counts once.
 	Examined int
 	// Notes name what has happened since the last audit, such as "refused by NodePorts". A report counts each.
 	Notes []string
 	// Stranded is set only if a placement has proved it.
 	Stranded *Stranded
+	// Inconclusive says why the pods could not be examined, if they could not. The run then does not pass.
+	Inconclusive string
 }
 
 // Stranded is a pod that nothing woke, and that was placed once it was activated.

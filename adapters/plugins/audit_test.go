@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -14,11 +15,16 @@ import (
 
 // Audit looks for a parked pod that fits. A dry run raises the alarm, and only a placement confirms it.
 func (c *cluster) Audit() (audit target.Audit) {
+	c.restless = false
 	atRest := c.settle()
 	audit.Pods = c.places()
 	if atRest && c.oracle.stirred {
 		audit.Examined, audit.Stranded = c.examine()
 		c.oracle.stirred = false
+	}
+	if c.restless && audit.Stranded == nil {
+		audit.Inconclusive = fmt.Sprintf("the scheduler was still busy after %d turns with no new step, so its parked pods could not be checked; "+
+			"look for a plugin that wakes a pod after each of its attempts", mostTurns)
 	}
 	audit.Notes, c.oracle.notes = c.oracle.notes, nil
 	return audit
@@ -32,7 +38,10 @@ func (c *cluster) examine() (examined int, _ *target.Stranded) {
 		if !c.waiting(w) || !c.checked(w) {
 			continue
 		}
-		examined++
+		if !w.examined {
+			w.examined = true
+			examined++
+		}
 		ended, fits := c.oracle.fit(w, c.suite.blames)
 		if !fits {
 			continue
@@ -41,7 +50,7 @@ func (c *cluster) examine() (examined int, _ *target.Stranded) {
 		stranded, pod, history := c.blame(w.pod, ended), w.pod, c.history
 		stranded.Evidence = func() map[string]string { return c.evidence(pod, history, c.history[len(history):]) }
 		outcome := c.confirm(w, stranded)
-		c.oracle.notes = append(c.oracle.notes, "alarm, "+outcome)
+		c.oracle.notes = append(c.oracle.notes, suspected+outcome)
 		if outcome == confirmed {
 			return examined, stranded
 		}
@@ -75,7 +84,11 @@ func (c *cluster) waiting(w *wait) bool {
 	return c.oracle.waits[w.pod.UID] == w && slices.ContainsFunc(c.queue.UnschedulablePods(), func(p *v1.Pod) bool { return p.UID == w.pod.UID })
 }
 
-const confirmed = "confirmed by a placement"
+// A note about a suspected pod is suspected, followed by what [cluster.confirm] says.
+const (
+	suspected = "a parked pod seemed to fit, "
+	confirmed = "and was bound once the suite activated it (a missed wake-up)"
+)
 
 // confirm gives timers as long as the queue's timeout to wake a pod, and then activates it. It says what came of that.
 func (c *cluster) confirm(w *wait, stranded *target.Stranded) (outcome string) {
@@ -85,10 +98,10 @@ func (c *cluster) confirm(w *wait, stranded *target.Stranded) (outcome string) {
 		time.Sleep(min(nap, time.Until(end)))
 		c.settle()
 		if !c.waiting(w) {
-			return "but the pod was woken in time"
+			return "but the scheduler woke it before the flush was due"
 		}
 		if _, fits := c.oracle.fit(w, c.suite.blames); !fits {
-			return "but the room was gone in time"
+			return "but no longer did when the flush was due"
 		}
 	}
 	c.activate(w)
@@ -99,11 +112,11 @@ func (c *cluster) confirm(w *wait, stranded *target.Stranded) (outcome string) {
 	}
 	switch {
 	case !c.attempts.foundNode(w.pod):
-		return "but the attempt found no node"
+		return "but found no node once the suite activated it"
 	case c.assumed(w.pod) && c.profile.GetWaitingPod(w.pod.UID) == nil:
-		return "but the pod was held at PreBind"
+		return "but was held at PreBind once the suite activated it"
 	default:
-		return "but the pod was held or refused at Reserve or Permit"
+		return "but was held or refused at Reserve or Permit once the suite activated it"
 	}
 }
 

@@ -32,6 +32,8 @@ type cluster struct {
 	// history holds the writes of steps and controllers, and lagged says that a step has held something back.
 	history []*write
 	lagged  bool
+	// restless says that the scheduler has used up its turns without coming to rest, during the current audit.
+	restless bool
 }
 
 func newCluster(s suite, kinds []*kind, served catalog, cfg target.Config) (_ *cluster, err error) {
@@ -60,10 +62,12 @@ func (c *cluster) Close() {
 	c.stop()
 }
 
+// mostTurns is far more than the few pods of a trace need, unless they keep waking each other.
+const mostTurns = 100
+
 // settle runs the watches, the scheduler and the controllers until none has anything to do.
 // It reports false if pods keep waking each other, or if something is held back.
 func (c *cluster) settle() (atRest bool) {
-	const mostTurns = 100
 	// A pod whose attempts end in errors backs off for ever, so it gets only so much time.
 	patience := time.Now().Add(min(c.cfg.Settings.MaxBackoff, 10*time.Second) + time.Second)
 	for range mostTurns {
@@ -84,6 +88,7 @@ func (c *cluster) settle() (atRest bool) {
 			return true
 		}
 	}
+	c.restless = true
 	return false
 }
 

@@ -35,6 +35,8 @@ type wait struct {
 	usual objection
 	// writes counts those that have come during it, and that a plugin might care for.
 	writes int
+	// examined says that an audit has counted it.
+	examined bool
 }
 
 const anyNode = ""

@@ -85,6 +85,9 @@ func (j *Judge) AtRest(step trace.Step, outcome observation.Outcome) []finding.V
 		for _, note := range audit.Notes {
 			j.tally.Note(note, 1)
 		}
+		if audit.Inconclusive != "" {
+			j.FallShort(audit.Inconclusive)
+		}
 	}
 	if objections := j.state(); len(objections) > 0 {
 		return j.part(j.detailed(objections, j.podValues))

@@ -35,3 +35,14 @@ func TestTheIDOfAStrandedPod(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAuditThatExaminedNothingIsNoVerdict(t *testing.T) {
+	tr := parse(t, "do node n1")
+	j := check.NewJudge(reference.New(tr, model.Traits{}), profile.Stepping|profile.Auditing, false)
+	for _, reason := range []string{"it never rests", ""} {
+		j.AtRest(tr.Steps[0], observation.Outcome{After: &shown{Audit: &target.Audit{Inconclusive: reason}}})
+	}
+	if got := j.Tally().Shortfall; got != "it never rests" {
+		t.Errorf("the shortfall is %q", got)
+	}
+}
