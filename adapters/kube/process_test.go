@@ -9,12 +9,20 @@ import (
 	"github.com/go-logr/logr"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apiserver/pkg/util/feature"
+	logsapi "k8s.io/component-base/logs/api/v1"
+	metricsfeatures "k8s.io/component-base/metrics/features"
 	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/pkg/scheduler/metrics"
 
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
+
+// kube-scheduler's command adds these gates to those of its packages.
+func init() {
+	utilruntime.Must(logsapi.AddFeatureGates(feature.DefaultMutableFeatureGate))
+	utilruntime.Must(metricsfeatures.AddFeatureGates(feature.DefaultMutableFeatureGate))
+}
 
 func featureGates() map[trace.Feature]target.FeatureGate {
 	gates := map[trace.Feature]target.FeatureGate{}
@@ -47,19 +55,24 @@ func prepareProcess(features trace.Features) error {
 	if maps.Equal(features, gatesInUse) {
 		return nil
 	}
-	gates := map[string]bool{}
-	if on, exists := features[trace.CompositeGroups]; exists {
-		gates["TopologyAwareWorkloadScheduling"] = on // The gate depends on it.
-	}
-	for name, on := range features {
-		gates[string(name)] = on
-	}
 	gatesInUse = nil
-	if err := feature.DefaultMutableFeatureGate.SetFromMap(gates); err != nil {
+	if err := feature.DefaultMutableFeatureGate.SetFromMap(withDependencies(features)); err != nil {
 		return err
 	}
 	gatesInUse = maps.Clone(features)
 	return nil
+}
+
+// withDependencies returns some feature gates, and those that must be switched along with them.
+func withDependencies(features trace.Features) map[string]bool {
+	gates := map[string]bool{}
+	if on, exists := features[trace.CompositeGroups]; exists {
+		gates["TopologyAwareWorkloadScheduling"] = on
+	}
+	for name, on := range features {
+		gates[string(name)] = on
+	}
+	return gates
 }
 
 // newLogger returns a logger that yields at every call, which widens the queue's
