@@ -26,9 +26,7 @@ func (c *cluster) evidence(stranded *v1.Pod, history, later []*write) evidence {
 	e["control.yaml"] = fmt.Sprintf(control, stranded.Spec.SchedulerName)
 	e.put("stranded", c.reference(pods.resource, stranded))
 	c.addStorage(e, later)
-	if config := cmp.Or(c.cfg.Scheduler, c.suite.Config); config != "" {
-		e["scheduler.yaml"] = config
-	}
+	e.addSetup(cmp.Or(c.cfg.Scheduler, c.suite.Config), c.cfg.Features)
 	var caveats []string
 	if c.lagged {
 		caveats = append(caveats, "The trace holds back a watch or an attempt, which kubectl cannot do.")

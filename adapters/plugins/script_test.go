@@ -9,10 +9,11 @@ const script = `#!/usr/bin/env bash
 #
 # It needs a throwaway control plane: etcd, kube-scheduler, and a kube-apiserver with
 #     --disable-admission-plugins=ServiceAccount,TaintNodesByCondition,DefaultTolerationSeconds
+# setup.txt names the feature gates and the configuration that they need.
 # Run no controller manager and no kubelet, since the manifests do their part. Nothing is cleaned up.
 #
 # It exits 0 if the pod was stranded, 1 if it was not, and 2 if it could not try.
-set -euo pipefail
+set -Eeuo pipefail
 trap 'exit 2' ERR
 
 refuse() { echo "$1" >&2; exit 2; }
@@ -24,7 +25,14 @@ k() { kubectl --kubeconfig "$kubeconfig" "$@"; }
 
 nodes=$(k get nodes -o name)
 [ -z "$nodes" ] || refuse "this cluster has nodes, so it is no throwaway one"
+cat setup.txt
 [ ! -f caveats.txt ] || cat caveats.txt
+
+# A pod that is woken may still have to wait for its backoff to end.
+backoff=
+[ ! -f scheduler.yaml ] || backoff=$(sed -n 's/^podMaxBackoffSeconds: *\([0-9][0-9]*\).*/\1/p' scheduler.yaml)
+patience=$((${backoff:-10} + 5))
+[ $patience -lt 240 ] || refuse "a backoff of $backoff s cannot be told from the flush after five minutes; lower podMaxBackoffSeconds in scheduler.yaml"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -49,9 +57,15 @@ for file in [0-9]*.yaml; do
 done
 
 # placed POD FILE FIELD waits for the scheduler to set a field, a little longer than it leaves a pod parked.
+# It fails if the time runs out, and ends the script if kubectl fails in any other way.
 placed() {
-	k wait -f "$2" --for "jsonpath={$3}" --timeout 6m >/dev/null || { echo "$1 was not placed"; exit 1; }
-	echo "$1 waited $SECONDS s"
+	if k wait -f "$2" --for "jsonpath={$3}" --timeout $((360 + patience))s >/dev/null 2>"$work/error"; then
+		echo "$1 waited $SECONDS s"
+		return
+	fi
+	grep -q 'timed out waiting\|deadline exceeded' "$work/error" || refuse "$(cat "$work/error")"
+	k get -f "$2" >/dev/null || refuse "kubectl cannot read $2 from the API server"
+	return 1
 }
 # With no controller to bind its volume, a pod gets no further than the scheduler's choice.
 sign=(stranded.yaml .spec.nodeName)
@@ -59,11 +73,10 @@ sign=(stranded.yaml .spec.nodeName)
 [ ! -f stranded-claim.yaml ] || sign=(stranded-claim.yaml '.metadata.annotations.volume\.kubernetes\.io/selected-node')
 SECONDS=0
 k patch -f control-wakes.yaml --type merge --patch-file control-wakes.yaml
-placed "the control pod" control-wakes.yaml .spec.nodeName
+placed "the control pod" control-wakes.yaml .spec.nodeName || refuse "the control pod was not placed; is kube-scheduler running?"
 control=$SECONDS
-placed "the pod of stranded.yaml" "${sign[@]}"
-# The longest backoff is ten seconds.
-[ $((SECONDS - control)) -gt 15 ] || { echo "it was not stranded"; exit 1; }
+placed "the pod of stranded.yaml" "${sign[@]}" || { echo "the pod of stranded.yaml was not placed"; exit 1; }
+[ $((SECONDS - control)) -gt $patience ] || { echo "it was not stranded"; exit 1; }
 echo "it was stranded until the scheduler's periodic flush"
 `
 
