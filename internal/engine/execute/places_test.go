@@ -62,6 +62,18 @@ func TestEachPlaceThatLeaksIsAViolation(t *testing.T) {
 	}
 }
 
+// freezeAfter stops virtual time once stop is closed, so that an abandoned queue's timers use no more processor time.
+func freezeAfter(stop <-chan struct{}) {
+	for {
+		select {
+		case <-stop:
+			new(faulty.Bugs).LockTwice()
+		default:
+			time.Sleep(time.Hour)
+		}
+	}
+}
+
 func TestAHangHasItsFunction(t *testing.T) {
 	type stop = <-chan struct{}
 	for name, c := range map[string]struct {
@@ -71,7 +83,7 @@ func TestAHangHasItsFunction(t *testing.T) {
 		"a deadlock":                  {func(b *faulty.Bugs, _ stop) { b.LockTwice() }, "Bugs.LockTwice"},
 		"a deadlock beside a sleeper": {func(b *faulty.Bugs, _ stop) { go b.Doze(); b.LockTwice() }, "Bugs.LockTwice"},
 		"a background deadlock":       {func(b *faulty.Bugs, _ stop) { go b.Block(); go b.Doze(); go b.LockTwice() }, "Bugs.LockTwice"},
-		"a blocked call":              {func(b *faulty.Bugs, _ stop) { b.Block() }, "Bugs.Block"},
+		"a blocked call":              {func(b *faulty.Bugs, s stop) { go freezeAfter(s); b.Block() }, "Bugs.Block"},
 		"a spin beside a sleeper":     {func(b *faulty.Bugs, s stop) { go b.Doze(); b.Spin(s) }, "Bugs.Spin"},
 		"a background spin":           {func(b *faulty.Bugs, s stop) { go b.Spin(s) }, "Bugs.Spin"},
 	} {

@@ -12,8 +12,8 @@ import (
 
 const (
 	// A loop is told from the functions that it calls only by a sample that falls outside them, so there are many samples.
-	mostSamples    = 200
-	sampleInterval = 500 * time.Microsecond
+	fewestSamples, mostSamples = 3, 200
+	sampleInterval             = 500 * time.Microsecond
 	// sampleBudget matters only when leaked goroutines make each sample slow.
 	sampleBudget = 2 * time.Second
 )
@@ -28,10 +28,10 @@ type suspect struct {
 	ran, rested bool
 }
 
-// examine samples the stacks of a bubble: once if all its goroutines are blocked, and many times if not.
+// examine samples the stacks of a bubble: a few times if all its goroutines are blocked, and many times if not.
 func examine(bubble stacks.Bubble) (s standstill) {
 	began, moving := time.Now(), false
-	for range mostSamples {
+	for taken := 1; taken <= mostSamples; taken++ {
 		earlier := s
 		s = nil
 		for _, g := range bubble.Goroutines() {
@@ -41,7 +41,7 @@ func examine(bubble stacks.Bubble) (s standstill) {
 			}
 			s, moving = append(s, next), moving || next.ran || g.State == inSyscall
 		}
-		if !moving || time.Since(began) > sampleBudget {
+		if taken >= fewestSamples && (!moving || time.Since(began) > sampleBudget) {
 			break
 		}
 		time.Sleep(sampleInterval)
@@ -95,8 +95,10 @@ type role int
 
 const (
 	spinningCall role = iota
+	// While a call is durably blocked, virtual time races ahead, and a loop on a timer looks as if it spins.
+	blockedCall
 	spinning
-	stuckCall
+	lockedOutCall
 	lockedOut
 	// restless goroutines run and rest in turn, as two do that wake each other for ever.
 	restless
@@ -113,10 +115,12 @@ func (g *suspect) role() role {
 		return bystander
 	case spins && inCall:
 		return spinningCall
+	case inCall && g.rested:
+		return blockedCall
 	case spins:
 		return spinning
 	case inCall:
-		return stuckCall
+		return lockedOutCall
 	case g.wantsLock():
 		return lockedOut
 	case g.ran:
