@@ -24,7 +24,7 @@ linters:
           files: ["**/impl/*.go", "!**/adapters/**", "!$test"]
           deny: [{pkg: github.com/queueconform/queueconform, desc: "impl shares no code with the model"}]
         vocabulary:
-          files: ["**/internal/engine/{caller,finding,interleave,kinds,ledger,marks,observation,profile,reference}/*.go", "!$test"]
+          files: ["**/internal/engine/{caller,finding,interleave,kinds,ledger,marks,observation,profile,reference,stacks}/*.go", "!$test"]
           deny:
             - {pkg: github.com/queueconform/queueconform/internal/engine/check, desc: it is a stage that uses these}
             - {pkg: github.com/queueconform/queueconform/internal/engine/search, desc: it is a stage that uses these}
@@ -57,6 +57,7 @@ linters:
           files: ["**/{props,fuzz}/*.go", "**/internal/{engine,files,library,report,worker}/**", "!$test"]
           deny:
             - {pkg: github.com/queueconform/queueconform/internal/build, desc: only the command needs it}
+            - {pkg: github.com/queueconform/queueconform/internal/catalogue, desc: only the command needs it}
             - {pkg: github.com/queueconform/queueconform/internal/config, desc: only the command needs it}
             - {pkg: github.com/queueconform/queueconform/internal/supervise, desc: only the command needs it}
             - {pkg: github.com/queueconform/queueconform/internal/selfcheck, desc: only the command needs it}

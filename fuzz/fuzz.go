@@ -18,7 +18,9 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/search/codec"
 	"github.com/queueconform/queueconform/internal/engine/search/generate"
+	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/internal/library"
+	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/worker"
 	"github.com/queueconform/queueconform/props"
 	"github.com/queueconform/queueconform/target"
@@ -49,7 +51,7 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 		opts.Options, seed = order.Options, order.Seed
 	}
 	// The fuzzer takes an input that runs for ten seconds to be hung.
-	opts.ShrinkTime, opts.Fuzzing = 3*time.Second, true
+	opts.ShrinkTime = 3 * time.Second
 	if !opts.NoCorpus {
 		for _, t := range corpus.All() {
 			f.Add(Encode(t))
@@ -59,8 +61,10 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 		f.Add(codec.Mark(codec.Random(generate.Seeded(seed, i))))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		library.OneAtATime.Lock()
+		defer library.OneAtATime.Unlock()
 		if fz.suite == nil {
-			fz.suite = opts.Open(t, tgt)
+			fz.open(t, opts, tgt)
 		}
 		fz.suite.Runner.T = t
 		p := fz.suite.Profile()
@@ -69,11 +73,24 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 }
 
 type fuzzer struct {
-	suite *library.Suite
+	suite  *library.Suite
+	runner session.Runner
 	// order is set under conform fuzz, which does the shrinking and reporting itself.
 	order *worker.FuzzOrder
-	// described holds the findings that have been printed in full.
+	// described holds the ids of the findings that have been printed in full.
 	described []string
+}
+
+func (fz *fuzzer) open(t *testing.T, opts library.Options, tgt target.Target) {
+	suite := opts.Open(t, tgt)
+	if fz.order != nil {
+		fz.suite, fz.runner = suite, fz.order.Beside(suite.Runner)
+		return
+	}
+	if err := suite.Prepare(t.Context(), suite.Runner); err != nil {
+		t.Fatal(err)
+	}
+	fz.suite, fz.runner = suite, suite.Runner
 }
 
 func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
@@ -82,31 +99,46 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 			t.Fatal(err)
 		}
 	}
-	result, err := worker.CatchMisuse(fz.suite.Runner.Run(tr, fz.suite.RunOptions()))
+	result, err := worker.CatchMisuse(fz.runner.Run(tr, fz.suite.RunOptions()))
 	if err != nil {
 		t.Fatal(err)
 	}
-	found := slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return slices.Contains(fz.suite.Accepted(), v.ID) })
+	found := slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return fz.passes(t, &v) })
 	if len(found) == 0 {
 		return
 	}
 	if fz.order != nil {
 		t.Fatal(found[0].ID, fz.order.Keep(found))
 	}
-	if err := fz.suite.Record(t.Context(), fz.suite.Runner, found); err != nil {
+	if err := fz.suite.Record(t.Context(), fz.runner, found); err != nil {
 		t.Error(err)
 	}
-	r := fz.suite.Save(t)
-	for _, f := range r.Findings {
+	r := fz.suite.Outcome(t)
+	for _, bug := range r.Bugs() {
 		switch {
-		case !slices.ContainsFunc(found, func(v finding.Violation) bool { return v.ID == f.ID }):
-		case slices.Contains(fz.described, f.Name()) && !inFuzzWorker():
-			t.Errorf("%s again", f.Name())
+		case bug.Status == report.Known || !slices.ContainsFunc(found, func(v finding.Violation) bool { return v.ID == bug.ID }):
+		case slices.Contains(fz.described, bug.ID+bug.Where) && !inFuzzWorker():
+			t.Errorf("%s again", bug.ID)
 		default:
-			fz.described = append(fz.described, f.Name())
-			t.Error("\n" + r.Describe(f))
+			fz.described = append(fz.described, bug.ID+bug.Where)
+			t.Error("\n" + r.Describe(bug, false))
 		}
 	}
+}
+
+// passes reports whether the fuzzer can go on after a failure.
+func (fz *fuzzer) passes(t *testing.T, v *finding.Violation) bool {
+	if fz.order == nil {
+		return fz.suite.Accepted().Has(v)
+	}
+	if v.OnBase == finding.Shared {
+		return true
+	}
+	i, err := fz.order.Passable.Match(v, func(tr trace.Trace) (finding.Result, error) { return fz.suite.Runner.Run(tr, fz.suite.RunOptions()) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	return i >= 0
 }
 
 // inFuzzWorker reports whether this process is a worker of Go's fuzzer, which prints only an input's last failure.

@@ -8,13 +8,14 @@ import (
 // Option adjusts [Check], [Traces] or fuzz.Run.
 type Option func(*library.Options)
 
-// Known accepts the findings with these ids: they do not fail the test.
+// Known accepts every failure with one of these ids, whatever its cause. [KnownDir] is stricter.
 func Known(ids ...string) Option {
 	return func(o *library.Options) { o.KnownIDs = append(o.KnownIDs, ids...) }
 }
 
-// KnownDir accepts the findings whose traces are saved under a folder.
-// [Check] fails if one of them no longer reproduces, so the folder cannot rot.
+// KnownDir accepts the failures that match a trace saved in a folder, or in the subfolder that conform names after this package.
+// [Check] fails if one of those traces no longer fails, so the folder cannot rot. A new finding
+// that is saved in that folder ends in .trace.new, and is not accepted until you rename it.
 func KnownDir(dir string) Option {
 	return func(o *library.Options) { o.KnownDirs = append(o.KnownDirs, dir) }
 }
@@ -60,7 +61,8 @@ func Concurrent() Option {
 	return func(o *library.Options) { o.Scope.Concurrent = true }
 }
 
-// Invariants checks only what any sound queue does, whatever its policy, so that no trait need be declared.
+// Invariants checks only what any sound queue does, whatever its policy.
+// A queue that parks pods until an event must show them in a listing or a gauge, or declare NoTimeout.
 func Invariants() Option {
 	return func(o *library.Options) { o.Scope.Invariants = true }
 }

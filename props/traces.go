@@ -19,6 +19,8 @@ import (
 func Traces(t *testing.T, tgt target.Target, options ...Option) *rapid.Generator[trace.Trace] {
 	t.Helper()
 	opts := library.Collect(t, options)
+	library.OneAtATime.Lock()
+	defer library.OneAtATime.Unlock()
 	generator := generate.New(opts.Open(t, tgt).Profile(), opts.Scope)
 	return rapid.Custom(func(t *rapid.T) trace.Trace {
 		script := generator.Script(headerChoices{t})

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"runtime"
@@ -14,14 +15,17 @@ import (
 )
 
 const (
-	defaultOut  = "conform-out"
-	defaultTime = 10 * time.Second
+	defaultOut           = "conform-out"
+	defaultTime          = 10 * time.Second
+	mostJobs, mostShards = 1024, 100_000
 )
 
 type flags struct {
 	plan                    supervise.Plan
 	shard, out, known       string
 	config, kubeVersion     string
+	base                    string
+	knownUpstream           bool
 	gates, settings         []string
 	without, skip           []string
 	invariants              bool
@@ -35,10 +39,12 @@ func (f *flags) define(command string, wanted []string) *pflag.FlagSet {
 	all.Uint64Var(&f.plan.Seed, "seed", 0, "the seed `N` of the random traces (default: a new one)")
 	all.DurationVar(&f.plan.Time, "time", 0, "how long to search each target (default 10s, or no limit with --traces)")
 	all.IntVar(&f.plan.Traces, "traces", 0, "run `N` random traces, in total over all shards")
-	all.IntVar(&f.plan.Jobs, "jobs", runtime.GOMAXPROCS(0), "run `N` worker processes")
+	all.IntVar(&f.plan.Jobs, "jobs", min(runtime.GOMAXPROCS(0), mostJobs), "run `N` worker processes")
 	all.StringVar(&f.shard, "shard", "0/1", "run part `I/N` of the traces, with I from 0")
 	all.StringVar(&f.out, "out", "", "write traces and reports to `DIR` (default "+defaultOut+", but for replay)")
-	all.StringVar(&f.known, "known", "", "accept the findings whose traces are under `DIR`")
+	all.StringVar(&f.known, "known", "", "accept the failures that match a trace saved in `DIR`")
+	all.BoolVar(&f.knownUpstream, "known-upstream", false, "accept the bugs that the catalogue lists for the target's release")
+	all.StringVar(&f.base, "base", "", "accept the failures that `TARGET` has too; git:REF is the target's own folder at that commit")
 	all.StringArrayVar(&f.gates, "feature-gates", nil, "fix feature gates, as in `A=true,B=false`")
 	all.BoolVar(&f.allFeatures, "all-features", false, "try every combination of the gates that the model knows")
 	all.StringVar(&f.config, "config", "", "take the backoff settings, and the profile of plugins, from a KubeSchedulerConfiguration `FILE`")
@@ -51,7 +57,7 @@ func (f *flags) define(command string, wanted []string) *pflag.FlagSet {
 	all.BoolVar(&f.cover, "cover", false, "measure the statement coverage of the queue's package")
 	all.StringVar(&f.kubeVersion, "kube-version", "", "the `VERSION` of a checkout, such as 1.37 (default: detected)")
 	all.BoolVar(&f.json, "json", false, "print one line of JSON for each target, and nothing else")
-	all.BoolVarP(&f.loud, "verbose", "v", false, "also print known findings in full, and all that was reached")
+	all.BoolVarP(&f.loud, "verbose", "v", false, "print every trace of every bug, known bugs too, and all that was reached")
 
 	set := pflag.NewFlagSet(command, pflag.ContinueOnError)
 	set.SetOutput(io.Discard)
@@ -64,6 +70,9 @@ func (f *flags) define(command string, wanted []string) *pflag.FlagSet {
 
 // check validates the flags, and fills in the defaults that depend on others.
 func (f *flags) check(set *pflag.FlagSet) error {
+	if f.out == "" && set.Lookup("out") != nil && set.Name() != "replay" {
+		f.out = defaultOut
+	}
 	if err := f.plan.Shard.UnmarshalText([]byte(f.shard)); err != nil {
 		return err
 	}
@@ -72,8 +81,12 @@ func (f *flags) check(set *pflag.FlagSet) error {
 		return errors.New("--time must be more than 0")
 	case set.Changed("traces") && f.plan.Traces <= 0:
 		return errors.New("--traces must be at least 1")
-	case f.plan.Jobs < 1:
-		return errors.New("--jobs must be at least 1")
+	case f.plan.Jobs < 1 || f.plan.Jobs > mostJobs:
+		return fmt.Errorf("--jobs must be at least 1, and at most the limit of %d", mostJobs)
+	case f.plan.Shard.Count > mostShards:
+		return fmt.Errorf("--shard is past the limit of %d shards", mostShards)
+	case set.Changed("base") && f.base == "":
+		return errors.New("--base needs a target, or git:REF")
 	case f.plan.Shard.Count > 1 && !set.Changed("seed"):
 		return errors.New("--shard needs --seed, the same for every shard")
 	}
@@ -82,9 +95,6 @@ func (f *flags) check(set *pflag.FlagSet) error {
 	}
 	if f.plan.Time == 0 && f.plan.Traces == 0 {
 		f.plan.Time = defaultTime
-	}
-	if f.out == "" && set.Lookup("out") != nil && set.Name() != "replay" {
-		f.out = defaultOut
 	}
 	return nil
 }

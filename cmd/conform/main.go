@@ -44,33 +44,44 @@ type command struct {
 
 const (
 	targetFlags = "feature-gates invariants without skip race kube-version out json verbose "
-	searchFlags = targetFlags + "seed time jobs known all-features config set no-corpus "
+	searchFlags = targetFlags + "seed time jobs known known-upstream base all-features config set no-corpus "
 )
 
 var commands = []command{
 	{"run", "[TARGET...]", "replay the corpus, then run random traces; several targets give a matrix", searchFlags + "traces shard cover", 0, -1, (*app).run},
-	{"replay", "TARGET PATH...", "run trace files or folders, step by step", targetFlags + "known all-features config set", 2, -1, (*app).replay},
+	{"replay", "TARGET PATH...", "run trace files or folders, step by step", targetFlags + "known known-upstream base all-features config set", 2, -1, (*app).replay},
 	{"shrink", "TARGET FILE", "shorten a failing trace", targetFlags, 2, 2, (*app).shrink},
 	{"fuzz", "[TARGET]", "search with Go's coverage-guided fuzzer, going on after each finding", searchFlags, 0, 1, (*app).fuzz},
 	{"merge", "REPORT...", "join the JSON reports of shards", "out json verbose", 1, -1, (*app).merge},
 	{"init", "TARGET DIR", "write a target's adapter as test files to edit", "kube-version", 2, 2, (*app).init},
 	{"rules", "", "list the rules", "json verbose", 0, 0, (*app).rules},
+	{"version", "", "print the release of conform", "", 0, 0, (*app).version},
 }
 
 func main() {
 	if worker.Wanted() {
 		serveImpl()
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
+	// With this, a write to a closed pipe is an error, and does not end the run before it is saved.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	// A later signal ends the process at once. One within a second is the same: timeout(1) sends two.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
-	a := &app{progress: newProgress(os.Stderr)}
+	a := &app{progress: newProgress(os.Stderr), folders: map[string]*report.Folder{}}
 	status, err := a.dispatch(ctx, os.Args[1:])
 	if err := errors.Join(err, a.printErr); err != nil {
 		a.complain(err)
 		status = noVerdict
 	}
 	os.Exit(status)
+}
+
+// stopSignals leaves out a hang-up under nohup, which has asked for it to be ignored.
+func stopSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
 // serveImpl makes conform its own worker for impl, which so needs no Go toolchain. It does not return.
@@ -90,6 +101,9 @@ func (a *app) dispatch(ctx context.Context, args []string) (int, error) {
 		}
 		a.print(usage())
 		return conforms, nil
+	}
+	if args[0] == "--version" {
+		return a.version(ctx, nil)
 	}
 	var names []string
 	for _, c := range commands {
@@ -113,6 +127,9 @@ func (a *app) execute(ctx context.Context, c command, args []string) (int, error
 		return noVerdict, fmt.Errorf("usage: %s", synopsis)
 	}
 	if err := a.flags.check(set); err != nil {
+		if a.flags.out != "" {
+			err = errors.Join(err, report.Withdraw(a.flags.out))
+		}
 		return noVerdict, err
 	}
 	defer a.cleanUp()

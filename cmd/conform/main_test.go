@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -38,7 +39,7 @@ func TestScripts(t *testing.T) {
 				"GORACE="+os.Getenv("GORACE")+" atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "samerun": sameRun},
 	})
 }
 
@@ -54,5 +55,14 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if strconv.Itoa(status) != args[0] {
 		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+// sameRun compares two JSON reports, but for when their runs started.
+func sameRun(ts *testscript.TestScript, _ bool, files []string) {
+	started := regexp.MustCompile(`"started":"[^"]*"`)
+	first, second := started.ReplaceAllString(ts.ReadFile(files[0]), ""), started.ReplaceAllString(ts.ReadFile(files[1]), "")
+	if first != second {
+		ts.Fatalf("the reports differ:\n%s\n%s", first, second)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/build"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/internal/report"
@@ -15,6 +14,9 @@ import (
 )
 
 func (a *app) replay(ctx context.Context, args []string) (int, error) {
+	if err := a.claimOut(args[:1]); err != nil {
+		return noVerdict, err
+	}
 	var files []session.File
 	for _, path := range args[1:] {
 		more, err := session.Load(path)
@@ -30,13 +32,15 @@ func (a *app) replay(ctx context.Context, args []string) (int, error) {
 		a.progress.say("a file's own settings hold; those of --config and --set shape only generated traces")
 	}
 	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result finding.Result) error {
-		s.Adopt(ctx, r, file, result)
 		a.showReplay(file, result)
-		return nil
+		return s.Adopt(r, file, result)
 	})
 }
 
 func (a *app) shrink(ctx context.Context, args []string) (int, error) {
+	if err := a.claimOut(args[:1]); err != nil {
+		return noVerdict, err
+	}
 	t, err := trace.ReadFile(args[1])
 	if err != nil {
 		return noVerdict, err
@@ -55,17 +59,18 @@ type followUp func(*session.Session, session.Runner, session.File, finding.Resul
 
 // runFiles replays files on a target, hands each result to then, and reports.
 func (a *app) runFiles(ctx context.Context, name string, files []session.File, then followUp) (int, error) {
-	spec, err := build.Parse(name)
-	if err != nil {
-		return noVerdict, err
-	}
 	if i := slices.IndexFunc(files, takesTurns); i >= 0 && !a.flags.race {
 		a.flags.race = true
 		a.progress.say(files[i].Path + " has turn lines, so this runs with --race")
 	}
-	targets, err := a.open(ctx, []build.Spec{spec}, false)
+	targets, err := a.open(ctx, []string{name}, false)
 	if err != nil {
 		return noVerdict, err
+	}
+	for _, file := range files {
+		if err := targets[0].Session.Vet(file); err != nil {
+			return noVerdict, err
+		}
 	}
 	r := a.sumUp(targets[0], replayAll(ctx, targets[0], files, then))
 	r.Traces, r.Replayed, r.Coverage = r.Replayed, 0, report.Coverage{}
@@ -76,10 +81,15 @@ func (a *app) runFiles(ctx context.Context, name string, files []session.File, t
 func takesTurns(file session.File) bool { return file.Trace.HasTurns() }
 
 func replayAll(ctx context.Context, t *supervise.Target, files []session.File, then followUp) error {
-	client := t.Client()
-	defer client.Close()
+	workers := t.Workers()
+	defer workers.Close()
+	client := workers.Runner
+	if err := t.Session.Prepare(ctx, client); err != nil {
+		return err
+	}
+	t.Session.Recount()
 	for _, file := range files {
-		result, err := t.Session.Replay(ctx, client, file, true)
+		result, err := t.Session.Replay(ctx, client, file)
 		if err != nil {
 			return err
 		}
@@ -112,7 +122,9 @@ func (a *app) showReplay(file session.File, result finding.Result) {
 	}
 	var ids []string
 	for _, v := range result.Violations {
-		ids = append(ids, v.ID)
+		if !slices.Contains(ids, v.ID) {
+			ids = append(ids, v.ID)
+		}
 		outcome = "fails: " + strings.Join(ids, ", ")
 	}
 	a.print(report.Plain(file.Path+" "+outcome) + "\n" + report.Timeline(result.Frames) + "\n")

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/supervise"
@@ -22,27 +24,31 @@ type searcher func(*supervise.Target, context.Context, supervise.Plan) error
 
 // search looks for findings on each target in turn. Whatever stops it, it reports what it has found.
 func (a *app) search(ctx context.Context, names []string, fuzzing bool, find searcher) (int, error) {
-	specs, err := parseTargets(names)
-	if err != nil {
+	if len(names) == 0 {
+		names = []string{builtIn}
+	}
+	if err := a.claimOut(names); err != nil {
 		return noVerdict, err
+	}
+	targets, err := a.open(ctx, names, fuzzing)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return a.publish(a.unfinished(names, supervise.ErrInterrupted.Error()))
+	case err != nil:
+		return noVerdict, errors.Join(err, a.saveUnfinished(names, "the run could not start: "+firstLine(err)))
 	}
 	var reports []report.Report
-	switch targets, err := a.open(ctx, specs, fuzzing); {
-	case err == nil:
-		for _, t := range targets {
-			reports = append(reports, a.searchOne(ctx, t, find))
-		}
-	case ctx.Err() != nil:
-		for _, spec := range specs {
-			reports = append(reports, unstarted(spec.Name))
-		}
-	default:
-		return noVerdict, err
-	}
-	for i := range reports {
-		reports[i].Seed, reports[i].Shard = a.flags.plan.Seed, a.flags.plan.Shard
+	for _, t := range targets {
+		r := a.searchOne(ctx, t, find)
+		r.Seed, r.Shard, r.TracesAsked = a.flags.plan.Seed, a.flags.plan.Shard, a.flags.plan.Asked()
+		reports = append(reports, r)
 	}
 	return a.publish(reports)
+}
+
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
 }
 
 func (a *app) searchOne(ctx context.Context, t *supervise.Target, find searcher) report.Report {
@@ -52,8 +58,9 @@ func (a *app) searchOne(ctx context.Context, t *supervise.Target, find searcher)
 		plan.Note(note)
 	}
 	a.progress.watch(func() string {
-		traces, ids := t.Session.Progress()
-		return fmt.Sprintf("%s: %s, %s", t.Name, report.Plural(traces, "trace"), report.Plural(len(ids), "finding"))
+		traces, findings := t.Session.Progress()
+		bugs := (&report.Report{Findings: findings}).Bugs()
+		return fmt.Sprintf("%s: %s, %s", t.Name, report.Plural(traces, "trace"), report.Plural(len(bugs), "bug"))
 	})
 	cause := find(t, ctx, plan)
 	a.progress.stop()
@@ -67,60 +74,26 @@ func (a *app) sumUp(t *supervise.Target, cause error) report.Report {
 		a.complain(fmt.Errorf("%s: %w", t.Name, err))
 	}
 	r.ReplayFlags = slices.Clone(a.replayFlags)
+	if a.flags.base != "" {
+		r.ReplayFlags = append(r.ReplayFlags, "--base="+a.flags.base)
+	}
 	if t.Session.RunOptions().Scheduler != "" {
 		r.ReplayFlags = append(r.ReplayFlags, "--config="+a.flags.config)
 	}
 	return r
 }
 
-// unstarted is the report of a run that was interrupted while its targets were being built.
-func unstarted(target string) report.Report {
-	return report.Report{
-		Version: report.Version, Target: target, Verdict: report.Inconclusive, Reason: supervise.ErrInterrupted.Error(),
-		Findings: []report.Finding{}, Rules: []report.Rule{},
-	}
-}
-
 func (a *app) merge(_ context.Context, paths []string) (int, error) {
 	shards, err := report.ReadShards(paths, a.flags.out)
-	if err != nil {
-		return noVerdict, err
+	if err == nil {
+		shards, err = report.Merge(shards)
 	}
-	merged, err := report.Merge(shards)
-	if err != nil {
-		return noVerdict, err
+	if err == nil {
+		return a.publish(shards)
 	}
-	return a.publish(merged)
-}
-
-// publish saves and prints reports, and returns the exit status. It prints even if saving fails.
-func (a *app) publish(reports []report.Report) (status int, err error) {
-	if a.flags.out != "" {
-		err = report.Save(a.flags.out, reports)
+	// An earlier merge must not stand for this one. A report that may be an input stays.
+	if !slices.ContainsFunc(paths, func(path string) bool { return report.Within(filepath.Join(a.flags.out, "report.json"), path) }) {
+		err = errors.Join(err, report.Withdraw(a.flags.out))
 	}
-	for _, r := range reports {
-		if r.Verdict == report.Fail {
-			status = found
-		} else if r.Verdict == report.Inconclusive && status == conforms {
-			status = noVerdict
-		}
-	}
-	if a.flags.json {
-		lines, jsonErr := report.JSON(reports)
-		a.print(string(lines))
-		return status, errors.Join(err, jsonErr)
-	}
-	for _, r := range reports {
-		if a.terse && !a.flags.loud {
-			r.Rules = nil
-		}
-		a.print(r.Text(a.flags.loud))
-		if len(reports) > 1 {
-			a.print("\n")
-		}
-	}
-	if len(reports) > 1 {
-		a.print(report.Matrix(reports))
-	}
-	return status, err
+	return noVerdict, err
 }

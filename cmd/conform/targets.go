@@ -2,18 +2,20 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/queueconform/queueconform/internal/build"
+	"github.com/queueconform/queueconform/internal/catalogue"
 	"github.com/queueconform/queueconform/internal/config"
 	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/supervise"
-	"github.com/queueconform/queueconform/trace"
 )
 
 // app is one invocation of conform.
@@ -21,7 +23,9 @@ type app struct {
 	flags    flags
 	progress *progress
 	scratch  string
-	// replayFlags are those that a saved trace cannot hold.
+	// folders holds, by target, where its traces are saved.
+	folders map[string]*report.Folder
+	// replayFlags are those that a trace may not hold.
 	replayFlags []string
 	// terse leaves out of the summary which rules had nothing to check, as most do in a replay.
 	terse bool
@@ -44,17 +48,20 @@ func (a *app) cleanUp() {
 }
 
 // open builds every target before any runs, so that bad input is refused early.
-func (a *app) open(ctx context.Context, specs []build.Spec, fuzzing bool) (targets []*supervise.Target, err error) {
+func (a *app) open(ctx context.Context, names []string, fuzzing bool) (targets []*supervise.Target, err error) {
+	specs, err := parseTargets(names)
+	if err != nil {
+		return nil, err
+	}
 	opts, err := a.sessionOptions()
 	if err != nil {
 		return nil, err
 	}
-	opts.Fuzzing = fuzzing
 	known, err := a.loadKnown(specs)
 	if err != nil {
 		return nil, fmt.Errorf("--known: %w", err)
 	}
-	if err := a.makeFolders(); err != nil {
+	if err := a.makeScratch(); err != nil {
 		return nil, err
 	}
 	how := build.Options{Cover: a.flags.cover, Fuzz: fuzzing, Yields: a.flags.race, KubeVersion: a.flags.kubeVersion}
@@ -66,9 +73,21 @@ func (a *app) open(ctx context.Context, specs []build.Spec, fuzzing bool) (targe
 			a.progress.say("the race detector needs cgo and a C compiler; running concurrent traces without it")
 		}
 	}
+	bases := make([]build.Spec, len(specs))
+	for i := 0; i < len(specs) && a.flags.base != ""; i++ {
+		if bases[i], err = build.ParseBase(ctx, a.flags.base, specs[i], a.scratch); err != nil {
+			return nil, fmt.Errorf("--base: %w", err)
+		}
+	}
 	for i, spec := range specs {
 		opts.Known = known[i]
 		t, err := a.openOne(ctx, spec, how, opts)
+		if err == nil && a.flags.base != "" {
+			err = a.openBase(ctx, t, bases[i], how, opts)
+		}
+		if err == nil {
+			err = a.saveAsFound(t)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", spec.Name, err)
 		}
@@ -77,10 +96,20 @@ func (a *app) open(ctx context.Context, specs []build.Spec, fuzzing bool) (targe
 	return targets, nil
 }
 
-func parseTargets(names []string) (specs []build.Spec, err error) {
-	if len(names) == 0 {
-		names = []string{builtIn}
+func (a *app) openBase(ctx context.Context, t *supervise.Target, spec build.Spec, how build.Options, opts session.Options) error {
+	how.Cover, how.Fuzz, opts.Known, opts.KnownUpstream = false, false, nil, false
+	base, err := a.openOne(ctx, spec, how, opts)
+	if err == nil {
+		base.Name = a.flags.base
+		err = t.CompareWith(base)
 	}
+	if err != nil {
+		return fmt.Errorf("--base %s: %w", a.flags.base, err)
+	}
+	return nil
+}
+
+func parseTargets(names []string) (specs []build.Spec, err error) {
 	for _, name := range names {
 		spec, err := build.Parse(name)
 		if err != nil {
@@ -94,17 +123,7 @@ func parseTargets(names []string) (specs []build.Spec, err error) {
 	return specs, nil
 }
 
-func (a *app) makeFolders() (err error) {
-	if a.flags.out != "" {
-		err = os.MkdirAll(a.flags.out, 0o755)
-	}
-	if err != nil && a.flags.out == defaultOut {
-		a.flags.out, err = os.MkdirTemp("", defaultOut+"-")
-		a.progress.say("cannot write to this folder, so reports go to " + a.flags.out)
-	}
-	if err != nil {
-		return fmt.Errorf("--out: %w", err)
-	}
+func (a *app) makeScratch() error {
 	// Workers run in other folders, and TMPDIR may be relative.
 	temp, err := filepath.Abs(os.TempDir())
 	if err != nil {
@@ -115,15 +134,13 @@ func (a *app) makeFolders() (err error) {
 }
 
 func (a *app) sessionOptions() (opts session.Options, err error) {
-	opts.NoCorpus, opts.Traces = a.flags.noCorpus, a.flags.plan.Traces
+	opts.NoCorpus, opts.Traces, opts.KnownUpstream = a.flags.noCorpus, a.flags.plan.Traces, a.flags.knownUpstream
 	opts.Scope.AllFeatures, opts.Scope.Concurrent = a.flags.allFeatures, a.flags.race
 	if opts.Scope.Features, err = config.FeatureGates(a.flags.gates); err != nil {
 		return opts, err
 	}
 	for _, feature := range slices.Sorted(maps.Keys(opts.Scope.Features)) {
-		if !slices.Contains(trace.KnownFeatures(), feature) {
-			a.replayFlags = append(a.replayFlags, fmt.Sprintf("--feature-gates=%s=%t", feature, opts.Scope.Features[feature]))
-		}
+		a.replayFlags = append(a.replayFlags, fmt.Sprintf("--feature-gates=%s=%t", feature, opts.Scope.Features[feature]))
 	}
 	opts.Scope.Invariants = a.flags.invariants
 	opts.Scope.Without, opts.Scope.Skip = tidy(a.flags.without), tidy(a.flags.skip)
@@ -142,25 +159,20 @@ func (a *app) sessionOptions() (opts session.Options, err error) {
 	return opts, err
 }
 
-// loadKnown returns the known findings of each target: those in its own
-// subfolder if it has one, and otherwise all but those of the other targets of this run.
+// loadKnown returns the known findings of each target: those in the folder itself, and those in the target's own subfolder.
 func (a *app) loadKnown(specs []build.Spec) ([][]session.File, error) {
 	known := make([][]session.File, len(specs))
-	if a.flags.known == "" {
-		return known, nil
-	}
-	var folders []string
-	for _, spec := range specs {
-		folders = append(folders, report.FileName(spec.Name))
-	}
-	for i, folder := range folders {
-		dir := filepath.Join(a.flags.known, folder)
-		if _, err := os.Stat(dir); err != nil {
-			dir = a.flags.known
-		}
-		var err error
-		if known[i], err = session.Load(dir, folders...); err != nil {
+	for i := 0; i < len(specs) && a.flags.known != ""; i++ {
+		own := report.FileName(specs[i].Name)
+		// A run adds the test's name where the package has several.
+		owns := func(folder string) bool { return folder == own || strings.HasPrefix(folder, own+"_Fuzz") }
+		files, foreign, err := session.LoadKnown(a.flags.known, owns)
+		if known[i] = files; err != nil {
 			return nil, err
+		}
+		if len(files) == 0 && len(foreign) > 0 {
+			a.progress.say(fmt.Sprintf("%s has no folder %s, so nothing there is known for %s; to use the findings of %s, give that folder to --known",
+				a.flags.known, own, specs[i].Name, foreign[0]))
 		}
 	}
 	return known, nil
@@ -184,6 +196,12 @@ func (a *app) openOne(ctx context.Context, spec build.Spec, how build.Options, o
 	}
 	if err != nil {
 		return nil, err
+	}
+	if opts.Bugs = catalogue.For(binary.Target, binary.Version); opts.KnownUpstream && binary.Version == "" && spec.Name != builtIn {
+		return nil, errors.New("--known-upstream needs a release or a checkout, such as kube@v1.37.2; for your own package, give --base or --known")
+	}
+	if opts.BuiltIn = binary.Target != "" || spec.Name == builtIn; binary.Target == "kube" {
+		opts.WholeScheduler = "scheduler" + strings.TrimPrefix(spec.Name, binary.Target)
 	}
 	t, err := supervise.Open(ctx, spec, binary, how, opts)
 	if err == nil && how.Yields && !t.Session.Profile().TakesTurns {

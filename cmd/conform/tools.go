@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
+	"runtime"
 	"strings"
 
 	"github.com/queueconform/queueconform/internal/build"
@@ -42,5 +44,10 @@ func (a *app) rules(context.Context, []string) (int, error) {
 		return conforms, json.NewEncoder(os.Stdout).Encode(list)
 	}
 	a.print(report.Table(table))
+	return conforms, nil
+}
+
+func (a *app) version(context.Context, []string) (int, error) {
+	a.print(fmt.Sprintf("conform %s, built with %s\n", report.Release, runtime.Version()))
 	return conforms, nil
 }

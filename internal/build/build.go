@@ -39,6 +39,8 @@ type Options struct {
 type Binary struct {
 	// Dir is the folder to run it in. Empty is any.
 	Path, Dir string
+	// Target and Version say which release of which kind of target this is, as in kube and v1.37.2. A user's package has neither.
+	Target, Version string
 	// QueuePackage is the import path that Options.Cover covers, and QueueDir its source in such a build.
 	QueuePackage, QueueDir string
 	// Unmodelled matches, as FILE:FUNCTION, the functions there that serve only features which the model lacks. It may be nil.
@@ -70,7 +72,14 @@ func Build(ctx context.Context, spec Spec, opts Options) (Binary, error) {
 	if err != nil {
 		return Binary{}, err
 	}
-	return Binary{Path: binaryIn(dir), QueuePackage: spec.target.Queue, QueueDir: filepath.Join(dir, queueCopy), Unmodelled: spec.target.Unmodelled}, nil
+	version := spec.Version
+	if spec.Path != "" {
+		h, err := checkoutHost(ctx, isolated(os.TempDir()), spec, opts.KubeVersion)
+		if version = h.version; err != nil {
+			return Binary{}, err
+		}
+	}
+	return Binary{Path: binaryIn(dir), Target: spec.target.name, Version: version, QueuePackage: spec.target.Queue, QueueDir: filepath.Join(dir, queueCopy), Unmodelled: spec.target.Unmodelled}, nil
 }
 
 func buildCheckout(ctx context.Context, spec Spec, opts Options) (string, error) {

@@ -5,7 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
+	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/session"
@@ -20,71 +23,99 @@ type Options struct {
 	KnownDirs []string
 	// Out is empty for the default.
 	Out string
-	// test names the test or fuzz function that gave the options.
-	test string
+	// test names the test or fuzz function that gave the options, and pkg is its folder.
+	test, pkg string
 }
 
 // Collect applies options to the defaults, and reads the known findings.
 func Collect[O ~func(*Options)](tb testing.TB, options []O) Options {
 	tb.Helper()
-	opts := Options{test: tb.Name()}
+	// A test runs in its package's folder. Whole paths make the command that replays a finding work from any.
+	pkg, err := filepath.Abs(".")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	opts := Options{test: tb.Name(), pkg: pkg}
 	for _, option := range options {
 		option(&opts)
 	}
-	for _, dir := range opts.KnownDirs {
-		files, err := session.Load(dir)
+	for i, dir := range opts.KnownDirs {
+		files, foreign, err := session.LoadKnown(dir, opts.owns)
 		if err != nil {
 			tb.Fatal("reading the known findings: ", err)
 		}
-		opts.Known = append(opts.Known, files...)
+		if len(foreign) > 0 {
+			tb.Logf("%s has folders of other targets, which are not used: %s", dir, strings.Join(foreign, ", "))
+		}
+		opts.Known, opts.KnownDirs[i] = append(opts.Known, files...), opts.absolute(dir)
 	}
 	return opts
 }
 
+func (o Options) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(o.pkg, path)
+}
+
+// owns reports whether conform would name a folder so for this test, from some working folder.
+func (o Options) owns(folder string) bool {
+	endsWith := func(target string) bool { return strings.HasSuffix("_"+report.FileName(target), "_"+folder) }
+	return folder == report.FileName(".") || endsWith(o.pkg) || endsWith(o.pkg+":"+o.test)
+}
+
 // Serve makes the test a worker of conform.
 func (o Options) Serve(t *testing.T, tgt target.Target) {
-	worker.Serve(t, tgt, worker.Test{Name: o.test, Known: o.KnownIDs, Entries: o.Known, Scope: o.Scope, NoCorpus: o.NoCorpus, Out: o.Out})
+	worker.Serve(t, tgt, worker.Test{Name: o.test, Known: o.KnownIDs, Entries: o.Known, KnownDirs: o.KnownDirs, Scope: o.Scope, NoCorpus: o.NoCorpus, Out: o.Out})
 }
+
+// OneAtATime is held while a check runs. Parallel checks would share the gauges of their process.
+var OneAtATime sync.Mutex
 
 // Suite is a session whose target runs in this process.
 type Suite struct {
 	*session.Session
-	Runner    *session.Local
-	test, out string
+	Runner *session.Local
+	name   string
+	folder *report.Folder
+	// saveErr is the first failure to save a finding.
+	saveErr error
 }
 
-// Open starts a session, or fails the test with what to change.
+// Open starts a session, or fails the test with what to change. The session saves each finding as soon as it has it.
 func (o Options) Open(t *testing.T, tgt target.Target) *Suite {
 	t.Helper()
 	d, err := driver.New(t, tgt)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := session.New(d.Profile, o.Options)
-	if err != nil {
+	o.InProcess = true
+	s := &Suite{Runner: &session.Local{T: t, Driver: d, Patience: patience(t)}, name: o.pkg + ":" + o.test}
+	if s.Session, err = session.New(d.Profile, o.Options); err != nil {
 		t.Fatal(err)
 	}
-	return &Suite{Session: s, Runner: &session.Local{T: t, Driver: d}, test: o.test, out: cmp.Or(o.Out, filepath.Join("testdata", "conform"))}
+	s.folder = report.NewFolder(o.absolute(cmp.Or(o.Out, filepath.Join("testdata", "conform"))), o.test, o.KnownDirs)
+	s.folder.OnlyNew = true
+	s.Watch(func(findings []report.Finding) { s.saveErr = cmp.Or(s.saveErr, s.folder.Save(findings)) })
+	return s
 }
 
-// Save returns the report so far, having saved the traces of its new findings.
-func (s *Suite) Save(t *testing.T) report.Report {
-	t.Helper()
-	// A test runs in its package's folder. Whole paths make the command that replays a finding work from any.
-	pkg, pkgErr := filepath.Abs(".")
-	out, outErr := filepath.Abs(s.out)
-	if err := errors.Join(pkgErr, outErr); err != nil {
-		t.Error(err)
+// patience is long, since this process cannot run a trace again to tell a hang from one slow call.
+func patience(t *testing.T) time.Duration {
+	const usual = 30 * time.Second
+	if deadline, ok := t.Deadline(); ok {
+		return min(usual, max(time.Until(deadline)/3, time.Second))
 	}
-	r := s.Report(pkg + ":" + s.test)
-	for i, f := range r.Findings {
-		if f.Status != report.New {
-			continue
-		}
-		one := report.Report{Findings: r.Findings[i : i+1]}
-		if err := one.SaveTraces(out); err != nil {
-			t.Error(err)
-		}
+	return usual
+}
+
+// Outcome returns the report so far, which says where each finding is saved.
+func (s *Suite) Outcome(t *testing.T) report.Report {
+	t.Helper()
+	r := s.Report(s.name)
+	if err := errors.Join(s.saveErr, s.folder.Save(r.Findings)); err != nil {
+		t.Error(err)
 	}
 	return r
 }

@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -30,60 +31,33 @@ func write(path string, data []byte) error {
 	return maybe.WriteFile(path, data, 0o644)
 }
 
-// SaveTraces writes the trace of each finding that is not fixed into a folder, and notes where.
-func (r *Report) SaveTraces(dir string) error {
-	for i := range r.Findings {
-		f := &r.Findings[i]
-		if f.Status == Fixed {
-			continue
-		}
-		path := filepath.Join(dir, traceName(f.ID, f.Variant))
-		comment := "# " + strings.ReplaceAll(Plain(f.Message), "\n", "\n# ") + "\n"
-		if f.Needs != nil {
-			comment += Plain(f.Needs.String())
-		}
-		if err := write(path, []byte(f.Trace+comment)); err != nil {
-			return fmt.Errorf("saving %s: %w", f.ID, err)
-		}
-		f.File = path
-		if err := f.saveEvidence(); err != nil {
-			return fmt.Errorf("saving the evidence of %s: %w", f.ID, err)
-		}
-	}
-	return nil
-}
+// formats holds what renders each file that sums up a run.
+var formats = map[string]func([]Report) ([]byte, error){jsonFile: JSON, "junit.xml": junit, "report.html": page, "summary.md": markdown}
 
-// saveEvidence replaces a folder beside the trace whole, since its script takes every manifest that it finds there.
-func (f *Finding) saveEvidence() error {
-	if len(f.Evidence) == 0 {
-		return nil
-	}
-	f.EvidenceDir = strings.TrimSuffix(f.File, ".trace") + ".evidence"
-	errs := []error{os.RemoveAll(f.EvidenceDir)}
-	for name, text := range f.Evidence {
-		errs = append(errs, write(filepath.Join(f.EvidenceDir, FileName(name)), []byte(text)))
+// Withdraw removes the reports in a folder, so that none can be taken for the outcome of a later run.
+func Withdraw(dir string) error {
+	var errs []error
+	for name := range formats {
+		if err := os.Remove(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
+			errs = append(errs, err)
+		}
 	}
 	return cmp.Or(errs...)
 }
 
-// Save writes a folder of traces for each target, and the reports of all in every format.
+// Save writes the reports of all targets in every format. If any cannot be written, it leaves none.
 func Save(dir string, reports []Report) error {
-	var errs []error
-	for i := range reports {
-		errs = append(errs, reports[i].SaveTraces(filepath.Join(dir, FileName(reports[i].Target))))
-	}
-	for name, render := range map[string]func([]Report) ([]byte, error){
-		jsonFile:      JSON,
-		"junit.xml":   junit,
-		"report.html": page,
-	} {
+	for name, render := range formats {
 		data, err := render(reports)
 		if err == nil {
 			err = write(filepath.Join(dir, name), data)
 		}
-		errs = append(errs, err)
+		if err != nil {
+			_ = Withdraw(dir) // The first error says more.
+			return err
+		}
 	}
-	return cmp.Or(append(errs, write(filepath.Join(dir, "summary.md"), markdown(reports)))...)
+	return nil
 }
 
 // JSON returns one line for each report.

@@ -3,15 +3,25 @@ package report
 import (
 	"cmp"
 	"encoding/xml"
+	"fmt"
+	"strconv"
+	"strings"
 )
 
 type junitSuite struct {
-	Name     string      `xml:"name,attr"`
-	Tests    int         `xml:"tests,attr"`
-	Failures int         `xml:"failures,attr"`
-	Errors   int         `xml:"errors,attr"`
-	Skipped  int         `xml:"skipped,attr"`
-	Cases    []junitCase `xml:"testcase"`
+	Name       string          `xml:"name,attr"`
+	Tests      int             `xml:"tests,attr"`
+	Failures   int             `xml:"failures,attr"`
+	Errors     int             `xml:"errors,attr"`
+	Skipped    int             `xml:"skipped,attr"`
+	Timestamp  string          `xml:"timestamp,attr,omitempty"`
+	Properties []junitProperty `xml:"properties>property"`
+	Cases      []junitCase     `xml:"testcase"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -27,7 +37,7 @@ type junitNote struct {
 	Text    string `xml:",chardata"`
 }
 
-// junit writes a suite for each target, with a case for each finding,
+// junit writes a suite for each target, with a case for each bug,
 // for each rule without one, and for each step and stored trace that was skipped.
 func junit(reports []Report) ([]byte, error) {
 	var doc struct {
@@ -42,20 +52,30 @@ func junit(reports []Report) ([]byte, error) {
 }
 
 func (r *Report) suite() junitSuite {
-	s := junitSuite{Name: r.Target}
-	for _, f := range r.Findings {
-		c := junitCase{Class: r.Target, Name: f.Name()}
-		if note := (&junitNote{Message: Plain(f.Message), Text: r.Describe(f)}); f.Status == Known {
+	s := junitSuite{Name: r.Target, Properties: []junitProperty{{"conform", r.Conform}, {"seed", strconv.FormatUint(r.Seed, 10)}}}
+	if !r.Started.IsZero() {
+		s.Timestamp = r.Started.Format("2006-01-02T15:04:05")
+	}
+	// Jenkins takes what stands before a dot for a package, which would split a version.
+	class := strings.ReplaceAll(r.Target, ".", "_")
+	for _, bug := range r.Bugs() {
+		c := junitCase{Class: class, Name: bug.caseName()}
+		note := &junitNote{Message: Plain(fmt.Sprintf("%s, %s severity: %s", bug.Standing(), bug.Severity, bug.Message)), Text: r.Describe(bug, false)}
+		switch {
+		case !bug.needsAttention():
 			c.Skipped = note
 			s.Skipped++
-		} else {
+		case bug.Status == Undecided:
+			c.Error = note
+			s.Errors++
+		default:
 			c.Failure = note
 			s.Failures++
 		}
 		s.Cases = append(s.Cases, c)
 	}
 	for _, rule := range r.Rules {
-		c := junitCase{Class: r.Target, Name: rule.Rule}
+		c := junitCase{Class: class, Name: rule.Rule}
 		switch rule.Status {
 		case Broken:
 			continue
@@ -66,7 +86,7 @@ func (r *Report) suite() junitSuite {
 		s.Cases = append(s.Cases, c)
 	}
 	skip := func(name, reason string) {
-		s.Cases = append(s.Cases, junitCase{Class: r.Target, Name: Plain(name), Skipped: &junitNote{Message: reason}})
+		s.Cases = append(s.Cases, junitCase{Class: class, Name: Plain(name), Skipped: &junitNote{Message: reason}})
 		s.Skipped++
 	}
 	for _, step := range r.Without {
@@ -76,9 +96,26 @@ func (r *Report) suite() junitSuite {
 		skip(stored.Trace, stored.Reason)
 	}
 	if r.Verdict == Inconclusive {
-		s.Cases = append(s.Cases, junitCase{Class: r.Target, Name: "verdict", Error: &junitNote{Message: r.Reason}})
+		s.Cases = append(s.Cases, junitCase{Class: class, Name: "verdict", Error: &junitNote{Message: r.Reason}})
 		s.Errors++
 	}
 	s.Tests = len(s.Cases)
 	return s
+}
+
+// caseName stays the same from run to run, so that a CI server can follow the bug.
+func (b Bug) caseName() string {
+	name := b.ID
+	switch {
+	case b.Status == Fixed:
+		name += " in " + b.File
+	case b.Upstream != nil:
+		name = b.Upstream.Title
+	case b.Where != "":
+		name += " in " + b.Where
+	}
+	if b.Status == BaseOnly {
+		name += " (base only)"
+	}
+	return Plain(name)
 }

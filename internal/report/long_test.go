@@ -18,9 +18,7 @@ func TestALongTraceIsShownInPartAndSavedWhole(t *testing.T) {
 	f.Trace = "add a\n" + strings.Repeat("event node\n", 99_998) + "delete a\n"
 	f.Frames = []finding.Frame{{Omitted: 99_999, Steps: []string{"delete a"}, Broke: []string{f.ID}}}
 	reports, dir := []report.Report{shard(0, 1, f)}, t.TempDir()
-	if err := report.Save(dir, reports); err != nil {
-		t.Fatal(err)
-	}
+	save(t, dir, reports)
 	shown := map[string]string{"text": reports[0].Text(true), "timeline": report.Timeline(f.Frames)}
 	for _, name := range []string{"report.html", "junit.xml", "summary.md"} {
 		data, err := os.ReadFile(filepath.Join(dir, name))

@@ -1,9 +1,7 @@
 package report
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 )
 
 // matrix returns a header, a row for each rule and each step left out, with a cell for each target, and the verdicts.
@@ -48,16 +46,16 @@ func omissions(reports []Report) (rows [][]string) {
 	return rows
 }
 
-// cell is a rule's status, "known" if it has only known findings, or "starved".
+// cell is a rule's status, "known" if it has only known findings, or "rarely checked".
 func (r *Report) cell(name string) string {
 	i := slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.Rule == name })
 	switch {
 	case i < 0:
 		return string(Skipped)
-	case r.Rules[i].Status == Broken && !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == name && f.Status == New }):
+	case r.Rules[i].Status == Broken && !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == name && (f.Status == New || f.Status == Undecided) }):
 		return string(Known)
 	case r.Rules[i].Starved:
-		return "starved"
+		return "rarely checked"
 	default:
 		return string(r.Rules[i].Status)
 	}
@@ -74,23 +72,4 @@ func Matrix(reports []Report) string {
 		}
 	}
 	return Table(rows)
-}
-
-// markdown is the matrix and the findings, for the summary of a CI job.
-func markdown(reports []Report) []byte {
-	var b strings.Builder
-	// Fenced text is never taken for markup. The fence is longer than any in the text.
-	fenced := func(text string) {
-		fence := "```"
-		for strings.Contains(text, fence) {
-			fence += "`"
-		}
-		fmt.Fprintf(&b, "%s\n%s%s\n\n", fence, text, fence)
-	}
-	b.WriteString("## Queue conformance\n\n")
-	fenced(Matrix(reports))
-	for _, r := range reports {
-		fenced(r.Text(false))
-	}
-	return []byte(b.String())
 }

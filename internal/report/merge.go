@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/queueconform/queueconform/internal/engine/check"
 )
 
 // Merge joins the shards of each target into one report.
@@ -35,6 +37,7 @@ func mergeTarget(shards []Report) (Report, error) {
 	r := Report{
 		Version: Version, Target: first.Target, Seed: first.Seed, Shard: Shard{Count: 1},
 		Findings: []Finding{}, Skipped: first.Skipped, Without: first.Without, ReplayFlags: first.ReplayFlags,
+		Conform: first.Conform, Started: first.Started,
 	}
 	present := map[int]bool{}
 	for _, shard := range shards {
@@ -44,11 +47,17 @@ func mergeTarget(shards []Report) (Report, error) {
 		case r.Scope != nil && shard.Scope != nil && !slices.Equal(r.Scope, shard.Scope):
 			return r, fmt.Errorf("shard %s ran with %q and another with %q, so they are not shards of one run",
 				shard.Shard, strings.Join(shard.Scope, " "), strings.Join(r.Scope, " "))
+		case shard.Conform != first.Conform:
+			return r, fmt.Errorf("shards %s and %s come from different releases of conform, whose seeds give different traces", first.Shard, shard.Shard)
 		case present[shard.Shard.Index]:
 			return r, fmt.Errorf("shard %s is given twice", shard.Shard)
 		}
 		present[shard.Shard.Index] = true
 		r.absorb(shard)
+	}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		f.Severity = cmp.Or(f.Severity, check.SeverityOf(f.ID)) // A stored report may have none.
 	}
 	Arrange(r.Findings)
 	r.Judge()
@@ -64,13 +73,16 @@ func mergeTarget(shards []Report) (Report, error) {
 
 func (r *Report) absorb(shard Report) {
 	if shard.Scope != nil {
-		r.Scope = shard.Scope
+		r.Scope, r.Base = shard.Scope, shard.Base
 	}
 	r.Traces += shard.Traces
 	r.Replayed += shard.Replayed
+	r.TracesAsked += shard.TracesAsked
+	r.BaseUndecided += shard.BaseUndecided
+	r.Notes = join(r.Notes, shard.Notes, func(note string) string { return note }, func(note, _ string) string { return note })
 	r.Steps += shard.Steps
 	r.EndedEarly += shard.EndedEarly
-	if shard.Reason != nothingChecked {
+	if !shard.derivedReason() {
 		r.Reason = cmp.Or(r.Reason, shard.Reason)
 	}
 	r.Findings = join(r.Findings, shard.Findings, Finding.identity, shorter)
@@ -91,11 +103,6 @@ func shorter(a, b Finding) Finding {
 	}
 	if b.Status == New {
 		a.Status = New
-	}
-	if a.Needs != nil && b.Needs != nil {
-		shared := *a.Needs
-		shared.Pattern = shared.Join(b.Needs.Pattern)
-		a.Needs = &shared
 	}
 	return a
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	_ "embed"
+	"fmt"
 	"html/template"
 	"slices"
 	"strings"
@@ -18,6 +19,7 @@ var pageTemplate string
 func page(reports []Report) ([]byte, error) {
 	funcs := template.FuncMap{
 		"matrix": matrix, "board": boardOf, "anchor": anchor, "plain": Plain, "plural": Plural, "abridged": abridged, "gap": gap,
+		"example": func(r *Report, f Finding) example { return example{r, f} },
 		// A gauge's name can then wrap.
 		"spaced": strings.NewReplacer(".", " ").Replace,
 	}
@@ -30,7 +32,13 @@ func page(reports []Report) ([]byte, error) {
 	return b.Bytes(), err
 }
 
-func anchor(target, name string) string { return FileName(target + "-" + name) }
+// example is one trace of a bug, with the report that says how to replay it.
+type example struct {
+	*Report
+	F Finding
+}
+
+func anchor(report, bug int) string { return fmt.Sprintf("bug-%d-%d", report, bug) }
 
 // board lays out a finding's frames: a row for each, and a column for each place and gauge that matters.
 type board struct {
@@ -60,7 +68,7 @@ func boardOf(f Finding) (b board) {
 	b.addGauges(f.Frames, func(gauge finding.Value) bool { return gauge.Wrong })
 	b.addGauges(f.Frames, func(gauge finding.Value) bool { return gauge.Real != "0" })
 	for i, frame := range f.Frames {
-		row := boardRow{Frame: frame, Breaks: i == len(f.Frames)-1, Readings: make([]finding.Value, len(b.Gauges))}
+		row := boardRow{Frame: frame, Breaks: i == len(f.Frames)-1 && f.BreaksAtAStep(), Readings: make([]finding.Value, len(b.Gauges))}
 		for _, place := range b.Places {
 			row.Chips = append(row.Chips, chipsIn(frame, place))
 		}

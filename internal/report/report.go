@@ -2,12 +2,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/marks"
+	"time"
 )
 
 // Version is the version of the JSON format. Fields may be added within it.
@@ -36,6 +34,8 @@ type Report struct {
 	Traces   int `json:"traces"`
 	Replayed int `json:"replayed"`
 	Steps    int `json:"steps"`
+	// TracesAsked is this shard's part of the traces that the run was asked for, or 0.
+	TracesAsked int `json:"tracesAsked,omitempty"`
 	// EndedEarly counts the traces that a finding cut short, be it new, known or of a skipped rule.
 	EndedEarly int       `json:"endedEarly,omitempty"`
 	Findings   []Finding `json:"findings"`
@@ -48,47 +48,14 @@ type Report struct {
 	Scope []string `json:"scope"`
 	// ReplayFlags are those that a replay of this run's traces needs.
 	ReplayFlags []string `json:"replayFlags,omitempty"`
-}
-
-// Status says whether a finding was expected.
-type Status string
-
-// The statuses of a finding.
-const (
-	New   Status = "new"
-	Known Status = "known"
-	Fixed Status = "fixed"
-)
-
-// Finding is one way in which the target breaks a rule.
-type Finding struct {
-	ID       string `json:"id"`
-	Rule     string `json:"rule"`
-	Status   Status `json:"status"`
-	Sentence string `json:"sentence"`
-	Message  string `json:"message"`
-	Details  string `json:"details,omitempty"`
-	// Plugin is the one that a finding of plugin/wake blames.
-	Plugin string `json:"plugin,omitempty"`
-	// Evidence holds files that show the fault without the suite, by their names. EvidenceDir is where they were saved.
-	Evidence    map[string]string `json:"evidence,omitempty"`
-	EvidenceDir string            `json:"evidenceDir,omitempty"`
-	// Reproduces says how often the trace fails, unless it is sequential and always does.
-	Reproduces string          `json:"reproduces,omitempty"`
-	Steps      int             `json:"steps"`
-	Trace      string          `json:"trace"`
-	File       string          `json:"file"`
-	Frames     []finding.Frame `json:"frames,omitempty"`
-	// Variant numbers the findings of one id from 2. The first has 0.
-	Variant int `json:"variant,omitempty"`
-	// Way is the same for the findings of two shards that are one. It is empty for those of known entries.
-	Way string `json:"way,omitempty"`
-	// Needs is what a sighting must have to be this fault, if the run could learn that.
-	Needs *marks.Needs `json:"needs,omitempty"`
-	// Trait is one under which the finding goes away.
-	Trait string `json:"trait,omitempty"`
-	// Note says how the finding stands to the known ones.
-	Note string `json:"note,omitempty"`
+	// Base is the target that this one was compared with. BaseUndecided counts the failures on whose own trace it had no answer.
+	Base          string `json:"base,omitempty"`
+	BaseUndecided int    `json:"baseUndecided,omitempty"`
+	// Notes are sentences about the run that change no verdict.
+	Notes []string `json:"notes,omitempty"`
+	// Conform is the release of the suite.
+	Conform string    `json:"conform,omitempty"`
+	Started time.Time `json:"started,omitzero"`
 }
 
 // RuleStatus is what became of a rule.
@@ -111,6 +78,8 @@ type Rule struct {
 	Checks int    `json:"checks"`
 	// Starved says that the rule held, but on few checks, while findings cut many traces short.
 	Starved bool `json:"starved,omitempty"`
+	// TooFew, if set, is the reason to give if the rule has too few checks for a verdict.
+	TooFew string `json:"tooFew,omitempty"`
 }
 
 // Skip is a stored trace that did not run.
@@ -120,7 +89,7 @@ type Skip struct {
 }
 
 // leftOut is the reason why a step of Without is skipped.
-const leftOut = "the run was told to leave it out"
+const leftOut = "left out with --without"
 
 // stepRow names a kind of step among the rules.
 func stepRow(step string) string { return "step " + step }
@@ -176,15 +145,25 @@ func (s *Shard) UnmarshalText(text []byte) error {
 	return nil
 }
 
-const nothingChecked = "no rule had anything to check"
+// The reasons that follow from the rest of a report. A merge works them out again.
+const (
+	nothingChecked = "the run ended before any rule about pods could be checked"
+	someUndecided  = "some failures may or may not be new bugs"
+)
+
+// derivedReason reports whether the reason follows from the findings and rules.
+func (r *Report) derivedReason() bool {
+	return r.Reason == nothingChecked || r.Reason == someUndecided ||
+		slices.ContainsFunc(r.Rules, func(rule Rule) bool { return rule.TooFew == r.Reason })
+}
 
 // Judge sets the status of each rule, and the verdict, from the rest of the report.
 func (r *Report) Judge() {
-	checked := false
+	checked, tooFew := false, ""
 	for i := range r.Rules {
 		rule := &r.Rules[i]
 		switch {
-		case slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == rule.Rule && f.Status != Fixed }):
+		case slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == rule.Rule && f.Status != Fixed && f.Status != BaseOnly }):
 			rule.Status, rule.Reason = Broken, ""
 		case rule.Checks > 0:
 			rule.Status, rule.Reason = Held, ""
@@ -195,19 +174,28 @@ func (r *Report) Judge() {
 		}
 		rule.Starved = rule.Status == Held && r.starves(*rule)
 		// Doing no harm is no evidence of conforming.
-		harmless := strings.HasPrefix(rule.Rule, "crash/") || strings.HasPrefix(rule.Rule, "object/")
+		harmless := familyOf(rule.Rule) == "crash" || familyOf(rule.Rule) == "object" || rule.Rule == "race/data"
 		checked = checked || rule.Checks > 0 && !harmless
+		if rule.Status != Skipped && 10*rule.Checks < r.Traces {
+			tooFew = cmp.Or(tooFew, rule.TooFew)
+		}
 	}
-	if r.Reason == nothingChecked {
+	if r.derivedReason() {
 		r.Reason = ""
 	}
-	switch {
-	case slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Status != Known }):
+	has := func(status Status) bool {
+		return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Status == status })
+	}
+	switch r.Verdict = Inconclusive; {
+	case has(New) || has(Fixed):
 		r.Verdict = Fail
 	case r.Reason != "":
-		r.Verdict = Inconclusive
+	case has(Undecided):
+		r.Reason = someUndecided
+	case tooFew != "":
+		r.Reason = tooFew
 	case !checked:
-		r.Verdict, r.Reason = Inconclusive, nothingChecked
+		r.Reason = nothingChecked
 	default:
 		r.Verdict = Pass
 	}

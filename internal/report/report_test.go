@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"encoding/xml"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,7 +26,15 @@ func shard(index, count int, findings ...report.Finding) report.Report {
 }
 
 func findingOf(status report.Status, steps int) report.Finding {
-	return report.Finding{ID: "r:x", Rule: "r", Status: status, Steps: steps}
+	return report.Finding{ID: "r:x", Rule: "r", Status: status, Severity: finding.High, Steps: steps}
+}
+
+// save writes the traces and the reports.
+func save(t *testing.T, dir string, reports []report.Report) {
+	t.Helper()
+	if err := errors.Join(report.NewFolder(dir, reports[0].Target, nil).Save(reports[0].Findings), report.Save(dir, reports)); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func TestMerge(t *testing.T) {
@@ -53,9 +62,36 @@ func TestMergeRefuses(t *testing.T) {
 }
 
 func TestNotCrashingIsNoPass(t *testing.T) {
-	r := report.Report{Rules: []report.Rule{{Rule: "crash/panic", Checks: 9}, {Rule: "order/pop"}}}
+	r := report.Report{Rules: []report.Rule{{Rule: "crash/panic", Checks: 9}, {Rule: "order/pop"}, {Rule: "race/data", Checks: 9}}}
 	if r.Judge(); r.Verdict != report.Inconclusive || r.Rules[1].Status != report.Unexercised {
 		t.Errorf("the verdict is %s, and order/pop is %s", r.Verdict, r.Rules[1].Status)
+	}
+}
+
+func TestTooFewChecksAreNoPassEvenOverShards(t *testing.T) {
+	const advice = "declare more"
+	withChecks := func(index, checks int) report.Report {
+		r := shard(index, 2)
+		r.Traces, r.Rules = 1000, []report.Rule{{Rule: "plugin/wake", Checks: checks, TooFew: advice}}
+		r.Judge()
+		return r
+	}
+	if r := withChecks(0, 4); r.Verdict != report.Inconclusive || r.Reason != advice {
+		t.Errorf("4 checks give %s", r.Headline())
+	}
+	for other, want := range map[int]report.Verdict{4: report.Inconclusive, 900: report.Pass} {
+		if merged, err := report.Merge([]report.Report{withChecks(0, 4), withChecks(1, other)}); err != nil || merged[0].Verdict != want {
+			t.Errorf("with %d more checks: %v, %v", other, merged, err)
+		}
+	}
+}
+
+func TestAShardsNewFindingIsNotMergedIntoAKnownOne(t *testing.T) {
+	shared, fresh := findingOf(report.Known, 1), findingOf(report.New, 9)
+	shared.KnownBy, fresh.Way = report.ByBase, "add"
+	merged, err := report.Merge([]report.Report{shard(0, 2, shared), shard(1, 2, fresh)})
+	if err != nil || len(merged[0].Findings) != 2 || merged[0].Verdict != report.Fail {
+		t.Error(merged, err)
 	}
 }
 
@@ -70,9 +106,7 @@ func TestATargetsWordsStayText(t *testing.T) {
 	}}
 	reports, dir := []report.Report{shard(0, 1, f)}, t.TempDir()
 	reports[0].Target = "../" + words
-	if err := report.Save(dir, reports); err != nil {
-		t.Fatal(err)
-	}
+	save(t, dir, reports)
 	read := func(name string) string {
 		data, err := os.ReadFile(filepath.Join(dir, name))
 		if err != nil {
@@ -91,6 +125,9 @@ func TestATargetsWordsStayText(t *testing.T) {
 	}
 	if text := reports[0].Text(true) + report.Timeline(f.Frames) + report.Matrix(reports); strings.Contains(text, "\x1b") {
 		t.Error("an escape reaches the terminal")
+	}
+	if summary := read("summary.md"); strings.Count(summary, "| ` new ` |") != 1 || strings.Contains(summary, "\x1b") {
+		t.Errorf("the summary is:\n%s", summary)
 	}
 	saved := reports[0].Findings[0].File
 	if tr, err := trace.ReadFile(saved); err != nil || tr.Len() != 1 || !strings.HasPrefix(saved, dir) {

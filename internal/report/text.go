@@ -8,6 +8,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/queueconform/queueconform/trace"
 )
 
 // Plain escapes control characters, so that a target's words cannot drive a terminal.
@@ -42,58 +44,75 @@ func Plural(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// TraitAdvice says what to do about the finding's trait.
-func (f Finding) TraitAdvice() string {
-	return "this goes away if the target declares " + f.Trait + "; do so only if the queue is meant to work that way"
+// needsAttention reports whether a bug is shown in full by default.
+func (b Bug) needsAttention() bool { return b.Status != Known && b.Status != BaseOnly }
+
+// Describe writes a bug's best trace as a bug report. Verbose adds its other traces.
+func (r *Report) Describe(bug Bug, verbose bool) string {
+	heading := fmt.Sprintf("%s %s (%s)\n", strings.ToUpper(bug.Standing()), bug.ID, Plural(bug.Steps, "step"))
+	if bug.Status == Fixed {
+		return Plain(heading + indent(bug.Message+": "+bug.File))
+	}
+	text := heading
+	if bug.Upstream != nil {
+		text += indent(strings.TrimSpace(fmt.Sprintf("%s (%s) %s", bug.Title(), bug.UpstreamState(), bug.UpstreamLink())))
+	}
+	text += indent("Rule: " + bug.Sentence + "\n" + r.body(bug.Finding))
+	if !verbose && len(bug.Others) > 0 {
+		return Plain(text + indent(bug.OthersNote()+"; --verbose shows all"))
+	}
+	for _, other := range bug.Others {
+		text += "\n" + indent(fmt.Sprintf("Also %s (%s)\n%s", other.ID, Plural(other.Steps, "step"), r.body(other)))
+	}
+	return Plain(text)
 }
 
-// Describe writes one finding as a bug report.
-func (r *Report) Describe(f Finding) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s %s (%s)\n", strings.ToUpper(string(f.Status)), f.Name(), Plural(f.Steps, "step"))
-	if f.Status == Fixed {
-		b.WriteString(indent(f.Message + ": " + f.File))
-		return Plain(b.String())
+// OthersNote says how many other traces there are. Without the catalogue, nothing says that they have one cause.
+func (b Bug) OthersNote() string {
+	if b.Bug != "" {
+		return Plural(len(b.Others), "other trace") + " of this bug"
 	}
-	body := []string{f.Sentence, "", markedTrace(f), "", f.Message}
-	if f.Details != "" {
-		body = append(body, strings.TrimSpace(f.Details))
-	}
-	if interleaving := f.Interleaving(); interleaving != "" {
-		body = append(body, "", interleaving)
-	}
-	body = append(body, "")
-	if f.Trait != "" {
-		body = append(body, "trait: "+f.TraitAdvice())
-	}
-	if f.Note != "" {
-		body = append(body, "note: "+f.Note)
-	}
-	if f.Reproduces != "" {
-		body = append(body, "reproduces: "+f.Reproduces)
-	}
-	if f.File != "" {
-		body = append(body, "saved:  "+f.File, "replay: "+r.ReplayCommand(f))
-		if f.EvidenceDir != "" {
-			body = append(body, "for kubectl: "+f.EvidenceDir)
+	return Plural(len(b.Others), "other trace") + " with this id, of this bug or another"
+}
+
+func (r *Report) body(f Finding) string {
+	lines := []string{"", markedTrace(f), "", f.Message}
+	add := func(label, text string) {
+		if text != "" {
+			lines = append(lines, label+text)
 		}
 	}
-	b.WriteString(indent(strings.Join(body, "\n")))
-	return Plain(b.String())
+	add("in ", f.Where)
+	if !strings.HasSuffix(f.Message, f.Details) {
+		add("", strings.TrimSpace(f.Details))
+	}
+	add("\n", f.Interleaving())
+	add("note: ", f.Note)
+	add("reproduces: ", f.Reproduces)
+	if f.File != "" {
+		add("replay: ", r.ReplayCommand(f))
+	}
+	if strings.HasSuffix(f.File, Unaccepted) {
+		add("to accept it as known, ", "take "+Unaccepted+" off the file's name")
+	}
+	add("for kubectl: ", f.EvidenceDir)
+	return strings.Join(lines, "\n")
 }
 
-// markedTrace shows the settings and steps, and points at the step that broke the rule.
+var defaultSettings = "set " + trace.DefaultSettings().String()
+
+// markedTrace shows the steps and what is unusual in the header, and points at the step that broke the rule.
 func markedTrace(f Finding) string {
 	var lines []string
 	for line := range strings.SplitSeq(abridged(f.Trace), "\n") {
-		if line != "" && line != "trace 1" && !strings.HasPrefix(line, "finding ") {
+		if line != "" && line != "trace 1" && line != defaultSettings && !strings.HasPrefix(line, "finding ") {
 			lines = append(lines, "  "+line)
 		}
 	}
-	if strings.HasPrefix(f.ID, "liveness/drain") {
-		lines = append(lines, "  # the final drain")
+	if f.InDrain {
+		lines = append(lines, drainOf(f)...)
 	}
-	if len(lines) > 0 && !strings.HasPrefix(f.ID, "crash/leak") {
+	if len(lines) > 0 && f.BreaksAtAStep() {
 		last := len(lines) - 1
 		for last > 0 && strings.HasPrefix(lines[last], "  turn ") {
 			last--
@@ -101,6 +120,25 @@ func markedTrace(f Finding) string {
 		lines[last] += "    <- breaks here"
 	}
 	return strings.Join(lines, "\n")
+}
+
+// BreaksAtAStep is false of a failure that shows only once the queue is closed, or that ended the process at an unknown step.
+func (f Finding) BreaksAtAStep() bool {
+	return !slices.Contains([]string{"crash/leak", "liveness/close", "race/data", "object/unchanged"}, f.Rule) && f.ID != "crash/panic:in-background"
+}
+
+// drainOf returns the steps that the suite took after those of the trace, as far as they matter.
+func drainOf(f Finding) (lines []string) {
+	if !f.BreaksAtAStep() {
+		return nil
+	}
+	lines = []string{"  # the final drain, in which the suite wakes and pops every pod"}
+	for _, frame := range f.Frames {
+		if frame.Drain {
+			lines = append(lines, "  "+strings.Join(frame.Steps, " ")+" (drain)")
+		}
+	}
+	return lines
 }
 
 // abridged leaves out the middle of a long trace.
@@ -122,7 +160,7 @@ var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 // ReplayCommand returns the command that replays a saved finding.
 func (r *Report) ReplayCommand(f Finding) string {
 	words := slices.Concat([]string{"conform", "replay", r.Target, f.File}, r.ReplayFlags)
-	if strings.HasPrefix(f.ID, "race/") || strings.Contains(f.Trace, "\nand ") || strings.Contains(f.Trace, "\nturn ") {
+	if f.Concurrent() {
 		words = append(words, "--race")
 	}
 	for i, word := range words {
@@ -133,128 +171,19 @@ func (r *Report) ReplayCommand(f Finding) string {
 	return strings.Join(words, " ")
 }
 
-// Text writes the findings and a summary. Known findings take one line each, unless it is verbose.
+// Text writes a table of the bugs, the best trace of each that needs attention, and a summary. Verbose shows every trace.
 func (r *Report) Text(verbose bool) string {
 	var b strings.Builder
-	for _, f := range r.Findings {
-		if f.Status != Known || verbose {
-			b.WriteString(r.Describe(f) + "\n")
-		} else {
-			b.WriteString(Plain(fmt.Sprintf("KNOWN %s: %s\n", f.Name(), f.Message)))
-			if f.Note != "" {
-				b.WriteString(Plain(indent("note: " + f.Note)))
-			}
+	bugs := r.Bugs()
+	if len(bugs) > 0 {
+		b.WriteString(Table(bugRows(bugs)) + "\n")
+	}
+	for _, bug := range bugs {
+		if verbose || bug.needsAttention() {
+			b.WriteString(r.Describe(bug, verbose) + "\n")
 		}
 	}
 	return b.String() + r.Summary(verbose)
-}
-
-// Summary gives the verdict, and says what was not checked and why.
-func (r *Report) Summary(verbose bool) string {
-	var b strings.Builder
-	var skips []Skip
-	var unexercised, starved []string
-	for _, rule := range r.Rules {
-		switch {
-		case rule.Status == Skipped:
-			skips = append(skips, Skip{rule.Rule, rule.Reason})
-		case rule.Starved:
-			starved = append(starved, fmt.Sprintf("%s (%s)", rule.Rule, Plural(rule.Checks, "check")))
-		// Only stored traces have expect lines, so a run without any has missed nothing.
-		case rule.Status == Unexercised && rule.Rule != "expect":
-			unexercised = append(unexercised, rule.Rule)
-		}
-	}
-	rulesSkipped := len(skips)
-	for _, step := range r.Without {
-		skips = append(skips, Skip{stepRow(step), leftOut})
-	}
-	for _, group := range byReason(skips) {
-		fmt.Fprintf(&b, "skipped %s: %s\n", strings.Join(group.names, ", "), group.reason)
-	}
-	for _, group := range byReason(r.Skipped) {
-		what := Plural(len(group.names), "stored trace")
-		if verbose || len(group.names) == 1 {
-			what = strings.Join(group.names, ", ")
-		}
-		fmt.Fprintf(&b, "skipped %s: %s\n", what, group.reason)
-	}
-	if len(unexercised) > 0 {
-		fmt.Fprintf(&b, "unexercised, since no trace met their condition: %s\n", strings.Join(unexercised, ", "))
-	}
-	if len(starved) > 0 {
-		fmt.Fprintf(&b, "nearly unchecked, while findings cut %d of %s short: %s\n",
-			r.EndedEarly, Plural(r.Traces+r.Replayed, "trace"), strings.Join(starved, ", "))
-	}
-	b.WriteString(r.Coverage.text(rulesSkipped, len(r.Rules), verbose))
-	b.WriteString(r.Headline() + "\n")
-	return Plain(b.String())
-}
-
-// Headline is the verdict in one line.
-func (r *Report) Headline() string {
-	parts := []string{fmt.Sprintf("%s: %s", r.Target, strings.ToUpper(string(r.Verdict)))}
-	if r.Reason != "" {
-		parts[0] += " (" + r.Reason + ")"
-	}
-	for _, status := range []Status{New, Known, Fixed} {
-		if n := len(slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Status != status })); n > 0 {
-			parts = append(parts, Plural(n, string(status)+" finding"))
-		}
-	}
-	parts = append(parts, Plural(r.Traces+r.Replayed, "trace"), Plural(r.Steps, "step"))
-	if r.Seed != 0 {
-		parts = append(parts, fmt.Sprint("seed ", r.Seed))
-	}
-	if r.Shard.Count > 1 {
-		parts = append(parts, "shard "+r.Shard.String())
-	}
-	return strings.Join(parts, ", ")
-}
-
-type reasonGroup struct {
-	reason string
-	names  []string
-}
-
-func byReason(skips []Skip) (groups []reasonGroup) {
-	for _, skip := range skips {
-		i := slices.IndexFunc(groups, func(g reasonGroup) bool { return g.reason == skip.Reason })
-		if i < 0 {
-			i, groups = len(groups), append(groups, reasonGroup{reason: skip.Reason})
-		}
-		groups[i].names = append(groups[i].names, skip.Trace)
-	}
-	return groups
-}
-
-// text says what was reached. What belongs to a skipped rule is out of reach, so it says how many those are.
-func (c Coverage) text(skipped, rules int, verbose bool) string {
-	var b strings.Builder
-	all := slices.Concat(c.Moves, c.Conditions)
-	if verbose {
-		for _, count := range all {
-			fmt.Fprintf(&b, "%10d  %s\n", count.Count, count.Name)
-		}
-	}
-	if missed := c.Unreached(); len(all) > 0 {
-		fmt.Fprintf(&b, "reached %d of %d moves and conditions", len(all)-len(missed), len(all))
-		if skipped > 0 {
-			fmt.Fprintf(&b, " in reach, with %d of %d rules skipped", skipped, rules)
-		}
-		switch {
-		case len(missed) == 0 || verbose:
-		case len(missed) <= 4:
-			b.WriteString("; never: " + strings.Join(missed, "; "))
-		default:
-			b.WriteString("; --verbose lists them")
-		}
-		b.WriteString("\n")
-	}
-	if c.Statements != nil {
-		fmt.Fprintf(&b, "covered %s\n", c.Statements)
-	}
-	return b.String()
 }
 
 // Table aligns rows of cells.

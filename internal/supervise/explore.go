@@ -3,11 +3,14 @@ package supervise
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/worker"
@@ -25,6 +28,12 @@ type Plan struct {
 	Note func(text string)
 }
 
+// Asked returns how many of the plan's traces fall to its shard.
+func (p Plan) Asked() int {
+	round := p.Shard.Count * generate.BlockSize
+	return p.Traces/round*generate.BlockSize + min(max(p.Traces%round-p.Shard.Index*generate.BlockSize, 0), generate.BlockSize)
+}
+
 const (
 	// sliceTime is how long a worker runs before it reports.
 	sliceTime = 200 * time.Millisecond
@@ -36,27 +45,27 @@ const (
 
 // Explore replays what is stored, and then runs generated traces. Its error is for [Target.Report].
 func (t *Target) Explore(ctx context.Context, plan Plan) error {
-	first := t.Client()
+	first := t.Workers()
 	defer first.Close()
-	if err := t.Session.Begin(ctx, first); err != nil {
+	if err := t.Session.Begin(ctx, first.Runner); err != nil {
 		return err
 	}
 	return t.generate(ctx, plan, first)
 }
 
-// generate runs the plan's jobs, the first of them on a client that is given.
-func (t *Target) generate(ctx context.Context, plan Plan, first *worker.Client) error {
+// generate runs the plan's jobs, the first of them on workers that are given.
+func (t *Target) generate(ctx context.Context, plan Plan, first Workers) error {
 	e := &exploration{Target: t, plan: plan, deadline: time.Now().Add(plan.Time)}
 	errs := make([]error, plan.Jobs)
 	var jobs sync.WaitGroup
 	for job := range plan.Jobs {
 		jobs.Go(func() {
-			client := first
+			w := first
 			if job > 0 {
-				client = t.Client()
-				defer client.Close()
+				w = t.Workers()
+				defer w.Close()
 			}
-			if errs[job] = e.work(ctx, client); errs[job] != nil {
+			if errs[job] = e.work(ctx, w); errs[job] != nil {
 				e.ended.Store(true)
 			}
 		})
@@ -90,7 +99,11 @@ func (e *exploration) lose(d time.Duration) error {
 }
 
 // work runs whole blocks. A block's traces depend only on the seed, its number and the pilot, whoever runs it.
-func (e *exploration) work(ctx context.Context, client *worker.Client) error {
+func (e *exploration) work(ctx context.Context, w Workers) error {
+	run := e.runSlice
+	if w.base != nil {
+		run = e.compareSlice
+	}
 	for !e.over(ctx) {
 		block := e.plan.Shard.Index + e.plan.Shard.Count*int(e.blocks.Add(1)-1)
 		slice := worker.Slice{Seed: e.plan.Seed, Block: block, To: generate.BlockSize, Scope: e.options.Scope, Time: sliceTime}
@@ -100,11 +113,12 @@ func (e *exploration) work(ctx context.Context, client *worker.Client) error {
 			}
 		}
 		var err error
-		if slice.Avoid, err = e.toAvoid(ctx, client, block); err != nil {
+		if slice.Avoid, err = e.toAvoid(ctx, w.target, block); err != nil {
 			return err
 		}
 		for slice.From < slice.To && !e.over(ctx) {
-			if slice.From, err = e.runSlice(ctx, client, slice); err != nil {
+			slice.Seen = e.Session.Settled()
+			if slice.From, err = run(ctx, w, slice); err != nil {
 				return err
 			}
 		}
@@ -112,13 +126,18 @@ func (e *exploration) work(ctx context.Context, client *worker.Client) error {
 	return nil
 }
 
-// runSlice runs as much of a slice as a worker does at one go, and returns the index at which to go on.
-func (e *exploration) runSlice(ctx context.Context, client *worker.Client, slice worker.Slice) (next int, err error) {
-	slice.Seen = e.Session.Settled()
+// runOptions has less patience once a hang is settled, since that hang will come again and again.
+func (e *exploration) runOptions(settled finding.Filter) driver.Options {
 	opts := e.Session.RunOptions()
-	if len(slice.Seen[check.Hang.ID("stuck")]) > 0 {
+	if slices.ContainsFunc(settled, func(p finding.Pattern) bool { return p.Covers(check.Hang.ID("stuck")) }) {
 		opts.Patience = briefPatience
 	}
+	return opts
+}
+
+// runSlice runs as much of a slice as a worker does at one go, and returns the index at which to go on.
+func (e *exploration) runSlice(ctx context.Context, w Workers, slice worker.Slice) (next int, err error) {
+	client, opts := w.target, e.runOptions(slice.Seen)
 	began, deaths := time.Now(), client.Deaths
 	result, next, err := client.Explore(slice, opts)
 	took := time.Since(began)

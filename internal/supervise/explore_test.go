@@ -17,7 +17,7 @@ func exploreLate(t *testing.T, test string) report.Report {
 	tgt := userPackage{tests: test}.mustOpen(t.Context(), t)
 	e := &exploration{Target: tgt, plan: planOf(60)}
 	e.lost.Store(int64(time.Hour))
-	client := tgt.Client()
+	client := tgt.Workers()
 	cause := e.work(t.Context(), client)
 	client.Close()
 	r, err := tgt.Report(cause)

@@ -17,6 +17,7 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/search/codec"
+	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/worker"
 )
@@ -27,8 +28,9 @@ const maxFruitless = 20
 // Fuzz runs Go's fuzzer until the plan's time ends. That fuzzer stops at a failure, so Fuzz
 // records the finding, makes it known, and starts it again. Its error is for [Target.Report].
 func (t *Target) Fuzz(ctx context.Context, plan Plan) (err error) {
-	client := t.Client()
-	defer client.Close()
+	w := t.Workers()
+	defer w.Close()
+	client := w.Runner
 	if err := t.Session.Begin(ctx, client); err != nil {
 		return err
 	}
@@ -54,7 +56,7 @@ func (t *Target) Fuzz(ctx context.Context, plan Plan) (err error) {
 			return errKeepsDying
 		}
 		plan.Note("the fuzzer cannot get past a known crash, so random traces take the rest of the time")
-		return t.generate(ctx, plan, client)
+		return t.generate(ctx, plan, w)
 	}
 	return cmp.Or(t.tallyInputs(ctx, client, filepath.Join(cache, t.test)), t.stopped(ctx))
 }
@@ -62,14 +64,14 @@ func (t *Target) Fuzz(ctx context.Context, plan Plan) (err error) {
 var execs = regexp.MustCompile(`execs: (\d+)`)
 
 // fuzzOnce runs the fuzzer until it stops, and records what it found.
-func (t *Target) fuzzOnce(ctx context.Context, client *worker.Client, plan Plan, cache string, deadline time.Time) (err error) {
-	order := &worker.FuzzOrder{Options: t.options, Seed: plan.Seed}
+func (t *Target) fuzzOnce(ctx context.Context, client session.Runner, plan Plan, cache string, deadline time.Time) (err error) {
+	order := &worker.FuzzOrder{Options: session.Options{Scope: t.options.Scope, NoCorpus: t.options.NoCorpus}, Passable: t.Session.Passable(), Seed: plan.Seed}
 	if order.Dir, err = os.MkdirTemp(t.scratch, "round"); err != nil {
 		return err
 	}
-	_, found := t.Session.Progress()
-	order.Options.Known, order.Options.Trusted = nil, nil
-	order.Options.KnownIDs = slices.Concat(t.Session.Accepted(), found)
+	if t.base != nil {
+		order.Base = t.base.crew.Command()
+	}
 	printed, failure := t.crew.Fuzz(order, "-test.run=^$", "-test.fuzz=^"+t.test+"$",
 		"-test.fuzzcachedir="+cache, "-test.fuzzminimizetime=0x",
 		"-test.fuzztime="+max(time.Until(deadline), time.Second).String(), fmt.Sprint("-test.parallel=", plan.Jobs))
@@ -90,7 +92,7 @@ func (t *Target) fuzzOnce(ctx context.Context, client *worker.Client, plan Plan,
 }
 
 // recordRound records what made the fuzzer fail, and reports whether any trace shows that.
-func (t *Target) recordRound(ctx context.Context, client *worker.Client, order *worker.FuzzOrder) (explained bool, err error) {
+func (t *Target) recordRound(ctx context.Context, client session.Runner, order *worker.FuzzOrder) (explained bool, err error) {
 	violations, last, err := order.Collect()
 	if err != nil {
 		return false, err
@@ -108,7 +110,7 @@ func (t *Target) recordRound(ctx context.Context, client *worker.Client, order *
 			return false, err
 		}
 		t.Session.Count(&result.Tally)
-		if err := t.Session.Record(ctx, client, result.Violations); err != nil {
+		if err := t.Session.Take(ctx, client, tr, result); err != nil {
 			return false, err
 		}
 		explained = explained || len(result.Violations) > 0
@@ -117,7 +119,7 @@ func (t *Target) recordRound(ctx context.Context, client *worker.Client, order *
 }
 
 // tallyInputs runs the inputs that the fuzzer kept, since its processes cannot report what they reached.
-func (t *Target) tallyInputs(ctx context.Context, client *worker.Client, dir string) error {
+func (t *Target) tallyInputs(ctx context.Context, client session.Runner, dir string) error {
 	paths, _ := filepath.Glob(filepath.Join(dir, "*"))
 	deadline := time.Now().Add(5 * time.Second)
 	for _, path := range paths {

@@ -15,7 +15,7 @@ import (
 func underFlags(test worker.Test, flags session.Options) (opts session.Options, notes []string) {
 	opts = flags
 	opts.KnownIDs = slices.Concat(flags.KnownIDs, test.Known)
-	opts.Trusted = test.Entries
+	opts.Known = slices.Concat(flags.Known, test.Entries)
 	opts.NoCorpus = flags.NoCorpus || test.NoCorpus
 	opts.Scope = overlay(test.Scope, flags.Scope)
 	leftOut := func(option, flag string) {

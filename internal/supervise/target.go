@@ -4,6 +4,7 @@ package supervise
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/build"
@@ -23,10 +24,13 @@ type Target struct {
 	Session *session.Session
 	// Notes tell the user which of the test's options a search goes without.
 	Notes []string
+	// KnownDirs are the folders of known findings that the test names.
+	KnownDirs []string
 
 	binary  build.Binary
 	options session.Options
 	crew    *worker.Crew
+	base    *Target
 	// test is the test or fuzz function that calls the library.
 	test    string
 	scratch string
@@ -44,7 +48,7 @@ func Open(ctx context.Context, spec build.Spec, binary build.Binary, built build
 	if err != nil {
 		return nil, err
 	}
-	t := &Target{Name: spec.Name, binary: binary, test: hello.Test.Name, scratch: built.Scratch, cover: built.Cover}
+	t := &Target{Name: spec.Name, KnownDirs: hello.Test.KnownDirs, binary: binary, test: hello.Test.Name, scratch: built.Scratch, cover: built.Cover}
 	t.crew = worker.NewCrew(ctx, command.With(only(t.test)), built.Cover)
 	if ambiguous {
 		t.Name += ":" + t.test
@@ -76,7 +80,7 @@ var errKeepsDying = errors.New("stopped early, since the target keeps crashing")
 // The error is one that the user should see beside the report, which holds whatever was found before it.
 func (t *Target) Report(cause error) (report.Report, error) {
 	r := t.Session.Report(t.Name)
-	err := t.crew.Err()
+	err := t.workerErr()
 	switch {
 	case errors.Is(cause, ErrInterrupted):
 		r.Reason = ErrInterrupted.Error()
@@ -101,6 +105,13 @@ func (t *Target) Report(cause error) (report.Report, error) {
 func (t *Target) stopped(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return ErrInterrupted
+	}
+	return t.workerErr()
+}
+
+func (t *Target) workerErr() error {
+	if t.base != nil && t.base.crew.Err() != nil {
+		return fmt.Errorf("the base: %w", t.base.crew.Err())
 	}
 	return t.crew.Err()
 }

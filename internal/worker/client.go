@@ -57,26 +57,15 @@ func (c *Client) Explore(slice Slice, opts driver.Options) (result finding.Resul
 	if err != nil || index < slice.From || index >= slice.To {
 		return result, 0, c.crew.fail(errors.New(death.describe("between two traces, a worker") + "\n" + noTraceToBlame))
 	}
-	t, err := c.recall(slice, index)
+	last := slice
+	last.From, last.To = index, index+1
+	written, err := c.Write(last)
 	if err != nil {
 		return result, 0, err
 	}
-	result, err = c.confirm(*death, t, opts)
+	result, err = c.confirm(*death, written[0], opts)
 	result.Tally.Traces += index - slice.From
 	return result, index + 1, err
-}
-
-// recall has a worker write a trace again. Only it can, since that takes the target's traits.
-func (c *Client) recall(slice Slice, index int) (trace.Trace, error) {
-	slice.From = index
-	rep, death, err := c.call(request{Slice: &slice, Recall: true}, sliceLimit)
-	if death != nil {
-		err = c.crew.fail(errors.New(death.describe("between two traces, a worker") + "\n" + noTraceToBlame))
-	}
-	if err != nil {
-		return trace.Trace{}, err
-	}
-	return *rep.Recalled, nil
 }
 
 const noTraceToBlame = "that is no finding; look for a cause outside the traces, such as state that outlives a queue"
@@ -151,6 +140,9 @@ func (c *Client) call(req request, limit time.Duration) (reply, *ending, error) 
 func (c *Client) accept(rep reply) (reply, *ending, error) {
 	printed := c.process.output.next()
 	rep.Result.Violations = nameRaces(rep.Result.Violations, printed)
+	if n := len(rep.Results); n > 0 {
+		rep.Results[n-1].Violations = nameRaces(rep.Results[n-1].Violations, printed)
+	}
 	if rep.Retiring {
 		c.Close()
 	}

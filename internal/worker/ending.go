@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -71,8 +72,8 @@ func (e ending) result(t trace.Trace) finding.Result {
 	crash := finding.Violation{
 		ID: check.Panic.ID("in-background"), Trace: t,
 		About: "the target", Want: "a clean run", Got: e.cause(), Details: lastWords(e.printed),
-		Where: place.Name(), Line: place.Position(),
+		Where: cmp.Or(place.Name(), finding.Nowhere), Line: cmp.Or(place.Position(), e.cause()),
 	}
 	// The detector may have reported the race that then killed the process.
-	return finding.Result{Violations: append(racesIn(e.printed, t), crash), Tally: finding.Tally{Traces: 1}}
+	return finding.Result{Violations: append(racesIn(e.printed, t), crash), Tally: finding.Tally{Traces: 1, EndedEarly: 1}, EndedAt: -1}
 }

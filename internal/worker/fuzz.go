@@ -21,8 +21,12 @@ const fuzzEnv = "QUEUECONFORM_FUZZ"
 // FuzzOrder is what a supervisor tells the processes of Go's fuzzer. They
 // answer through files, since the fuzzer owns their input and output.
 type FuzzOrder struct {
-	Options session.Options
-	Seed    uint64
+	// Options have no known findings. Passable holds all the failures at which the fuzzer does not stop.
+	Options  session.Options
+	Passable finding.Filter
+	Seed     uint64
+	// Base, if set, starts the workers of a base. The fuzzer does not stop at a failure that the base shares.
+	Base *Command
 	// Dir is a folder for those files. Home is the one that the test runs in, or empty for any.
 	Dir, Home string
 
@@ -37,7 +41,11 @@ func (c *Crew) Fuzz(order *FuzzOrder, args ...string) (printed string, err error
 	if err != nil {
 		return "", err
 	}
-	p, err := start(c.halted, c.command.With(args...), fuzzMode, fuzzEnv+"="+string(data))
+	path := order.Dir + ".order"
+	if err := os.WriteFile(path, data, 0o644); err != nil {
+		return "", err
+	}
+	p, err := start(c.halted, c.command.With(args...), fuzzMode, fuzzEnv+"="+path)
 	if err != nil {
 		return "", err
 	}
@@ -48,6 +56,20 @@ func (c *Crew) Fuzz(order *FuzzOrder, args ...string) (printed string, err error
 		err = errors.New(end.describe("the fuzzer"))
 	}
 	return end.printed, err
+}
+
+// Command returns what starts one of the crew's workers.
+func (c *Crew) Command() *Command { return &c.command }
+
+// Beside returns a runner for a process of the fuzzer: the target's own, paired with a worker of the base if there is one.
+// That worker ends with this process.
+func (o *FuzzOrder) Beside(target session.Runner) session.Runner {
+	if o.Base == nil {
+		return target
+	}
+	command := *o.Base
+	command.Env = append(command.Env, fuzzEnv+"=")
+	return session.Pair{Target: target, Base: NewCrew(context.Background(), command, false).Client()}
 }
 
 // TakeFuzzOrder returns this process's order, or nil if it has no supervisor.
@@ -63,11 +85,14 @@ func TakeFuzzOrder(f *testing.F) *FuzzOrder {
 
 // fuzzOrder is read before the test's own code runs, to bring the coordinator's children back home.
 var fuzzOrder = func() (order *FuzzOrder) {
-	data := os.Getenv(fuzzEnv)
-	if data == "" {
+	path := os.Getenv(fuzzEnv)
+	if path == "" {
 		return nil
 	}
-	err := json.Unmarshal([]byte(data), &order)
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &order)
+	}
 	if err == nil && order.Home != "" {
 		err = os.Chdir(order.Home)
 	}

@@ -43,17 +43,19 @@ func protocol() string {
 	for c := range condition.All() {
 		_, _ = fmt.Fprintln(h, c)
 	}
-	return fmt.Sprintf("3-%08x", h.Sum32())
+	return fmt.Sprintf("4-%08x", h.Sum32())
 }
 
 // Test is a test or fuzz function that calls the library, with the options that it gives.
 type Test struct {
 	Name string
 	// Known holds the ids of the findings that the test itself accepts, and Entries the files of more.
-	Known    []string
-	Entries  []session.File
-	Scope    profile.Scope
-	NoCorpus bool
+	Known   []string
+	Entries []session.File
+	// KnownDirs are the folders that those files are from.
+	KnownDirs []string
+	Scope     profile.Scope
+	NoCorpus  bool
 	// Out is empty unless the test chooses a folder.
 	Out string
 }
@@ -86,16 +88,17 @@ type Slice struct {
 	// Avoid holds what each of some faults needs, for the generator to steer around them.
 	Avoid []marks.Set
 	// The worker replies at the first violation that is not in Seen, or once Time has passed.
-	Seen marks.Filter
+	Seen finding.Filter
 	Time time.Duration
 }
 
-// request holds a Trace or a Slice.
+// request holds a Trace, a Slice or a Batch.
 type request struct {
 	Trace *trace.Trace
 	Slice *Slice
-	// Recall asks for the slice's first trace, and not to run it.
-	Recall  bool
+	Batch *Batch
+	// Write asks for the slice's traces, and not to run them.
+	Write   bool
 	Options driver.Options
 }
 
@@ -103,8 +106,9 @@ type reply struct {
 	// Result sums up a whole slice, and Next is the index at which that stopped.
 	Result finding.Result
 	Next   int
-	// Recalled is the trace that was asked for.
-	Recalled *trace.Trace
+	// Results are those of the first traces of a batch, and Written the traces that were asked for.
+	Results []finding.Result
+	Written []trace.Trace
 	// Retiring says that the worker exits after this reply.
 	Retiring bool
 	Error    string

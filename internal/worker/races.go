@@ -14,6 +14,8 @@ import (
 // RaceEnv makes the detector report a race every time that it happens, which shrinking needs.
 const RaceEnv = "GORACE=suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_sleep_ms=0"
 
+func isUnnamedRace(v finding.Violation) bool { return v.ID == check.RaceReported }
+
 // A worker goes on after a data race, and must still notice when its adapter fails the test.
 func init() {
 	if Wanted() {
@@ -23,7 +25,7 @@ func init() {
 
 // nameRaces replaces a worker's word that there was a race by one violation for each pair of places.
 func nameRaces(violations []finding.Violation, printed string) []finding.Violation {
-	i := slices.IndexFunc(violations, func(v finding.Violation) bool { return v.ID == check.RaceReported })
+	i := slices.IndexFunc(violations, isUnnamedRace)
 	if i < 0 {
 		return violations
 	}

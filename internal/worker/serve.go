@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/execute"
 	"github.com/queueconform/queueconform/internal/engine/finding"
@@ -78,8 +76,12 @@ type server struct {
 func (s *server) answer(req request) (rep reply) {
 	var err error
 	switch {
-	case req.Recall:
-		rep.Recalled = ptr.To(s.block.traceAt(s.driver.Profile, *req.Slice, req.Slice.From))
+	case req.Write:
+		for i := req.Slice.From; i < req.Slice.To; i++ {
+			rep.Written = append(rep.Written, s.block.traceAt(s.driver.Profile, *req.Slice, i))
+		}
+	case req.Batch != nil:
+		rep.Results, rep.Result, err = s.runAll(req.Batch, req.Options)
 	case req.Slice != nil:
 		rep.Result, rep.Next, err = s.explore(*req.Slice, req.Options)
 	default:
@@ -117,7 +119,7 @@ func (s *server) explore(slice Slice, opts driver.Options) (sum finding.Result, 
 		next++
 		sum.Tally.Add(&result.Tally)
 		sum.Abandoned = result.Abandoned
-		sum.Violations = slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return slice.Seen.Has(v.ID, v.Marks) })
+		sum.Violations = slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return slice.Seen.Has(&v) })
 		if len(sum.Violations) > 0 || sum.Abandoned || !time.Now().Before(deadline) {
 			break
 		}

@@ -22,7 +22,7 @@ var (
 		Symptoms: []string{"high", "low", "incoming-missed"},
 		Needs:    profile.EntryGauge,
 		Gauge:    entryGauge,
-		Unmarked: true,
+		ByMetric: true,
 	}
 	ProfileGauge = &Rule{
 		Name:     "gauge/profile",
@@ -37,7 +37,7 @@ var (
 		Symptoms: []string{"high", "low", "refusals"},
 		Needs:    profile.CallCounter,
 		Gauge:    ofAccounts(callCounter),
-		Unmarked: true,
+		ByMetric: true,
 	}
 	Summary = &Rule{
 		Name:     "gauge/summary",
@@ -92,6 +92,9 @@ func (p *Pass) countEntries() (inPool [count.Places]int, entered observation.Inc
 			continue
 		}
 		from := p.Before.Listing.Find(pod.Name).Place
+		if pod.Group != "" && p.mayReplaceMembersIn(pod.Place) {
+			from = pod.Place
+		}
 		if _, seen := moves[entryOf(pod)]; !seen || from == pod.Place || from.Parked() && pod.Place.Parked() {
 			moves[entryOf(pod)] = move{from, pod.Place}
 		}
@@ -101,6 +104,13 @@ func (p *Pass) countEntries() (inPool [count.Places]int, entered observation.Inc
 		entered.Count(m.from, m.to)
 	}
 	return inPool, entered
+}
+
+// mayReplaceMembersIn reports whether the step may have replaced every member of an entry, while the entry stayed in its pool.
+// That takes several writes at once, and a pod that has left the pool.
+func (p *Pass) mayReplaceMembersIn(pool trace.Place) bool {
+	left := func(m target.Member) bool { return m.Place == pool && p.After.Listing.Find(m.Name).Place != pool }
+	return (p.Step.Op == trace.CatchUp || p.Step.Op == trace.Relist) && slices.ContainsFunc(p.Before.Listing, left)
 }
 
 // fewEntries is as many as a generated trace has. A map of that size needs no allocation.

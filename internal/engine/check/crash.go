@@ -1,6 +1,8 @@
 package check
 
 import (
+	"cmp"
+
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/trace"
@@ -66,7 +68,7 @@ func (p *Pass) objectToCrash(symptom string, crash *observation.Crash) {
 	if crash != nil {
 		p.adopt(symptom, finding.Violation{
 			About: "the target", Want: "a clean run", Got: crash.What,
-			Where: crash.Where, Line: crash.Line, Details: crash.Stacks,
+			Where: cmp.Or(crash.Where, finding.Nowhere), Line: crash.Line, Details: crash.Stacks,
 		})
 	}
 }

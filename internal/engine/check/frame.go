@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/profile"
@@ -98,20 +96,13 @@ func (j *Judge) detailed(violations []finding.Violation, values func() []finding
 	return violations
 }
 
+// diff lists every value that is wrong.
 func diff(values []finding.Value) string {
-	want, got := map[string]string{}, map[string]string{}
+	var lines []string
 	for _, v := range values {
 		if v.Wrong {
-			want[v.Name], got[v.Name] = v.Model, v.Real
+			lines = append(lines, v.Name+": want "+v.Model+", got "+v.Real)
 		}
 	}
-	return diffText(cmp.Diff(want, got))
-}
-
-func diffText(text string) string {
-	if text == "" {
-		return ""
-	}
-	// go-cmp varies its spaces at random, and reports should not.
-	return "(-want +got)\n" + strings.ReplaceAll(text, "\u00a0", " ")
+	return strings.Join(lines, "\n")
 }

@@ -32,7 +32,7 @@ var (
 		State: func(p *Pass) {
 			for i := range p.Pods {
 				if pod := &p.Pods[i]; pod.Place == trace.Pending && p.Model.OpenGroup() != pod.Record.Root {
-					p.Report("stranded", "pod "+pod.Name, "in its group's entry", "pending")
+					p.ReportOf(pod.Name, "stranded", "pod "+pod.Name, "in its group's entry", "pending")
 				}
 			}
 		},

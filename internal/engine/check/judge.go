@@ -189,6 +189,9 @@ func (j *Judge) End(ending *observation.Ending) []finding.Violation {
 // Model returns the model, which says what applies next. Only the judge may move it.
 func (j *Judge) Model() reference.Model { return j.pass.Model }
 
+// Listing returns what the target last listed.
+func (j *Judge) Listing() observation.Listing { return j.pass.After.Listing }
+
 // Parted reports whether the model and the target have parted ways, so that no later step could be judged.
 func (j *Judge) Parted() bool { return j.pass.Parted }
 

@@ -75,9 +75,9 @@ var (
 				switch got := p.After.Published.Of(pod.Name); {
 				case pod.Place == trace.Bound || areJust(got, pod.Published):
 				case len(got) == 0:
-					p.Report("missing", "the published node of "+pod.Name, quoted(pod.Published), "[]")
+					p.ReportOf(pod.Name, "missing", "the published node of "+pod.Name, quoted(pod.Published), "[]")
 				default:
-					p.Report("stale", "the published node of "+pod.Name, quoted(pod.Published), fmt.Sprintf("%q", got))
+					p.ReportOf(pod.Name, "stale", "the published node of "+pod.Name, quoted(pod.Published), fmt.Sprintf("%q", got))
 				}
 			}
 		},
@@ -96,7 +96,7 @@ var (
 				}
 			}
 			for _, pod := range p.After.Unscheduled {
-				p.Report("unscheduled", "the PodScheduled condition of "+pod, "true", "not true")
+				p.ReportOf(pod, "unscheduled", "the PodScheduled condition of "+pod, "True", "False or Unknown")
 			}
 		},
 	}
@@ -112,9 +112,9 @@ var (
 			}
 			switch surely, possibly := p.Model.Fits(p.Step); {
 			case !reply.NoRoom && !possibly:
-				p.Report("taken", "pod "+p.Step.Pod, "no room on "+p.Step.Node, "assumed there")
+				p.ReportOf(p.Step.Pod, "taken", "pod "+p.Step.Pod, "no room on "+p.Step.Node, "assumed there")
 			case reply.NoRoom && surely:
-				p.Report("refused", "pod "+p.Step.Pod, "assumed on "+p.Step.Node, "no room")
+				p.ReportOf(p.Step.Pod, "refused", "pod "+p.Step.Pod, "assumed on "+p.Step.Node, "no room")
 			}
 		},
 	}
@@ -155,7 +155,7 @@ func areJust(nodes []string, node string) bool {
 }
 
 func (p *Pass) objectToNodes(symptom string, pod *model.Pod, nodes []string) {
-	p.Report(symptom, "the nodes reserved for "+pod.Name, quoted(pod.Nominated), fmt.Sprintf("%q", nodes))
+	p.ReportOf(pod.Name, symptom, "the nodes reserved for "+pod.Name, quoted(pod.Nominated), fmt.Sprintf("%q", nodes))
 }
 
 func quoted(node string) string {

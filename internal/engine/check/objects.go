@@ -1,6 +1,8 @@
 package check
 
 import (
+	"strings"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/queueconform/queueconform/internal/engine/finding"
@@ -21,7 +23,8 @@ var Unchanged = &Rule{
 		if change := end.Changed; change != nil {
 			p.adopt("changed", finding.Violation{
 				About: "pod " + change.Before.Name, Want: "the object as it was given", Got: "a changed one",
-				Details: diffText(cmp.Diff(change.Before, change.After)),
+				// go-cmp varies its spaces at random, and reports should not.
+				Details: "(-want +got)\n" + strings.ReplaceAll(cmp.Diff(change.Before, change.After), "\u00a0", " "),
 			})
 		}
 	},

@@ -34,5 +34,9 @@ var (
 func (p *Pass) objectToPop(pop Popped, fault model.PopFault, symptom string) {
 	if pop.Objection != nil && pop.Objection.Fault == fault {
 		p.Report(symptom, "pop", pop.Objection.Want, pop.Objection.Got)
+		v := &p.violations[len(p.violations)-1]
+		for _, popped := range pop.Versions {
+			v.Pods = append(v.Pods, popped.Name)
+		}
 	}
 }

@@ -42,6 +42,12 @@ func (p *Pass) Report(symptom, about, want, got string) {
 	p.violations = append(p.violations, finding.Violation{ID: p.rule.ID(symptom), About: about, Want: want, Got: got})
 }
 
+// ReportOf is Report for a failure that is about one pod.
+func (p *Pass) ReportOf(pod, symptom, about, want, got string) {
+	p.Report(symptom, about, want, got)
+	p.violations[len(p.violations)-1].Pods = []string{pod}
+}
+
 // Checked counts that the rule had something to say, where no condition of the model shows it.
 func (p *Pass) Checked(times int) { p.checks[p.rule.index] += times }
 

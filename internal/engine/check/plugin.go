@@ -16,6 +16,8 @@ var PluginWake = &Rule{
 	Name:     "plugin/wake",
 	Sentence: "Once the scheduler is at rest, no parked pod could be placed.",
 	Needs:    profile.Auditing,
+	TooFew: "the plugins refused too few pods to tell whether they wake them; " +
+		"declare the labels, annotations and resources that they read, with values that make them refuse a pod",
 	State: func(p *Pass) {
 		p.Checked(p.After.Audit.Examined)
 		if s := p.After.Audit.Stranded; s != nil {

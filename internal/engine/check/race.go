@@ -22,7 +22,7 @@ var (
 			switch noOrderAllowsPop := !e.Found && len(e.Objections) == 0; {
 			case len(e.Stale) > 0 && (!e.Stale[0].Popped || noOrderAllowsPop):
 				pod := e.Stale[0]
-				p.Report("update-lost", "pod "+pod.Pod, fmt.Sprint("version ", pod.Latest), fmt.Sprint("version ", pod.Held))
+				p.ReportOf(pod.Pod, "update-lost", "pod "+pod.Pod, fmt.Sprint("version ", pod.Latest), fmt.Sprint("version ", pod.Held))
 			case e.Found && len(e.Objections) > 0:
 				p.adopt("gauges", e.Objections[0])
 			case e.Found:

@@ -86,14 +86,14 @@ func lookup(p *Pass, pod *model.Pod, l *observation.Lookup) {
 	p.Checked(1)
 	switch latest := pod.Record.Generation; {
 	case !pod.Place.Queued() && l.Record != nil:
-		p.Report("ghost", "the record of "+pod.Name, "none", version(l.Record.Generation))
+		p.ReportOf(pod.Name, "ghost", "the record of "+pod.Name, "none", version(l.Record.Generation))
 	case !pod.Place.Queued():
 	case l.Record == nil:
-		p.Report("missing", "the record of "+pod.Name, version(latest), "none")
+		p.ReportOf(pod.Name, "missing", "the record of "+pod.Name, version(latest), "none")
 	case l.Record.Generation != latest:
-		p.Report("stale", "the record of "+pod.Name, version(latest), version(l.Record.Generation))
+		p.ReportOf(pod.Name, "stale", "the record of "+pod.Name, version(latest), version(l.Record.Generation))
 	case l.Nominee != nil && *l.Nominee != latest:
-		p.Report("stale-nominee", "the nominee "+pod.Name, version(latest), version(*l.Nominee))
+		p.ReportOf(pod.Name, "stale-nominee", "the nominee "+pod.Name, version(latest), version(*l.Nominee))
 	}
 }
 
@@ -108,9 +108,9 @@ func signature(p *Pass, pod *model.Pod, l *observation.Lookup) {
 	switch *got {
 	case l.Signature:
 	case "":
-		p.Report("missing", "the signature of "+pod.Name, strconv.Quote(l.Signature), "none")
+		p.ReportOf(pod.Name, "missing", "the signature of "+pod.Name, strconv.Quote(l.Signature), "none")
 	default:
-		p.Report("stale", "the signature of "+pod.Name, strconv.Quote(l.Signature), strconv.Quote(*got))
+		p.ReportOf(pod.Name, "stale", "the signature of "+pod.Name, strconv.Quote(l.Signature), strconv.Quote(*got))
 	}
 }
 
@@ -120,17 +120,17 @@ type firstActives map[types.UID]time.Time
 func (seen firstActives) check(p *Pass, pod *model.Pod, l *observation.Lookup) {
 	p.Checked(1)
 	if want := pod.Record.Attempts; l.Record.Attempts != want {
-		p.Report("attempts", "the attempts of "+pod.Name, strconv.Itoa(want), strconv.Itoa(l.Record.Attempts))
+		p.ReportOf(pod.Name, "attempts", "the attempts of "+pod.Name, strconv.Itoa(want), strconv.Itoa(l.Record.Attempts))
 	}
 	was, now := seen[l.UID], l.Record.FirstActive
 	seen[l.UID] = now
 	switch wasActive := pod.Place == trace.Active || pod.Record.Attempts > 0; {
 	case wasActive && now.IsZero():
-		p.Report("never-active", "when "+pod.Name+" first was active", "a time", "none")
+		p.ReportOf(pod.Name, "never-active", "when "+pod.Name+" first was active", "a time", "none")
 	case !wasActive && pod.Group == "" && !now.IsZero(): // A member may have been in an entry that was.
-		p.Report("active-too-soon", "when "+pod.Name+" first was active", "none", "a time")
+		p.ReportOf(pod.Name, "active-too-soon", "when "+pod.Name+" first was active", "none", "a time")
 	case !was.IsZero() && !now.Equal(was):
-		p.Report("first-active-moved", "when "+pod.Name+" first was active", "the same as before", now.Sub(was).String()+" later")
+		p.ReportOf(pod.Name, "first-active-moved", "when "+pod.Name+" first was active", "the same as before", now.Sub(was).String()+" later")
 	}
 }
 
@@ -143,9 +143,9 @@ func flushed(p *Pass, pod *model.Pod, l *observation.Lookup) {
 	p.Checked(1)
 	switch record := p.Model.Pod(pod.Name).Record; {
 	case *got && !record.MayBeFlushed:
-		p.Report("stray", "what woke "+pod.Name, "not the timeout", "the timeout")
+		p.ReportOf(pod.Name, "stray", "what woke "+pod.Name, "not the timeout", "the timeout")
 	case !*got && record.MustBeFlushed:
-		p.Report("missing", "what woke "+pod.Name, "the timeout", "not the timeout")
+		p.ReportOf(pod.Name, "missing", "what woke "+pod.Name, "the timeout", "not the timeout")
 	}
 }
 

@@ -56,8 +56,10 @@ type Rule struct {
 	Harmless bool
 	// OmitsDrain leaves the final drain out of a finding's trace.
 	OmitsDrain bool
-	// Unmarked says that a metric's id is all that tells its faults apart, since it shows them on any occasion.
-	Unmarked bool
+	// TooFew, if set, makes a run inconclusive that has checked the rule less than once in ten traces. It says what to do.
+	TooFew string
+	// ByMetric says that a failure shows some steps after its cause. So the metric's name tells bugs apart, and the last step does not.
+	ByMetric bool
 
 	index int
 }
@@ -107,6 +109,9 @@ func (r *Rule) Within(invariants bool) (needs profile.Capability, checked bool) 
 	}
 	return r.Needs, r.Invariant || !invariants
 }
+
+// Located reports whether the rule's failures are told apart by the function in which they happened, and not by their traces.
+func (r *Rule) Located() bool { return r == Panic || r == Hang || r == Leak || r == DataRace }
 
 // EndsTrace reports whether a violation keeps the rest of its trace from being judged.
 func EndsTrace(v finding.Violation) bool { return !v.Misread && !Of(v.ID).Harmless }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -181,10 +182,10 @@ func (s *Sighting) timed() bool { return s.Op == trace.Advance || s.Want.Overdue
 func (p *Pass) objectTo(s *Sighting, symptom string) {
 	want, got := wanted(s.Want.Places), placesOf(s.entries)
 	if want == got {
-		want += detail(s.Want.Node, strings.Join(s.Want.Blame.Names(), " or "))
+		want += detail(s.Want.Node, cmp.Or(strings.Join(s.Want.Blame.Names(), " or "), "another plugin"))
 		got += detail(s.Got.Node, s.Got.Gate)
 	}
-	p.Report(symptom, "pod "+s.Want.Name, want, got)
+	p.ReportOf(s.Want.Name, symptom, "pod "+s.Want.Name, want, got)
 }
 
 // wanted spells the places that a pod may be in.
@@ -210,5 +211,5 @@ func detail(node, gate string) string {
 	if node != "" {
 		return " on " + node
 	}
-	return " by " + gate
+	return " by " + cmp.Or(gate, "no plugin")
 }

@@ -49,7 +49,7 @@ func (s *Sighting) missedTimeout() bool { return s.stayed() && s.timed() && s.Go
 // objectToTiming objects to a pod's place, and gives the times that call for another.
 func (p *Pass) objectToTiming(s *Sighting, symptom, times string) {
 	want := fmt.Sprintf("%s (%s; it is now %s)", wanted(s.Want.Places), times, spell(p.Model.Now()))
-	p.Report(symptom, "pod "+s.Want.Name, want, placesOf(s.entries))
+	p.ReportOf(s.Want.Name, symptom, "pod "+s.Want.Name, want, placesOf(s.entries))
 }
 
 // backoffEnd says when the backoff of a pod that should be out of it ended.

@@ -110,7 +110,7 @@ func (d *Driver) blameSequence(t *testing.T, r *run, result *finding.Result) err
 	ofBatch := slices.IndexFunc(result.Violations, func(v finding.Violation) bool {
 		return check.Of(v.ID) == check.Outcome || check.Of(v.ID) == check.Error
 	})
-	if ofBatch < 0 || r.opts.Settled.Has(result.Violations[ofBatch].ID, result.Violations[ofBatch].Marks) {
+	if ofBatch < 0 || r.opts.Settled.Has(&result.Violations[ofBatch]) {
 		return nil
 	}
 	prefix, steps := r.unexplained.serial(result.Idle)
@@ -126,7 +126,9 @@ func (d *Driver) blameSequence(t *testing.T, r *run, result *finding.Result) err
 		serial := r.trace
 		serial.Steps = slices.Concat(prefix, order)
 		for range tries {
-			again := d.newRun(serial, r.opts)
+			opts := r.opts
+			opts.Expected = nil // They are of another trace.
+			again := d.newRun(serial, opts)
 			again.record.from = len(prefix) + 1
 			found, err := again.supervise(t, again.playSteps)
 			if err != nil {

@@ -15,6 +15,7 @@ package driver
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -38,12 +39,15 @@ type Options struct {
 	Scheduler string
 	// Invariants holds the trace only to what any sound queue does.
 	Invariants bool
-	// Suppose, if set, is a trait to judge the target as if it had declared.
-	Suppose string
 	// Without names the kinds of step that the drain must not take.
 	Without profile.Without
 	// Settled are the findings of which the run wants no more, and which so are not looked into.
-	Settled marks.Filter `json:"-"`
+	Settled finding.Filter `json:"-"`
+	// Compare asks for the digest of every failure. Expected holds those of a base on the same trace.
+	Compare  bool
+	Expected []finding.Digest
+	// Unmarked spares the marks, for a run of which only the digests are wanted.
+	Unmarked bool
 	// Hasty leaves a batch's finding as it is. Trying each order of its steps, in case one alone is to blame, can cost a hundred runs.
 	Hasty bool
 	// Detail asks for frames and diffs, which cost more than the run itself.
@@ -89,19 +93,13 @@ func (d *Driver) Run(t *testing.T, tr trace.Trace, opts Options) (finding.Result
 		return finding.Result{Skipped: lack}, nil
 	}
 	tr.Features, tr.Finding = features, ""
-	if opts.Suppose != "" {
-		supposed, ok := d.Profile.Supposing(opts.Suppose)
-		if !ok {
-			return finding.Result{Skipped: "the adapter cannot declare " + opts.Suppose}, nil
-		}
-		d = &Driver{target: d.target, Profile: supposed}
-	}
 	r := d.newRun(tr, opts)
 	if r.invariants && !profile.PolicyFree.Has(kinds.TraceNeeds(tr)) {
 		return finding.Result{Skipped: profile.BeyondInvariants}, nil
 	}
 	result, err := r.supervise(t, func() {
 		r.playSteps()
+		r.draining.Store(!r.over() && !d.Profile.Capabilities.Has(profile.Auditing))
 		switch {
 		case d.Profile.Capabilities.Has(profile.Auditing): // Each step ends at rest.
 		case r.invariants:
@@ -121,16 +119,35 @@ func (d *Driver) Run(t *testing.T, tr trace.Trace, opts Options) (finding.Result
 func (r *run) mark(result *finding.Result) {
 	for i := range result.Violations {
 		v := &result.Violations[i]
-		message := v.About + " " + v.Want + " " + v.Got
-		switch {
-		case r.Profile.Capabilities.Has(profile.Auditing) || check.Of(v.ID).Unmarked: // The id names the cause.
-		case !result.Abandoned && len(r.listings) >= len(v.Trace.Steps): // A run that was abandoned may still be writing them.
-			v.Marks = marks.OfListed(v.Trace, r.listings, result.Idle, message)
-		default:
-			v.Marks = marks.Of(v.Trace, r.Profile.Traits, message)
+		if !r.opts.Unmarked {
+			v.Marks = r.marksOf(v, result)
 		}
 		if check.EndsTrace(*v) || r.judge.Parted() {
-			result.Tally.EndedEarly = 1
+			result.Tally.EndedEarly, result.EndedAt = 1, max(result.EndedAt, v.Step)
 		}
 	}
+}
+
+func (r *run) marksOf(v *finding.Violation, result *finding.Result) (all marks.Set) {
+	rule := check.Of(v.ID)
+	switch {
+	case rule.Located():
+		return nil
+	case r.Profile.Capabilities.Has(profile.Auditing):
+		all = marks.OfSteps(v.Trace, result.Idle)
+	case !result.Abandoned && r.history.Covers(v.Trace): // A run that was abandoned may still be writing it.
+		all = r.history.Of(v.Trace, result.Idle, v.Pods)
+	default:
+		all = marks.Of(v.Trace, r.Profile.Traits, v.Pods)
+	}
+	if v.Misread {
+		all = marks.NewSet(append(all, marks.WrongReading))
+	}
+	if rule.ByMetric {
+		return marks.NewSet(append(all.Anytime(), "metric="+strings.ReplaceAll(v.About, " ", "-")))
+	}
+	if v.InDrain {
+		return all.Anytime()
+	}
+	return all
 }

@@ -14,6 +14,9 @@ import (
 type record struct {
 	finding.Result
 	trace trace.Trace
+	// compare and expected are the run's options of those names.
+	compare  bool
+	expected []finding.Digest
 	// taken counts the steps so far: those of the trace, and then those of the drain. The last are current.
 	taken          int
 	drain, current []trace.Step
@@ -29,10 +32,6 @@ type record struct {
 	broke []string
 	// unmet is the first claim of an expect line that did not hold. It is a violation only if no rule fires.
 	unmet *finding.Violation
-}
-
-func newRecord(t trace.Trace) *record {
-	return &record{trace: t}
 }
 
 func (r *record) begin(steps []trace.Step) {
@@ -76,13 +75,27 @@ func (r *record) tookTurns(turns []interleave.Turn, seeded bool) {
 }
 
 // add keeps the first violation of each id and place, with the trace so far and what the target logged meanwhile.
+// A failure that the base has too does not hide a later failure that the base lacks.
 func (r *record) add(violations []finding.Violation, logged []string) {
 	for _, v := range violations {
-		if r.taken < r.from || slices.ContainsFunc(r.Violations, func(kept finding.Violation) bool { return kept.ID == v.ID && kept.Where == v.Where }) {
+		if r.taken < r.from {
+			continue
+		}
+		v.Step = min(r.taken, len(r.trace.Steps)+1)
+		if r.compare {
+			digest := v.Digest()
+			if r.Digests = append(r.Digests, digest); slices.Contains(r.expected, digest) {
+				v.OnBase = finding.Shared
+			}
+		}
+		if slices.ContainsFunc(r.Violations, func(kept finding.Violation) bool {
+			return kept.ID == v.ID && kept.Where == v.Where && kept.OnBase == v.OnBase
+		}) {
 			continue
 		}
 		rule := check.Of(v.ID)
-		v.Trace = r.traceFor(rule)
+		v.InDrain = r.draining() && (r.omitsDrain || rule.OmitsDrain)
+		v.Trace = r.traceSoFar(v.InDrain)
 		for _, line := range logged {
 			v.Details += "the target logged: " + line + "\n"
 		}
@@ -97,11 +110,10 @@ func (r *record) add(violations []finding.Violation, logged []string) {
 	}
 }
 
-// traceFor returns the trace up to the current step. Before the first, only the whole of it is a trace.
-func (r *record) traceFor(rule *check.Rule) trace.Trace {
+// traceSoFar returns the trace up to the current step. Before the first, only the whole of it is a trace.
+func (r *record) traceSoFar(omitDrain bool) trace.Trace {
 	t := r.trace
-	omitted := r.draining() && (r.omitsDrain || rule.OmitsDrain)
-	if r.taken > 0 && !omitted {
+	if r.taken > 0 && !omitDrain {
 		t.Steps = r.first(r.taken)
 	}
 	return t

@@ -9,7 +9,7 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/ledger"
-	"github.com/queueconform/queueconform/internal/engine/observation"
+	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/reference"
 	"github.com/queueconform/queueconform/model"
@@ -28,15 +28,18 @@ type run struct {
 	record     *record
 	// begun counts the trace's steps that have been started. It can be read while the target hangs.
 	begun atomic.Int64
-	// listings holds the listing after each step, if no model can say where the pods are.
-	listings []observation.Listing
+	// draining says the same of the final drain.
+	draining atomic.Bool
+	// history is empty unless the target has a listing.
+	history marks.History
 	// unexplained is the batch that ended the trace, if one did.
 	unexplained *batch
 }
 
 func (d *Driver) newRun(t trace.Trace, opts Options) *run {
 	p := d.Profile
-	r := &run{Driver: d, trace: t, opts: opts, invariants: opts.Invariants || p.Disturbed(t), record: newRecord(t)}
+	r := &run{Driver: d, trace: t, opts: opts, invariants: opts.Invariants || p.Disturbed(t)}
+	r.record = &record{trace: t, compare: opts.Compare, expected: opts.Expected}
 	var m reference.Model
 	if r.invariants {
 		// A target that is held to the contract elsewhere has said whether it holds keys.
@@ -63,6 +66,9 @@ func (r *run) supervise(t *testing.T, script func()) (finding.Result, error) {
 		// The script lives on, and its judge and record with it.
 		stuck := r.newRun(r.trace, r.opts)
 		stuck.record.begin(r.trace.Steps[:r.begun.Load()])
+		if r.draining.Load() {
+			stuck.record.taken++
+		}
 		r = stuck
 	}
 	r.record.add(r.judge.End(&ending), nil)
@@ -97,6 +103,7 @@ func (r *run) over() bool { return r.judge.Parted() || r.executor.Over() }
 // take runs one step, or several at once, and records what the rules make of it.
 func (r *run) take(steps []trace.Step) {
 	r.record.begin(steps)
+	r.history.Before(r.judge.Model(), steps)
 	var violations []finding.Violation
 	switch step, m := steps[0], r.judge.Model(); {
 	case step.Op == trace.Expect:
@@ -109,10 +116,8 @@ func (r *run) take(steps []trace.Step) {
 		r.record.idle(0)
 		violations = r.judge.AtRest(step, r.executor.Wait(model.Tick))
 	}
-	if r.invariants && r.Profile.Capabilities.Has(profile.Listing) {
-		for range steps {
-			r.listings = append(r.listings, r.ledger().Listing())
-		}
+	if r.Profile.Capabilities.Has(profile.Listing) {
+		r.history.After(len(steps), r.judge.Listing())
 	}
 	r.judge.CountConditions()
 	r.record.add(violations, r.executor.Logged())

@@ -3,6 +3,7 @@ package execute
 import (
 	"fmt"
 	"runtime/debug"
+	"strings"
 
 	"github.com/queueconform/queueconform/internal/engine/observation"
 	"github.com/queueconform/queueconform/internal/engine/stacks"
@@ -21,5 +22,14 @@ func describePanic(value any) *observation.Crash {
 		stack = r.CrashStack()
 	}
 	place := stacks.PlaceOfPanic(stack)
-	return &observation.Crash{What: fmt.Sprint("panic: ", value), Where: place.Name(), Line: place.Position(), Stacks: stack}
+	return &observation.Crash{What: fmt.Sprint("panic: ", value), Where: place.Name(), Line: place.Position(), Stacks: targetsPart(stack)}
+}
+
+// targetsPart cuts from a stack the suite's own calls, which come before and after those of the target.
+func targetsPart(stack string) string {
+	if _, rest, ok := strings.Cut(stack, "\npanic("); ok {
+		stack = "panic(" + rest
+	}
+	stack, _, _ = strings.Cut(stack, "\n"+stacks.Suite+"/internal/engine/")
+	return stack
 }

@@ -130,7 +130,7 @@ func TestResolveExplainsWhatATargetLacks(t *testing.T) {
 		"do resink q2":        `did you mean "resync"`,
 		"do resync q3":        `takes resync q1|q2, not "resync q3"`,
 		"update a priority=1": "MutablePriority",
-		"activate a":          "no target.Activator",
+		"activate a":          "target.Activator",
 	} {
 		tr, err := trace.Parse("test", []byte(text))
 		if _, lack := kinds.Resolve(stepper, tr, nil); err != nil || !strings.Contains(lack, want) || want == "" && lack != "" {

@@ -36,17 +36,6 @@ func (l *Ledger) woken(p *pod) bool {
 	return l.strict && slices.Contains(l.seen.Woken, p.name) && l.owes(p) && !l.excused(p) && p.gates.Closed() == 0
 }
 
-// Listing returns the one that was last read.
-func (l *Ledger) Listing() observation.Listing { return l.seen.Listing }
-
-// MayBeParked reports whether the queue last listed a pod as parked or, with no listing, counted any pod as parked.
-func (l *Ledger) MayBeParked(name string) bool {
-	if l.listed {
-		return slices.ContainsFunc(l.seen.Listing.Of(name), func(m target.Member) bool { return !awake.Has(m.Place) })
-	}
-	return slices.ContainsFunc(l.seen.Pending, func(r target.Reading) bool { return !awake.Has(r.Pool) && r.Value > 0 })
-}
-
 // Strict reports whether the queue may hold a pod only once.
 func (l *Ledger) Strict() bool { return l.strict }
 
@@ -179,3 +168,11 @@ func (*Ledger) Lagging() bool { return false }
 
 // Count counts nothing.
 func (*Ledger) Count(*condition.Counts) {}
+
+// MayBeParked reports whether the queue last listed a pod as parked or, with no listing, counted any pod as parked.
+func (l *Ledger) MayBeParked(name string) bool {
+	if l.listed {
+		return slices.ContainsFunc(l.seen.Listing.Of(name), func(m target.Member) bool { return !awake.Has(m.Place) })
+	}
+	return slices.ContainsFunc(l.seen.Pending, func(r target.Reading) bool { return !awake.Has(r.Pool) && r.Value > 0 })
+}

@@ -1,21 +1,21 @@
-// Package marks says what a failing trace is made of, so that two faults with one id can be told apart.
-//
-// A mark is a word:
+// Package marks describes a failing trace in words, so that two bugs with one id can be told apart.
 //
 //	fail                  a kind of step was taken
 //	fail:error            with this option
-//	delete@gated          while the pod was in this place
+//	do:pod:repels         one of the target's own steps was taken, with this option
+//	do:pod:repels=x       and this value
+//	delete@gated          a step was taken while the pod was in this place
 //	active>in-flight      the pod made this move
 //	@gated                the pod came to this place
 //	last:delete@gated     the same, of the step that broke the rule
 //	GenericWorkload=true  a feature gate had this value
 //
-// The pod is the one that the violation is about. What a fault needs is the
-// marks that all its sightings share. Users store those, so the words must stay.
+// The pod is the one that the failure is about. The catalogue of upstream bugs is written in these words.
 package marks
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,24 +27,35 @@ import (
 // last starts the marks of the step that broke the rule.
 const last = "last:"
 
+// WrongReading marks a failure in which only a metric or a record is wrong, and the trace goes on.
+const WrongReading = "wrong=reading"
+
+// longest is the length past which a trace is not described step by step.
+const longest = 2000
+
 // Mark is a word, and the pod that it is about, if it is about one.
 type Mark struct{ Word, Pod string }
 
-// Of returns the marks of a trace that ends in a violation. Message is its text, in which pods may be named.
-func Of(t trace.Trace, traits model.Traits, message string) Set {
+// Of returns the marks of a trace that ends in a failure about some pods. If the failure
+// names no pod, as for a gauge, the pods are those that the last step names or pops, or else all.
+func Of(t trace.Trace, traits model.Traits, pods []string) Set {
 	m := reference.New(t, traits)
-	return gather(t, message, func(i int) (marks []Mark, idle bool) {
+	return gather(t, pods, func(i int) (marks []Mark, idle bool) {
 		idle = !m.Applies(t.Steps[i])
 		return Play(m, t.Steps[i]), idle
 	})
 }
 
-// gather asks for the marks of each step in turn. A trace far longer than any
-// that is generated has none, which spares it a second run of the model.
-func gather(t trace.Trace, message string, ofStep func(i int) (marks []Mark, idle bool)) Set {
-	const longest = 2000
+// OfSteps is [Of] for a target that has no queue model, and so no places.
+func OfSteps(t trace.Trace, idle []int) Set {
+	return gather(t, nil, func(i int) ([]Mark, bool) { return ofStep(t.Steps[i], t.Steps[i].Op), slices.Contains(idle, i) })
+}
+
+// gather asks for the marks of each step in turn. A trace far longer than any that is
+// generated is described by its length alone, which spares it a second run of the model.
+func gather(t trace.Trace, pods []string, ofStep func(i int) (marks []Mark, idle bool)) Set {
 	if len(t.Steps) > longest {
-		return nil
+		return Set{fmt.Sprint("steps=", len(t.Steps))}
 	}
 	final := max(len(t.Steps)-1, 0)
 	for final > 0 && t.Steps[final].Concurrent {
@@ -52,12 +63,13 @@ func gather(t trace.Trace, message string, ofStep func(i int) (marks []Mark, idl
 	}
 	seen := map[Mark]bool{}
 	var closing []Mark
+	var watch lagWatcher
 	for i := range t.Steps {
 		marks, idle := ofStep(i)
 		if i < final && idle {
 			continue
 		}
-		for _, mark := range marks {
+		for _, mark := range append(marks, watch.see(t.Steps[i])...) {
 			seen[mark] = true
 			if i >= final {
 				closing = append(closing, mark)
@@ -65,8 +77,10 @@ func gather(t trace.Trace, message string, ofStep func(i int) (marks []Mark, idl
 			}
 		}
 	}
+	if len(pods) == 0 {
+		pods = subjects(t.Steps[final:], closing)
+	}
 	var words []string
-	pods := subjects(t, t.Steps[final:], message, closing)
 	for mark := range seen {
 		if mark.Pod == "" || len(pods) == 0 || slices.Contains(pods, mark.Pod) {
 			words = append(words, mark.Word)
@@ -78,15 +92,30 @@ func gather(t trace.Trace, message string, ofStep func(i int) (marks []Mark, idl
 // ofHeader returns the marks of a trace's feature gates, settings and names.
 func ofHeader(t trace.Trace) (words []string) {
 	for feature, on := range t.Features {
-		words = append(words, fmt.Sprintf("%s=%t", feature, on))
+		words = append(words, ofFeature(feature, on))
 	}
 	if hasNamesakes(t) {
 		words = append(words, "group-name=shared")
+	}
+	if hasManyPriorities(t) {
+		words = append(words, "priorities=many")
 	}
 	if t.Settings.MaxBackoff == 0 {
 		words = append(words, "max-backoff=0")
 	}
 	return words
+}
+
+func ofFeature(feature trace.Feature, on bool) string { return fmt.Sprintf("%s=%t", feature, on) }
+
+// hasManyPriorities reports whether a trace has over twenty, as only one that keeps raising a priority does.
+func hasManyPriorities(t trace.Trace) bool {
+	const many = 20
+	priorities := map[int32]bool{}
+	for i := range t.Steps {
+		priorities[t.Steps[i].Priority] = true
+	}
+	return len(priorities) > many
 }
 
 // hasNamesakes reports whether a composite group has the name of one that holds pods.
@@ -97,63 +126,61 @@ func hasNamesakes(t trace.Trace) bool {
 	})
 }
 
-// subjects returns the pods that the message names, or else the final steps, or else those that then moved.
-func subjects(t trace.Trace, final []trace.Step, message string, closing []Mark) []string {
-	var named, stepped, moved []string
-	// Only a name that stands as one counts: the a of "want a pod" is none.
-	words := strings.Fields(strings.NewReplacer("a pod", "", ",", " ").Replace(message))
-	for i := range t.Steps {
-		if pod := t.Steps[i].Pod; slices.Contains(words, pod) && !slices.Contains(named, pod) {
-			named = append(named, pod)
+// subjects returns the pods that the final steps name, or else the pod that a pop took. With none, every pod counts.
+func subjects(final []trace.Step, closing []Mark) (pods []string) {
+	for _, step := range final {
+		if aboutOnePod(step) {
+			pods = append(append(pods, step.Pod), step.Others...)
 		}
 	}
-	for _, step := range final {
-		if step.Pod != "" {
-			stepped = append(stepped, step.Pod)
-		}
+	if len(pods) > 0 {
+		return pods
 	}
 	for _, mark := range closing {
-		if strings.Contains(mark.Word, ">") {
-			moved = append(moved, mark.Pod)
+		if strings.HasSuffix(mark.Word, ">"+trace.InFlight.String()) && final[0].Op == trace.Pop {
+			pods = append(pods, mark.Pod)
 		}
 	}
-	switch {
-	case len(named) > 0:
-		return named
-	case len(stepped) > 0:
-		return stepped
-	default:
-		return moved
-	}
+	return pods
 }
 
 // Play takes a step on a model, and returns its marks.
 func Play(m reference.Model, step trace.Step) []Mark {
-	before := placesIn(m, step)
+	before, outsider := placesIn(m, step), failsBesideGroup(m, step)
 	m.Play(step)
-	return between(before, step, placesIn(m, step))
+	marks := between(before, step, placesIn(m, step))
+	if outsider {
+		marks = append(marks, Mark{Word: outsiderFails})
+	}
+	return marks
 }
 
 // between returns the marks of a step, given where the pods were before and after it.
 func between(before map[string]trace.Place, step trace.Step, after map[string]trace.Place) (marks []Mark) {
-	if step.Concurrent {
-		marks = append(marks, Mark{Word: "and"})
-	}
-	kind := step.Op.String()
+	kind := step.Op
 	if step.Op == trace.Update && before[step.Pod] == trace.Gone {
-		kind = trace.Add.String() // That is what it does.
+		kind = trace.Add // That is what it does.
 	}
-	marks = append(marks, Mark{Word: kind})
-	for _, option := range optionsOf(step) {
-		marks = append(marks, Mark{Word: kind + ":" + option})
-	}
+	marks = ofStep(step, kind)
 	for pod, from := range before {
-		if !aboutOnePod(step) || pod == step.Pod {
-			marks = append(marks, Mark{kind + "@" + from.String(), pod})
+		if !aboutOnePod(step) || pod == step.Pod || slices.Contains(step.Others, pod) {
+			marks = append(marks, Mark{kind.String() + "@" + from.String(), pod})
 		}
 		if to := after[pod]; to != from {
 			marks = append(marks, Mark{from.String() + ">" + to.String(), pod}, Mark{"@" + to.String(), pod})
 		}
+	}
+	return marks
+}
+
+// ofStep returns the marks that can be read from the step's line.
+func ofStep(step trace.Step, kind trace.Op) []Mark {
+	marks := []Mark{{Word: kind.String()}}
+	if step.Concurrent {
+		marks = append(marks, Mark{Word: "and"})
+	}
+	for _, option := range optionsOf(step) {
+		marks = append(marks, Mark{Word: kind.String() + ":" + option})
 	}
 	return marks
 }
@@ -181,7 +208,7 @@ func optionsOf(step trace.Step) (options []string) {
 	case trace.Advance, trace.Expect:
 		return nil
 	case trace.Do:
-		return step.Words[:min(len(step.Words), 1)]
+		return ownOptions(step.Words)
 	}
 	const nameless = "?"
 	for _, name := range []*string{&step.Pod, &step.Group, &step.Node} {
@@ -194,6 +221,21 @@ func optionsOf(step trace.Step) (options []string) {
 		if word != nameless {
 			option, _, _ := strings.Cut(word, "=")
 			options = append(options, option)
+		}
+	}
+	return options
+}
+
+// ownOption matches "late" and the key of "cpu=2", but no name such as "a" or "n1".
+var ownOption = regexp.MustCompile(`^([^=]+)=|^([a-z-]{2,})$`)
+
+// ownOptions returns the name of one of the target's own steps, alone, with each option, and with each option and its value.
+func ownOptions(words []string) (options []string) {
+	for i, word := range words {
+		if i == 0 {
+			options = append(options, word)
+		} else if match := ownOption.FindStringSubmatch(word); match != nil {
+			options = append(options, words[0]+":"+match[1]+match[2], words[0]+":"+word)
 		}
 	}
 	return options

@@ -1,11 +1,9 @@
 package marks_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/internal/engine/observation"
@@ -13,76 +11,68 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-func of(t *testing.T, steps, message string) marks.Set {
+func parse(t *testing.T, steps string) trace.Trace {
 	t.Helper()
 	tr, err := trace.Parse("t", []byte(strings.ReplaceAll(steps, ";", "\n")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return marks.Of(tr, model.Traits{}, message)
+	return tr
 }
 
-// Users store these words.
-func TestTheWords(t *testing.T) {
-	for _, c := range []struct{ steps, message, want string }{
-		{"add a gates; delete a", "", "add:gates add@gone gone>gated last:delete@gated last:gated>gone"},
-		// An idle step leaves none, and an update of an unknown pod is an add.
-		{"done a; update a hold; delete a", "", "add:hold add@gone gone>gated last:delete@gated last:gated>gone"},
-		// Only the places of the pod that the message names count.
-		{"add a hold; add b; event node only=a", "pod b", "add:hold add@gone gone>active last:event:node last:event:only last:event@active"},
-		{
-			"set max-backoff=0; feature GenericWorkload=true; add a priority=3; pop; and event quota", "",
-			"GenericWorkload=true add:priority add@gone gone>active last:active>in-flight last:and last:event:quota last:event@in-flight last:pop@active max-backoff=0",
-		},
+func TestSignatures(t *testing.T) {
+	for _, c := range []struct{ steps, pod, want string }{
+		{"add a gates; delete a", "", "@gated add delete last:delete last:delete@gated"},
+		// An idle step leaves no mark, and an update of an unknown pod is an add.
+		{"done a; update a hold; delete a", "", "@gated add delete last:delete last:delete@gated"},
+		// Only the places of the pod that the failure is about count.
+		{"add a hold; add b; event node only=a", "b", "@active add event last:event last:event@active"},
+		{"set max-backoff=0; feature GenericWorkload=true; add a", "", "@active add last:add last:add@gone max-backoff=0"},
 	} {
-		if got := strings.Join(of(t, c.steps, c.message).Brief(), " "); got != c.want {
+		got := marks.Of(parse(t, c.steps), model.Traits{}, strings.Fields(c.pod)).Signature(nil)
+		if strings.Join(got, " ") != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.steps, got, c.want)
 		}
 	}
 }
 
-func TestAListingSaysWhatNoModelKnows(t *testing.T) {
-	tr, err := trace.Parse("t", []byte("add a\npop\ndo park a\ndo resync"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	active, parked := observation.Listing{{Name: "a", Place: trace.Active}}, observation.Listing{{Name: "a", Place: trace.Unschedulable}}
-	got := marks.OfListed(tr, []observation.Listing{active, active, parked, nil}, []int{1}, "pod a").Brief()
-	want := "active>unschedulable add@gone do:park do@active gone>active last:do:resync last:do@unschedulable last:unschedulable>gone"
+func TestOwnStepsCountWithTheirOptionsAndWithoutTheirNames(t *testing.T) {
+	got := marks.OfSteps(parse(t, "do node n1; do pod a repels=x; do pod a deleted"), []int{0}).Signature(trace.Features{trace.PreHints: true})
+	want := "SchedulerPreQueueingHints=true do do:pod do:pod:deleted do:pod:repels last:do last:do:pod last:do:pod:deleted"
 	if strings.Join(got, " ") != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
-func TestAPatternWidensToWhatItsSightingsShare(t *testing.T) {
-	p := marks.PatternOf(of(t, "add a gates; delete a", "")).With(of(t, "add a; pop; fail a fit; delete a", ""))
-	for steps, want := range map[string]bool{
-		"add a hold; add b; delete a":        true,
-		"add a; pop; fail a error; delete a": false,
-		"add a gates; activate a":            false,
-	} {
-		if sighting := of(t, steps, ""); p.Fits(sighting) != want || (len(p.Lacks(sighting)) == 0) != want {
-			t.Errorf("%s lacks %q", steps, p.Lacks(sighting))
-		}
+func TestAListingSaysWhatNoModelKnows(t *testing.T) {
+	var h marks.History
+	active, parked := observation.Listing{{Name: "a", Place: trace.Active}}, observation.Listing{{Name: "a", Place: trace.Unschedulable}}
+	for _, listing := range []observation.Listing{active, active, parked, nil} {
+		h.After(1, listing)
+	}
+	got := h.Of(parse(t, "add a; pop; do park a; do resync"), []int{1}, []string{"a"}).Signature(nil)
+	want := "@active @unschedulable add do do:park do:resync last:do last:do:resync last:do@unschedulable"
+	if strings.Join(got, " ") != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
-func TestNeedsSurviveAFile(t *testing.T) {
-	want := &marks.Needs{
-		Pattern: marks.Pattern{Marks: marks.Set{"GenericWorkload=true", "fail:fit"}, Occasions: marks.Set{"last:delete@gated", "last:pop@active"}},
-		Traces:  500, Flags: []string{"--all-features"},
-	}
-	text := "add a\n# #! needs words of the target\n" + want.String()
-	for _, saved := range []string{text, strings.ReplaceAll(text, "\n", "\r"), strings.ReplaceAll(text, " ", " \t")} {
-		got, err := marks.ParseNeeds(saved)
-		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
-			t.Error(err, diff)
+func TestSituations(t *testing.T) {
+	const group = "feature GenericWorkload=true; add a; pop; add-group g; add b group=g; "
+	for steps, want := range map[string]string{
+		"add a; lag; delete a; add a; relist":        "recreated=in-lag recreated=in-relist",
+		"add a; lag; delete a; add a; catch-up":      "recreated=in-lag",
+		"add a; lag; delete a; add b; relist":        "",
+		"add a; delete a; lag; add a; relist":        "",
+		"add a; lag; delete a; relist; add a":        "",
+		group + "pop; fail a error":                  "outsider=fails",
+		group + "fail a error; pop; fail b affinity": "",
+	} {
+		got := slices.DeleteFunc(marks.Of(parse(t, steps), model.Traits{}, nil), func(word string) bool {
+			return !strings.HasPrefix(word, "recreated=") && !strings.HasPrefix(word, "outsider=")
+		})
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", steps, got, want)
 		}
-	}
-	if got, err := marks.ParseNeeds("add a\n# needs pop\n"); got != nil || err != nil {
-		t.Errorf("a comment gives %v, %v", got, err)
-	}
-	if _, err := marks.ParseNeeds("#! needs pop\n#! learnt traces=many\n"); err == nil {
-		t.Error("needs with no count of traces are accepted")
 	}
 }

@@ -3,6 +3,8 @@ package marks
 import (
 	"slices"
 	"strings"
+
+	"github.com/queueconform/queueconform/trace"
 )
 
 // Set holds the words of some marks, in order.
@@ -25,16 +27,8 @@ func (s Set) Within(other Set) bool {
 // And returns the words that both sets have.
 func (s Set) And(other Set) Set { return s.only(other.Has) }
 
-// Minus returns the words that the other set lacks.
-func (s Set) Minus(other Set) Set { return s.only(func(word string) bool { return !other.Has(word) }) }
-
 func (s Set) only(keep func(word string) bool) Set {
 	return slices.DeleteFunc(slices.Clone(s), func(word string) bool { return !keep(word) })
-}
-
-// Kinds returns the kinds of step.
-func (s Set) Kinds() Set {
-	return s.only(func(word string) bool { return !strings.ContainsAny(word, ":@>=") })
 }
 
 // Occasions returns the marks that say which step broke the rule, and where the pod then was.
@@ -47,19 +41,29 @@ func (s Set) Anytime() Set {
 	return s.only(func(word string) bool { return !strings.HasPrefix(word, last) })
 }
 
-// Brief leaves out the words that follow from others.
-func (s Set) Brief() Set {
-	return s.only(func(word string) bool {
-		return !slices.ContainsFunc(s, func(other string) bool { return implies(other, word) })
+// Signature returns the marks that another failure must have too, to count as the same bug: the kinds of step,
+// the places that the pod came to, and the step that broke the rule with the pod's place at that moment.
+// A queue's steps count without their options, whose effect shows in the places, and a target's own steps without
+// the values of theirs. Of the feature gates, only those given count.
+func (s Set) Signature(gates trace.Features) Set {
+	words := s.only(func(word string) bool {
+		word, isLast := strings.CutPrefix(word, last)
+		name, _, assigns := strings.Cut(word, "=")
+		switch {
+		case assigns:
+			return !slices.Contains(trace.KnownFeatures(), trace.Feature(name)) && !strings.Contains(name, ":")
+		case strings.Contains(word, ">") || word == "@"+trace.Gone.String(): // A deleted pod may still be listed in flight.
+			return false
+		case strings.Contains(word, ":"):
+			return strings.HasPrefix(word, trace.Do.String()+":")
+		case strings.Contains(word, "@"):
+			return strings.HasPrefix(word, "@") != isLast
+		default:
+			return true
+		}
 	})
-}
-
-func implies(word, other string) bool {
-	when := ""
-	if strings.HasPrefix(other, last) {
-		when = last
+	for feature, on := range gates {
+		words = append(words, ofFeature(feature, on))
 	}
-	_, to, moves := strings.Cut(word, ">")
-	return word == last+other || strings.HasPrefix(word, other+"@") || strings.HasPrefix(word, other+":") ||
-		moves && strings.HasPrefix(word, when) && other == when+"@"+to
+	return NewSet(words)
 }

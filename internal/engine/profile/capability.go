@@ -64,7 +64,7 @@ var (
 	CallCounter    = optional[target.CallCounter]("CallCounter", Listing)
 
 	RaceDetector = define(definition{
-		lack:    "the build has no race detector",
+		lack:    "the build has no race detector (--race, or go test -race)",
 		present: func(target.Queue, target.Traits) bool { return raceDetector },
 	})
 )

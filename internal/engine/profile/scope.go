@@ -161,6 +161,49 @@ func (s Scope) OmissionFlags() (flags []string) {
 	return flags
 }
 
+// ReplayFlags returns the flags that can change whether a saved trace fails, since the trace cannot hold them.
+func (s Scope) ReplayFlags() []string {
+	return ReplayFlagsAmong(s.Flags())
+}
+
+// ReplayFlagsAmong picks them from the flags of a scope.
+func ReplayFlagsAmong(flags []string) (picked []string) {
+	for _, flag := range flags {
+		switch name, value, _ := strings.Cut(flag, "="); name {
+		case "--config", "--invariants", "--without":
+			picked = append(picked, flag)
+		case "--feature-gates":
+			if gate, _, _ := strings.Cut(value, "="); !slices.Contains(trace.KnownFeatures(), trace.Feature(gate)) {
+				picked = append(picked, flag)
+			}
+		}
+	}
+	return picked
+}
+
+// Keeps reports whether a variant of a trace leaves alone the settings and feature gates that the scope fixes.
+func (s Scope) Keeps(original, variant trace.Trace) bool {
+	for feature := range s.Features {
+		if variant.Features[feature] != original.Features[feature] {
+			return false
+		}
+	}
+	wasFixed, _ := s.Fix(original.Settings)
+	isFixed, _ := s.Fix(variant.Settings)
+	// A file may have settings of its own, and those are free to change.
+	return wasFixed != original.Settings || isFixed == variant.Settings
+}
+
+// LacksInterface reports whether the adapter lacks an interface that some capabilities need.
+func (p Profile) LacksInterface(needs Capability) bool {
+	for bit, d := range definitions {
+		if d.name != "" && needs&^p.Capabilities&(1<<bit) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Varies reports whether the run tries a feature gate both ways.
 func (s Scope) Varies(p Profile, feature trace.Feature) bool {
 	_, fixed := s.Features[feature]
@@ -192,7 +235,7 @@ func (s Scope) Covers(p Profile, t trace.Trace) bool {
 }
 
 // BeyondInvariants explains why a rule or a trace is skipped where the invariants alone hold.
-const BeyondInvariants = "it is beyond the invariants"
+const BeyondInvariants = "the run checks only the invariants"
 
 // Allows returns the capabilities that a trace with some feature gates may use.
 func (s Scope) Allows(p Profile, features trace.Features) Capability {
@@ -217,7 +260,7 @@ func (s Scope) Lacks(p Profile, needs Capability) string {
 	case s.Invariants && !PolicyFree.Has(needs):
 		return BeyondInvariants
 	case needs.Has(Concurrency) && !s.Concurrent:
-		return "concurrent traces are off"
+		return "steps run at once only with --race"
 	default:
 		return cmp.Or(lack, p.Hinders(widest, needs))
 	}

@@ -1,16 +1,16 @@
 package session
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
-	"github.com/queueconform/queueconform/internal/engine/marks"
+	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/report"
 )
 
 const (
-	// mostWays bounds the new findings of one id, since one fault can be reached in many ways.
-	mostWays = 3
+	// mostWays bounds the traces that are kept for one id, since one bug can be reached in many ways.
+	mostWays = 20
 	// The shrinker can get stuck on a long or rarely failing trace where it would
 	// not on another, so such a finding is shrunk again when it is next seen.
 	mostShrinks = 6
@@ -19,146 +19,118 @@ const (
 	staging = 2
 )
 
-// family is the faults that share an id.
+// family is the failures of one class.
 type family struct {
-	faults []*fault
-	// strays holds the sightings that fit no fault, and that there was no time to shrink.
-	strays []marks.Set
-	// unexplained counts the sightings that fit no known fault. Proven says that one was a file of the user's.
-	unexplained int
-	proven      bool
-	// shrinks counts those spent on telling faults apart, and reshrinks all but the first. Busy says that one is running.
-	shrinks, reshrinks int
-	busy               bool
-	// whole says that the family is not split into ways, as when each shrink is slow or uncertain.
-	whole bool
+	class
+	ways []*way
+	// failures counts the failures that have been recorded, and shrinks the shrinks after the first.
+	failures, shrinks int
+	// busy says that a shrink is running.
+	busy bool
 }
 
-// fault is one way to a finding: the sightings that have some marks.
-type fault struct {
-	needs marks.Pattern
-	// known is set for a fault that is accepted. Its needs do not change with what is seen.
-	known *entry
-	// best is nil until the fault has been seen.
-	best        *best
+// way is one finding: the failures that fit one short trace.
+type way struct {
+	*best
+	// key stays the same while the trace gets shorter.
+	key         int
 	shrinksLeft int
 }
 
-// best is the finding with the best trace so far.
+// best is a finding with its trace.
 type best struct {
 	report.Finding
-	marks marks.Set
-	// rare says that the trace fails too seldom to be replayed with confidence.
-	rare bool
+	class   class
+	pattern finding.Pattern
+	// rare says that the trace fails too seldom to be replayed with confidence, and unconfirmed that it never failed again.
+	rare, unconfirmed bool
 }
 
 func (b *best) betterThan(other *best) bool {
 	switch {
-	case other == nil:
-		return true
+	case b.unconfirmed != other.unconfirmed && !other.rare:
+		return false
 	case b.rare != other.rare:
 		return other.rare
 	default:
 		// Of two that fail reliably the first stays, as the one that the shrinker had most freedom with.
-		return b.Steps < other.Steps || b.Steps == other.Steps && other.rare
+		return b.Steps < other.Steps || b.Steps == other.Steps && other.rare || other.unconfirmed && !b.unconfirmed
 	}
 }
 
-func (f *fault) settled() bool {
-	return f.best != nil && (f.shrinksLeft == 0 || f.best.short() && !f.best.rare)
-}
+func (w *way) settled() bool { return w.shrinksLeft == 0 || w.short() && !w.rare }
 
 func (b *best) short() bool {
 	staged := b.Plugin != "" || b.Interleaving() != ""
 	return b.Steps <= shortEnough || staged && b.Steps <= shortEnough+staging
 }
 
-// offer keeps a trace of the fault, if it is the best.
-func (f *fault) offer(b *best) {
-	if f.known == nil {
-		f.needs = f.needs.With(b.marks)
+// offer keeps a trace, if it is the best.
+func (w *way) offer(b *best) {
+	if !w.rare && !b.rare && b.Steps == w.Steps {
+		w.shrinksLeft = 0 // Two shrinks that end alike are seldom both stuck.
 	}
-	if f.best != nil && !f.best.rare && !b.rare && b.Steps == f.best.Steps {
-		f.shrinksLeft = 0 // Two shrinks that end alike are seldom both stuck.
-	}
-	if b.betterThan(f.best) {
-		f.best = b
+	if b.betterThan(w.best) {
+		w.best = b
 	}
 }
 
-// akin reports whether a shrunk trace is much like the fault's own: it breaks on
-// the same occasion, and one has all the kinds of step of the other.
-func (f *fault) akin(b *best) bool {
-	if f.best.rare || b.rare {
-		return true // Such a trace shrinks badly, so it says little.
-	}
-	ours, theirs := f.best.marks, b.marks
-	sameOccasion := len(ours.Occasions().And(theirs)) > 0 || len(ours.Occasions())+len(theirs.Occasions()) == 0
-	return sameOccasion && (ours.Kinds().Within(theirs) || theirs.Kinds().Within(ours))
-}
+// split reports whether the family keeps a trace for each way. Those ways may be different
+// bugs, and a user who accepts the findings needs them all. Any other family needs one example.
+func (fam *family) split() bool { return fam.status == report.New && fam.bug == nil }
 
-// fit returns the first fault that a sighting fits, or nil. The known ones come first.
-func (fam *family) fit(sighting marks.Set) *fault {
-	i := slices.IndexFunc(fam.faults, func(f *fault) bool { return f.needs.Fits(sighting) })
-	if i < 0 {
-		return nil
-	}
-	return fam.faults[i]
-}
-
-// ways returns the faults that are not known.
-func (fam *family) ways() []*fault {
-	return slices.DeleteFunc(slices.Clone(fam.faults), func(f *fault) bool { return f.known != nil })
-}
-
-func (fam *family) full() bool {
-	n := len(fam.ways())
-	return n >= mostWays || fam.whole && n > 0
-}
-
-// nearest returns the fault of which a sighting lacks least.
-func nearest(faults []*fault, sighting marks.Set) *fault {
-	return slices.MinFunc(faults, func(a, b *fault) int {
-		return cmp.Compare(len(a.needs.Lacks(sighting)), len(b.needs.Lacks(sighting)))
-	})
-}
-
-// absorb takes a sighting for one more of the nearest fault that is not known.
-func (fam *family) absorb(sighting marks.Set) *fault {
-	f := nearest(fam.ways(), sighting)
-	f.needs = f.needs.With(sighting)
-	return f
-}
-
-// place enters a sighting that fits no fault, with the trace that it shrank to.
-func (fam *family) place(sighting marks.Set, shrunk *best) *fault {
-	candidates := slices.DeleteFunc(fam.ways(), func(f *fault) bool { return !f.akin(shrunk) })
-	if len(candidates) == 0 && fam.full() {
-		candidates = fam.ways()
-	}
-	if len(candidates) == 0 {
-		candidates = []*fault{{needs: marks.PatternOf(sighting), shrinksLeft: mostShrinks - 1}}
-		fam.faults = append(fam.faults, candidates...)
-	}
-	f := nearest(candidates, shrunk.marks)
-	f.needs = f.needs.With(sighting)
-	f.offer(shrunk)
-	fam.strays = slices.DeleteFunc(fam.strays, func(stray marks.Set) bool { return fam.fit(stray) != nil })
-	return f
-}
-
-// learnt returns a copy in which every sighting so far fits a fault.
-func (fam *family) learnt() *family {
-	all := *fam
-	all.faults = nil
-	for _, f := range fam.faults {
-		clone := *f
-		all.faults = append(all.faults, &clone)
-	}
-	for _, stray := range fam.strays {
-		if all.fit(stray) == nil && len(all.ways()) > 0 {
-			all.absorb(stray)
+// fit returns the way that a failure belongs to, or nil.
+func (fam *family) fit(v *finding.Violation) *way {
+	for _, w := range fam.ways {
+		if !fam.split() || w.pattern.Fits(v) {
+			return w
 		}
 	}
-	return &all
+	return nil
+}
+
+// settled returns the patterns of the failures that can teach nothing more.
+func (fam *family) settled() (filter finding.Filter) {
+	for _, w := range fam.ways {
+		switch {
+		case !w.settled() || w.unconfirmed || fam.status == report.Undecided:
+		case fam.split() || fam.entry != nil:
+			filter = append(filter, w.pattern)
+		case fam.bug == nil:
+			return finding.Filter{{IDs: []string{fam.id}, Where: fam.where}}
+		default:
+			for _, p := range fam.bug.Patterns {
+				if p.Covers(fam.id) {
+					p.IDs = []string{fam.id}
+					filter = append(filter, p)
+				}
+			}
+			return filter
+		}
+	}
+	return filter
+}
+
+// findings returns a finding for each way.
+func (fam *family) findings() (findings []report.Finding) {
+	for _, w := range fam.ways {
+		f := w.Finding
+		f.Key, f.Status, f.KnownBy = w.key, fam.status, fam.knownBy
+		if fam.bug != nil {
+			f.Bug, f.Severity, f.Upstream = fam.bug.Name, fam.bug.Severity, &fam.bug.Upstream
+		}
+		switch {
+		case fam.entry != nil:
+			f.Way = fam.entry.way()
+		case fam.split():
+			f.Way = strings.Join(slices.Concat([]string{w.pattern.Line}, w.pattern.Needs), " ")
+		}
+		if fam.status == report.Undecided {
+			f.Note = "the base cannot run this trace, or fails before its last step, so the failure may or may not be new"
+		} else if w.unconfirmed && fam.status == report.New && (fam.failures == 1 || hangs(fam.id)) {
+			f.Status, f.Note = report.Undecided, "this failed once and never again, so the cause may lie outside the trace, such as in state that outlives a queue"
+		}
+		findings = append(findings, f)
+	}
+	return findings
 }

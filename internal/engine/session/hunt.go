@@ -9,9 +9,9 @@ import (
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/search/shrink"
+	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -20,20 +20,23 @@ type hunt struct {
 	runner Runner
 	id     string
 	opts   driver.Options
+	scope  profile.Scope
 	tries  int
-	// keeps says whether a violation with the id is of the fault that is hunted.
-	keeps func(marks.Set) bool
+	// keeps says whether a violation with the id is of the bug that is hunted.
+	keeps    func(*finding.Violation) bool
+	classify func(*finding.Violation) class
 	// abort ends the hunt, on an error that says nothing about the target's queue.
 	abort func(error)
 }
 
 // find returns the hunted violation in a result, or nil.
 func (h hunt) find(result *finding.Result) *finding.Violation {
-	v := result.Find(h.id)
-	if v == nil || !h.keeps(v.Marks) {
-		return nil
+	for i := range result.Violations {
+		if v := &result.Violations[i]; v.ID == h.id && h.keeps(v) {
+			return v
+		}
 	}
-	return v
+	return nil
 }
 
 func (h hunt) run(ctx context.Context, t trace.Trace) (finding.Result, bool) {
@@ -59,23 +62,30 @@ func (h hunt) rate(ctx context.Context, t trace.Trace, runs int, next func(trace
 
 func same(t trace.Trace) trace.Trace { return t }
 
-// measure says how often a trace fails, unless it does every time and leaves nothing to a seed.
-func (h hunt) measure(ctx context.Context, t trace.Trace) (text string, rare bool) {
+// measure says how often a trace fails. The text is empty if it does every time, and leaves nothing to a seed.
+func (h hunt) measure(ctx context.Context, t trace.Trace) (rate *report.Rate, text string, rare bool) {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
 	t.Finding = h.id
 	hits, of := h.rate(ctx, t, flakyTries, same)
+	if hits*4 < of && !racy(t) {
+		moreHits, more := h.rate(ctx, t, rareTries, same)
+		hits, of = hits+moreHits, of+more
+	}
+	if of >= flakyTries {
+		rate = &report.Rate{Failures: hits, Runs: of}
+	}
 	if hits == of && !seeded(t) {
-		return "", false
+		return rate, "", false
 	}
 	text = fmt.Sprintf("in %d of %d runs", hits, of)
 	if !seeded(t) {
 		// Turns that do not always lead to the finding may be bettered.
-		return text, racy(t) || hits*4 < of
+		return rate, text, racy(t) || hits*4 < of
 	}
 	rare = hits*4 < of
 	hits, of = h.rate(ctx, t, sample, rescheduled)
-	return text + fmt.Sprintf(" with this schedule, and %d of %d with others", hits, of), rare && hits*10 < of
+	return rate, text + fmt.Sprintf(" with this schedule, and %d of %d with others", hits, of), rare && hits*10 < of
 }
 
 // inTurns looks for turns that show what calls did in parallel, since those replay. Failing that it returns t.
@@ -115,7 +125,7 @@ func (h hunt) shrinkFully(ctx context.Context, v finding.Violation, p profile.Pr
 
 func (h hunt) shrink(ctx context.Context, v finding.Violation, p profile.Profile) trace.Trace {
 	shrunk := shrink.Trace(v.Trace, p, func(t trace.Trace) (trace.Trace, bool) {
-		if ctx.Err() != nil || h.opts.Without.Lacks(t) != "" {
+		if ctx.Err() != nil || h.opts.Without.Lacks(t) != "" || !h.scope.Keeps(v.Trace, t) {
 			return t, false
 		}
 		result, found := h.run(ctx, t)
@@ -123,7 +133,7 @@ func (h hunt) shrink(ctx context.Context, v finding.Violation, p profile.Profile
 			return t, false
 		}
 		// Almost any expect line fails once its steps are gone, so it has to fail in the same way.
-		again := result.Find(h.id)
+		again := h.find(&result)
 		return again.Trace, v.ID != check.Expect.ID("unmet") || again.Got == v.Got
 	})
 	shrunk.Finding = v.ID

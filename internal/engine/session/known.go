@@ -1,134 +1,139 @@
 package session
 
 import (
+	"cmp"
 	"context"
-	"math"
-	"path/filepath"
+	"fmt"
 	"slices"
 
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/trace"
 )
 
-// entry is a known finding. One that was given by its id alone has no file.
+// entry is a known finding that a user has stored.
 type entry struct {
 	File
-	// clean says that its trace ran and did not fail.
-	clean bool
-	// loose says that it has needs, and that they do not hold for this run.
-	loose bool
+	// pattern is nil unless the entry's trace has failed in this run. Without one the entry accepts nothing.
+	pattern *finding.Pattern
+	class   class
+	fixed   bool
 }
 
-// accept enters a known finding.
-func (s *Session) accept(id string, file File) *fault {
-	f := &fault{known: &entry{File: file}, shrinksLeft: mostShrinks}
-	if file.Needs != nil {
-		f.known.loose = s.opts.Fuzzing || !learntFor(file.Needs.Flags, s.shapingFlags())
-		if !f.known.loose {
-			f.needs = file.Needs.Pattern
+// way is the same for the entry in every shard, whether or not it failed there.
+func (e *entry) way() string { return "the entry " + e.Path }
+
+// checkKnown replays the known findings. It returns the failures of their traces that are not the entries' own.
+func (s *Session) checkKnown(ctx context.Context, r Runner) (others []finding.Violation, err error) {
+	for _, file := range s.opts.Known {
+		if reason := s.outOfReach(file.Trace.Finding); reason != "" {
+			s.skip(file, reason)
+			continue
+		}
+		more, err := s.checkEntry(ctx, r, file)
+		if others = append(others, more...); err != nil || ctx.Err() != nil {
+			return others, err
 		}
 	}
-	fam := s.family(id)
-	fam.faults = slices.Insert(fam.faults, len(fam.faults)-len(fam.ways()), f)
-	return f
+	return others, nil
 }
 
-// shapingFlags returns those that decide which traces are generated.
-func (s *Session) shapingFlags() []string {
-	scope := s.opts.Scope
-	scope.Skip = nil
-	return scope.Flags()
-}
-
-// learntFor reports whether what one run learnt holds for another. Other traces
-// reach a fault in other ways, so the first must have tried all that the second does.
-func learntFor(learnt, run []string) bool {
-	return slices.Equal(run, slices.DeleteFunc(slices.Clone(learnt), func(flag string) bool {
-		return (flag == "--all-features" || flag == "--race") && !slices.Contains(run, flag)
-	}))
-}
-
-// isNew reports whether the sightings that fit no known fault are too many to be
-// rare ways to one. A way that a run of n traces never saw is taken to show in
-// at most rareWays of n; chance must be unlikely to give so many at that rate.
-func (s *Session) isNew(fam *family) bool {
-	const rareWays, unlikely = 10, 0.01
-	// Stored traces are no random draws, so even the shortest run may have a few such sightings.
-	const fewestExpected = 0.5
-	learnt := math.MaxInt
-	for _, f := range fam.faults {
-		if f.known != nil && f.known.Needs != nil {
-			learnt = min(learnt, f.known.Needs.Traces)
-		}
+// outOfReach explains why the run could not see a finding with an id, or returns "".
+func (s *Session) outOfReach(id string) string {
+	switch rule := check.Of(id); {
+	case rule == nil:
+		return ""
+	case s.skips(id):
+		return "the run skips " + rule.Name
+	case s.opts.InProcess && (hangs(id) || id == check.Panic.ID("in-background")):
+		return "it would end this test; conform can replay it"
+	default:
+		return s.beyond(rule)
 	}
-	expected := max(rareWays*float64(s.tally.Traces)/float64(learnt), fewestExpected)
-	return learnt == math.MaxInt || fam.proven || chanceOf(fam.unexplained, expected) < unlikely
 }
 
-// chanceOf bounds the chance of n or more events where some are expected, by Chernoff's bound on a Poisson tail.
-func chanceOf(n int, expected float64) float64 {
-	k := float64(n)
-	if k <= expected {
-		return 1
-	}
-	return math.Exp(k - expected + k*math.Log(expected/k))
-}
-
-// checkKnown replays a known finding. One without an id, which has no fault, stands for whatever it finds.
-func (s *Session) checkKnown(ctx context.Context, r Runner, file File, f *fault) error {
-	id := file.Trace.Finding
-	if rule := check.Of(id); rule != nil && s.beyond(rule) != "" {
-		s.skip(file, s.beyond(rule))
-		return nil
-	}
-	if s.skips(id) {
-		s.skip(file, "the run skips "+check.Of(id).Name)
-		return nil
-	}
-	result, err := s.Replay(ctx, r, file, true)
+func (s *Session) checkEntry(ctx context.Context, r Runner, file File) (others []finding.Violation, err error) {
+	id, cutShort := file.Trace.Finding, false
+	result, err := s.replay(ctx, r, file, file.tries(), func(result *finding.Result) bool {
+		cutShort = cutShort || result.Tally.EndedEarly > 0
+		return slices.ContainsFunc(result.Violations, func(v finding.Violation) bool { return v.ID == id || id == "" })
+	})
 	if err != nil || result.Skipped != "" || ctx.Err() != nil {
-		return err
+		return nil, err
 	}
-	var others []finding.Violation
 	for _, v := range result.Violations {
-		if id == "" || v.ID == id {
-			s.confirm(file, f, v, result.Frames)
-		} else {
+		if !file.shows(&v) {
 			others = append(others, v)
+		} else if err := s.accept(r, file, v); err != nil {
+			return nil, err
 		}
 	}
-	if len(others) == len(result.Violations) {
-		s.doubt(file, f)
+	switch {
+	case len(others) < len(result.Violations):
+	case result.Find(id) != nil:
+		s.skip(file, "it now fails at an earlier step or in another function, so it accepts nothing")
+	case cutShort:
+		s.skip(file, "another failure ends it early, so it accepts nothing")
+	case !slices.Equal(file.Flags, s.opts.Scope.ReplayFlags()) || len(s.opts.Scope.Without) > 0:
+		s.skip(file, "it does not fail, perhaps because of this run's flags, so it accepts nothing")
+	case file.Trace.HasTurns() && !s.profile.TakesTurns:
+		s.skip(file, "it is a race, which only conform --race can replay")
+	default:
+		s.entries = append(s.entries, &entry{File: file, fixed: true})
 	}
-	return s.Record(ctx, r, others)
+	return others, nil
 }
 
-// confirm notes that the trace of a known finding still fails.
-func (s *Session) confirm(file File, f *fault, v finding.Violation, frames []finding.Frame) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if f == nil {
-		f = s.accept(v.ID, File{Path: file.Path, Trace: file.Trace})
+// tries says how often an entry's trace must pass before its bug counts as fixed.
+// At the recorded rate, it would by then have failed twenty times.
+func (f File) tries() int {
+	const wantedFailures, unknownRate, most = 20, 1000, 10_000
+	if f.Rate == nil {
+		return unknownRate
 	}
-	// It cannot need what its own trace lacks, as it might seem to after an edit.
-	f.needs = f.needs.With(v.Marks)
-	f.best, f.shrinksLeft = &best{Finding: describe(v, frames), marks: v.Marks}, 0
+	return min(max(wantedFailures*f.Rate.Runs/max(f.Rate.Failures, 1), triesFor(f.Trace)), most)
 }
 
-// doubt notes that the trace of a known finding did not fail.
-func (s *Session) doubt(file File, f *fault) {
-	if len(s.opts.Scope.Without) > 0 {
-		s.skip(file, "it does not fail, perhaps for want of a step that is left out of the drain")
-		return
+// shows reports whether a failure of the file's trace is the one that the file was saved for.
+// A file with no finding line stands for whatever it finds.
+func (f File) shows(v *finding.Violation) bool {
+	id := f.Trace.Finding
+	return id == "" || v.ID == id && v.Trace.Len() >= f.Trace.Len() && (f.Where == "" || f.Where == v.Where)
+}
+
+// accept makes an entry of a file whose trace still fails.
+func (s *Session) accept(r Runner, file File, v finding.Violation) error {
+	bug, err := s.bugOf(r, &v)
+	gates := trace.Features{}
+	for feature := range file.Trace.Features {
+		if on, ok := v.Trace.Features[feature]; ok {
+			gates[feature] = on
+		}
 	}
-	if file.Trace.HasTurns() && !s.profile.TakesTurns {
-		s.skip(file, "it does not fail, and its turns need conform's --race")
-		return
-	}
+	pattern := finding.PatternOf(&v, gates)
+	e := &entry{File: file, pattern: &pattern}
+	e.class = class{id: v.ID, where: v.Where, bug: bug, status: report.Known, knownBy: report.ByFile, entry: e}
+	v.Trace.Features = file.Trace.Features
+	b := &best{Finding: describe(v, nil), class: e.class, pattern: pattern}
+	b.File, b.Rate = file.Path, file.Rate
+
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if f == nil {
-		f = s.accept(filepath.Base(file.Path), file)
+	s.entries = append(s.entries, e)
+	s.addWay(b).shrinksLeft = 0
+	return err
+}
+
+func (e *entry) asFixed() report.Finding {
+	id := cmp.Or(e.Trace.Finding, report.FileName(e.Path))
+	f := report.Finding{
+		ID: id, Status: report.Fixed, Severity: check.SeverityOf(id), Where: e.Where, Way: e.way(),
+		Steps: e.Trace.Len(), Trace: e.Trace.String(), File: e.Path,
+		Message: fmt.Sprintf("its trace passed %d runs in a row; delete its file", e.tries()),
 	}
-	f.known.clean = true
+	if rule := check.Of(id); rule != nil {
+		f.Rule = rule.Name
+	}
+	return f
 }

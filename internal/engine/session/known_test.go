@@ -1,14 +1,16 @@
 package session_test
 
 import (
+	"math/rand/v2"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	v1 "k8s.io/api/core/v1"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/session"
@@ -20,42 +22,51 @@ import (
 
 const gaugeID = "gauge/pending:gated-high"
 
-// twoFaults has the fault of faulty.Gauge, and raises the same gauge whenever a pod is activated.
-func twoFaults() target.Target {
-	first := faulty.Target(faulty.Gauge)
-	return target.Target{Features: first.Features, New: func(cfg target.Config) (target.Queue, error) {
-		q, err := first.New(cfg)
-		if err != nil {
-			return nil, err
-		}
-		return &countsActivations{Sound: q.(faulty.Sound)}, nil
-	}}
-}
-
-type countsActivations struct {
+// buggy is a sound queue that calls a function before each delete and each activation.
+type buggy struct {
 	faulty.Sound
-	n float64
+	onDelete, onActivate func(*buggy)
+	extra                float64
 }
 
-func (q *countsActivations) Activate(pod *v1.Pod) error {
-	q.n++
+func with(onDelete, onActivate func(*buggy)) target.Target {
+	return faulty.Wrap(func(q faulty.Sound) target.Queue { return &buggy{Sound: q, onDelete: onDelete, onActivate: onActivate} })
+}
+
+func (q *buggy) Delete(pod *v1.Pod) error {
+	gated := slices.ContainsFunc(q.List(), func(m target.Member) bool { return m.Name == pod.Name && m.Place == trace.Gated })
+	if gated && q.onDelete != nil {
+		q.onDelete(q)
+	}
+	return q.Sound.Delete(pod)
+}
+
+func (q *buggy) Activate(pod *v1.Pod) error {
+	if q.onActivate != nil {
+		q.onActivate(q)
+	}
 	return q.Sound.Activate(pod)
 }
 
-func (q *countsActivations) Pending() []target.Reading {
+func (q *buggy) Pending() []target.Reading {
 	readings := q.Sound.Pending()
 	for i := range readings {
 		if readings[i].Pool == trace.Gated {
-			readings[i].Value += q.n
+			readings[i].Value += q.extra
 		}
 	}
 	return readings
 }
 
+func miscount(q *buggy) { q.extra++ }
+func crashHere(*buggy)  { panic("here") }
+func crashThere(*buggy) { panic("there") }
+
 // store saves a report's findings and loads them again.
-func store(t *testing.T, r report.Report, dir string) []session.File {
+func store(t *testing.T, r report.Report) []session.File {
 	t.Helper()
-	if err := r.SaveTraces(dir); err != nil {
+	dir := t.TempDir()
+	if err := report.NewFolder(dir, r.Target, nil).Save(r.Findings); err != nil {
 		t.Fatal(err)
 	}
 	known, err := session.Load(dir)
@@ -66,100 +77,170 @@ func store(t *testing.T, r report.Report, dir string) []session.File {
 }
 
 func ending(r report.Report, status report.Status, step string) bool {
-	return slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
-		return f.ID == gaugeID && f.Status == status && strings.HasSuffix(f.Trace, step+" a\n")
-	})
+	last := regexp.MustCompile(`\n` + step + ` [^\n]*\n$`)
+	return slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Status == status && last.MatchString(f.Trace) })
 }
 
-func TestAKnownFindingAcceptsItsOwnFaultAndNoOther(t *testing.T) {
-	dir := t.TempDir()
-	known := store(t, search(t, faulty.Target(faulty.Gauge), session.Options{}, 1), dir)
+func entry(t *testing.T, text string) []session.File {
+	return []session.File{{Path: "known.trace", Trace: parse(t, text)}}
+}
+
+func TestAKnownFindingAcceptsItsOwnBugAndNoOther(t *testing.T) {
+	one, two := with(miscount, nil), with(miscount, miscount)
+	known := store(t, search(t, one, session.Options{}, 1))
 	for seed := range uint64(3) {
-		if r := search(t, faulty.Target(faulty.Gauge), session.Options{Known: known}, 2+seed); r.Verdict != report.Pass {
+		if r := search(t, one, session.Options{Known: known}, 2+seed); r.Verdict != report.Pass {
 			t.Error(r.Text(true))
 		}
 	}
-	r := search(t, twoFaults(), session.Options{Known: known}, 2)
-	if r.Verdict != report.Fail || !ending(r, report.Known, "delete") || !ending(r, report.New, "activate") {
-		t.Fatal(r.Text(true))
-	}
-	// Saved beside the entry, the new findings leave it as it is, and are then accepted too.
-	both := store(t, r, dir)
-	i := slices.IndexFunc(both, func(f session.File) bool { return f.Path == known[0].Path })
-	if len(both) != len(r.Findings) || both[i].Trace.Len() != known[0].Trace.Len() || both[i].Needs.String() != known[0].Needs.String() {
-		t.Errorf("the folder holds %v", both)
-	}
-	if r := search(t, twoFaults(), session.Options{Known: both}, 3); r.Verdict != report.Pass {
-		t.Error(r.Text(true))
-	}
-	// Once the second fault is mended, the first does not keep its entries alive.
-	if r := search(t, faulty.Target(faulty.Gauge), session.Options{Known: both}, 3); !ending(r, report.Fixed, "activate") {
-		t.Error(r.Text(true))
-	}
-}
-
-func TestWhatMatchesByIDAlone(t *testing.T) {
-	known := store(t, search(t, faulty.Target(faulty.Gauge), session.Options{}, 1), t.TempDir())
-	for name, opts := range map[string]session.Options{
-		"an id":                 {KnownIDs: []string{gaugeID}},
-		"an entry of format 1":  {Known: []session.File{{Path: known[0].Path, Trace: known[0].Trace}}},
-		"a run of a wide scope": {Known: known, Scope: profile.Scope{AllFeatures: true}},
-		"a fuzzer":              {Known: known, Fuzzing: true},
+	// Neither other flags nor the lack of a remark make an entry match by its id.
+	for _, opts := range []session.Options{
+		{Known: known}, {Known: known, Scope: profile.Scope{AllFeatures: true}}, {Known: entry(t, "finding "+gaugeID+"; add a gates; delete a")},
 	} {
-		if r := search(t, twoFaults(), opts, 2); r.Verdict != report.Pass || len(r.Findings) != 1 {
-			t.Errorf("%s:\n%s", name, r.Text(true))
+		r := search(t, two, opts, 2)
+		if !ending(r, report.Known, "delete") || !ending(r, report.New, "activate") || !strings.Contains(r.Text(false), "--base") {
+			t.Fatal(r.Text(true))
+		}
+	}
+	both := store(t, search(t, two, session.Options{}, 1))
+	if r := search(t, one, session.Options{Known: both}, 3); !ending(r, report.Fixed, "activate") || ending(r, report.Fixed, "delete") {
+		t.Error(r.Text(true))
+	}
+}
+
+func TestAnIDThatTheUserWroteAcceptsEveryCause(t *testing.T) {
+	if r := search(t, with(miscount, miscount), session.Options{KnownIDs: []string{gaugeID}}, 2); r.Verdict != report.Pass || len(r.Findings) != 1 {
+		t.Error(r.Text(true))
+	}
+}
+
+func TestOneFailureIsEnoughHoweverLongTheRun(t *testing.T) {
+	s, try := start(t, with(miscount, miscount), session.Options{Known: entry(t, "finding "+gaugeID+"; add a gates; delete a")}, nil)
+	s.Count(&finding.Tally{Traces: 1_000_000})
+	if err := try("add a gates; activate a"); err != nil || s.Report("t").Verdict != report.Fail {
+		t.Error(err, s.Report("t").Findings)
+	}
+}
+
+func TestACrashIsKnownByWhereItHappened(t *testing.T) {
+	known := store(t, search(t, with(crashHere, nil), session.Options{}, 1))
+	for name, c := range map[string]struct {
+		target target.Target
+		want   report.Verdict
+	}{
+		"the same crash by another step":        {with(crashHere, crashHere), report.Pass},
+		"another crash beside it":               {with(crashHere, crashThere), report.Fail},
+		"another crash on the entry's own step": {with(crashThere, nil), report.Fail},
+	} {
+		r := search(t, c.target, session.Options{Known: known}, 2)
+		if isNew := slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Status == report.New && f.Where == "crashThere" }); r.Verdict != c.want || isNew != (c.want == report.Fail) {
+			t.Errorf("%s:\n%s", name, r.Text(false))
 		}
 	}
 }
 
-func TestTheShortestTraceOfAnIDHidesNoOtherFault(t *testing.T) {
-	r := search(t, twoFaults(), session.Options{NoCorpus: true}, 1)
-	if !ending(r, report.New, "activate") || !ending(r, report.New, "delete") {
+func TestWhatAnEntryAcceptsAndWhenItIsFixed(t *testing.T) {
+	const finding = "finding " + gaugeID + "; "
+	for name, c := range map[string]struct {
+		target      target.Target
+		entry, want string
+	}{
+		"still there":                 {with(miscount, nil), finding + "add a gates; delete a", "known"},
+		"with no id":                  {with(miscount, nil), "add a hold; delete a", "known"},
+		"gone":                        {with(nil, nil), finding + "add a gates; delete a", "fixed"},
+		"its trace does not fail":     {with(miscount, nil), finding + "add a", "fixed new"},
+		"it fails at an earlier step": {with(miscount, miscount), finding + "add a gates; activate a; delete a", "new"},
+		"another bug ends it early":   {with(miscount, crashHere), finding + "add a gates; activate a; delete a", "new"},
+		"the target cannot run it":    {with(miscount, nil), finding + "add a gates; lag; delete a", "new"},
+		"the target lacks its rule":   {with(nil, nil), "finding gauge/plugin:high-after-delete; add a", ""},
+	} {
+		var got []string
+		for _, f := range search(t, c.target, session.Options{Known: entry(t, c.entry), NoCorpus: true}, 1).Findings {
+			got = append(got, string(f.Status))
+		}
+		if slices.Sort(got); strings.Join(slices.Compact(got), " ") != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAnEntryOfARunWithOtherFlagsIsNotFixed(t *testing.T) {
+	known := entry(t, "finding "+gaugeID+"; add a gates; delete a")
+	known[0].Flags = []string{"--invariants"}
+	if r := search(t, with(nil, nil), session.Options{Known: known}, 1); r.Verdict != report.Pass {
+		t.Error(r.Text(false))
+	}
+}
+
+func TestABugThatShowsOneTimeInAHundredIsNotFixed(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	rare := with(func(q *buggy) {
+		if random.IntN(100) == 0 {
+			q.extra++
+		}
+	}, nil)
+	s, try := start(t, rare, session.Options{}, nil)
+	for len(s.Report("t").Findings) == 0 {
+		if err := try("add a gates; delete a"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	stored := store(t, s.Report("t"))
+	if rate := stored[0].Rate; rate == nil || rate.Failures*20 > rate.Runs {
+		t.Fatalf("the rate is %v", rate)
+	}
+	for _, known := range [][]session.File{stored, entry(t, "finding "+gaugeID+"; add a gates; delete a")} {
+		for range 10 {
+			if s, _ := start(t, rare, session.Options{Known: known}, nil); s.Report("t").Findings[0].Status != report.Known {
+				t.Fatal(s.Report("t").Findings)
+			}
+		}
+	}
+}
+
+func TestTheShortestTraceOfAnIDHidesNoOtherBug(t *testing.T) {
+	r := search(t, with(miscount, miscount), session.Options{NoCorpus: true}, 1)
+	if !ending(r, report.New, "activate") || !ending(r, report.New, "delete") || len(store(t, r)) != len(r.Findings) {
 		t.Fatal(r.Text(true))
 	}
-	if files := store(t, r, t.TempDir()); len(files) != len(r.Findings) || filepath.Base(files[0].Path) != "gauge_pending_gated-high.2.trace" {
-		t.Errorf("%d findings were saved as %v", len(r.Findings), files)
+}
+
+func TestAnotherTargetsEntriesAreNotLoaded(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"top.trace", "mine/deep/a.trace", "theirs/b.trace", "notes/c.txt"} {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil || os.WriteFile(path, []byte("add a"), 0o644) != nil {
+			t.Fatal("cannot write ", path)
+		}
+	}
+	known, foreign, err := session.LoadKnown(dir, func(folder string) bool { return folder == "mine" })
+	if err != nil || len(known) != 2 || !slices.Equal(foreign, []string{"theirs"}) {
+		t.Error(known, foreign, err)
 	}
 }
 
-// start begins a session with no corpus, and returns a function that tries one trace.
-func start(t *testing.T, tgt target.Target, opts session.Options, wrap func(session.Runner) session.Runner) (*session.Session, func(steps string) error) {
-	t.Helper()
-	d, err := driver.New(t, tgt)
-	if err != nil {
-		t.Fatal(err)
+func TestAnUpstreamBugIsNamedOnlyWhereItCertainlyMatches(t *testing.T) {
+	bug := finding.Bug{
+		Name: "delete", Severity: finding.High, Traces: []trace.Trace{parse(t, "add a gates; delete a")},
+		Patterns: finding.Filter{{Trigger: &finding.Trigger{Replace: regexp.MustCompile(`(?m)^delete .*`), With: "event quota"}}},
 	}
-	opts.NoCorpus = true
-	s, err := session.New(d.Profile, opts)
-	if err != nil {
-		t.Fatal(err)
+	opts := session.Options{Bugs: []finding.Bug{bug}, KnownUpstream: true, NoCorpus: true}
+	if r := search(t, with(miscount, nil), opts, 1); r.Verdict != report.Pass || len(r.Findings) != 1 || r.Findings[0].Bug != "delete" {
+		t.Error(r.Text(true))
 	}
-	runner := wrap(&session.Local{T: t, Driver: d})
-	if err := s.Begin(t.Context(), runner); err != nil {
-		t.Fatal(err)
-	}
-	return s, func(steps string) error {
-		tr, err := trace.Parse("t", []byte(strings.ReplaceAll(steps, ";", "\n")))
-		if err != nil {
-			t.Fatal(err)
+	r := search(t, with(miscount, miscount), opts, 1)
+	for _, f := range r.Findings {
+		if isDelete := strings.Contains(f.Trace, "\ndelete"); (f.Bug != "") != isDelete || (f.Status == report.Known) != isDelete {
+			t.Errorf("%s is taken for the bug %q:\n%s", f.Status, f.Bug, f.Trace)
 		}
-		return s.Try(t.Context(), runner, tr)
 	}
-}
+	if r.Verdict != report.Fail {
+		t.Error(r.Text(true))
+	}
 
-func TestASightingAsRareAsAWayNeverSeenFailsNoRun(t *testing.T) {
-	known := store(t, search(t, faulty.Target(faulty.Gauge), session.Options{}, 1), t.TempDir())
-	s, try := start(t, twoFaults(), session.Options{Known: known}, func(r session.Runner) session.Runner { return r })
-	s.Count(&finding.Tally{Traces: 100})
-	for sightings := 1; sightings <= 40; sightings++ {
-		if err := try("add a gates; activate a"); err != nil {
-			t.Fatal(err)
-		}
-		if r := s.Report("t"); sightings == 3 && (r.Verdict != report.Pass || !strings.Contains(r.Text(false), "seen too seldom")) {
-			t.Error(r.Text(false))
-		}
-	}
-	if r := s.Report("t"); !ending(r, report.New, "activate") {
-		t.Error(r.Text(false))
+	// A bug whose own trace passes names nothing, even if its pattern would fit.
+	opts.Bugs[0].Patterns = finding.Filter{{IDs: []string{gaugeID}}}
+	if r := search(t, with(nil, miscount), opts, 1); r.Verdict != report.Fail || r.Findings[0].Bug != "" {
+		t.Error(r.Text(true))
 	}
 }

@@ -1,8 +1,10 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
@@ -16,7 +18,9 @@ var ErrStuck = errors.New("the target is stuck, so no more traces can run in thi
 type Local struct {
 	T      *testing.T
 	Driver *driver.Driver
-	stuck  bool
+	// Patience, if set, takes the place of the driver's default.
+	Patience time.Duration
+	stuck    bool
 }
 
 // Run implements [Runner].
@@ -24,6 +28,7 @@ func (l *Local) Run(t trace.Trace, opts driver.Options) (finding.Result, error) 
 	if l.stuck {
 		return finding.Result{}, ErrStuck
 	}
+	opts.Patience = cmp.Or(l.Patience, opts.Patience)
 	result, err := l.Driver.Run(l.T, t, opts)
 	l.stuck = result.Abandoned
 	return result, err

@@ -5,74 +5,90 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
 )
 
-// minimize shrinks a violation to one whose marks it keeps, and describes the result.
-// With an error, it returns the violation as it is.
-func (s *Session) minimize(ctx context.Context, r Runner, v finding.Violation, keeps func(marks.Set) bool) (*best, error) {
+// minimize shrinks a failure within its class, and describes the result. With an error, it returns the failure as it is.
+func (s *Session) minimize(ctx context.Context, r Runner, v finding.Violation, job *shrinkJob) (*best, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var failure error
-	h := hunt{runner: r, id: v.ID, opts: s.RunOptions(), tries: 1, keeps: keeps}
+	h := hunt{runner: about(r, v.ID), id: v.ID, opts: s.RunOptions(), scope: s.opts.Scope, tries: 1}
 	h.abort = func(err error) {
 		failure = cmp.Or(failure, err)
 		cancel()
 	}
-	shrunk := s.pursue(ctx, h, v)
+	h.classify = func(variant *finding.Violation) class {
+		c, err := s.classify(r, variant)
+		if err != nil {
+			h.abort(err)
+		}
+		return c
+	}
+	h.keeps = func(variant *finding.Violation) bool {
+		// A failure that the base cannot decide is shrunk so that it can.
+		return variant.Where == v.Where && job.keeps(variant) && (job.status == report.Undecided || h.classify(variant) == job.class)
+	}
+	shrunk := s.pursue(ctx, h, v, job.class)
 	// A target that is stuck is this finding's doing, and the next trace says so.
 	if failure == nil || errors.Is(failure, ErrStuck) {
 		return shrunk, nil
 	}
-	return seenOnce(v), fmt.Errorf("while shrinking %s: %w", v.ID, failure)
+	return unshrunk(job.class, v), fmt.Errorf("while shrinking %s: %w", v.ID, failure)
 }
 
-func (s *Session) pursue(ctx context.Context, h hunt, v finding.Violation) *best {
+func (s *Session) pursue(ctx context.Context, h hunt, v finding.Violation, c class) *best {
 	if v.Trace.Finding = v.ID; hangs(v.ID) {
 		h.opts.Patience = 300 * time.Millisecond
 	}
-	shortest, recurs, flaky := s.shorten(ctx, h, v)
-	if !recurs {
-		return seenOnce(v)
-	}
+	shortest, flaky := s.shorten(ctx, h, v)
 	if flaky {
 		h.tries = sample
 	}
 	needed := s.neededFeatures(ctx, h, shortest)
+	if c.status == report.Undecided {
+		shortest.Features = needed // The base may lack a feature gate that does not matter.
+	}
 
-	// The last run is patient and detailed. Should it not fail, the first sighting stands.
-	h.opts.Patience, h.opts.Detail, h.tries = 0, true, triesFor(shortest)
-	result, found := h.run(ctx, shortest)
+	// The last run is patient and detailed, and its word on the class stands.
+	last := h
+	last.opts.Patience, last.opts.Detail, last.tries = 0, true, triesFor(shortest)
+	last.keeps = func(variant *finding.Violation) bool { return variant.Where == v.Where }
+	if flaky {
+		last.tries = rareTries
+	}
+	result, found := last.run(ctx, shortest)
+	if !found && shortest.String() != v.Trace.String() {
+		result, found = last.run(ctx, v.Trace)
+	}
 	if !found {
-		return seenOnce(v)
+		f := unshrunk(c, v)
+		// The race detector's word needs no second run.
+		f.unconfirmed = ctx.Err() == nil && check.Of(v.ID) != check.DataRace
+		return f
 	}
-	shrunk := *result.Find(h.id)
+	shrunk := *cmp.Or(h.find(&result), last.find(&result))
 	s.unmark(result.Frames)
-	h.opts.Detail = false
-	f := &best{marks: shrunk.Marks}
-	var reproduces string
-	if !hangs(v.ID) {
-		reproduces, f.rare = h.measure(ctx, shrunk.Trace)
-	}
-	var trait string
-	if reproduces == "" {
-		trait = s.explainingTrait(ctx, h.runner, shrunk)
-	}
+	f := &best{class: h.classify(&shrunk), pattern: finding.PatternOf(&shrunk, needed)}
+	measured := shrunk.Trace
 	shrunk.Trace.Features = needed
 	f.Finding = describe(shrunk, result.Frames)
-	f.Reproduces, f.Trait = reproduces, trait
+	if !hangs(v.ID) {
+		h.runner, h.keeps = alone(h.runner), last.keeps
+		f.Rate, f.Reproduces, f.rare = h.measure(ctx, measured)
+	}
 	return f
 }
 
-// shorten shrinks a violation's trace, if it recurs at all.
-func (s *Session) shorten(ctx context.Context, h hunt, v finding.Violation) (shortest trace.Trace, recurs, flaky bool) {
+// shorten shrinks a failure's trace, if it recurs at all.
+func (s *Session) shorten(ctx context.Context, h hunt, v finding.Violation) (shortest trace.Trace, flaky bool) {
 	shrinking, cancel := context.WithTimeout(ctx, cmp.Or(s.opts.ShrinkTime, 15*time.Second))
 	defer cancel()
 	hasty := h
@@ -80,46 +96,52 @@ func (s *Session) shorten(ctx context.Context, h hunt, v finding.Violation) (sho
 	if seeded(v.Trace) && s.profile.TakesTurns && !hangs(v.ID) {
 		v.Trace = hasty.inTurns(shrinking, v.Trace)
 	}
-	if recurs, flaky = hasty.probe(shrinking, v.Trace); !recurs {
-		return v.Trace, false, flaky
+	recurs, flaky := hasty.probe(shrinking, v.Trace)
+	if !recurs {
+		return v.Trace, flaky
 	}
 	shortest = hasty.shrinkFully(shrinking, v, s.profile, flaky)
 	if !v.Trace.Concurrent() || hangs(v.ID) {
-		return shortest, true, flaky
+		return shortest, flaky
 	}
 	if flaky {
 		h.tries = sample
 	}
-	// In haste the trace may have turned into a fault that needs no concurrency.
+	// In haste the trace may have turned into a bug that needs no concurrency.
 	if _, found := h.run(ctx, shortest); !found {
 		shortest = h.shrinkFully(shrinking, v, s.profile, flaky)
 	}
-	return shortest, true, flaky
+	return shortest, flaky
 }
 
-func unshrunk(v finding.Violation) *best {
-	return &best{Finding: describe(v, nil), marks: v.Marks, rare: true}
-}
-
-func seenOnce(v finding.Violation) *best {
-	f := unshrunk(v)
+func unshrunk(c class, v finding.Violation) *best {
+	f := &best{Finding: describe(v, nil), class: c, pattern: finding.PatternOf(&v, nil), rare: true}
 	f.Reproduces = "not confirmed by another run, so the trace is not shrunk"
 	return f
 }
 
 func hangs(id string) bool { return id == check.Hang.ID("stuck") }
 
-// neededFeatures returns the feature gates whose other value would hide the finding.
+// neededFeatures returns the feature gates that the run fixes, and those whose other value would hide the finding.
 func (s *Session) neededFeatures(ctx context.Context, h hunt, t trace.Trace) trace.Features {
+	// Only the target is asked, and only for the id: a gate is not needed just because the base or a pattern tells its values apart.
+	h.runner, h.keeps = alone(h.runner), func(*finding.Violation) bool { return true }
+	has := s.profile.Defaults()
+	maps.Copy(has, t.Features)
 	needed := trace.Features{}
 	for _, feature := range trace.KnownFeatures() {
 		if !s.profile.Variable(feature) {
 			continue
 		}
-		flipped := t.Clone()
-		flipped.Features[feature] = !t.Features[feature]
+		if _, fixed := s.opts.Scope.Features[feature]; fixed {
+			needed[feature] = has[feature]
+			continue
+		}
+		flipped := t
+		flipped.Features = maps.Clone(has)
+		flipped.Features[feature] = !has[feature]
 		if _, found := h.run(ctx, flipped); !found {
-			needed[feature] = t.Features[feature]
+			needed[feature] = has[feature]
 		}
 	}
 	return needed
@@ -134,8 +156,8 @@ func describe(v finding.Violation, frames []finding.Frame) report.Finding {
 		frames = frames[:broke+1]
 	}
 	return report.Finding{
-		ID: v.ID, Rule: rule.Name, Plugin: check.PluginOf(v.ID), Sentence: rule.Sentence,
-		Message: v.Message(), Details: v.Details, Evidence: v.Evidence,
-		Steps: v.Trace.Len(), Trace: v.Trace.String(), Frames: frames,
+		ID: v.ID, Rule: rule.Name, Plugin: check.PluginOf(v.ID), Sentence: rule.Sentence, Severity: check.SeverityOf(v.ID),
+		Message: v.Message(), Where: v.Where, Details: v.Details, Evidence: v.Evidence,
+		Steps: v.Trace.Len(), Trace: v.Trace.String(), Frames: frames, InDrain: v.InDrain,
 	}
 }

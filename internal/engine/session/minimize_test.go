@@ -3,13 +3,16 @@ package session_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/queueconform/queueconform/adapters/impl"
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -56,5 +59,64 @@ func TestAStepThatOnlyACarefulRunNeedsIsKept(t *testing.T) {
 	}
 	if r := s.Report("t"); len(r.Findings) != 1 || r.Findings[0].Steps != 3 || !strings.Contains(r.Findings[0].Trace, "event node") {
 		t.Error(r.Text(false))
+	}
+}
+
+func TestShrinkingKeepsWhatTheRunFixes(t *testing.T) {
+	scope := profile.Scope{Settings: map[string]string{"max-unschedulable": "1m"}, Features: trace.Features{trace.PopFromBackoff: false}}
+	r := search(t, with(miscount, nil), session.Options{Scope: scope}, 1)
+	for _, f := range r.Findings {
+		if !strings.Contains(f.Trace, "max-unschedulable=1m\nfeature SchedulerPopFromBackoffQ=false\n") {
+			t.Error(f.Trace)
+		}
+	}
+	if len(r.Findings) == 0 {
+		t.Error("no finding")
+	}
+}
+
+// scripted gives the first few runs a failure, whatever their trace. As after a death, the trace has no feature gates.
+type scripted struct {
+	id   string
+	runs *int
+}
+
+func (s scripted) Run(t trace.Trace, _ driver.Options) (finding.Result, error) {
+	tally := finding.Tally{Traces: 1, Checked: map[string]int{"order/pop": 1}}
+	if *s.runs--; *s.runs < 0 {
+		return finding.Result{Tally: tally}, nil
+	}
+	return finding.Result{Violations: []finding.Violation{{ID: s.id, Trace: t, Where: "Queue.Add"}}, Tally: tally}, nil
+}
+
+func TestAFailureCountsOnlyIfItRecurs(t *testing.T) {
+	const always = 1_000_000
+	for _, c := range []struct {
+		id       string
+		runs     int
+		want     report.Verdict
+		findings int
+	}{
+		{"crash/hang:stuck", 1, report.Pass, 0},
+		{"crash/hang:stuck", always, report.Fail, 1},
+		{"crash/panic:in-call", 1, report.Inconclusive, 1},
+		{"crash/panic:in-background", always, report.Fail, 1},
+	} {
+		s, try := start(t, impl.Target(), session.Options{}, func(session.Runner) session.Runner { return scripted{c.id, &c.runs} })
+		if err := try("add a; add b"); err != nil {
+			t.Fatal(err)
+		}
+		if r := s.Report("t"); r.Verdict != c.want || len(r.Findings) != c.findings || len(r.Findings)+len(r.Notes) != 1 {
+			t.Errorf("%s:\n%s", c.id, r.Text(false))
+		}
+	}
+}
+
+func TestAFindingIsPassedOnBeforeItIsShrunk(t *testing.T) {
+	s, try := start(t, with(miscount, nil), session.Options{}, nil)
+	var steps []int
+	s.Watch(func(findings []report.Finding) { steps = append(steps, findings[0].Steps) })
+	if err := try("add b; add a gates; event node; delete a"); err != nil || !slices.Equal(steps, []int{4, 2}) {
+		t.Error(err, steps)
 	}
 }

@@ -18,17 +18,11 @@ func (s *Session) skips(id string) bool {
 	return slices.Contains(s.opts.Scope.Skip, rule)
 }
 
-func (s *Session) skippedIDs() (ids []string) {
-	for _, name := range s.opts.Scope.Skip {
-		rule := check.Of(name)
-		for _, symptom := range rule.Symptoms {
-			ids = append(ids, rule.ID(symptom))
-		}
-		if rule == check.DataRace {
-			ids = append(ids, check.RaceReported)
-		}
+func (s *Session) skippedRules() finding.Filter {
+	if len(s.opts.Scope.Skip) == 0 {
+		return nil
 	}
-	return ids
+	return finding.Filter{{IDs: s.opts.Scope.Skip}}
 }
 
 // dropSkipped takes the skipped rules out of a result. A trace that one of
@@ -85,6 +79,18 @@ func (s *Session) beyond(rule *check.Rule) string {
 	return s.profile.Capabilities.Lacks(needs)
 }
 
+// reword puts the reason why some capabilities are lacking in words that the user can act on.
+func (s *Session) reword(reason string, needs profile.Capability, plainly string) string {
+	switch {
+	case !s.opts.BuiltIn || !s.profile.LacksInterface(needs):
+		return reason
+	case needs&(profile.Binding|profile.Watch|profile.Stalling|profile.Relisting) != 0 && s.opts.WholeScheduler != "":
+		return "this target is the queue alone; use " + s.opts.WholeScheduler
+	default:
+		return plainly
+	}
+}
+
 // row returns how often a rule was checked, and why it could not be.
 func (s *Session) row(rule *check.Rule) report.Rule {
 	if s.skips(rule.Name) {
@@ -94,7 +100,7 @@ func (s *Session) row(rule *check.Rule) report.Rule {
 	if !checked {
 		return report.Rule{Rule: rule.Name, Reason: profile.BeyondInvariants}
 	}
-	row := report.Rule{Rule: rule.Name, Reason: s.lacks(needs)}
+	row := report.Rule{Rule: rule.Name, Reason: s.reword(s.lacks(needs), needs, "this target has no such feature"), TooFew: rule.TooFew}
 	// Without its needs the model meets the rule's conditions, but nothing is compared with it.
 	if s.profile.Capabilities.Has(needs) {
 		row.Checks = s.tally.Checks(rule.Name)

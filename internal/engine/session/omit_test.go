@@ -62,8 +62,10 @@ func TestTheShrinkerBringsInNoStepThatIsLeftOut(t *testing.T) {
 
 func TestWhatWasReachedIsSetAgainstTheRulesSkipped(t *testing.T) {
 	r := search(t, faulty.Target(faulty.Both), session.Options{Scope: profile.Scope{Skip: []string{"gauge/pending", "membership/activate"}}}, 1)
-	skipped := slices.DeleteFunc(slices.Clone(r.Rules), func(rule report.Rule) bool { return rule.Status != report.Skipped })
-	want := fmt.Sprintf("in reach, with %d of %d rules skipped", len(skipped), len(r.Rules))
+	held := slices.DeleteFunc(slices.Clone(r.Rules), func(rule report.Rule) bool {
+		return rule.Status != report.Held || rule.Starved || rule.Rule == "expect"
+	})
+	want := fmt.Sprintf("Checked %d of %d rules", len(held), len(r.Rules)-1) // The rule expect is none of the contract's.
 	if text := r.Text(true); r.Verdict != report.Pass || !strings.Contains(text, want) || strings.Contains(text, "is activated") {
 		t.Errorf("want a pass, %q, and no condition of a skipped rule:\n%s", want, text)
 	}

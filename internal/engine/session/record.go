@@ -2,51 +2,83 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/marks"
+	"github.com/queueconform/queueconform/internal/report"
 )
 
-// Telling the faults of an id apart may take some shrinks at once, and one more for each so many traces.
-const firstShrinks, tracesPerShrink = 4, 200
+// Looking for further ways to an id may take some shrinks at once, and one more for each so many traces.
+const firstShrinks, tracesPerShrink = 8, 200
 
 // With concurrent steps a shrink costs as much as a thousand traces. So any but the first of an id waits for that many, and leaves time to search.
 const tracesPerRacyShrink = 1000
 
-// Settled returns the sightings of which the session wants no more.
-func (s *Session) Settled() marks.Filter {
+// Settled returns the failures of which the session wants no more.
+func (s *Session) Settled() finding.Filter {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	filter := marks.Filter{}
-	for _, id := range s.skippedIDs() {
-		filter[id] = []marks.Pattern{{}}
-	}
-	for id, fam := range s.families {
-		// Until they count as new, each sighting that no known fault explains is evidence.
-		counted := s.isNew(fam)
-		for _, f := range fam.faults {
-			if f.settled() && (f.known != nil || counted) {
-				filter[id] = append(filter[id], f.needs)
-			}
+	filter := s.skippedRules()
+	for _, fam := range s.families {
+		for _, p := range fam.settled() {
+			p.SharedOnly = s.base != nil && fam.status == report.Known && fam.entry == nil && fam.knownBy != report.ByID
+			filter = append(filter, p)
 		}
 	}
 	return filter
 }
 
-// Record takes in violations, and shrinks each that may show a fault better or show another.
-// When the context ends, it keeps what it has. An error is a fault of the adapter or of the suite.
+// Accepted returns the failures that fail no run: those of the skipped rules, the known ids and the entries.
+func (s *Session) Accepted() finding.Filter {
+	filter := s.skippedRules()
+	if len(s.opts.KnownIDs) > 0 {
+		filter = append(filter, finding.Pattern{IDs: s.opts.KnownIDs})
+	}
+	for _, e := range s.entries {
+		if e.pattern != nil {
+			filter = append(filter, *e.pattern)
+		}
+	}
+	return filter
+}
+
+// Passable returns the failures at which a fuzzer need not stop: those that are accepted or settled, and those that have failed the run already.
+func (s *Session) Passable() finding.Filter {
+	filter := append(s.Accepted(), s.Settled()...)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, fam := range s.families {
+		switch {
+		case len(fam.ways) == 0:
+		case fam.bug != nil && (s.base == nil || fam.status == report.New):
+			filter = append(filter, fam.bug.Patterns...)
+		case fam.status != report.Known:
+			filter = append(filter, finding.Pattern{IDs: []string{fam.id}, Where: fam.where, SharedOnly: fam.status == report.Undecided})
+		}
+	}
+	return filter
+}
+
+// Record takes in failures, and shrinks each that may show a bug better or show another.
+// When the context ends, it keeps what it has. An error is a bug of the adapter or of the suite.
 func (s *Session) Record(ctx context.Context, r Runner, violations []finding.Violation) error {
 	for _, v := range violations {
-		job := s.claim(v)
+		if s.skips(v.ID) {
+			continue
+		}
+		c, err := s.classify(r, &v)
+		if err != nil {
+			return err
+		}
+		job := s.claim(c, &v)
 		if job == nil {
 			continue
 		}
-		shrunk, err := s.minimize(ctx, r, v, job.keeps)
-		s.mu.Lock()
-		job.finish(shrunk)
-		s.families[v.ID].busy = false
-		s.mu.Unlock()
+		s.tellWatcher()
+		shrunk, err := s.minimize(ctx, r, v, job)
+		s.finish(job, shrunk)
+		s.tellWatcher()
 		if err != nil {
 			return err
 		}
@@ -54,109 +86,140 @@ func (s *Session) Record(ctx context.Context, r Runner, violations []finding.Vio
 	return nil
 }
 
-// shrinkJob says which variants of a sighting still stand for it, and takes the outcome.
+// shrinkJob is a failure that is to be shrunk.
 type shrinkJob struct {
-	keeps  func(marks.Set) bool
-	finish func(*best)
+	*family
+	// way takes the outcome. Fresh says that it holds the failure as it was found, so that a report has it meanwhile.
+	way   *way
+	fresh bool
+	// keeps says which variants of the failure still stand for it, among those of its class.
+	keeps func(*finding.Violation) bool
 }
 
-// claim enters a sighting, and returns a job if it is to be shrunk.
-func (s *Session) claim(v finding.Violation) *shrinkJob {
-	if s.skips(v.ID) {
-		return nil
-	}
+// claim enters a failure, and returns a job if it is to be shrunk.
+func (s *Session) claim(c class, v *finding.Violation) *shrinkJob {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	fam := s.family(v.ID)
-	f := fam.fit(v.Marks)
-	if f == nil || f.known == nil {
-		fam.unexplained++
+	fam := s.family(c)
+	fam.failures++
+	if c.status == report.Undecided {
+		return s.claimUndecided(fam, v)
 	}
-	rationed := s.opts.Scope.Concurrent && fam.reshrinks >= s.tally.Traces/tracesPerRacyShrink
+	if len(fam.ways) == 0 {
+		fam.busy = true
+		return &shrinkJob{fam, s.addWay(unshrunk(c, *v)), true, func(*finding.Violation) bool { return true }}
+	}
+	w := fam.fit(v)
 	switch {
-	case f != nil:
-	case len(fam.ways()) == 0:
-		return fam.first(v)
-	case fam.full():
-		f = fam.absorb(v.Marks)
-	case fam.busy || rationed || fam.shrinks >= firstShrinks+s.tally.Traces/tracesPerShrink:
-		fam.strays = append(fam.strays, v.Marks)
+	case fam.busy || s.opts.Scope.Concurrent && fam.shrinks >= s.tally.Traces/tracesPerRacyShrink:
 		return nil
-	default:
-		fam.shrinks, fam.reshrinks, fam.busy = fam.shrinks+1, fam.reshrinks+1, true
-		return &shrinkJob{fam.fitsNone(), func(b *best) { fam.place(v.Marks, b) }}
-	}
-	if rationed && f.best != nil {
+	case w != nil && w.settled():
 		return nil
-	}
-	return fam.again(f, v)
-}
-
-// first enters the first sighting that is not known as it is, so that a report has it meanwhile.
-func (fam *family) first(v finding.Violation) *shrinkJob {
-	keeps := fam.fitsNone()
-	f := fam.place(v.Marks, unshrunk(v))
-	if hangs(v.ID) {
-		f.shrinksLeft = 0 // Each try costs a whole wait.
-	}
-	fam.busy = true
-	return &shrinkJob{keeps, f.offer}
-}
-
-// again shrinks one more sighting of a fault, unless the fault has a good trace.
-func (fam *family) again(f *fault, v finding.Violation) *shrinkJob {
-	if f.best == nil {
-		f.best = unshrunk(v)
-	}
-	if fam.busy || f.settled() {
-		return nil
-	}
-	f.shrinksLeft, fam.reshrinks, fam.busy = f.shrinksLeft-1, fam.reshrinks+1, true
-	if hangs(v.ID) {
-		f.shrinksLeft = 0
-	}
-	needs := f.needs
-	if fam.whole && len(fam.faults) == 1 && f.known == nil {
-		needs = marks.Pattern{}
-	}
-	return &shrinkJob{needs.Fits, f.offer}
-}
-
-// fitsNone keeps a sighting from shrinking into a fault that the family has now.
-func (fam *family) fitsNone() func(marks.Set) bool {
-	var all []marks.Pattern
-	for _, f := range fam.faults {
-		all = append(all, f.needs)
-	}
-	return func(m marks.Set) bool {
-		return !slices.ContainsFunc(all, func(needs marks.Pattern) bool { return needs.Fits(m) })
-	}
-}
-
-// Adopt enters the violations of a file as they are, keeping the shortest trace of each id
-// that no known fault explains. That hides no fault, since a replay shows every file.
-func (s *Session) Adopt(ctx context.Context, r Runner, file File, result finding.Result) {
-	// Each trait that is tried costs a run of the trace.
-	const longestExplained = 200
-	for _, v := range result.Violations {
-		b := &best{Finding: describe(v, result.Frames), marks: v.Marks}
-		b.File = file.Path
-		if b.Steps <= longestExplained {
-			b.Trait = s.explainingTrait(ctx, r, v)
+	case w != nil:
+		w.shrinksLeft, fam.shrinks, fam.busy = w.shrinksLeft-1, fam.shrinks+1, true
+		others := finding.Filter{}
+		for _, other := range fam.ways {
+			if other != w && fam.split() {
+				others = append(others, other.pattern)
+			}
 		}
-		s.adopt(b)
+		return &shrinkJob{fam, w, false, func(variant *finding.Violation) bool { return !others.Has(variant) }}
+	case len(fam.ways) >= mostWays || fam.shrinks >= firstShrinks+s.tally.Traces/tracesPerShrink:
+		return nil
 	}
+	fam.shrinks, fam.busy = fam.shrinks+1, true
+	return &shrinkJob{fam, s.addWay(unshrunk(c, *v)), true, partOf(v)}
 }
 
-func (s *Session) adopt(b *best) {
+// partOf keeps a shrink to traces that the failure would match, so that the outcome stands for failures like it.
+func partOf(v *finding.Violation) func(*finding.Violation) bool {
+	return func(variant *finding.Violation) bool { return finding.PatternOf(variant, nil).Fits(v) }
+}
+
+// claimUndecided has a failure shrunk until the base can answer, unless it matches a finding that the base has answered for.
+func (s *Session) claimUndecided(fam *family, v *finding.Violation) *shrinkJob {
+	const enough = 3
+	if s.base != nil {
+		s.base.undecided++
+	}
+	for _, other := range s.families {
+		fits := func(w *way) bool { return other.bug != nil && other.bug == fam.bug || w.pattern.Fits(v) }
+		if other.id == fam.id && slices.ContainsFunc(other.ways, fits) {
+			return nil
+		}
+	}
+	if len(fam.ways) >= enough {
+		return nil
+	}
+	return &shrinkJob{fam, s.addWay(unshrunk(fam.class, *v)), true, partOf(v)}
+}
+
+func (s *Session) addWay(b *best) *way {
+	s.lastKey++
+	fam, w := s.family(b.class), &way{best: b, key: s.lastKey, shrinksLeft: mostShrinks - 1}
+	if hangs(fam.id) {
+		w.shrinksLeft = 0 // Each try costs a whole wait.
+	}
+	fam.ways = append(fam.ways, w)
+	return w
+}
+
+// finish enters the outcome of a job. The last and most careful run may have put it in another class.
+func (s *Session) finish(job *shrinkJob, shrunk *best) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	fam := s.family(b.ID)
-	switch f := fam.fit(b.marks); {
-	case f == nil:
-		fam.proven, fam.whole = true, true
-		fam.place(b.marks, b)
-	case f.best == nil || b.Steps < f.best.Steps:
-		f.offer(b)
+	job.busy = false
+	slowCall := shrunk.unconfirmed && hangs(job.id) && !shrunk.Concurrent()
+	if shrunk.class == job.class && !slowCall {
+		if job.fresh {
+			job.way.best = shrunk
+		} else {
+			job.way.offer(shrunk)
+		}
+		return
+	}
+	if job.fresh {
+		job.ways = slices.DeleteFunc(job.ways, func(w *way) bool { return w == job.way })
+	}
+	if slowCall {
+		s.notes = append(s.notes, fmt.Sprintf("A call took too long once, in %s, and never again on the same trace. That is no finding.", shrunk.Where))
+	} else if fam := s.family(shrunk.class); len(fam.ways) == 0 || fam.bug == nil && fam.entry == nil {
+		s.addWay(shrunk)
+	}
+}
+
+// Adopt enters the failures of a file as they are, and keeps the shortest trace of each way.
+func (s *Session) Adopt(r Runner, file File, result finding.Result) error {
+	for _, v := range result.Violations {
+		c, err := s.classify(r, &v)
+		if err != nil {
+			return err
+		}
+		b := &best{Finding: describe(v, result.Frames), class: c, pattern: finding.PatternOf(&v, nil)}
+		b.File = file.Path
+		s.adopt(b, &v)
+	}
+	s.tellWatcher()
+	if len(result.BaseOnly) == 0 {
+		return nil
+	}
+	onBase, swapped, err := s.baseAlone(r, file.Trace, result.BaseOnly, true)
+	if err != nil {
+		return err
+	}
+	onBase.BaseOnly = nil
+	return s.base.session.Adopt(swapped, file, onBase)
+}
+
+func (s *Session) adopt(b *best, v *finding.Violation) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if b.class.status == report.Undecided {
+		s.base.undecided++
+	}
+	if w := s.family(b.class).fit(v); w == nil {
+		s.addWay(b)
+	} else if b.Steps < w.Steps {
+		w.best = b
 	}
 }

@@ -14,6 +14,8 @@ const (
 	racyTries, flakyTries = 500, 20
 	// racyShrinkTries is lower, so that shrinking keeps to variants that fail often.
 	racyShrinkTries = 30
+	// rareTries is enough to see a failure again that shows in one run of a hundred.
+	rareTries = 1000
 	// sample is the number of runs over which a finding's rate is measured.
 	sample = 100
 )

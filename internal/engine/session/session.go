@@ -1,5 +1,5 @@
-// Package session is one run on one target: it replays what is stored, takes
-// in results, shrinks each new finding, and sums it all up in a report.
+// Package session is one run on one target: it replays what is stored, decides
+// of each failure whether it is new, shrinks it, and sums it all up in a report.
 // The library and the command share it.
 package session
 
@@ -24,6 +24,14 @@ type Runner interface {
 	Run(trace.Trace, driver.Options) (finding.Result, error)
 }
 
+// detailed is a runner whose results have frames.
+type detailed struct{ Runner }
+
+func (d detailed) Run(t trace.Trace, opts driver.Options) (finding.Result, error) {
+	opts.Detail = true
+	return d.Runner.Run(t, opts)
+}
+
 // Options say what a session covers and accepts.
 type Options struct {
 	Scope    profile.Scope
@@ -33,28 +41,41 @@ type Options struct {
 	// KnownIDs are accepted findings. Known are the traces of more, which must still fail.
 	KnownIDs []string
 	Known    []File
-	// Trusted are known findings that are not replayed.
-	Trusted []File
-	// Fuzzing says that the traces come from a fuzzer. It seeks out rare ways to a fault, so findings match by id alone.
-	Fuzzing bool
+	// Bugs are the upstream bugs of the target's release. They name findings, and KnownUpstream accepts them.
+	Bugs          []finding.Bug
+	KnownUpstream bool
+	// InProcess says that the target runs in this process, which a crash or a hang therefore ends.
+	InProcess bool
+	// BuiltIn says that the user did not write the adapter, and so cannot add a method that it lacks.
+	// WholeScheduler then names a target that checks bindings, if there is one.
+	BuiltIn        bool
+	WholeScheduler string
 	// ShrinkTime bounds the shrinking of one finding. Zero is fifteen seconds.
 	ShrinkTime time.Duration
 }
 
-// Session is safe for concurrent use, given a runner for each goroutine.
+// Session is safe for concurrent use once it is prepared, given a runner for each goroutine.
 type Session struct {
-	profile profile.Profile
-	opts    Options
+	profile  profile.Profile
+	opts     Options
+	entries  []*entry
+	upstream upstream
+	// base is nil unless the run has one. Other is the base's session, or the target's if this is the base's.
+	base  *comparison
+	other *Session
 
-	mu       sync.Mutex
-	families map[string]*family
-	// entries holds the fault of each of the options' Known, or nil for one with no id.
-	entries  []*fault
+	// watching keeps the watcher's calls apart, and in order.
+	watching sync.Mutex
+	watcher  func([]report.Finding)
+
+	mu sync.Mutex
+	// families are in the order in which they were found.
+	families []*family
+	lastKey  int
 	skipped  []report.Skip
+	notes    []string
 	replayed int
 	tally    finding.Tally
-	// reaches holds how far random traces get under each trait that has been tried.
-	reaches map[string]int
 }
 
 // New starts a session. It fails if the target cannot give what the scope asks for.
@@ -62,49 +83,31 @@ func New(p profile.Profile, opts Options) (*Session, error) {
 	if !p.Capabilities.Has(profile.Auditing) {
 		opts.Scope.Scheduler = "" // A queue takes only the settings.
 	}
-	s := &Session{profile: p, opts: opts, families: map[string]*family{}, reaches: map[string]int{}}
 	for _, id := range opts.KnownIDs {
 		if err := check.ValidID(id); err != nil {
 			return nil, err
 		}
-		s.accept(id, File{})
 	}
-	for _, file := range slices.Concat(opts.Known, opts.Trusted) {
-		var f *fault
+	for _, file := range opts.Known {
 		if id := file.Trace.Finding; id != "" {
 			if err := check.ValidID(id); err != nil {
 				return nil, fmt.Errorf("%s: %w", file.Path, err)
 			}
-			f = s.accept(id, file)
 		}
-		s.entries = append(s.entries, f)
 	}
 	var rules []string
 	for _, rule := range check.All() {
 		rules = append(rules, rule.Name)
 	}
-	return s, opts.Scope.Check(s.profile, rules)
+	return &Session{profile: p, opts: opts}, opts.Scope.Check(p, rules)
 }
 
-// family returns the faults with an id.
-func (s *Session) family(id string) *family {
-	if s.families[id] == nil {
-		whole := slices.Contains([]*check.Rule{check.Outcome, check.DataRace, check.Hang, check.Expect}, check.Of(id))
-		// "unexplained" stands for many races, so it is split into ways.
-		s.families[id] = &family{whole: whole && id != check.Outcome.ID("unexplained")}
+func (s *Session) family(c class) *family {
+	if i := slices.IndexFunc(s.families, func(fam *family) bool { return fam.class == c }); i >= 0 {
+		return s.families[i]
 	}
-	return s.families[id]
-}
-
-// ids returns those of the families that have such a fault.
-func (s *Session) ids(such func(*fault) bool) (ids []string) {
-	for id, fam := range s.families {
-		// An entry with no id that did not fail stands under the name of its file.
-		if check.Of(id) != nil && slices.ContainsFunc(fam.faults, such) {
-			ids = append(ids, id)
-		}
-	}
-	return ids
+	s.families = append(s.families, &family{class: c})
+	return s.families[len(s.families)-1]
 }
 
 // RunOptions returns the options with which the session's traces run.
@@ -119,51 +122,65 @@ func (s *Session) Count(tally *finding.Tally) {
 	s.tally.Add(tally)
 }
 
-// Progress returns the number of traces run, replays aside, and the ids found so far.
-func (s *Session) Progress() (traces int, ids []string) {
+// Progress returns the number of traces run, replays aside, and the findings so far.
+func (s *Session) Progress() (traces int, findings []report.Finding) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.tally.Traces - s.replayed, s.ids(func(f *fault) bool { return f.best != nil })
+	return s.tally.Traces - s.replayed, s.findings()
+}
+
+// Watch has a function told of all findings whenever one is found or shrunk. It must come before the first trace.
+func (s *Session) Watch(watcher func([]report.Finding)) { s.watcher = watcher }
+
+func (s *Session) tellWatcher() {
+	if s.watcher == nil {
+		return
+	}
+	s.watching.Lock()
+	defer s.watching.Unlock()
+	_, findings := s.Progress()
+	s.watcher(findings)
 }
 
 // Profile describes the session's target.
 func (s *Session) Profile() profile.Profile { return s.profile }
 
-// Accepted returns the ids that fail no run: those of the known findings and of the skipped rules.
-func (s *Session) Accepted() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return append(s.skippedIDs(), s.ids(func(f *fault) bool { return f.known != nil })...)
-}
-
 // Try runs a trace, counts it, and records what it finds.
 func (s *Session) Try(ctx context.Context, r Runner, t trace.Trace) error {
 	result, err := r.Run(t, s.RunOptions())
 	s.Count(&result.Tally)
-	return cmp.Or(err, s.Record(ctx, r, result.Violations))
+	return cmp.Or(err, s.Take(ctx, r, t, result))
+}
+
+func (s *Session) findings() []report.Finding {
+	findings := []report.Finding{}
+	for _, fam := range s.families {
+		findings = append(findings, fam.findings()...)
+	}
+	for _, e := range s.entries {
+		if e.fixed {
+			findings = append(findings, e.asFixed())
+		}
+	}
+	for i := range findings {
+		findings[i].Flags = s.opts.Scope.ReplayFlags()
+	}
+	return findings
 }
 
 // Report sums up the session so far.
 func (s *Session) Report(target string) report.Report {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r := report.Report{
-		Version:     report.Version,
-		Target:      target,
-		Shard:       report.Shard{Count: 1},
-		Traces:      s.tally.Traces - s.replayed,
-		Replayed:    s.replayed,
-		Steps:       s.tally.Steps,
-		EndedEarly:  s.tally.EndedEarly,
-		Skipped:     slices.Clone(s.skipped),
-		Findings:    []report.Finding{},
-		Without:     slices.Compact(slices.Sorted(slices.Values(s.opts.Scope.Without))),
-		Scope:       s.opts.Scope.Flags(),
-		ReplayFlags: s.opts.Scope.OmissionFlags(),
-		Coverage:    s.coverage(),
-	}
-	for id, fam := range s.families {
-		r.Findings = append(r.Findings, s.findingsOf(id, fam)...)
+	r := report.Blank(target)
+	r.Traces, r.Replayed, r.Steps, r.EndedEarly = s.tally.Traces-s.replayed, s.replayed, s.tally.Steps, s.tally.EndedEarly
+	r.Findings, r.Skipped, r.Notes = s.findings(), slices.Clone(s.skipped), slices.Compact(slices.Clone(s.notes))
+	r.Without = slices.Compact(slices.Sorted(slices.Values(s.opts.Scope.Without)))
+	r.Scope, r.ReplayFlags = s.opts.Scope.Flags(), s.opts.Scope.OmissionFlags()
+	r.Reason, r.Coverage = s.tally.Shortfall, s.coverage()
+	if s.base != nil {
+		s.base.addTo(&r)
+		r.Scope = append(r.Scope, "--base="+s.base.name)
 	}
 	report.Arrange(r.Findings)
 	for _, rule := range check.All() {
@@ -171,13 +188,15 @@ func (s *Session) Report(target string) report.Report {
 			r.Rules = append(r.Rules, s.row(rule))
 		}
 	}
+	if s.opts.KnownUpstream {
+		r.Scope = append(r.Scope, "--known-upstream")
+	}
 	if s.opts.NoCorpus {
 		r.Scope = append(r.Scope, "--no-corpus")
 	}
 	if s.opts.Traces > 0 {
 		r.Scope = append(r.Scope, fmt.Sprint("--traces=", s.opts.Traces))
 	}
-	r.Reason = s.tally.Shortfall
 	r.Judge()
 	return r
 }

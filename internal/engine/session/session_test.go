@@ -1,7 +1,6 @@
 package session_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -19,20 +18,53 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// search begins a session and runs one block of traces.
-func search(t *testing.T, tgt target.Target, opts session.Options, seed uint64) report.Report {
+func parse(t *testing.T, steps string) trace.Trace {
+	t.Helper()
+	tr, err := trace.Parse("t", []byte(strings.ReplaceAll(steps, ";", "\n")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tr
+}
+
+func local(t *testing.T, tgt target.Target) *session.Local {
 	t.Helper()
 	d, err := driver.New(t, tgt)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := session.New(d.Profile, opts)
+	return &session.Local{T: t, Driver: d}
+}
+
+// start begins a session with no corpus, and returns a function that tries one trace. Wrap may be nil.
+func start(t *testing.T, tgt target.Target, opts session.Options, wrap func(session.Runner) session.Runner) (*session.Session, func(steps string) error) {
+	t.Helper()
+	opts.NoCorpus = true
+	target := local(t, tgt)
+	var runner session.Runner = target
+	if wrap != nil {
+		runner = wrap(runner)
+	}
+	s, err := session.New(target.Driver.Profile, opts)
+	if err == nil {
+		err = s.Begin(t.Context(), runner)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	runner := &session.Local{T: t, Driver: d}
+	return s, func(steps string) error { return s.Try(t.Context(), runner, parse(t, steps)) }
+}
+
+// search begins a session and runs one block of traces.
+func search(t *testing.T, tgt target.Target, opts session.Options, seed uint64) report.Report {
+	t.Helper()
+	runner := local(t, tgt)
+	s, err := session.New(runner.Driver.Profile, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
 	err = s.Begin(t.Context(), runner)
-	generator, source := generate.New(d.Profile, opts.Scope), generate.Seeded(seed, 0)
+	generator, source := generate.New(s.Profile(), opts.Scope), generate.Seeded(seed, 0)
 	for i := 0; i < generate.BlockSize && err == nil; i++ {
 		err = s.Try(t.Context(), runner, generator.Trace(source))
 	}
@@ -88,40 +120,6 @@ func TestEverySeedShrinksToTheSameTraces(t *testing.T) {
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("seed %d:\n%s", seed, diff)
-		}
-	}
-}
-
-func TestKnownFindings(t *testing.T) {
-	entry := func(text string) session.File {
-		tr, err := trace.Parse("known", []byte(strings.ReplaceAll(text, ";", "\n")))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return session.File{Path: "known.trace", Trace: tr}
-	}
-	gauge := entry("finding gauge/pending:gated-high; add a gates; delete a")
-	for name, c := range map[string]struct {
-		fault faulty.Fault
-		known session.File
-		want  string
-	}{
-		"still there":        {faulty.Gauge, gauge, "pass: known gauge/pending:gated-high"},
-		"beside a new one":   {faulty.Both, gauge, "fail: known gauge/pending:gated-high, new membership/activate:ignored"},
-		"gone":               {faulty.None, gauge, "fail: fixed gauge/pending:gated-high"},
-		"with no id":         {faulty.Gauge, entry("add a hold; delete a"), "pass: known gauge/pending:gated-high"},
-		"by another trace":   {faulty.Gauge, entry("finding gauge/pending:gated-high; add a"), "pass: known gauge/pending:gated-high"},
-		"of the same rule":   {faulty.Gauge, entry("finding gauge/pending:gated-low; add a"), "fail: new gauge/pending:gated-high, fixed gauge/pending:gated-low"},
-		"with unusable step": {faulty.None, entry("finding crash/error:other; lag"), "pass: "},
-		"with unusable rule": {faulty.None, entry("finding gauge/plugin:high-after-delete; add a"), "pass: "},
-	} {
-		r := search(t, faulty.Target(c.fault), session.Options{Known: []session.File{c.known}}, 1)
-		var findings []string
-		for _, f := range r.Findings {
-			findings = append(findings, string(f.Status)+" "+f.ID)
-		}
-		if got := string(r.Verdict) + ": " + strings.Join(slices.Compact(findings), ", "); got != c.want {
-			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
 }

@@ -1,67 +1,36 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/queueconform/queueconform/corpus"
 	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/marks"
+	"github.com/queueconform/queueconform/internal/engine/kinds"
 	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/files"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
 )
 
-// File is a trace and where it came from.
-type File struct {
-	Path  string
-	Trace trace.Trace
-	// Needs is what a run learnt of the fault that the trace shows, or nil.
-	Needs *marks.Needs
+// Prepare finds out which upstream bugs and known findings the target has. It must come before any other trace.
+func (s *Session) Prepare(ctx context.Context, r Runner) error {
+	err := s.findUpstreamBugs(ctx, alone(r))
+	if p, ok := r.(Pair); ok && err == nil {
+		err = s.base.session.findUpstreamBugs(ctx, p.Base)
+	}
+	if err != nil {
+		return err
+	}
+	others, err := s.checkKnown(ctx, r)
+	return cmp.Or(err, s.Record(ctx, r, others))
 }
 
-// Load reads a trace file, or every .trace file under a folder but those in the subfolders named by skip.
-func Load(root string, skip ...string) ([]File, error) {
-	paths, err := files.Find(root, "*.trace", skip...)
-	if err != nil {
-		return nil, err
-	}
-	loaded := make([]File, len(paths))
-	for i, path := range paths {
-		if loaded[i], err = load(path); err != nil {
-			return nil, err
-		}
-	}
-	return loaded, nil
-}
-
-func load(path string) (File, error) {
-	t, err := trace.ReadFile(path)
-	if err != nil || t.Finding == "" {
-		return File{Path: path, Trace: t}, err
-	}
-	text, err := files.ReadText(path)
-	if err != nil {
-		return File{}, err
-	}
-	needs, err := marks.ParseNeeds(string(text))
-	if err != nil {
-		return File{}, fmt.Errorf("%s: %w", path, err)
-	}
-	return File{path, t, needs}, nil
-}
-
-// Begin replays the known findings and then the corpus.
+// Begin prepares the session, and replays the corpus.
 func (s *Session) Begin(ctx context.Context, r Runner) error {
-	for i, file := range s.opts.Known {
-		if err := s.checkKnown(ctx, r, file, s.entries[i]); err != nil || ctx.Err() != nil {
-			return err
-		}
-	}
-	if s.opts.NoCorpus {
-		return nil
+	if err := s.Prepare(ctx, r); err != nil || s.opts.NoCorpus {
+		return err
 	}
 	stored := corpus.All()
 	if s.profile.Capabilities.Has(profile.Auditing) {
@@ -70,41 +39,60 @@ func (s *Session) Begin(ctx context.Context, r Runner) error {
 	for name, t := range stored {
 		file := File{Path: "corpus/" + name, Trace: t}
 		if !s.opts.Scope.Covers(s.profile, t) {
-			s.skip(file, "for other feature gates, or for concurrent runs")
+			s.skip(file, "for other feature gates (--all-features), or for --race")
 			continue
 		}
-		if !s.profile.Standard || s.opts.Scope.Invariants {
-			// The expect lines hold for a queue with no traits. The model still judges every step.
+		file.Trace.Settings, _ = s.opts.Scope.Fix(t.Settings) // New has reported any error.
+		if !s.profile.Standard || s.opts.Scope.Invariants || file.Trace.Settings != t.Settings {
+			// The expect lines hold for the trace's own settings, and a queue with no traits. The model still judges every step.
 			file.Trace.Steps = slices.DeleteFunc(t.Steps, func(step trace.Step) bool { return step.Op == trace.Expect })
 		}
-		result, err := s.Replay(ctx, r, file, false)
+		result, err := s.replay(ctx, r, file, triesFor(t), fails)
 		if err != nil || ctx.Err() != nil {
 			return err
 		}
-		if err := s.Record(ctx, r, result.Violations); err != nil {
+		if err := s.Take(ctx, r, file.Trace, result); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Replay runs a stored trace, and retries one that may not fail every time.
-func (s *Session) Replay(ctx context.Context, r Runner, file File, detail bool) (finding.Result, error) {
+// Recount starts the tally again, for a command that reports on the user's files alone.
+// An entry then counts only if one of those files matches it, and none is said to be fixed.
+func (s *Session) Recount() {
+	s.tally, s.replayed, s.families = finding.Tally{}, 0, nil
+	s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return e.fixed })
+}
+
+func fails(result *finding.Result) bool { return len(result.Violations) > 0 }
+
+// Replay runs a user's trace in detail, and retries one that may not fail every time.
+func (s *Session) Replay(ctx context.Context, r Runner, file File) (finding.Result, error) {
+	id, tries := file.Trace.Finding, triesFor(file.Trace)
+	if file.Rate != nil {
+		tries = file.tries()
+	}
+	wanted := func(result *finding.Result) bool { return result.Find(id) != nil || id == "" && fails(result) }
+	return s.replay(ctx, detailed{r}, file, tries, wanted)
+}
+
+func (s *Session) replay(ctx context.Context, r Runner, file File, tries int, wanted func(*finding.Result) bool) (finding.Result, error) {
 	if lack := s.opts.Scope.Without.Lacks(file.Trace); lack != "" {
 		s.skip(file, lack)
 		return finding.Result{Skipped: lack}, nil
 	}
-	opts := s.RunOptions()
-	opts.Detail = detail
-	id := file.Trace.Finding
-	result, _, err := retry(ctx, r, file.Trace, opts, triesFor(file.Trace), func(result *finding.Result) bool {
-		return result.Find(id) != nil || id == "" && len(result.Violations) > 0
-	})
+	result, _, err := retry(ctx, r, file.Trace, s.RunOptions(), tries, wanted)
+	if err == nil && result.Abandoned && !hangs(file.Trace.Finding) && !s.opts.InProcess && !file.Trace.Concurrent() {
+		// One slow call is no hang.
+		result, _, err = retry(ctx, r, file.Trace, s.RunOptions(), max(tries, flakyTries), wanted)
+	}
 	if err != nil {
 		return result, fmt.Errorf("%s: %w", file.Path, err)
 	}
 	s.dropSkipped(&result)
 	if result.Skipped != "" {
+		result.Skipped = s.reword(result.Skipped, kinds.TraceNeeds(file.Trace), "this target does not take some of the steps")
 		s.skip(file, result.Skipped)
 	}
 	s.mu.Lock()

@@ -79,7 +79,8 @@ const Suite = "github.com/queueconform/queueconform"
 
 // IsSuite leaves out the queues and adapters that live in the suite's module.
 func (c Call) IsSuite() bool {
-	return c.isUnder(Suite+"/internal", Suite+"/model", Suite+"/trace", Suite+"/target") && !c.isUnder(Suite+"/internal/selfcheck")
+	return c.isUnder(Suite+"/internal", Suite+"/model", Suite+"/trace", Suite+"/target") && !c.isUnder(Suite+"/internal/selfcheck") &&
+		!strings.HasSuffix(c.Package, "_test")
 }
 
 // IsTarget reports whether the function belongs to the queue or its adapter.

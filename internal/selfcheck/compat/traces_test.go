@@ -13,7 +13,7 @@ import (
 
 func TestTracesAreWrittenBackAsTheyWere(t *testing.T) {
 	comments := regexp.MustCompile(`(?m)^#.*\n`)
-	for _, pattern := range []string{"testdata/*.trace", "testdata/known/*/*.trace", "testdata/decoded/*.trace"} {
+	for _, pattern := range []string{"testdata/*.trace", "testdata/known*/*/*.trace", "testdata/decoded/*.trace"} {
 		for _, path := range glob(t, pattern) {
 			tr, err := trace.ReadFile(path)
 			if err != nil {

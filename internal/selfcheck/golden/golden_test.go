@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -34,8 +35,8 @@ func TestReplayOfTheCorpus(t *testing.T) {
 	replay := func(target string, env ...string) string {
 		cmd := exec.Command(conform, append([]string{"replay", target}, sequentialTraces()...)...)
 		cmd.Dir, cmd.Env = root, append(os.Environ(), env...)
-		output, _ := cmd.Output() // The last line has the verdict.
-		return string(output)
+		output, _ := cmd.Output()                                                                  // The last line has the verdict.
+		return regexp.MustCompile(`(?m)^conform \S+, 20.*\n`).ReplaceAllString(string(output), "") // That line has the time.
 	}
 	t.Run("impl", func(t *testing.T) { compare(t, "impl", replay("impl")) })
 

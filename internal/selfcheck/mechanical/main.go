@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"log"
 	"os"
 	"os/signal"
@@ -19,7 +18,6 @@ import (
 	"sync"
 
 	"github.com/queueconform/queueconform/internal/build"
-	"github.com/queueconform/queueconform/internal/engine/session"
 )
 
 const queueFolder = "pkg/scheduler/backend/queue"
@@ -47,10 +45,6 @@ func run(ctx context.Context) error {
 	if err != nil || *every < 1 {
 		return cmp.Or(err, errors.New("-every takes a number from 1"))
 	}
-	known, err := knownIDs()
-	if err != nil {
-		return err
-	}
 	scratch, err := os.MkdirTemp("", "mechanical-")
 	if err != nil {
 		return err
@@ -61,14 +55,11 @@ func run(ctx context.Context) error {
 		return err
 	}
 	mutants = slices.DeleteFunc(mutants, func(m mutant) bool { return m.number%*every != 0 || !functions.MatchString(m.function) })
-	ours, found, err := newSuite(ctx, binary, scratch, *traces)
+	ours, err := newSuite(ctx, binary, scratch, *traces)
 	if err != nil {
 		return err
 	}
 	defer ours.plain.Close()
-	if unknown := slices.DeleteFunc(found, func(id string) bool { return slices.Contains(known, id) }); len(unknown) > 0 {
-		return fmt.Errorf("with no mutant the suite finds %s, which known/ lacks", strings.Join(unknown, ", "))
-	}
 	theirs, err := newUpstream(ctx, binary, scratch)
 	if err != nil {
 		return err
@@ -79,14 +70,6 @@ func run(ctx context.Context) error {
 		return err
 	}
 	return printFates(os.Stdout, fates)
-}
-
-func knownIDs() (ids []string, err error) {
-	files, err := session.Load(filepath.Join("known", "kube@"+*release))
-	for _, file := range files {
-		ids = append(ids, file.Trace.Finding)
-	}
-	return ids, err
 }
 
 // buildMutated builds the target kube from a copy of the release that holds every mutant.

@@ -3,19 +3,20 @@ package main
 import (
 	"cmp"
 	"context"
-	"maps"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/queueconform/queueconform/corpus"
 	"github.com/queueconform/queueconform/internal/build"
+	"github.com/queueconform/queueconform/internal/catalogue"
 	"github.com/queueconform/queueconform/internal/engine/driver"
 	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/marks"
 	"github.com/queueconform/queueconform/internal/engine/profile"
 	"github.com/queueconform/queueconform/internal/engine/search/generate"
 	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/supervise"
 	"github.com/queueconform/queueconform/internal/worker"
 )
@@ -31,37 +32,40 @@ type suite struct {
 	plain  *worker.Client
 	flawed map[string]bool
 	// loud holds the ids that over a tenth of the traces have with no mutant. They kill none.
-	loud marks.Filter
+	loud finding.Filter
 }
 
 var scope = profile.Scope{AllFeatures: true}
 
-// newSuite runs it once with no mutant, and returns the ids that this finds.
-func newSuite(ctx context.Context, binary build.Binary, scratch string, traces int) (_ *suite, found []string, err error) {
+// newSuite runs it once with no mutant, and fails if that shows a bug which the catalogue lacks.
+func newSuite(ctx context.Context, binary build.Binary, scratch string, traces int) (*suite, error) {
 	s := &suite{binary: binary, scratch: scratch, traces: traces, flawed: map[string]bool{}}
 	dir, err := folderFor(scratch, 0)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	seen := map[string]int{}
 	if err := s.run(ctx, dir, func(v finding.Violation) bool { seen[v.ID]++; return true }); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	s.loud = marks.Filter{}
 	for id, n := range seen {
 		if n > traces/10 {
-			s.loud[id] = []marks.Pattern{{}}
+			s.loud = append(s.loud, finding.Pattern{IDs: []string{id}})
 		}
 	}
 	if s.reached, err = reachedIn(dir); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	t, err := s.open(ctx, dir)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
+	}
+	r, err := t.Report(t.Explore(ctx, supervise.Plan{Seed: 1, Traces: traces, Shard: report.Shard{Count: 1}, Jobs: 1}))
+	if err != nil || r.Verdict != report.Pass {
+		return nil, cmp.Or(err, fmt.Errorf("with no mutant the suite does not pass:\n%s", r.Text(false)))
 	}
 	s.plain = t.Client()
-	return s, slices.Sorted(maps.Keys(seen)), nil
+	return s, nil
 }
 
 // noVerdict is how a mutant dies that lets no trace run, as when no queue can be constructed. A user's run would fail too.
@@ -110,7 +114,8 @@ func (s *suite) failsWithoutMutant(v finding.Violation) (bool, error) {
 func (s *suite) open(ctx context.Context, dir string) (*supervise.Target, error) {
 	binary := s.binary
 	binary.Dir = dir
-	return supervise.Open(ctx, build.Spec{Name: "mutant", Test: "TestConform"}, binary, build.Options{Scratch: dir}, session.Options{Scope: scope})
+	opts := session.Options{Scope: scope, Bugs: catalogue.For(binary.Target, binary.Version), KnownUpstream: true}
+	return supervise.Open(ctx, build.Spec{Name: "mutant", Test: "TestConform"}, binary, build.Options{Scratch: dir}, opts)
 }
 
 // run shows each violation that is not loud to yield, until that returns false.
@@ -122,7 +127,7 @@ func (s *suite) run(ctx context.Context, dir string, yield func(finding.Violatio
 	client, opts := t.Client(), t.Session.RunOptions()
 	defer client.Close()
 	goesOn := func(result finding.Result) bool {
-		return !slices.ContainsFunc(result.Violations, func(v finding.Violation) bool { return !s.loud.Has(v.ID, nil) && !yield(v) })
+		return !slices.ContainsFunc(result.Violations, func(v finding.Violation) bool { return !s.loud.Has(&v) && !yield(v) })
 	}
 	for _, stored := range corpus.All() {
 		if !scope.Covers(t.Session.Profile(), stored) {

@@ -43,7 +43,7 @@ func search(t *testing.T, f fault, opts session.Options, from source, traces int
 	if err != nil {
 		t.Fatal(err)
 	}
-	return suite.Save(t), folder
+	return suite.Outcome(t), folder
 }
 
 func parse(t *testing.T, text string) trace.Trace {

@@ -74,7 +74,7 @@ func TestTheDepthOfControllerRuntimePastItsCap(t *testing.T) {
 		wantFinding(t, r, "gauge/pending:active-high", 28)
 		for _, f := range r.Findings {
 			if f.Rule != "gauge/pending" || f.Steps < 26 {
-				t.Errorf("a finding that is not written up:\n%s", r.Describe(f))
+				t.Errorf("a finding that is not written up:\n%s", f.Trace)
 			}
 		}
 	})

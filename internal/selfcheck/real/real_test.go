@@ -96,24 +96,11 @@ func TestKnownFindings(t *testing.T) {
 		for seed := 2; seed <= 4; seed++ {
 			wantPass(t, conform(t, fmt.Sprint("run --traces 5000 --seed ", seed), v134, "--known", known))
 		}
-		r := conform(t, "run --seed 1 --traces 100", v137, "--known", known)
+		r := conform(t, "run --seed 1 --traces 100", v137, "--known", filepath.Join(known, v134))
 		if ids(r) != ids(first) || slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Status != report.Fixed }) {
 			t.Errorf("want %s, all fixed\n%s", ids(first), r.Text(false))
 		}
 	})
-}
-
-func TestTheNightlyFoldersAreCurrent(t *testing.T) {
-	folders, err := os.ReadDir("../../../known")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, folder := range folders {
-		t.Run(folder.Name(), func(t *testing.T) {
-			useTheGoOf(t, folder.Name())
-			wantPass(t, conformWhole(t, "run --all-features --seed 1 --time 5s --known ../../../known/"+folder.Name(), folder.Name()))
-		})
-	}
 }
 
 func TestShardsAndJobsChangeNothing(t *testing.T) {

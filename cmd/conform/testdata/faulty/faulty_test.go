@@ -19,6 +19,12 @@ func queue(tb testing.TB) target.Target {
 		return target.Target{}
 	case "complaint":
 		return faulty.Calling(func() { tb.Error("the fake client is out of step") })
+	case "shared":
+		return sharingAGauge()
+	case "own":
+		tgt := faulty.Wrap(func(q faulty.Sound) target.Queue { return stepper{q} })
+		tgt.Steps = []target.Step{{Form: "node n1|n2", Neutral: true}}
+		return tgt
 	case "killed":
 		return faulty.Calling(func() {
 			self, _ := os.FindProcess(os.Getpid())
@@ -46,10 +52,14 @@ func options() []props.Option {
 	return nil
 }
 
-func TestConform(t *testing.T) { props.Check(t, queue(t), options()...) }
+func TestConform(t *testing.T) {
+	t.Parallel()
+	props.Check(t, queue(t), options()...)
+}
 
 func TestSecond(t *testing.T) {
 	if os.Getenv("SECOND") != "" {
+		t.Parallel()
 		props.Check(t, queue(t))
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Any sound queue passes this, with nothing declared.
+// This holds for any sound queue, whatever its order and its delays.
 func TestInvariants(t *testing.T) {
 	props.Check(t, target.Target{New: newAdapter}, props.Invariants())
 }

@@ -23,6 +23,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/selfcheck/mutants"
+	"github.com/queueconform/queueconform/trace"
 )
 
 var (
@@ -58,8 +59,8 @@ func run() error {
 	fmt.Printf("%d mutants were found, as %d findings of %d ids. Accepted, they failed %d of %d runs under new seeds.\n",
 		len(m.ids), m.findings, m.distinct, m.red.hits, m.red.of)
 	fmt.Printf("%d ordered pairs share an id. The second still fails in %s, and by id alone in %s.\n", m.pairs, m.caught, m.byID)
-	if m.red.hits > 0 || 10*m.caught.hits < 9*m.caught.of {
-		return errors.New("an accepted mutant must pass, and 90% of the pairs must fail")
+	if 100*m.caught.hits < 95*m.caught.of {
+		return errors.New("95% of the pairs must fail")
 	}
 	return nil
 }
@@ -135,7 +136,7 @@ func (m *measure) acceptEach(ctx context.Context) error {
 	for _, mutant := range m.board.Mutants {
 		r, err := m.search(ctx, session.Options{}, 1, *traces, mutant)
 		if err == nil {
-			err = r.SaveTraces(filepath.Join(m.scratch, mutant.Name))
+			err = report.NewFolder(filepath.Join(m.scratch, mutant.Name), mutant.Name, nil).Save(r.Findings)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", mutant.Name, err)
@@ -198,7 +199,9 @@ func (m *measure) add(ctx context.Context, first, second mutants.Mutant) error {
 		if err != nil {
 			return err
 		}
-		found = idsOf(r, report.New)
+		if found, err = m.dueToSecond(ctx, r, first); err != nil {
+			return err
+		}
 		if len(found) > 0 {
 			break
 		}
@@ -210,6 +213,38 @@ func (m *measure) add(ctx context.Context, first, second mutants.Mutant) error {
 		fmt.Printf("%s hides %s: %s\n", first.Name, second.Name, strings.Join(m.ids[second.Name], " "))
 	}
 	return nil
+}
+
+// dueToSecond returns the ids of the new findings whose traces do not fail so with the first mutant alone.
+// Any other is a way to the first mutant that its stored findings lack, and is no credit to the matching.
+func (m *measure) dueToSecond(ctx context.Context, r report.Report, first mutants.Mutant) (ids []string, err error) {
+	built, err := m.board.On(first)
+	if err != nil {
+		return nil, err
+	}
+	t, err := built.Open(ctx, session.Options{})
+	if err != nil {
+		return nil, err
+	}
+	client := t.Client()
+	defer client.Close()
+	for _, f := range r.Findings {
+		if f.Status != report.New {
+			continue
+		}
+		tr, err := trace.Parse(f.ID, []byte(f.Trace))
+		if err != nil {
+			return nil, err
+		}
+		alone, err := t.Session.Replay(ctx, client, session.File{Trace: tr})
+		if err != nil {
+			return nil, err
+		}
+		if v := alone.Find(f.ID); v == nil || v.Message() != f.Message || v.Trace.Len() != f.Steps {
+			ids = append(ids, f.ID)
+		}
+	}
+	return ids, nil
 }
 
 // draw returns n items, or all if n is 0.

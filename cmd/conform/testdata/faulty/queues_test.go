@@ -1,0 +1,36 @@
+package faulty
+
+import (
+	"sync/atomic"
+
+	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
+	"github.com/queueconform/queueconform/target"
+)
+
+// open counts the queues of this process that are not closed.
+var open atomic.Int64
+
+// sharingAGauge returns a sound queue whose gauges are wrong while another queue is open, as process-wide gauges are.
+func sharingAGauge() target.Target {
+	return faulty.Wrap(func(q faulty.Sound) target.Queue {
+		open.Add(1)
+		return sharing{q}
+	})
+}
+
+type sharing struct{ faulty.Sound }
+
+func (s sharing) Close() {
+	open.Add(-1)
+	s.Sound.Close()
+}
+
+func (s sharing) Pending() []target.Reading {
+	readings := s.Sound.Pending()
+	readings[0].Value += float64(open.Load() - 1)
+	return readings
+}
+
+type stepper struct{ faulty.Sound }
+
+func (stepper) Do(string, []string) (bool, error) { return true, nil }

@@ -1,0 +1,127 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Pair is a [Runner] that runs each trace on a base too, and says of each failure whether the base shares it.
+type Pair struct {
+	Target, Base Runner
+	// only, if set, is the one id of interest. A trace that does not show it spares the base.
+	only string
+}
+
+// alone returns the runner of the target, without a base.
+func alone(r Runner) Runner {
+	if p, ok := r.(Pair); ok {
+		return p.Target
+	}
+	return r
+}
+
+// about returns a runner for a hunt after one id.
+func about(r Runner, id string) Runner {
+	if p, ok := r.(Pair); ok {
+		p.only = id
+		return p
+	}
+	return r
+}
+
+// Run implements [Runner].
+func (p Pair) Run(t trace.Trace, opts driver.Options) (finding.Result, error) {
+	opts.Compare = true
+	result, err := p.Target.Run(t, opts)
+	if err != nil || result.Skipped != "" || p.only != "" && result.Find(p.only) == nil {
+		return result, err
+	}
+	base, err := p.runBase(t, opts)
+	if err != nil {
+		return result, err
+	}
+	if opts.Expected = base.AllDigests(); hidesFailure(&result, opts.Expected) {
+		if result, err = p.Target.Run(t, opts); err != nil {
+			return result, err
+		}
+	}
+	return result, p.Compare(t, opts, &result, &base)
+}
+
+// hidesFailure reports whether a failure that the base lacks came after another with its id, and so has only a digest.
+func hidesFailure(result *finding.Result, onBase []finding.Digest) bool {
+	return slices.ContainsFunc(result.Digests, func(d finding.Digest) bool {
+		first := result.Find(d.ID)
+		return !slices.Contains(onBase, d) && first != nil && slices.Contains(onBase, first.Digest())
+	})
+}
+
+func (p Pair) runBase(t trace.Trace, opts driver.Options) (finding.Result, error) {
+	opts.Compare, opts.Unmarked, opts.Detail, opts.Expected = true, true, false, nil
+	result, err := p.Base.Run(t, opts)
+	if errors.Is(err, driver.ErrNoQueue) {
+		return finding.Result{Skipped: err.Error()}, nil
+	}
+	return result, err
+}
+
+// Compare fills in what the base says of a result, given the base's own result on that trace.
+func (p Pair) Compare(t trace.Trace, opts driver.Options, result, base *finding.Result) (err error) {
+	for i := range result.Violations {
+		v := &result.Violations[i]
+		if p.only != "" && v.ID != p.only {
+			continue
+		}
+		if v.OnBase, err = p.ask(t, opts, v, base); err != nil {
+			return err
+		}
+	}
+	ours := result.AllDigests()
+	for _, d := range base.AllDigests() {
+		if !slices.ContainsFunc(ours, d.SameSpot) && result.Reached(cmp.Or(d.Step, base.EndedAt)) && !slices.Contains(result.BaseOnly, d.ID) {
+			result.BaseOnly = append(result.BaseOnly, d.ID)
+		}
+	}
+	return nil
+}
+
+// ask gives the base several tries to fail as the target did, since a queue may walk a map.
+func (p Pair) ask(t trace.Trace, opts driver.Options, v *finding.Violation, base *finding.Result) (finding.OnBase, error) {
+	tries, shares := flakyTries, func(d finding.Digest) bool { return d == v.Digest() }
+	if racy := t.Concurrent() || check.Of(v.ID) == check.DataRace; racy {
+		// Two builds interleave differently, so the same race may show at another step or on another pod.
+		t, tries = v.Trace, racyShrinkTries
+		shares = func(d finding.Digest) bool { return d.ID == v.ID && d.Where == v.Where }
+	}
+	if opts.Detail {
+		tries = racyTries // This answer goes into the report.
+	}
+	reached := false
+	for try := 1; !slices.ContainsFunc(base.AllDigests(), shares); try++ {
+		reached = reached || base.Reached(v.Step)
+		// A base that hangs would cost a whole wait for each try.
+		if try >= tries || base.Skipped != "" || base.Abandoned || !reached && try >= 3 {
+			// A gauge that is off by less may be so because another bug was fixed. A shorter trace tells.
+			otherValues := slices.ContainsFunc(base.AllDigests(), v.Digest().SameSpot) && !opts.Detail
+			if reached && !otherValues {
+				return finding.NotShared, nil
+			}
+			return finding.Undecided, nil
+		}
+		if try > 1 && t.Concurrent() {
+			t = rescheduled(t)
+		}
+		again, err := p.runBase(t, opts)
+		if err != nil {
+			return finding.Undecided, err
+		}
+		base = &again
+	}
+	return finding.Shared, nil
+}

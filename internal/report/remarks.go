@@ -1,0 +1,57 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/engine/profile"
+)
+
+// Remarks are what a saved finding holds beside its trace. They are comments to a reader of traces.
+type Remarks struct {
+	// Where is the function of a crash.
+	Where string
+	// Rate is nil if it was not measured.
+	Rate *Rate
+	// Flags are those of the run that can change whether the trace fails.
+	Flags []string
+}
+
+func (r Remarks) String() string {
+	var b strings.Builder
+	if r.Where != "" {
+		fmt.Fprintln(&b, "#! where", r.Where)
+	}
+	if r.Rate != nil {
+		fmt.Fprintf(&b, "#! fails %d of %d\n", r.Rate.Failures, r.Rate.Runs)
+	}
+	if len(r.Flags) > 0 {
+		fmt.Fprintln(&b, "#! flags", strings.Join(r.Flags, " "))
+	}
+	return b.String()
+}
+
+// ParseRemarks reads the remarks in the text of a trace's file.
+func ParseRemarks(text string) (r Remarks, err error) {
+	for line := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == '\r' }) {
+		words := strings.Fields(line)
+		if len(words) < 3 || words[0] != "#!" {
+			continue
+		}
+		switch strings.ToLower(words[1]) {
+		case "where":
+			r.Where = words[2]
+		case "flags", "learnt": // Stored entries of earlier releases have their flags on a learnt line.
+			r.Flags = profile.ReplayFlagsAmong(words[2:])
+		case "fails":
+			failures, failuresErr := strconv.Atoi(words[2])
+			runs, runsErr := strconv.Atoi(words[len(words)-1])
+			if len(words) != 5 || failuresErr != nil || runsErr != nil || failures < 0 || runs < max(failures, 1) {
+				return r, fmt.Errorf(`%q is no rate such as "#! fails 3 of 20"`, strings.TrimSpace(line))
+			}
+			r.Rate = &Rate{failures, runs}
+		}
+	}
+	return r, nil
+}

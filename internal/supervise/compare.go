@@ -1,0 +1,84 @@
+package supervise
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/worker"
+)
+
+// CompareWith gives the target a base, on which every trace then runs too.
+func (t *Target) CompareWith(base *Target) error {
+	t.base = base
+	return t.Session.CompareWith(base.Name, base.Session.Profile(), base.options.Bugs)
+}
+
+// Workers are those of one job: one for the target, and one for the base if there is one. The caller must close them.
+type Workers struct {
+	session.Runner
+	target, base *worker.Client
+}
+
+// Workers returns a set of workers, which start when they are first needed.
+func (t *Target) Workers() Workers {
+	w := Workers{target: t.Client()}
+	if w.Runner = w.target; t.base != nil {
+		w.base = t.base.Client()
+		w.Runner = session.Pair{Target: w.target, Base: w.base}
+	}
+	return w
+}
+
+// Close ends the workers.
+func (w Workers) Close() {
+	w.target.Close()
+	if w.base != nil {
+		w.base.Close()
+	}
+}
+
+// compareSlice is runSlice for a run with a base.
+func (e *exploration) compareSlice(ctx context.Context, w Workers, slice worker.Slice) (next int, err error) {
+	// So many traces take a fraction of a second, after which the run can stop.
+	const batchSize = 25
+	slice.To = min(slice.To, slice.From+batchSize)
+	traces, err := w.target.Write(slice)
+	if err != nil {
+		return 0, err
+	}
+	began, deaths := time.Now(), w.target.Deaths
+	opts, batch := e.runOptions(slice.Seen), worker.Batch{Traces: traces}
+	opts.Unmarked = true
+	onBase, _, err := w.base.RunAll(batch, opts)
+	if err != nil {
+		return 0, fmt.Errorf("the base: %w", err)
+	}
+	for i := range onBase {
+		batch.Expected = append(batch.Expected, onBase[i].AllDigests())
+	}
+	opts.Unmarked, batch.Seen = false, slice.Seen
+	results, tally, err := w.target.RunAll(batch, opts)
+	if e.Session.Count(&tally); err != nil {
+		return 0, err
+	}
+	took := time.Since(began)
+	for i := range results {
+		// An earlier trace of this batch may have settled a failure, which then needs no answer from the base.
+		settled := e.Session.Settled()
+		results[i].Violations = slices.DeleteFunc(results[i].Violations, func(v finding.Violation) bool { return settled.Has(&v) })
+		if err := w.Runner.(session.Pair).Compare(traces[i], opts, &results[i], &onBase[i]); err != nil {
+			return 0, err
+		}
+		if err := e.Session.Take(ctx, w.Runner, traces[i], results[i]); err != nil {
+			return 0, err
+		}
+	}
+	if w.target.Deaths > deaths {
+		return slice.To, e.lose(took)
+	}
+	return slice.To, nil
+}
