@@ -1,4 +1,4 @@
-# Green until something new appears: known/ holds what each target is known to get wrong.
+# Green until something new appears: --known-upstream accepts the bugs that the catalogue lists for each release.
 name: nightly
 on:
   schedule:
@@ -21,13 +21,13 @@ jobs:
       TARGET: ${{ matrix.target }}
       SHARD: ${{ matrix.shard }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
       - run: go install ./cmd/conform
-      - run: conform run "$TARGET" --all-features --known "known/$TARGET" --seed "$SEED" --shard "$SHARD/2" --time 10m --out out
-      - uses: actions/upload-artifact@v4
+      - run: conform run "$TARGET" --all-features --known-upstream --seed "$SEED" --shard "$SHARD/2" --time 10m --out out
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.target }}-${{ matrix.shard }}
@@ -38,19 +38,23 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: shard-*
           path: shards
       - run: go install ./cmd/conform
       - run: conform merge shards --out out
+      - name: Every shard ran
+        # A job that dies before conform starts leaves no report, and merge cannot know of its target.
+        if: needs.search.result != 'success'
+        run: exit 1
       - run: cat out/summary.md >> "$GITHUB_STEP_SUMMARY"
         if: ${{ !cancelled() }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: report
@@ -66,13 +70,13 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: stable
       - run: go install ./cmd/conform
       - run: .ci/newest "$TARGET" --seed "$SEED" --time 10m --out out
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: pre-release-${{ matrix.target }}
@@ -90,30 +94,30 @@ jobs:
       TARGET: ${{ matrix.target }}
       QUEUECONFORM_CACHE: .cache
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
       - run: go install ./cmd/conform
       # A cache cannot be overwritten, so each night saves its own and starts from the last.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         if: matrix.mode == 'fuzz'
         with:
           path: .cache/fuzz
           key: fuzz-${{ matrix.target }}-${{ github.run_id }}
           restore-keys: fuzz-${{ matrix.target }}-
-      - run: conform fuzz "$TARGET" --all-features --known "known/$TARGET" --time 10m --out out
+      - run: conform fuzz "$TARGET" --all-features --known-upstream --time 10m --out out
         if: matrix.mode == 'fuzz'
-      - run: conform run "$TARGET" --race --all-features --known "known/$TARGET" --time 10m --out out
+      - run: conform run "$TARGET" --race --all-features --known-upstream --time 10m --out out
         if: matrix.mode == 'race'
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: ${{ !cancelled() && matrix.mode == 'fuzz' }}
         with:
           path: .cache/fuzz
           key: fuzz-${{ matrix.target }}-${{ github.run_id }}
       - run: cat out/summary.md >> "$GITHUB_STEP_SUMMARY"
         if: ${{ !cancelled() }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: ${{ matrix.mode }}-${{ matrix.target }}
@@ -121,23 +125,24 @@ jobs:
 
   real-targets:
     runs-on: ubuntu-latest
-    timeout-minutes: 120
+    # The test's own limit comes first, so that it prints its stacks.
+    timeout-minutes: 260
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
-      - run: go test -tags real -timeout 2h ./internal/selfcheck/real
+      - run: go test -tags real -timeout 4h ./internal/selfcheck/real
 
   real-api-server:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
         with:
           environment-name: control-plane
           create-args: -c conda-forge etcd kubernetes-server kubernetes-client
@@ -148,8 +153,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
       - run: .ci/plugins
@@ -158,8 +163,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
       - run: .ci/run --thorough

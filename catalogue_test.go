@@ -1,0 +1,91 @@
+package queueconform_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/queueconform/queueconform/internal/catalogue"
+)
+
+// pageOf names the page of the manual that explains each part of the catalogue.
+var pageOf = map[string]string{
+	"kubernetes": "docs/findings.md", "plugins": "docs/findings-plugins.md", "kueue": "docs/findings-kueue.md", "controller-runtime": "docs/findings-keys.md",
+}
+
+func TestTheFindingsPagesListTheCatalogue(t *testing.T) {
+	for _, page := range catalogue.Pages() {
+		tables := bugTable
+		if page.Name == "plugins" {
+			tables = pluginTables
+		}
+		checkPart(t, pageOf[page.Name], tables(page))
+	}
+}
+
+// bugTable links each bug to the section that has its title.
+func bugTable(page catalogue.Page) string {
+	table := "| Bug | Severity | Findings | In | Upstream |\n| --- | --- | --- | --- | --- |\n"
+	for _, e := range page.Bugs {
+		var ids []string
+		for _, m := range e.Matches {
+			for id := range strings.FieldsSeq(m.IDs) {
+				ids = append(ids, "`"+id+"`")
+			}
+			if m.IDs == "" {
+				ids = append(ids, "any")
+			}
+		}
+		slices.Sort(ids)
+		table += fmt.Sprintf("| [%s](#%s) | %s | %s | %s | %s |\n", e.Title, anchors("# " + e.Title)[0], e.Severity, strings.Join(slices.Compact(ids), ", "), minors(e), upstream(page, e))
+	}
+	return table
+}
+
+func pluginTables(page catalogue.Page) (text string) {
+	plugin := ""
+	for _, e := range page.Bugs {
+		if e.Plugin != plugin {
+			plugin = e.Plugin
+			text += "\n## " + plugin + "\n\n| Bug | Severity | Ids | In | Upstream | Cause | In a cluster |\n| --- | --- | --- | --- | --- | --- | --- |\n"
+		}
+		var links []string
+		for _, name := range e.Traces {
+			links = append(links, fmt.Sprintf("[%s](../corpus/plugins/%s)", strings.TrimSuffix(strings.TrimPrefix(name, plugin+"."), ".trace"), name))
+		}
+		text += fmt.Sprintf("| %s | %s | %s | %s | %s | %s | %s |\n", e.Title, e.Severity, strings.Join(links, ", "), minors(e), upstream(page, e), e.Cause, e.Effect)
+	}
+	return text
+}
+
+func minors(e catalogue.Entry) string {
+	var list []string
+	for _, minor := range e.In {
+		if slices.Contains(e.Unrun, minor) {
+			minor += "†"
+		}
+		list = append(list, strings.TrimPrefix(minor, "v"))
+	}
+	return strings.Join(list, ", ")
+}
+
+func upstream(page catalogue.Page, e catalogue.Entry) string {
+	var parts []string
+	if e.Issue != 0 {
+		parts = append(parts, fmt.Sprintf("[%d](https://github.com/%s/issues/%[1]d)", e.Issue, page.Repository))
+	}
+	fixed := "fixed"
+	if semver.IsValid(e.FixedIn) {
+		fixed += " in " + e.FixedIn
+	}
+	switch {
+	case e.Fix != 0:
+		fixed += fmt.Sprintf(" by [%d](https://github.com/%s/pull/%[1]d)", e.Fix, page.Repository)
+	case e.FixedIn == "":
+		fixed = "not fixed"
+	}
+	return strings.Join(append(parts, fixed), "; ")
+}
