@@ -156,6 +156,7 @@ func (g goTool) download(ctx context.Context, v module.Version) (dir string, mod
 
 // settings returns some of go's settings, one to a line, even if GOFLAGS has -json.
 func (g goTool) settings(ctx context.Context, names ...string) (string, error) {
+	g.flags = nil // They are for builds.
 	out, err := g.run(ctx, append([]string{"env", "-json=false"}, names...)...)
 	return out, advise(err, "correct the Go installation or its settings, until go env works in "+g.dir)
 }

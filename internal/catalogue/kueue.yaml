@@ -31,7 +31,7 @@ bugs:
     fix: 13660
     traces: [add a; pop; do delete-local-queue q1; do apply-local-queue q1 c1]
     matches:
-      - {ids: membership/one-place:doubled, needs: last:do:apply-local-queue @in-flight}
+      - {ids: membership/one-place:doubled, needs: last:do:apply-local-queue|last:do:apply-cluster-queue do:apply-local-queue @in-flight}
 
   - name: ended-attempt-swallows-workload
     title: An ended attempt swallows a workload
@@ -40,6 +40,7 @@ bugs:
     traces: [do apply-local-queue q2 c1; add a; pop; do delete-local-queue q1; fail a fit; do move a q2]
     matches:
       - {ids: membership/one-place:lost, needs: '@in-flight do:delete-local-queue|do:apply-local-queue:stopped'}
+      - {ids: membership/one-place:doubled, needs: '@in-flight do:move do:delete-local-queue|do:apply-local-queue:stopped'}
 
   - name: gauges-miss-local-queue
     title: The gauges miss a LocalQueue's coming and going
@@ -48,7 +49,7 @@ bugs:
     traces: [add a; do delete-local-queue q1; delete a]
     matches:
       - {ids: gauge/pending:active-high gauge/pending:unschedulable-high, needs: do:delete-local-queue|do:apply-local-queue:stopped}
-      - {ids: gauge/pending:active-low, needs: last:do:apply-local-queue}
+      - {ids: gauge/pending:active-low, needs: do:apply-local-queue last:do:apply-local-queue|last:do:apply-cluster-queue|last:do:delete-cluster-queue}
 
   - name: local-gauge-omits-in-flight
     title: A LocalQueue's gauge leaves out the workload in flight

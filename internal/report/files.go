@@ -32,7 +32,10 @@ func write(path string, data []byte) error {
 }
 
 // formats holds what renders each file that sums up a run.
-var formats = map[string]func([]Report) ([]byte, error){jsonFile: JSON, "junit.xml": junit, "report.html": page, "summary.md": markdown}
+var formats = map[string]func([]Report) ([]byte, error){
+	jsonFile: JSON, "junit.xml": junit, "report.html": page,
+	"summary.md": func(reports []Report) ([]byte, error) { return markdown(reports), nil },
+}
 
 // Withdraw removes the reports in a folder, so that none can be taken for the outcome of a later run.
 func Withdraw(dir string) error {

@@ -12,8 +12,8 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 )
 
-func traced(key int, steps string) []report.Finding {
-	return []report.Finding{{ID: "r:x", Status: report.New, Key: key, Trace: steps + "\n"}}
+func traced(steps string) []report.Finding {
+	return []report.Finding{{ID: "r:x", Status: report.New, Key: 1, Trace: steps + "\n"}}
 }
 
 // wantFiles checks the first line of each file in a folder.
@@ -42,17 +42,17 @@ func mustSave(t *testing.T, folder *report.Folder, findings []report.Finding) {
 
 func TestARunReplacesOnlyItsOwnFiles(t *testing.T) {
 	dir := t.TempDir()
-	mustSave(t, report.NewFolder(dir, "first", nil), traced(1, "add a"))
+	mustSave(t, report.NewFolder(dir, "first", nil), traced("add a"))
 	second := report.NewFolder(dir, "second", nil)
-	mustSave(t, second, traced(1, "add long"))
-	mustSave(t, second, traced(1, "add b"))
+	mustSave(t, second, traced("add long"))
+	mustSave(t, second, traced("add b"))
 	both := map[string]string{"r_x.trace": "add a", "r_x.2.trace": "add b"}
 	wantFiles(t, dir, both)
 
 	// A run that comes to the same trace again leaves no copy, and no unshrunk trace.
 	again := report.NewFolder(dir, "second", nil)
-	mustSave(t, again, traced(1, "add long"))
-	findings := traced(1, "add b")
+	mustSave(t, again, traced("add long"))
+	findings := traced("add b")
 	mustSave(t, again, findings)
 	if filepath.Base(findings[0].File) != "r_x.2.trace" {
 		t.Errorf("it is saved as %s", findings[0].File)
@@ -70,7 +70,7 @@ func TestAFindingSavedAmongKnownOnesIsNoTraceFile(t *testing.T) {
 	if err := os.Symlink(known, link); err != nil {
 		t.Skip(err)
 	}
-	findings := append(traced(1, "add a"), report.Finding{ID: "r:y", Status: report.Known, Trace: "pop\n"})
+	findings := append(traced("add a"), report.Finding{ID: "r:y", Status: report.Known, Trace: "pop\n"})
 	mustSave(t, report.NewFolder(filepath.Join(link, "target"), "target", []string{"", known}), findings)
 	wantFiles(t, known, map[string]string{"target/r_x.trace.new": "add a"})
 }
@@ -80,7 +80,7 @@ func TestEvidenceReplacesItsOwnFolderAndNoOther(t *testing.T) {
 	dir := t.TempDir()
 	folder := report.NewFolder(dir, "t", nil)
 	for steps, evidence := range []map[string]string{{"1.create.yaml": "old"}, {"reproduce.sh": "new", "../../2.create.yaml": "new"}} {
-		findings := traced(1, "pop"+strings.Repeat("\npop", steps))
+		findings := traced("pop" + strings.Repeat("\npop", steps))
 		findings[0].Evidence = evidence
 		mustSave(t, folder, findings)
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // markdown is the summary of a CI job: the verdict and the bugs of each target, and the rest folded away.
-func markdown(reports []Report) ([]byte, error) {
+func markdown(reports []Report) []byte {
 	var b strings.Builder
 	b.WriteString("## Queue conformance\n\n")
 	for _, r := range reports {
@@ -35,7 +35,7 @@ func markdown(reports []Report) ([]byte, error) {
 		b.WriteString(fenced(r.Summary(false)))
 	}
 	b.WriteString("<details><summary>Rules by target</summary>\n\n" + fenced(Matrix(reports)) + "</details>\n")
-	return []byte(b.String()), nil
+	return []byte(b.String())
 }
 
 // fenceFor returns a row of backticks that is longer than any in a text, which is then never taken for markup.

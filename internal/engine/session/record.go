@@ -9,8 +9,8 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 )
 
-// Looking for further ways to an id may take some shrinks at once, and one more for each so many traces.
-const firstShrinks, tracesPerShrink = 8, 200
+// Each id gets a few ways at once. Beyond those, the run spends one shrink on further ways for each so many traces, which leaves time to search.
+const firstWays, tracesPerShrink = 4, 100
 
 // With concurrent steps a shrink costs as much as a thousand traces. So any but the first of an id waits for that many, and leaves time to search.
 const tracesPerRacyShrink = 1000
@@ -124,8 +124,10 @@ func (s *Session) claim(c class, v *finding.Violation) *shrinkJob {
 			}
 		}
 		return &shrinkJob{fam, w, false, func(variant *finding.Violation) bool { return !others.Has(variant) }}
-	case len(fam.ways) >= mostWays || fam.shrinks >= firstShrinks+s.tally.Traces/tracesPerShrink:
+	case len(fam.ways) >= mostWays || len(fam.ways) >= firstWays && s.furtherWays >= s.tally.Traces/tracesPerShrink:
 		return nil
+	case len(fam.ways) >= firstWays:
+		s.furtherWays++
 	}
 	fam.shrinks, fam.busy = fam.shrinks+1, true
 	return &shrinkJob{fam, s.addWay(unshrunk(c, *v)), true, partOf(v)}

@@ -72,10 +72,12 @@ type Session struct {
 	// families are in the order in which they were found.
 	families []*family
 	lastKey  int
-	skipped  []report.Skip
-	notes    []string
-	replayed int
-	tally    finding.Tally
+	// furtherWays counts the shrinks that were rationed.
+	furtherWays int
+	skipped     []report.Skip
+	notes       []string
+	replayed    int
+	tally       finding.Tally
 }
 
 // New starts a session. It fails if the target cannot give what the scope asks for.

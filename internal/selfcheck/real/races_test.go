@@ -82,7 +82,7 @@ func wantEveryReplay(t *testing.T, r report.Report) {
 				hits++
 			}
 		}
-		if t.Logf("%s replays in %d of %d runs", f.Name(), hits, runs); hits < runs {
+		if t.Logf("%s replays in %d of %d runs", f.ID, hits, runs); hits < runs {
 			t.Errorf("want every run of\n%s", f.Trace)
 		}
 	}
