@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	ossignal "os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -20,7 +21,10 @@ var moments = flag.Int("moments", 8, "how many runs TestASignalIsNeverAFinding i
 func TestASignalIsNeverAFinding(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	for i := range *moments {
-		signal, times := []syscall.Signal{syscall.SIGTERM, syscall.SIGINT}[i%2], 1+i/2%2
+		signal, times := []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}[i%3], 1+i/3%2
+		if signal == syscall.SIGHUP && ossignal.Ignored(signal) {
+			continue // Under nohup, conform ignores it too.
+		}
 		// Squaring puts many moments early, where workers start and the corpus runs.
 		share := random.Float64()
 		delay, gap := time.Duration(share*share*float64(time.Second)), time.Duration(random.IntN(20))*time.Millisecond

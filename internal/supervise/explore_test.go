@@ -66,3 +66,11 @@ func TestAFindingStandsThoughAnErrorFollows(t *testing.T) {
 		t.Errorf("got %s, %v", r.Verdict, err)
 	}
 }
+
+func TestTheShardsAreAskedForAllTheTraces(t *testing.T) {
+	for index, want := range []int{200, 150, 100} {
+		if got := (Plan{Traces: 450, Shard: report.Shard{Index: index, Count: 3}}).Asked(); got != want {
+			t.Errorf("shard %d is asked for %d traces, want %d", index, got, want)
+		}
+	}
+}

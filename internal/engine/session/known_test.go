@@ -122,6 +122,17 @@ func TestOneFailureIsEnoughHoweverLongTheRun(t *testing.T) {
 	}
 }
 
+func TestATraceOfTheCorpusThatFailsAnewIsNewAtOnce(t *testing.T) {
+	runner := local(t, with(miscount, miscount))
+	s, err := session.New(runner.Driver.Profile, session.Options{Known: entry(t, "finding "+gaugeID+"; add a gates; delete a")})
+	if err == nil {
+		err = s.Begin(t.Context(), runner)
+	}
+	if r := s.Report("t"); err != nil || !ending(r, report.New, "activate") {
+		t.Error(err, r.Text(false))
+	}
+}
+
 func TestACrashIsKnownByWhereItHappened(t *testing.T) {
 	known := store(t, search(t, with(crashHere, nil), session.Options{}, 1))
 	for name, c := range map[string]struct {

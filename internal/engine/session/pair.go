@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/driver"
@@ -91,6 +92,9 @@ func (p Pair) Compare(t trace.Trace, opts driver.Options, result, base *finding.
 	return nil
 }
 
+// longestRetries bounds the tries on a trace that is very long.
+const longestRetries = 15 * time.Second
+
 // ask gives the base several tries to fail as the target did, since a queue may walk a map.
 func (p Pair) ask(t trace.Trace, opts driver.Options, v *finding.Violation, base *finding.Result) (finding.OnBase, error) {
 	tries, shares := flakyTries, func(d finding.Digest) bool { return d == v.Digest() }
@@ -102,11 +106,11 @@ func (p Pair) ask(t trace.Trace, opts driver.Options, v *finding.Violation, base
 	if opts.Detail {
 		tries = racyTries // This answer goes into the report.
 	}
-	reached := false
+	reached, began := false, time.Now()
 	for try := 1; !slices.ContainsFunc(base.AllDigests(), shares); try++ {
 		reached = reached || base.Reached(v.Step)
 		// A base that hangs would cost a whole wait for each try.
-		if try >= tries || base.Skipped != "" || base.Abandoned || !reached && try >= 3 {
+		if try >= tries || time.Since(began) > longestRetries || base.Skipped != "" || base.Abandoned || !reached && try >= 3 {
 			// A gauge that is off by less may be so because another bug was fixed. A shorter trace tells.
 			otherValues := slices.ContainsFunc(base.AllDigests(), v.Digest().SameSpot) && !opts.Detail
 			if reached && !otherValues {

@@ -25,8 +25,16 @@ func (s *Session) Settled() finding.Filter {
 			p.SharedOnly = s.base != nil && fam.status == report.Known && fam.entry == nil && fam.knownBy != report.ByID
 			filter = append(filter, p)
 		}
+		// It would take many runs of the base to find that such a failure is new, and it would then be dropped.
+		if s.base != nil && fam.split() && s.hasEnoughWays(fam) {
+			filter = append(filter, finding.Pattern{IDs: []string{fam.id}, Where: fam.where})
+		}
 	}
 	return filter
+}
+
+func (s *Session) hasEnoughWays(fam *family) bool {
+	return len(fam.ways) >= mostWays || len(fam.ways) >= firstWays && s.furtherWays >= s.tally.Traces/tracesPerShrink
 }
 
 // Accepted returns the failures that fail no run: those of the skipped rules, the known ids and the entries.
@@ -124,7 +132,7 @@ func (s *Session) claim(c class, v *finding.Violation) *shrinkJob {
 			}
 		}
 		return &shrinkJob{fam, w, false, func(variant *finding.Violation) bool { return !others.Has(variant) }}
-	case len(fam.ways) >= mostWays || len(fam.ways) >= firstWays && s.furtherWays >= s.tally.Traces/tracesPerShrink:
+	case s.hasEnoughWays(fam):
 		return nil
 	case len(fam.ways) >= firstWays:
 		s.furtherWays++
