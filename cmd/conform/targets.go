@@ -164,8 +164,11 @@ func (a *app) loadKnown(specs []build.Spec) ([][]session.File, error) {
 	known := make([][]session.File, len(specs))
 	for i := 0; i < len(specs) && a.flags.known != ""; i++ {
 		own := report.FileName(specs[i].Name)
-		// A run adds the test's name where the package has several.
-		owns := func(folder string) bool { return folder == own || strings.HasPrefix(folder, own+"_Fuzz") }
+		// A package may be named with or without its test.
+		pkg := report.FileName(strings.TrimSuffix(specs[i].Name, ":"+specs[i].Test))
+		owns := func(folder string) bool {
+			return folder == own || folder == pkg || strings.HasPrefix(folder, own+"_Fuzz")
+		}
 		files, foreign, err := session.LoadKnown(a.flags.known, owns)
 		if known[i] = files; err != nil {
 			return nil, err

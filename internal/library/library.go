@@ -61,8 +61,14 @@ func (o Options) absolute(path string) string {
 
 // owns reports whether conform would name a folder so for this test, from some working folder.
 func (o Options) owns(folder string) bool {
-	endsWith := func(target string) bool { return strings.HasSuffix("_"+report.FileName(target), "_"+folder) }
-	return folder == report.FileName(".") || endsWith(o.pkg) || endsWith(o.pkg+":"+o.test)
+	elements := strings.Split(filepath.ToSlash(o.pkg), "/")
+	for i := range len(elements) + 1 {
+		path := strings.Join(elements[i:], "/")
+		if folder == report.FileName(path) || folder == report.FileName(path+":"+o.test) {
+			return true
+		}
+	}
+	return false
 }
 
 // Serve makes the test a worker of conform.

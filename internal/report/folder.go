@@ -100,7 +100,7 @@ func (d *Folder) Save(findings []Finding) error {
 
 // save returns the file that has the finding, which is an earlier one if that has just the same text.
 func (d *Folder) save(f *Finding, old savedFile) (savedFile, error) {
-	text := f.Trace + comment(f.Message) + comment("found on "+d.target) + Plain(Remarks{f.Where, f.Rate, f.Flags}.String())
+	text := f.Trace + comment(f.Message) + comment("found on "+d.target) + Plain(Remarks{Where: f.Where, Rate: f.Rate, Flags: f.Flags}.String())
 	if text == old.text {
 		return old, nil
 	}
@@ -108,6 +108,7 @@ func (d *Folder) save(f *Finding, old savedFile) (savedFile, error) {
 		path := d.path(f.ID, number)
 		there, err := os.ReadFile(path)
 		switch {
+		case d.holdsKnown && exists(strings.TrimSuffix(path, Unaccepted)): // Accepting this file would overwrite that entry.
 		case errors.Is(err, fs.ErrNotExist) || path == old.path && old.ours:
 			if twin := d.twin(f.ID, number+1, text); twin != "" {
 				return savedFile{twin, text, false}, nil
@@ -143,6 +144,11 @@ func (d *Folder) path(id string, number int) string {
 		name += Unaccepted
 	}
 	return filepath.Join(d.dir, name)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 func comment(text string) string { return "# " + strings.ReplaceAll(Plain(text), "\n", "\n# ") + "\n" }

@@ -71,8 +71,9 @@ func TestAFindingSavedAmongKnownOnesIsNoTraceFile(t *testing.T) {
 		t.Skip(err)
 	}
 	findings := append(traced("add a"), report.Finding{ID: "r:y", Status: report.Known, Trace: "pop\n"})
+	mustSave(t, report.NewFolder(filepath.Join(link, "target"), "target", nil), traced("add b"))
 	mustSave(t, report.NewFolder(filepath.Join(link, "target"), "target", []string{"", known}), findings)
-	wantFiles(t, known, map[string]string{"target/r_x.trace.new": "add a"})
+	wantFiles(t, known, map[string]string{"target/r_x.trace": "add b", "target/r_x.2.trace.new": "add a"})
 }
 
 // A report may come from anywhere, so the names in it choose no folder.

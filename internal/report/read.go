@@ -35,6 +35,9 @@ func ReadShards(roots []string, out string) (shards []Report, err error) {
 				return nil, err
 			}
 			info, _ := os.Stat(path)
+			if os.SameFile(info, output) && slices.ContainsFunc(reports, func(r Report) bool { return r.Shard.Count > 1 }) {
+				return nil, fmt.Errorf("the merged report would overwrite the shard in %s; give another folder to --out", path)
+			}
 			if path != root && os.SameFile(info, output) {
 				inOut = append(inOut, reports...)
 			} else {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 type Remarks struct {
 	// Where is the function of a crash.
 	Where string
+	// Panic is the message of a panic. It is read from the comment that every saved finding has, and not written again.
+	Panic string
 	// Rate is nil if it was not measured.
 	Rate *Rate
 	// Flags are those of the run that can change whether the trace fails.
@@ -32,9 +35,14 @@ func (r Remarks) String() string {
 	return b.String()
 }
 
+var panicMessage = regexp.MustCompile(`^the target: want a clean run, got (panic|fatal error): `)
+
 // ParseRemarks reads the remarks in the text of a trace's file.
 func ParseRemarks(text string) (r Remarks, err error) {
 	for line := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == '\r' }) {
+		if message := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), "#")); panicMessage.MatchString(message) {
+			r.Panic = message
+		}
 		words := strings.Fields(line)
 		if len(words) < 3 || words[0] != "#!" {
 			continue

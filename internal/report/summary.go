@@ -110,7 +110,7 @@ func (r *Report) Remarks() []string {
 	}
 	byFile := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.KnownBy == ByFile || f.KnownBy == ByCatalogue })
 	if r.Base == "" && byFile && slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Status == New }) {
-		remarks = append(remarks, "A new finding may be another way to a known bug. To see only what a change has caused, use conform run --base.")
+		remarks = append(remarks, "A new finding may be another trace of a known bug. To see only what a change has caused, use conform run --base.")
 	}
 	return remarks
 }

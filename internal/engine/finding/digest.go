@@ -51,6 +51,6 @@ const (
 	NotShared OnBase = iota
 	// Shared says that the base fails in the same way.
 	Shared
-	// Undecided says that the base cannot run the trace, stops before the step at which the target fails, or fails there with other values.
+	// Undecided says that the base cannot run the trace, or stops before the step at which the target fails.
 	Undecided
 )

@@ -22,12 +22,12 @@ func parse(t *testing.T, steps string) trace.Trace {
 
 func TestSignatures(t *testing.T) {
 	for _, c := range []struct{ steps, pod, want string }{
-		{"add a gates; delete a", "", "@gated add delete last:delete last:delete@gated"},
+		{"add a gates; delete a", "", "add delete last:delete last:delete@gated"},
 		// An idle step leaves no mark, and an update of an unknown pod is an add.
-		{"done a; update a hold; delete a", "", "@gated add delete last:delete last:delete@gated"},
+		{"done a; update a hold; delete a", "", "add delete last:delete last:delete@gated"},
 		// Only the places of the pod that the failure is about count.
-		{"add a hold; add b; event node only=a", "b", "@active add event last:event last:event@active"},
-		{"set max-backoff=0; feature GenericWorkload=true; add a", "", "@active add last:add last:add@gone max-backoff=0"},
+		{"add a hold; add b; event node only=a", "b", "add event last:event last:event@active"},
+		{"set max-backoff=0; feature GenericWorkload=true; add a", "", "add last:add last:add@gone max-backoff=0"},
 	} {
 		got := marks.Of(parse(t, c.steps), model.Traits{}, strings.Fields(c.pod)).Signature(nil)
 		if strings.Join(got, " ") != c.want {
@@ -51,7 +51,7 @@ func TestAListingSaysWhatNoModelKnows(t *testing.T) {
 		h.After(1, listing)
 	}
 	got := h.Of(parse(t, "add a; pop; do park a; do resync"), []int{1}, []string{"a"}).Signature(nil)
-	want := "@active @unschedulable add do do:park do:resync last:do last:do:resync last:do@unschedulable"
+	want := "add do do:park do:resync last:do last:do:resync last:do@unschedulable"
 	if strings.Join(got, " ") != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -41,10 +41,9 @@ func (s Set) Anytime() Set {
 	return s.only(func(word string) bool { return !strings.HasPrefix(word, last) })
 }
 
-// Signature returns the marks that another failure must have too, to count as the same bug: the kinds of step,
-// the places that the pod came to, and the step that broke the rule with the pod's place at that moment.
-// A queue's steps count without their options, whose effect shows in the places, and a target's own steps without
-// the values of theirs. Of the feature gates, only those given count.
+// Signature returns the marks that another failure must have too, to count as the same bug: each kind of step, and the
+// step that broke the rule with the pod's place at that moment. A queue's steps count without their options, and a
+// target's own steps without the values of theirs. Of the feature gates, only those given count.
 func (s Set) Signature(gates trace.Features) Set {
 	words := s.only(func(word string) bool {
 		word, isLast := strings.CutPrefix(word, last)
@@ -52,12 +51,12 @@ func (s Set) Signature(gates trace.Features) Set {
 		switch {
 		case assigns:
 			return !slices.Contains(trace.KnownFeatures(), trace.Feature(name)) && !strings.Contains(name, ":")
-		case strings.Contains(word, ">") || word == "@"+trace.Gone.String(): // A deleted pod may still be listed in flight.
+		case strings.Contains(word, ">") || strings.HasPrefix(word, "@"):
 			return false
 		case strings.Contains(word, ":"):
 			return strings.HasPrefix(word, trace.Do.String()+":")
 		case strings.Contains(word, "@"):
-			return strings.HasPrefix(word, "@") != isLast
+			return isLast
 		default:
 			return true
 		}

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -71,6 +72,32 @@ func TestANewBugNeitherHidesBehindAnOldOneNorShrinksIntoIt(t *testing.T) {
 	r := compare(t, with(miscount, miscount), with(miscount, nil), "add a gates; delete a; add b; pop; fail b fit; activate b")
 	if standings(r) != "fail; base too: delete, new: activate" {
 		t.Error(r.Text(true))
+	}
+}
+
+// worseAfterActivation miscounts a delete, and does so twice if any pod has been activated before.
+func worseAfterActivation() target.Target {
+	return with(func(q *buggy) { q.extra += 1 + q.memory }, func(q *buggy) { q.memory = 1 })
+}
+
+func TestABugThatHasGotWorseOnOneWayIsNew(t *testing.T) {
+	r := compare(t, worseAfterActivation(), with(miscount, nil), "add a gates; delete a", "add a gates; activate a; delete a")
+	if standings(r) != "fail; base too: delete, new: delete" {
+		t.Error(r.Text(true))
+	}
+}
+
+func TestAnEntryAcceptsNoMoreThanTheBaseHas(t *testing.T) {
+	ours, theirs := local(t, worseAfterActivation()), local(t, with(miscount, nil))
+	s, err := session.New(ours.Driver.Profile, session.Options{Known: entry(t, "finding "+gaugeID+"; add a gates; delete a"), NoCorpus: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	pair := session.Pair{Target: ours, Base: theirs}
+	err = errors.Join(s.CompareWith("base", theirs.Driver.Profile, nil), s.Begin(t.Context(), pair),
+		s.Try(t.Context(), pair, parse(t, "add a gates; activate a; delete a")))
+	if r := s.Report("t"); err != nil || standings(r) != "fail; known: delete, new: delete" {
+		t.Error(err, r.Text(true))
 	}
 }
 

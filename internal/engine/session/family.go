@@ -25,8 +25,9 @@ type family struct {
 	ways []*way
 	// failures counts the failures that have been recorded, and shrinks the shrinks after the first.
 	failures, shrinks int
-	// busy says that a shrink is running.
-	busy bool
+	// busy says that a shrink is running, and waiting holds failures that came meanwhile.
+	busy    bool
+	waiting []finding.Violation
 }
 
 // way is one finding: the failures that fit one short trace.

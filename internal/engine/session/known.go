@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/queueconform/queueconform/internal/engine/check"
 	"github.com/queueconform/queueconform/internal/engine/finding"
@@ -57,7 +59,7 @@ func (s *Session) checkEntry(ctx context.Context, r Runner, file File) (others [
 	id, cutShort := file.Trace.Finding, false
 	result, err := s.replay(ctx, r, file, file.tries(), func(result *finding.Result) bool {
 		cutShort = cutShort || result.Tally.EndedEarly > 0
-		return slices.ContainsFunc(result.Violations, func(v finding.Violation) bool { return v.ID == id || id == "" })
+		return result.Find(id) != nil || id == "" && fails(result)
 	})
 	if err != nil || result.Skipped != "" || ctx.Err() != nil {
 		return nil, err
@@ -71,8 +73,10 @@ func (s *Session) checkEntry(ctx context.Context, r Runner, file File) (others [
 	}
 	switch {
 	case len(others) < len(result.Violations):
+	case id == "" && len(others) > 0:
+		s.skip(file, fmt.Sprintf("it does not say what it is known for; to accept what it shows, put the line %q at its top", "finding "+others[0].ID))
 	case result.Find(id) != nil:
-		s.skip(file, "it now fails at an earlier step or in another function, so it accepts nothing")
+		s.skip(file, "it now fails at an earlier step, or crashes in another way, so it accepts nothing")
 	case cutShort:
 		s.skip(file, "another failure ends it early, so it accepts nothing")
 	case !slices.Equal(file.Flags, s.opts.Scope.ReplayFlags()) || len(s.opts.Scope.Without) > 0:
@@ -96,11 +100,14 @@ func (f File) tries() int {
 }
 
 // shows reports whether a failure of the file's trace is the one that the file was saved for.
-// A file with no finding line stands for whatever it finds.
 func (f File) shows(v *finding.Violation) bool {
-	id := f.Trace.Finding
-	return id == "" || v.ID == id && v.Trace.Len() >= f.Trace.Len() && (f.Where == "" || f.Where == v.Where)
+	message, _, _ := strings.Cut(report.Plain(v.Message()), "\n")
+	samePanic := f.Panic == "" || numbers.ReplaceAllString(f.Panic, "") == numbers.ReplaceAllString(strings.TrimSpace(message), "")
+	return v.ID == f.Trace.Finding && v.Trace.Len() >= f.Trace.Len() && (f.Where == "" || f.Where == v.Where) && samePanic
 }
+
+// numbers are what may differ between two panics with one cause.
+var numbers = regexp.MustCompile(`0x[0-9a-f]+|\d+`)
 
 // accept makes an entry of a file whose trace still fails.
 func (s *Session) accept(r Runner, file File, v finding.Violation) error {
@@ -112,6 +119,8 @@ func (s *Session) accept(r Runner, file File, v finding.Violation) error {
 		}
 	}
 	pattern := finding.PatternOf(&v, gates)
+	// The base knows better what belongs to an old bug. An entry that it lacks is a new bug, accepted on purpose.
+	pattern.SharedOnly = v.OnBase == finding.Shared
 	e := &entry{File: file, pattern: &pattern}
 	e.class = class{id: v.ID, where: v.Where, bug: bug, status: report.Known, knownBy: report.ByFile, entry: e}
 	v.Trace.Features = file.Trace.Features

@@ -26,7 +26,7 @@ const gaugeID = "gauge/pending:gated-high"
 type buggy struct {
 	faulty.Sound
 	onDelete, onActivate func(*buggy)
-	extra                float64
+	extra, memory        float64
 }
 
 func with(onDelete, onActivate func(*buggy)) target.Target {
@@ -150,6 +150,16 @@ func TestACrashIsKnownByWhereItHappened(t *testing.T) {
 	}
 }
 
+func TestAnOldEntryForAPanicIsHeldToItsMessage(t *testing.T) {
+	for got, want := range map[string]report.Verdict{"here": report.Pass, "assignment to entry in nil map": report.Fail} {
+		known := entry(t, "finding crash/panic:in-call; add a gates; delete a")
+		known[0].Remarks, _ = report.ParseRemarks("# the target: want a clean run, got panic: " + got + "\r\n")
+		if r := search(t, with(crashHere, nil), session.Options{Known: known}, 1); r.Verdict != want {
+			t.Errorf("%s:\n%s", got, r.Text(false))
+		}
+	}
+}
+
 func TestWhatAnEntryAcceptsAndWhenItIsFixed(t *testing.T) {
 	const finding = "finding " + gaugeID + "; "
 	for name, c := range map[string]struct {
@@ -157,7 +167,7 @@ func TestWhatAnEntryAcceptsAndWhenItIsFixed(t *testing.T) {
 		entry, want string
 	}{
 		"still there":                 {with(miscount, nil), finding + "add a gates; delete a", "known"},
-		"with no id":                  {with(miscount, nil), "add a hold; delete a", "known"},
+		"with no id":                  {with(miscount, nil), "add a hold; delete a", "new"},
 		"gone":                        {with(nil, nil), finding + "add a gates; delete a", "fixed"},
 		"its trace does not fail":     {with(miscount, nil), finding + "add a", "fixed new"},
 		"it fails at an earlier step": {with(miscount, miscount), finding + "add a gates; activate a; delete a", "new"},

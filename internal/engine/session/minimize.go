@@ -20,7 +20,7 @@ func (s *Session) minimize(ctx context.Context, r Runner, v finding.Violation, j
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var failure error
-	h := hunt{runner: about(r, v.ID), id: v.ID, opts: s.RunOptions(), scope: s.opts.Scope, tries: 1}
+	h := hunt{runner: about(r, v.ID, false), id: v.ID, opts: s.RunOptions(), scope: s.opts.Scope, tries: 1}
 	h.abort = func(err error) {
 		failure = cmp.Or(failure, err)
 		cancel()
@@ -62,7 +62,7 @@ func (s *Session) pursue(ctx context.Context, h hunt, v finding.Violation, c cla
 	last.opts.Patience, last.opts.Detail, last.tries = 0, true, triesFor(shortest)
 	last.keeps = func(variant *finding.Violation) bool { return variant.Where == v.Where }
 	if flaky {
-		last.tries = rareTries
+		last.runner, last.tries = about(h.runner, v.ID, true), rareTries
 	}
 	result, found := last.run(ctx, shortest)
 	if !found && shortest.String() != v.Trace.String() {

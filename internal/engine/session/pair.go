@@ -17,6 +17,8 @@ type Pair struct {
 	Target, Base Runner
 	// only, if set, is the one id of interest. A trace that does not show it spares the base.
 	only string
+	// rare says that the target fails only now and then.
+	rare bool
 }
 
 // alone returns the runner of the target, without a base.
@@ -28,9 +30,9 @@ func alone(r Runner) Runner {
 }
 
 // about returns a runner for a hunt after one id.
-func about(r Runner, id string) Runner {
+func about(r Runner, id string, rare bool) Runner {
 	if p, ok := r.(Pair); ok {
-		p.only = id
+		p.only, p.rare = id, rare
 		return p
 	}
 	return r
@@ -74,16 +76,16 @@ func (p Pair) runBase(t trace.Trace, opts driver.Options) (finding.Result, error
 
 // Compare fills in what the base says of a result, given the base's own result on that trace.
 func (p Pair) Compare(t trace.Trace, opts driver.Options, result, base *finding.Result) (err error) {
+	ours := result.AllDigests()
 	for i := range result.Violations {
 		v := &result.Violations[i]
 		if p.only != "" && v.ID != p.only {
 			continue
 		}
-		if v.OnBase, err = p.ask(t, opts, v, base); err != nil {
+		if v.OnBase, err = p.ask(t, opts, v, ours, base); err != nil {
 			return err
 		}
 	}
-	ours := result.AllDigests()
 	for _, d := range base.AllDigests() {
 		if !slices.ContainsFunc(ours, d.SameSpot) && result.Reached(cmp.Or(d.Step, base.EndedAt)) && !slices.Contains(result.BaseOnly, d.ID) {
 			result.BaseOnly = append(result.BaseOnly, d.ID)
@@ -92,12 +94,18 @@ func (p Pair) Compare(t trace.Trace, opts driver.Options, result, base *finding.
 	return nil
 }
 
-// longestRetries bounds the tries on a trace that is very long.
-const longestRetries = 15 * time.Second
+const (
+	// carefulTries is several times what the target gets, so that a rare bug of both is seen on the base too.
+	carefulTries = 3 * rareTries
+	// longestRetries bounds the tries on a trace that is very long.
+	longestRetries = 15 * time.Second
+)
 
 // ask gives the base several tries to fail as the target did, since a queue may walk a map.
-func (p Pair) ask(t trace.Trace, opts driver.Options, v *finding.Violation, base *finding.Result) (finding.OnBase, error) {
-	tries, shares := flakyTries, func(d finding.Digest) bool { return d == v.Digest() }
+func (p Pair) ask(t trace.Trace, opts driver.Options, v *finding.Violation, ours []finding.Digest, base *finding.Result) (finding.OnBase, error) {
+	tries, shares := flakyTries, func(d finding.Digest) bool {
+		return d == v.Digest() || d.SameSpot(v.Digest()) && driftedEarlier(d, ours, base.Digests)
+	}
 	if racy := t.Concurrent() || check.Of(v.ID) == check.DataRace; racy {
 		// Two builds interleave differently, so the same race may show at another step or on another pod.
 		t, tries = v.Trace, racyShrinkTries
@@ -106,14 +114,15 @@ func (p Pair) ask(t trace.Trace, opts driver.Options, v *finding.Violation, base
 	if opts.Detail {
 		tries = racyTries // This answer goes into the report.
 	}
+	if p.rare {
+		tries = carefulTries
+	}
 	reached, began := false, time.Now()
 	for try := 1; !slices.ContainsFunc(base.AllDigests(), shares); try++ {
 		reached = reached || base.Reached(v.Step)
 		// A base that hangs would cost a whole wait for each try.
-		if try >= tries || time.Since(began) > longestRetries || base.Skipped != "" || base.Abandoned || !reached && try >= 3 {
-			// A gauge that is off by less may be so because another bug was fixed. A shorter trace tells.
-			otherValues := slices.ContainsFunc(base.AllDigests(), v.Digest().SameSpot) && !opts.Detail
-			if reached && !otherValues {
+		if try >= tries || time.Since(began) > longestRetries || base.Skipped != "" || base.Abandoned || !reached && try >= tries/10 {
+			if reached {
 				return finding.NotShared, nil
 			}
 			return finding.Undecided, nil
@@ -128,4 +137,12 @@ func (p Pair) ask(t trace.Trace, opts driver.Options, v *finding.Violation, base
 		base = &again
 	}
 	return finding.Shared, nil
+}
+
+// driftedEarlier reports whether the base broke the rule of a failure at an earlier step too, where the target did not.
+// Its gauge has been further off since then, so a fix for one of two bugs changes the values in the other's message.
+func driftedEarlier(failure finding.Digest, ours, onBase []finding.Digest) bool {
+	return slices.ContainsFunc(onBase, func(d finding.Digest) bool {
+		return d.Step < failure.Step && check.Of(d.ID) == check.Of(failure.ID) && !slices.ContainsFunc(ours, d.SameSpot)
+	})
 }

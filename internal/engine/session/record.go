@@ -15,6 +15,9 @@ const firstWays, tracesPerShrink = 4, 100
 // With concurrent steps a shrink costs as much as a thousand traces. So any but the first of an id waits for that many, and leaves time to search.
 const tracesPerRacyShrink = 1000
 
+// mostWaiting bounds the failures that are kept while another of their class is shrunk.
+const mostWaiting = 20
+
 // Settled returns the failures of which the session wants no more.
 func (s *Session) Settled() finding.Filter {
 	s.mu.Lock()
@@ -22,7 +25,7 @@ func (s *Session) Settled() finding.Filter {
 	filter := s.skippedRules()
 	for _, fam := range s.families {
 		for _, p := range fam.settled() {
-			p.SharedOnly = s.base != nil && fam.status == report.Known && fam.entry == nil && fam.knownBy != report.ByID
+			p.SharedOnly = p.SharedOnly || s.base != nil && fam.status == report.Known && fam.entry == nil && fam.knownBy != report.ByID
 			filter = append(filter, p)
 		}
 		// It would take many runs of the base to find that such a failure is new, and it would then be dropped.
@@ -71,7 +74,8 @@ func (s *Session) Passable() finding.Filter {
 // Record takes in failures, and shrinks each that may show a bug better or show another.
 // When the context ends, it keeps what it has. An error is a bug of the adapter or of the suite.
 func (s *Session) Record(ctx context.Context, r Runner, violations []finding.Violation) error {
-	for _, v := range violations {
+	for i := 0; i < len(violations); i++ {
+		v := violations[i]
 		if s.skips(v.ID) {
 			continue
 		}
@@ -85,7 +89,7 @@ func (s *Session) Record(ctx context.Context, r Runner, violations []finding.Vio
 		}
 		s.tellWatcher()
 		shrunk, err := s.minimize(ctx, r, v, job)
-		s.finish(job, shrunk)
+		violations = append(slices.Clip(violations), s.finish(job, shrunk)...)
 		s.tellWatcher()
 		if err != nil {
 			return err
@@ -119,7 +123,10 @@ func (s *Session) claim(c class, v *finding.Violation) *shrinkJob {
 	}
 	w := fam.fit(v)
 	switch {
-	case fam.busy || s.opts.Scope.Concurrent && fam.shrinks >= s.tally.Traces/tracesPerRacyShrink:
+	case fam.busy:
+		fam.waiting = append(fam.waiting, *v)[:min(len(fam.waiting)+1, mostWaiting)]
+		return nil
+	case s.opts.Scope.Concurrent && fam.shrinks >= s.tally.Traces/tracesPerRacyShrink:
 		return nil
 	case w != nil && w.settled():
 		return nil
@@ -175,18 +182,19 @@ func (s *Session) addWay(b *best) *way {
 }
 
 // finish enters the outcome of a job. The last and most careful run may have put it in another class.
-func (s *Session) finish(job *shrinkJob, shrunk *best) {
+// It then returns the failures that were passed over for its sake.
+func (s *Session) finish(job *shrinkJob, shrunk *best) (passedOver []finding.Violation) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	job.busy = false
-	slowCall := shrunk.unconfirmed && hangs(job.id) && !shrunk.Concurrent()
+	job.busy, job.waiting, passedOver = false, nil, job.waiting
+	slowCall := shrunk.unconfirmed && hangs(job.id) && !shrunk.Concurrent() && job.failures == 1
 	if shrunk.class == job.class && !slowCall {
 		if job.fresh {
 			job.way.best = shrunk
 		} else {
 			job.way.offer(shrunk)
 		}
-		return
+		return nil
 	}
 	if job.fresh {
 		job.ways = slices.DeleteFunc(job.ways, func(w *way) bool { return w == job.way })
@@ -196,6 +204,7 @@ func (s *Session) finish(job *shrinkJob, shrunk *best) {
 	} else if fam := s.family(shrunk.class); len(fam.ways) == 0 || fam.bug == nil && fam.entry == nil {
 		s.addWay(shrunk)
 	}
+	return passedOver
 }
 
 // Adopt enters the failures of a file as they are, and keeps the shortest trace of each way.

@@ -58,7 +58,8 @@ func run() error {
 	}
 	fmt.Printf("%d mutants were found, as %d findings of %d ids. Accepted, they failed %d of %d runs under new seeds.\n",
 		len(m.ids), m.findings, m.distinct, m.red.hits, m.red.of)
-	fmt.Printf("%d ordered pairs share an id. The second still fails in %s, and by id alone in %s.\n", m.pairs, m.caught, m.byID)
+	fmt.Printf("%d ordered pairs share an id. The run fails in %s. A new finding is due to the second mutant in %s, and by id alone in %s.\n",
+		m.pairs, m.failed, m.caught, m.byID)
 	if 100*m.caught.hits < 95*m.caught.of {
 		return errors.New("95% of the pairs must fail")
 	}
@@ -84,7 +85,7 @@ type measure struct {
 	// ids holds those that each mutant shows alone.
 	ids                       map[string][]string
 	findings, distinct, pairs int
-	red, caught, byID         share
+	red, failed, caught, byID share
 }
 
 func (m *measure) build(ctx context.Context) error {
@@ -194,11 +195,13 @@ func (m *measure) addSeconds(ctx context.Context) error {
 // add sees whether a second mutant is a new finding. Most are at once, so it tries short runs first.
 func (m *measure) add(ctx context.Context, first, second mutants.Mutant) error {
 	var found []string
+	failed := false
 	for _, n := range []int{*traces / 30, *traces / 6, *traces} {
 		r, err := m.accepting(ctx, 2, max(n, 1), first, second)
 		if err != nil {
 			return err
 		}
+		failed = failed || r.Verdict == report.Fail
 		if found, err = m.dueToSecond(ctx, r, first); err != nil {
 			return err
 		}
@@ -206,6 +209,7 @@ func (m *measure) add(ctx context.Context, first, second mutants.Mutant) error {
 			break
 		}
 	}
+	m.failed.count(failed)
 	m.caught.count(len(found) > 0)
 	// The baseline is given every pair in which the second has an id of its own, whether or not this run saw it.
 	m.byID.count(slices.ContainsFunc(slices.Concat(m.ids[second.Name], found), m.lacks(first)))
