@@ -34,6 +34,7 @@ func write(path string, data []byte) error {
 // formats holds what renders each file that sums up a run.
 var formats = map[string]func([]Report) ([]byte, error){
 	jsonFile: JSON, "junit.xml": junit, "report.html": page,
+	//nolint:unparam // The other formats can fail.
 	"summary.md": func(reports []Report) ([]byte, error) { return markdown(reports), nil },
 }
 
