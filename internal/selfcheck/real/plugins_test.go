@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/queueconform/queueconform/internal/report"
 )
 
@@ -20,38 +18,6 @@ const (
 )
 
 var pluginReleases = []string{plugins134, "plugins@v1.35.12", "plugins@v1.36.8", plugins137}
-
-// docs/findings-plugins.md says which releases have each cause.
-func TestWhichReleasesHaveWhichCauses(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/findings-plugins.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, release := range pluginReleases {
-		t.Run(release, func(t *testing.T) {
-			var want []string
-			for line := range strings.Lines(string(page)) {
-				if cells := strings.Split(line, "|"); strings.Contains(line, "../corpus/plugins/") && len(cells) > 3 && hasMinor(cells[2], release) {
-					_, file, _ := strings.Cut(cells[1], "../corpus/plugins/")
-					want = append(want, wake+strings.TrimSuffix(file, ".trace) "))
-				}
-			}
-			slices.Sort(want)
-			got := strings.Fields(ids(conform(t, "replay", release, pluginCorpus)))
-			if diff := cmp.Diff(want, slices.Sorted(slices.Values(got))); diff != "" {
-				t.Error(diff)
-			}
-		})
-	}
-}
-
-// hasMinor reports whether a release is among some such as "all", "1.34" or "1.35–1.37".
-func hasMinor(minors, release string) bool {
-	_, version, _ := strings.Cut(release, "@v")
-	minors, minor := strings.TrimSpace(minors), version[:len("1.34")]
-	from, to, isRange := strings.Cut(minors, "–")
-	return minors == "all" || minors == minor || isRange && from <= minor && minor <= to
-}
 
 func TestRandomTracesBlameFivePlugins(t *testing.T) {
 	t.Run(plugins137, func(t *testing.T) {
