@@ -43,6 +43,7 @@ func (busybody) Unreserve(context.Context, fwk.CycleState, *v1.Pod, string) {}
 
 func TestASchedulerThatNeverRestsIsNoPass(t *testing.T) {
 	busy := suite{Plugins: frameworkruntime.Registry{
+		//nolint:unparam // The registry fixes the signature.
 		"Busybody": func(_ context.Context, _ runtime.Object, h handle) (anyPlugin, error) { return busybody{h}, nil },
 	}}
 	if got := tallyOf(t, busy, "do node n1; do pod a").Shortfall; !strings.Contains(got, "still busy") {
