@@ -12,7 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/build"
+	"github.com/queueconform/queueconform/internal/check"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -44,7 +45,7 @@ func checkPart(t *testing.T, path, want string) {
 
 func TestTheRulesPageListsTheRules(t *testing.T) {
 	table := "| Rule | Says | Symptoms |\n| --- | --- | --- |\n"
-	for _, rule := range check.All() {
+	for _, rule := range check.All(build.SystemRules()...) {
 		table += fmt.Sprintf("| `%s` | %s | %s |\n", rule.Name, rule.Sentence, strings.Join(rule.Symptoms, ", "))
 	}
 	checkPart(t, "docs/rules.md", table)

@@ -2,18 +2,16 @@ module github.com/queueconform/queueconform
 
 go 1.25
 
-// These build only inside a module that conform generates.
+// These import projects that this module does not require. CONTRIBUTING.md says how to open them in an editor.
 ignore (
 	./adapters/apiserver
-	./adapters/controller-runtime
+	./adapters/controllerruntime
 	./adapters/kube
 	./adapters/kueue
-	./adapters/plugins
+	./adapters/objects
+	./adapters/plugintest
 	./adapters/scheduler
 	./adapters/workqueue
-	./internal/selfcheck/bench/keys
-	./internal/selfcheck/bench/kube
-	./internal/selfcheck/plugins
 )
 
 require (

@@ -10,5 +10,6 @@ import "embed"
 // needs no clone. Which files it holds may change in any release.
 //
 //go:embed go.mod go.sum adapters corpus/*.go corpus/plugins corpus/traces fuzz gauges impl model props target trace
-//go:embed internal/cast internal/condition internal/count internal/engine internal/files internal/form internal/keys internal/library internal/orders internal/report internal/spelling internal/worker
+//go:embed internal/capability internal/check internal/contract internal/generate internal/interleave internal/observation internal/ops
+//go:embed internal/report internal/run internal/session internal/shrink internal/usertext internal/worker
 var Sources embed.FS

@@ -1,4 +1,4 @@
-# What the scripts of this folder share. They run from the root of the module.
+# What the scripts in this folder share. They run from the root of the module.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 root=$PWD
@@ -6,23 +6,26 @@ tools=${QUEUECONFORM_TOOLS:-$(go env GOCACHE)-queueconform-tools}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
+# The compiler, go vet and the linter spend a quarter of their time on garbage collection.
+export GOGC=400
+# A contributor's go.work must not change what is checked.
+export GOWORK=off
+# The linter caches issues with the paths of an earlier run, and then finds no nolint comment beside them.
+export GOLANGCI_LINT_CACHE=$scratch/lint
+
 # tool PACKAGE@VERSION ARGUMENT... runs a pinned Go tool, and installs it first if need be.
 tool() {
 	local package=${1%@*}
-	local dir=$tools/${package##*/}-${1#*@}
-	[ -x "$dir/${package##*/}" ] || GOBIN=$dir go install "$1"
+	local dir=$tools/${package##*/}-${1#*@}-$(go env GOVERSION)
+	[ -x "$dir/${package##*/}" ] || GOWORK=off GOBIN=$dir go install "$1"
 	shift
 	"$dir/${package##*/}" "$@"
 }
 
-# generate TARGET DIR writes an adapter into a module of its own, which uses this checkout.
-generate() {
-	go run ./cmd/conform init "$1" "$2" >/dev/null
-	go -C "$2" mod edit -replace "github.com/queueconform/queueconform=$root"
-}
+lint() { tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 run --config "$root/.golangci.yml" "$@"; }
 
-# with_checks DIR FOLDER adds a folder of internal/selfcheck to a generated module. Its new name lets it import internal packages.
-with_checks() {
-	cp "internal/selfcheck/$2"/*.go "$1"
-	go -C "$1" mod edit -module github.com/queueconform/queueconform/checks
+# workspace TARGET... makes the go commands that follow see the adapters of those targets.
+workspace() {
+	export GOWORK=$scratch/go.work
+	hack/workspace "$@"
 }

@@ -15,12 +15,10 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/corpus"
-	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/search/codec"
-	"github.com/queueconform/queueconform/internal/engine/search/generate"
-	"github.com/queueconform/queueconform/internal/engine/session"
-	"github.com/queueconform/queueconform/internal/library"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/generate"
 	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/session"
 	"github.com/queueconform/queueconform/internal/worker"
 	"github.com/queueconform/queueconform/props"
 	"github.com/queueconform/queueconform/target"
@@ -37,7 +35,7 @@ const randomSeeds = 8
 // `go test -fuzz` stops at its first failure. `conform fuzz` goes on.
 func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 	f.Helper()
-	opts := library.Collect(f, options)
+	opts := worker.CollectOptions(f, options)
 	if worker.Wanted() {
 		f.Add([]byte{})
 		var once sync.Once // The package may keep inputs of its own.
@@ -58,22 +56,22 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 		}
 	}
 	for i := range randomSeeds {
-		f.Add(codec.Mark(codec.Random(generate.Seeded(seed, i))))
+		f.Add(generate.WithLayoutMark(generate.RandomInput(generate.Seeded(seed, i))))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		library.OneAtATime.Lock()
-		defer library.OneAtATime.Unlock()
+		worker.OneAtATime.Lock()
+		defer worker.OneAtATime.Unlock()
 		if fz.suite == nil {
 			fz.open(t, opts, tgt)
 		}
 		fz.suite.Runner.T = t
-		p := fz.suite.Profile()
-		fz.try(t, codec.Fit(codec.Decode(data, p.Own), p, opts.Scope))
+		p := fz.suite.Info()
+		fz.try(t, generate.Fit(generate.Decode(data, p.Custom), p, opts.Scope))
 	})
 }
 
 type fuzzer struct {
-	suite  *library.Suite
+	suite  *worker.LocalSession
 	runner session.Runner
 	// order is set under conform fuzz, which does the shrinking and reporting itself.
 	order *worker.FuzzOrder
@@ -81,7 +79,7 @@ type fuzzer struct {
 	described []string
 }
 
-func (fz *fuzzer) open(t *testing.T, opts library.Options, tgt target.Target) {
+func (fz *fuzzer) open(t *testing.T, opts worker.TestOptions, tgt target.Target) {
 	suite := opts.Open(t, tgt)
 	if fz.order != nil {
 		fz.suite, fz.runner = suite, fz.order.Beside(suite.Runner)
@@ -103,7 +101,7 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	found := slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return fz.passes(t, &v) })
+	found := slices.DeleteFunc(result.Violations, func(v check.Violation) bool { return fz.passes(t, &v) })
 	if len(found) == 0 {
 		return
 	}
@@ -116,7 +114,7 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 	r := fz.suite.Outcome(t)
 	for _, bug := range r.Bugs() {
 		switch {
-		case bug.Status == report.Known || !slices.ContainsFunc(found, func(v finding.Violation) bool { return v.ID == bug.ID }):
+		case bug.Status == report.Known || !slices.ContainsFunc(found, func(v check.Violation) bool { return v.ID == bug.ID }):
 		case slices.Contains(fz.described, bug.ID+bug.Where) && !inFuzzWorker():
 			t.Errorf("%s again", bug.ID)
 		default:
@@ -127,14 +125,14 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 }
 
 // passes reports whether the fuzzer can go on after a failure.
-func (fz *fuzzer) passes(t *testing.T, v *finding.Violation) bool {
+func (fz *fuzzer) passes(t *testing.T, v *check.Violation) bool {
 	if fz.order == nil {
 		return fz.suite.Accepted().Has(v)
 	}
-	if v.OnBase == finding.Shared {
+	if v.OnBase == check.Shared {
 		return true
 	}
-	i, err := fz.order.Passable.Match(v, func(tr trace.Trace) (finding.Result, error) { return fz.suite.Runner.Run(tr, fz.suite.RunOptions()) })
+	i, err := fz.order.Passable.Match(v, func(tr trace.Trace) (check.Result, error) { return fz.suite.Runner.Run(tr, fz.suite.RunOptions()) })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -149,9 +147,9 @@ func inFuzzWorker() bool {
 
 // Decode returns the trace that a fuzz input stands for. Any bytes will do.
 // It leaves out the steps that an adapter defines, since only a target knows them.
-func Decode(data []byte) trace.Trace { return codec.Decode(data, nil) }
+func Decode(data []byte) trace.Trace { return generate.Decode(data, nil) }
 
 // Encode returns a fuzz input for a trace, to pass to [testing.F.Add]. An input
 // has no expect lines, four pods, three nodes, two groups and a few values of
 // each setting; what does not fit is dropped or rounded.
-func Encode(t trace.Trace) []byte { return codec.Encode(t, nil) }
+func Encode(t trace.Trace) []byte { return generate.Encode(t, nil) }

@@ -9,8 +9,7 @@ import (
 	"github.com/queueconform/queueconform/adapters/impl"
 	"github.com/queueconform/queueconform/corpus"
 	"github.com/queueconform/queueconform/fuzz"
-	"github.com/queueconform/queueconform/internal/engine/search/codec"
-	"github.com/queueconform/queueconform/internal/engine/search/generate"
+	"github.com/queueconform/queueconform/internal/generate"
 	"github.com/queueconform/queueconform/props"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -20,7 +19,7 @@ func FuzzImpl(f *testing.F) { fuzz.Run(f, impl.Target(), props.AllFeatures(), pr
 func FuzzCodec(f *testing.F) {
 	f.Add([]byte{})
 	for i := range 200 {
-		f.Add(codec.Random(generate.Seeded(1, i))[:i])
+		f.Add(generate.RandomInput(generate.Seeded(1, i))[:i])
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		text := fuzz.Decode(data).String()

@@ -5,13 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/orders"
+	"github.com/queueconform/queueconform/internal/contract"
 	"github.com/queueconform/queueconform/trace"
 )
 
 // History is what became of some steps that ran at once.
-//
-// Deprecated: It serves the suite alone.
 type History struct {
 	// Delay is how far the clock moved before they ran. Timers that fall due
 	// at that instant run at once with them.
@@ -27,9 +25,15 @@ type History struct {
 // model. It returns a model that covers every such order, or nil if it found
 // none. It is not exhaustive if it could not try them all, or if no one model
 // can cover them, as when a pod is gone after some. It leaves m as it was.
-//
-// Deprecated: It serves the suite alone.
-func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, exhaustive bool) {
+func (m *Model) Explain(h History, agrees func(Reference) bool) (Reference, bool) {
+	explained, exhaustive := m.explain(h, agrees)
+	if explained == nil {
+		return nil, exhaustive
+	}
+	return explained, exhaustive
+}
+
+func (m *Model) explain(h History, agrees func(Reference) bool) (explained *Model, exhaustive bool) {
 	start := m.clone()
 	start.tolerateTimers(h.Delay)
 	start.contended = start.contended || len(h.Popped) > 0
@@ -38,8 +42,8 @@ func (m *Model) Explain(h History, agrees func(*Model) bool) (explained *Model, 
 		steps = append(steps, trace.Step{Op: trace.Pop})
 	}
 	tried, exhaustive := 0, true
-	for order := range orders.Of(steps) {
-		if tried == orders.Most {
+	for order := range contract.Orders(steps) {
+		if tried == contract.MaxOrders {
 			return explained, false
 		}
 		tried++

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/queueconform/queueconform/internal/condition"
+	"github.com/queueconform/queueconform/internal/contract"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -12,22 +12,22 @@ import (
 
 // stepCondition arises from a step and the model that it meets.
 type stepCondition struct {
-	condition condition.Condition
+	condition contract.Condition
 	arises    func(*Model, *trace.Step) bool
 }
 
 var stepConditions = [len(meanings)][]stepCondition{
-	trace.Pop:  {{condition.PopBlocked, (*Model).waits}},
-	trace.Fail: {{condition.EndedAfterDelete, outlivedItsPod}},
-	trace.Done: {{condition.EndedAfterDelete, outlivedItsPod}},
-	trace.Event: {{condition.PreCheckFailed, func(m *Model, event *trace.Step) bool {
+	trace.Pop:  {{contract.PopBlocked, (*Model).waits}},
+	trace.Fail: {{contract.EndedAfterDelete, outlivedItsPod}},
+	trace.Done: {{contract.EndedAfterDelete, outlivedItsPod}},
+	trace.Event: {{contract.PreCheckFailed, func(m *Model, event *trace.Step) bool {
 		return slices.ContainsFunc(m.pods, func(p *pod) bool { return p.place().Parked() && failsPreCheck(event, p) })
 	}}},
-	trace.Activate: {{condition.ActivatedSeveral, func(_ *Model, step *trace.Step) bool { return len(step.Others) > 0 }}},
-	trace.CatchUp: {{condition.LateWrite, func(m *Model, _ *trace.Step) bool {
+	trace.Activate: {{contract.ActivatedSeveral, func(_ *Model, step *trace.Step) bool { return len(step.Others) > 0 }}},
+	trace.CatchUp: {{contract.LateWrite, func(m *Model, _ *trace.Step) bool {
 		return len(m.cluster.backlog) > 0
 	}}},
-	trace.Restart: {{condition.RestartedPublished, func(m *Model, _ *trace.Step) bool {
+	trace.Restart: {{contract.RestartedPublished, func(m *Model, _ *trace.Step) bool {
 		for _, o := range m.cluster.objects {
 			if o.awaitsNode() && o.published != "" {
 				return true
@@ -43,31 +43,31 @@ func outlivedItsPod(m *Model, step *trace.Step) bool {
 
 // popConditions arise from the pod, or the first member, that a pop is about to take.
 var popConditions = []struct {
-	condition condition.Condition
+	condition contract.Condition
 	arises    func(*Model, *pod) bool
 }{
-	{condition.PopWoken, func(m *Model, _ *pod) bool { return m.popper == waiting }},
-	{condition.PoppedEarly, func(_ *Model, p *pod) bool { return p.place() == trace.Backoff }},
-	{condition.PoppedUpdated, func(_ *Model, p *pod) bool { return p.generation > p.uid }},
-	{condition.GroupPopped, func(_ *Model, p *pod) bool { return p.group != "" }},
-	{condition.TreePopped, func(m *Model, p *pod) bool {
+	{contract.PopWoken, func(m *Model, _ *pod) bool { return m.popper == waiting }},
+	{contract.PoppedEarly, func(_ *Model, p *pod) bool { return p.place() == trace.Backoff }},
+	{contract.PoppedUpdated, func(_ *Model, p *pod) bool { return p.generation > p.uid }},
+	{contract.GroupPopped, func(_ *Model, p *pod) bool { return p.group != "" }},
+	{contract.TreePopped, func(m *Model, p *pod) bool {
 		return slices.ContainsFunc(m.entryOf(p), func(other *pod) bool { return other.group != p.group })
 	}},
-	{condition.PoppedAmongOthers, func(m *Model, p *pod) bool {
+	{contract.PoppedAmongOthers, func(m *Model, p *pod) bool {
 		return slices.ContainsFunc(m.pods, func(other *pod) bool { return !together(p, other) && m.mustPop(other, other.states[0]) })
 	}},
 }
 
-func fitCondition(free bool) condition.Condition {
+func fitCondition(free bool) contract.Condition {
 	if free {
-		return condition.NodeFree
+		return contract.NodeFree
 	}
-	return condition.NodeHeld
+	return contract.NodeHeld
 }
 
 // podCondition arises from what some kinds of step do to a pod.
 type podCondition struct {
-	condition condition.Condition
+	condition contract.Condition
 	on        on
 	arises    func(*transition) bool
 }
@@ -85,85 +85,85 @@ var (
 )
 
 var podConditions = []podCondition{
-	{condition.UpdatedInFlight, updates, func(t *transition) bool { return t.stayed(trace.InFlight) && t.updated() }},
-	{condition.DeletedRejected, deletions, func(t *transition) bool { return t.came(trace.Gone) && t.before.rejectors != 0 }},
+	{contract.UpdatedInFlight, updates, func(t *transition) bool { return t.stayed(trace.InFlight) && t.updated() }},
+	{contract.DeletedRejected, deletions, func(t *transition) bool { return t.came(trace.Gone) && t.before.rejectors != 0 }},
 
 	// Gates.
-	{condition.RefusedBeforeActive, admits, func(t *transition) bool { return refusedAwake(t) && !boundForBackoff(t) }},
-	{condition.RefusedBeforeBackoff, failures, func(t *transition) bool { return refusedAwake(t) && boundForBackoff(t) }},
-	{condition.RefusedWhileParked, wakes, func(t *transition) bool { return t.came(trace.Gated) && t.before.in(trace.Unschedulable) }},
-	{condition.RefusedAgain, wakes, func(t *transition) bool { return t.stayed(trace.Gated) && t.after.deadline > t.before.deadline }},
-	{condition.GateReopened, wakes, func(t *transition) bool {
+	{contract.RefusedBeforeActive, admits, func(t *transition) bool { return refusedAwake(t) && !boundForBackoff(t) }},
+	{contract.RefusedBeforeBackoff, failures, func(t *transition) bool { return refusedAwake(t) && boundForBackoff(t) }},
+	{contract.RefusedWhileParked, wakes, func(t *transition) bool { return t.came(trace.Gated) && t.before.in(trace.Unschedulable) }},
+	{contract.RefusedAgain, wakes, func(t *transition) bool { return t.stayed(trace.Gated) && t.after.deadline > t.before.deadline }},
+	{contract.GateReopened, wakes, func(t *transition) bool {
 		return t.before.in(trace.Gated) && (t.came(trace.Active) || t.came(trace.Backoff))
 	}},
 
 	// Waking.
-	{condition.ParkedByFailure, on{trace.Fail}, func(t *transition) bool { return t.came(trace.Unschedulable) }},
-	{condition.Erred, on{trace.Fail, trace.Bind}, func(t *transition) bool { return !t.before.member && t.failed() && t.step.Plugins == 0 }},
-	{condition.WokenInFlight, on{trace.Fail}, func(t *transition) bool {
+	{contract.ParkedByFailure, on{trace.Fail}, func(t *transition) bool { return t.came(trace.Unschedulable) }},
+	{contract.Erred, on{trace.Fail, trace.Bind}, func(t *transition) bool { return !t.before.member && t.failed() && t.step.Plugins == 0 }},
+	{contract.WokenInFlight, on{trace.Fail}, func(t *transition) bool {
 		return !t.before.member && t.failed() && t.step.Plugins != 0 && !t.after.in(trace.Unschedulable)
 	}},
-	{condition.EventWoke, on{trace.Event}, func(t *transition) bool { return !t.before.member && t.woken() && !t.step.Error }},
-	{condition.HintFailed, on{trace.Event}, func(t *transition) bool { return !t.before.member && t.woken() && t.step.Error }},
-	{condition.EventSkipped, on{trace.Event}, func(t *transition) bool { return t.ignored() && !notForItsGate(t) }},
-	{condition.EventFiltered, on{trace.Event}, func(t *transition) bool { return t.ignored() && notForItsGate(t) }},
-	{condition.UpdateWoke, updates, func(t *transition) bool { return !t.before.member && t.woken() }},
-	{condition.UpdateSkipped, updates, func(t *transition) bool { return t.ignored() && t.updated() }},
-	{condition.ActivatedParked, on{trace.Activate}, func(t *transition) bool { return t.before.among(parked) }},
-	{condition.ActivatedBackoff, on{trace.Activate}, func(t *transition) bool { return t.before.in(trace.Backoff) }},
-	{condition.ActivatedInFlight, on{trace.Activate}, func(t *transition) bool { return !t.before.member && t.before.in(trace.InFlight) }},
+	{contract.EventWoke, on{trace.Event}, func(t *transition) bool { return !t.before.member && t.woken() && !t.step.Error }},
+	{contract.HintFailed, on{trace.Event}, func(t *transition) bool { return !t.before.member && t.woken() && t.step.Error }},
+	{contract.EventSkipped, on{trace.Event}, func(t *transition) bool { return t.ignored() && !notForItsGate(t) }},
+	{contract.EventFiltered, on{trace.Event}, func(t *transition) bool { return t.ignored() && notForItsGate(t) }},
+	{contract.UpdateWoke, updates, func(t *transition) bool { return !t.before.member && t.woken() }},
+	{contract.UpdateSkipped, updates, func(t *transition) bool { return t.ignored() && t.updated() }},
+	{contract.ActivatedParked, on{trace.Activate}, func(t *transition) bool { return t.before.among(parked) }},
+	{contract.ActivatedBackoff, on{trace.Activate}, func(t *transition) bool { return t.before.in(trace.Backoff) }},
+	{contract.ActivatedInFlight, on{trace.Activate}, func(t *transition) bool { return !t.before.member && t.before.in(trace.InFlight) }},
 
 	// Timers.
-	{condition.BackoffOwed, admits, func(t *transition) bool { return t.came(trace.Backoff) }},
-	{condition.BackoffHeld, on{trace.Advance}, func(t *transition) bool { return t.stayed(trace.Backoff) && t.owesBackoff() }},
-	{condition.BackoffEnded, on{trace.Advance}, func(t *transition) bool { return t.left(trace.Backoff) }},
-	{condition.BackoffDoubled, failures, func(t *transition) bool { return t.failed() && t.backoff() > t.model.settings.InitialBackoff }},
-	{condition.BackoffCapped, failures, func(t *transition) bool {
+	{contract.BackoffOwed, admits, func(t *transition) bool { return t.came(trace.Backoff) }},
+	{contract.BackoffHeld, on{trace.Advance}, func(t *transition) bool { return t.stayed(trace.Backoff) && t.owesBackoff() }},
+	{contract.BackoffEnded, on{trace.Advance}, func(t *transition) bool { return t.left(trace.Backoff) }},
+	{contract.BackoffDoubled, failures, func(t *transition) bool { return t.failed() && t.backoff() > t.model.settings.InitialBackoff }},
+	{contract.BackoffCapped, failures, func(t *transition) bool {
 		uncapped := math.Ldexp(float64(t.model.settings.InitialBackoff), int(t.after.failures)-1)
 		return t.failed() && t.backoff() > 0 && float64(t.backoff()) < uncapped
 	}},
-	{condition.PendingWake, on{trace.Fail, trace.Event, trace.Update, trace.CatchUp}, func(t *transition) bool {
+	{contract.PendingWake, on{trace.Fail, trace.Event, trace.Update, trace.CatchUp}, func(t *transition) bool {
 		return t.after.pendingPlugins != 0 && t.came(trace.Active) && t.owesBackoff()
 	}},
-	{condition.TimeoutHeld, on{trace.Advance}, func(t *transition) bool { return t.before.among(parked) && !t.woken() }},
-	{condition.TimeoutPassed, on{trace.Advance}, func(t *transition) bool {
+	{contract.TimeoutHeld, on{trace.Advance}, func(t *transition) bool { return t.before.among(parked) && !t.woken() }},
+	{contract.TimeoutPassed, on{trace.Advance}, func(t *transition) bool {
 		return t.before.among(parked) && t.woken() && t.model.now >= t.before.deadline
 	}},
 
 	// Nominations.
-	{condition.Nominated, on{trace.Add, trace.Update, trace.Nominate}, func(t *transition) bool { return t.step.Node != "" && t.after.nominated }},
-	{condition.NominationCleared, on{trace.Update, trace.Nominate, trace.Fail}, func(t *transition) bool {
+	{contract.Nominated, on{trace.Add, trace.Update, trace.Nominate}, func(t *transition) bool { return t.step.Node != "" && t.after.nominated }},
+	{contract.NominationCleared, on{trace.Update, trace.Nominate, trace.Fail}, func(t *transition) bool {
 		return t.before.nominated && !t.after.nominated
 	}},
-	{condition.NominationKept, updates, func(t *transition) bool {
+	{contract.NominationKept, updates, func(t *transition) bool {
 		return t.updated() && !t.before.in(trace.InFlight) && !t.after.published && t.after.nominated
 	}},
-	{condition.DeletedNominee, append(on{trace.Done}, deletions...), func(t *transition) bool {
+	{contract.DeletedNominee, append(on{trace.Done}, deletions...), func(t *transition) bool {
 		return t.came(trace.Gone) && t.before.nominated
 	}},
-	{condition.NominatedTooLate, on{trace.Nominate}, func(t *transition) bool { return t.before.in(trace.Gone) || t.before.in(trace.Bound) }},
+	{contract.NominatedTooLate, on{trace.Nominate}, func(t *transition) bool { return t.before.in(trace.Gone) || t.before.in(trace.Bound) }},
 
 	// Groups.
-	{condition.MemberIncomplete, joins, func(t *transition) bool { return t.came(trace.Incomplete) }},
-	{condition.MemberPending, joins, func(t *transition) bool { return t.came(trace.Pending) }},
-	{condition.MembersReadmitted, on{trace.AddGroup, trace.AddComposite}, func(t *transition) bool { return t.left(trace.Incomplete) }},
-	{condition.GroupDissolved, on{trace.DeleteGroup, trace.DeleteComposite}, func(t *transition) bool { return t.came(trace.Incomplete) }},
-	{condition.MemberJoined, joins, func(t *transition) bool {
+	{contract.MemberIncomplete, joins, func(t *transition) bool { return t.came(trace.Incomplete) }},
+	{contract.MemberPending, joins, func(t *transition) bool { return t.came(trace.Pending) }},
+	{contract.MembersReadmitted, on{trace.AddGroup, trace.AddComposite}, func(t *transition) bool { return t.left(trace.Incomplete) }},
+	{contract.GroupDissolved, on{trace.DeleteGroup, trace.DeleteComposite}, func(t *transition) bool { return t.came(trace.Incomplete) }},
+	{contract.MemberJoined, joins, func(t *transition) bool {
 		joined := t.after.member && !t.before.among(entryPools) && t.after.among(entryPools)
 		return joined && len(t.model.entryOf(t.model.byName[t.step.Pod])) > 1
 	}},
-	{condition.MemberLeft, deletions, func(t *transition) bool { return t.before.member && t.before.among(entryPools) && t.came(trace.Gone) }},
-	{condition.EntryWoken, on{trace.Event, trace.Update, trace.CatchUp}, func(t *transition) bool { return t.before.member && t.woken() }},
-	{condition.GroupSucceeded, on{trace.EndGroup}, func(t *transition) bool { return t.left(trace.Pending) && t.step.Outcome == trace.Succeeded }},
-	{condition.GroupFailed, on{trace.EndGroup}, func(t *transition) bool { return t.left(trace.Pending) && t.step.Outcome != trace.Succeeded }},
+	{contract.MemberLeft, deletions, func(t *transition) bool { return t.before.member && t.before.among(entryPools) && t.came(trace.Gone) }},
+	{contract.EntryWoken, on{trace.Event, trace.Update, trace.CatchUp}, func(t *transition) bool { return t.before.member && t.woken() }},
+	{contract.GroupSucceeded, on{trace.EndGroup}, func(t *transition) bool { return t.left(trace.Pending) && t.step.Outcome == trace.Succeeded }},
+	{contract.GroupFailed, on{trace.EndGroup}, func(t *transition) bool { return t.left(trace.Pending) && t.step.Outcome != trace.Succeeded }},
 
 	// Binding.
-	{condition.Assumed, on{trace.Assume}, func(t *transition) bool { return t.came(trace.Assumed) }},
-	{condition.AssumedNominee, on{trace.Assume}, func(t *transition) bool { return t.before.nominated }},
-	{condition.Bound, on{trace.Bind, trace.CatchUp}, func(t *transition) bool { return t.came(trace.Bound) }},
-	{condition.BindingFailed, on{trace.Bind}, (*transition).failed},
-	{condition.Published, on{trace.Assume}, func(t *transition) bool { return !t.before.published && t.after.published }},
-	{condition.Unpublished, on{trace.Fail, trace.Bind}, func(t *transition) bool { return t.before.published && !t.after.published }},
+	{contract.Assumed, on{trace.Assume}, func(t *transition) bool { return t.came(trace.Assumed) }},
+	{contract.AssumedNominee, on{trace.Assume}, func(t *transition) bool { return t.before.nominated }},
+	{contract.Bound, on{trace.Bind, trace.CatchUp}, func(t *transition) bool { return t.came(trace.Bound) }},
+	{contract.BindingFailed, on{trace.Bind}, (*transition).failed},
+	{contract.Published, on{trace.Assume}, func(t *transition) bool { return !t.before.published && t.after.published }},
+	{contract.Unpublished, on{trace.Fail, trace.Bind}, func(t *transition) bool { return t.before.published && !t.after.published }},
 }
 
 func refusedAwake(t *transition) bool { return t.came(trace.Gated) && !t.before.among(parked) }

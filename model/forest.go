@@ -100,8 +100,6 @@ func (m *Model) findRoots() {
 func (p *pod) rooted() bool { return p.root != groupKey{} }
 
 // OpenTree returns the groups of the tree whose attempt is open, in the order of their text.
-//
-// Deprecated: It serves the suite alone.
 func (m *Model) OpenTree() (tree []Group) {
 	for key, group := range m.groups.forest {
 		if m.groups.attempting() && m.groups.forest.rootOf(key) == m.groups.open {

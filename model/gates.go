@@ -1,7 +1,7 @@
 package model
 
 import (
-	"github.com/queueconform/queueconform/internal/cast"
+	"github.com/queueconform/queueconform/internal/contract"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -28,7 +28,7 @@ func (m *Model) closedFor(p *pod) trace.Plugins {
 	if m.traits.NoGates {
 		return 0
 	}
-	return cast.Pod{SchedulingGates: p.schedulingGates, HoldLabel: p.holdLabel, OverQuota: m.cluster.overQuota[p.name]}.Closed()
+	return contract.GateInputs{SchedulingGates: p.schedulingGates, HoldLabel: p.holdLabel, OverQuota: m.cluster.overQuota[p.name]}.Closed()
 }
 
 // gatesOf is for a pod in no group.

@@ -3,7 +3,7 @@ package model
 import (
 	"strconv"
 
-	"github.com/queueconform/queueconform/internal/count"
+	"github.com/queueconform/queueconform/internal/contract"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -28,38 +28,53 @@ func (r *Range) count(surely, possibly bool) {
 
 // Gauges is what every gauge should read.
 type Gauges struct {
-	pending [count.Places]Range
-	plugin  [count.Plugins]Range
+	Pools   [contract.NumPlaces]Range
+	Plugins [contract.NumPlugins]Range
 }
 
 // Pending returns the number of pods in a pool.
-func (g *Gauges) Pending(pool trace.Place) Range { return g.pending[pool] }
+func (g *Gauges) Pending(pool trace.Place) Range { return g.Pools[pool] }
 
 // Plugin returns the number of queued pods that a plugin rejects.
-func (g *Gauges) Plugin(plugin trace.Plugin) Range { return g.plugin[plugin] }
+func (g *Gauges) Plugin(plugin trace.Plugin) Range { return g.Plugins[plugin] }
 
 // Gauges returns what every gauge should read now.
 func (m *Model) Gauges() (g Gauges) {
 	for _, p := range m.pods {
 		var places Places
-		always, ever := trace.Cast, trace.Plugins(0)
+		always, ever := trace.FakePlugins, trace.Plugins(0)
 		for _, s := range p.states {
 			places |= only(s.place)
 			always &= s.rejectors
 			ever |= s.rejectors
 		}
 		for place := range places.all() {
-			g.pending[place].count(places == only(place), true)
+			g.Pools[place].count(places == only(place), true)
 		}
 		for plugin := range ever.All() {
-			g.plugin[plugin].count(always.Has(plugin), true)
+			g.Plugins[plugin].count(always.Has(plugin), true)
 		}
 	}
 	if m.traits.ActiveCountsInFlight {
 		// The attempt of a deleted pod may count or not.
 		for _, a := range m.attempts {
-			g.pending[trace.Active].count(m.podOf(a) != nil, true)
+			g.Pools[trace.Active].count(m.podOf(a) != nil, true)
 		}
 	}
 	return g
+}
+
+// Counted returns the name and priority of each pod that the gauge of a pool may count.
+func (m *Model) Counted(pool trace.Place) (ranks []Rank) {
+	for pod := range m.Pods() {
+		if pod.Places.Has(pool) {
+			ranks = append(ranks, Rank{Name: pod.Name, Priority: pod.Priority})
+		}
+	}
+	if pool == trace.Active && m.traits.ActiveCountsInFlight {
+		for _, name := range m.Attempts() {
+			ranks = append(ranks, Rank{Name: name, Priority: m.Pod(name).Priority})
+		}
+	}
+	return ranks
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/queueconform/queueconform/internal/count"
+	"github.com/queueconform/queueconform/internal/contract"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -17,12 +17,12 @@ func gauges(m *Model) string {
 		}
 	}
 	g := m.Gauges()
-	for place := range count.Places {
+	for place := range contract.NumPlaces {
 		if place.Queued() {
 			add(place.String(), g.Pending(place))
 		}
 	}
-	for plugin := range trace.Cast.All() {
+	for plugin := range trace.FakePlugins.All() {
 		add(plugin.String(), g.Plugin(plugin))
 	}
 	return strings.Join(list, ", ")

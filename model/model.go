@@ -79,7 +79,7 @@ func (m *Model) Advance(d time.Duration) {
 // Popped ends the running pop with the pods that it returned: one, a group's
 // members, or none if the queue does not block. It objects if no conforming
 // queue could have returned them.
-func (m *Model) Popped(versions []Version) *Objection {
+func (m *Model) Popped(versions []Version) *Mismatch {
 	if len(versions) == 0 {
 		m.popper = idle
 		return nil

@@ -26,22 +26,25 @@ type Version struct {
 	Generation int64
 }
 
-// PopFault is a way in which the result of a pop can be wrong.
-type PopFault uint8
+// MismatchReason is a way in which the result of a pop can be wrong.
+type MismatchReason uint8
 
 // The faults of a pop.
 const (
-	NotPoppable PopFault = iota
+	NotPoppable MismatchReason = iota
 	OutOfTurn
 	StaleVersion
 	WrongMembers
 	// WrongTie is OutOfTurn among keys of one priority. Only a queue of keys is told the two apart.
 	WrongTie
+	// Only the invariants use these two: the pod has been deleted, or is in flight already.
+	PoppedDeleted
+	PoppedTwice
 )
 
-// Objection says why the model cannot accept the result of a pop.
-type Objection struct {
-	Fault     PopFault
+// Mismatch says why the model cannot accept the result of a pop.
+type Mismatch struct {
+	Reason    MismatchReason
 	Want, Got string
 }
 
@@ -66,15 +69,15 @@ func (m *Model) startPop(step *trace.Step) {
 func (m *Model) waits(pop *trace.Step) bool { return pop.Concurrent || !m.Poppable() }
 
 // checkPop returns the pods that a pop returned, or why it should not have.
-func (m *Model) checkPop(versions []Version) ([]*pod, *Objection) {
+func (m *Model) checkPop(versions []Version) ([]*pod, *Mismatch) {
 	pods := make([]*pod, len(versions))
 	for i, v := range versions {
 		p := m.byName[v.Name]
 		switch {
 		case p == nil || !p.states.some(func(s state) bool { return m.mayPop(p, s) }):
-			return nil, &Objection{NotPoppable, m.wantedPop(), v.Name + ", which is " + m.whereabouts(v.Name)}
+			return nil, &Mismatch{NotPoppable, m.wantedPop(), v.Name + ", which is " + m.whereabouts(v.Name)}
 		case v.Generation != p.generation:
-			return nil, &Objection{StaleVersion, fmt.Sprintf("version %d of %s", p.generation, p.name), fmt.Sprintf("version %d", v.Generation)}
+			return nil, &Mismatch{StaleVersion, fmt.Sprintf("version %d of %s", p.generation, p.name), fmt.Sprintf("version %d", v.Generation)}
 		}
 		pods[i] = p
 	}
@@ -85,10 +88,10 @@ func (m *Model) checkPop(versions []Version) ([]*pod, *Objection) {
 		return pods, nil
 	}
 	if !m.inTurn(pods[0], m.pods) {
-		return nil, &Objection{OutOfTurn, m.wantedPop(), pods[0].name}
+		return nil, &Mismatch{OutOfTurn, m.wantedPop(), pods[0].name}
 	}
 	if rival := m.betterOnSameTick(pods[0]); rival != nil {
-		return nil, &Objection{OutOfTurn, fmt.Sprintf("%s, whose backoff had ended too by %s", rival.name, m.now.Round(time.Millisecond)), pods[0].name}
+		return nil, &Mismatch{OutOfTurn, fmt.Sprintf("%s, whose backoff had ended too by %s", rival.name, m.now.Round(time.Millisecond)), pods[0].name}
 	}
 	return pods, nil
 }
@@ -110,7 +113,7 @@ func (m *Model) wantedPop() string {
 }
 
 // checkMembers objects unless a pop took one whole entry. A member that it left, and that may be pending, is so.
-func (m *Model) checkMembers(popped []*pod) *Objection {
+func (m *Model) checkMembers(popped []*pod) *Mismatch {
 	if len(popped) == 1 && popped[0].group == "" {
 		return nil
 	}
@@ -122,7 +125,7 @@ func (m *Model) checkMembers(popped []*pod) *Objection {
 	if len(entry) == len(popped) && !slices.ContainsFunc(entry, func(p *pod) bool { return !taken[p] }) {
 		return nil
 	}
-	return &Objection{WrongMembers, names(entry), names(popped)}
+	return &Mismatch{WrongMembers, names(entry), names(popped)}
 }
 
 func names(pods []*pod) string {

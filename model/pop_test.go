@@ -28,23 +28,23 @@ func firstVersions(names string) (versions []Version) {
 func TestPopped(t *testing.T) {
 	for _, c := range []struct {
 		text, popped string
-		want         *Objection
+		want         *Mismatch
 	}{
 		{"add a; add b priority=1", "b", nil},
-		{"add a; add b priority=1", "a", &Objection{OutOfTurn, "b", "a"}},
-		{"add a; update a label", "a", &Objection{StaleVersion, "version 2 of a", "version 1"}},
-		{"add a; add b gates", "b", &Objection{NotPoppable, "a", "b, which is gated"}},
-		{"add a; delete a", "a", &Objection{NotPoppable, "no pod", "a, which is gone"}},
-		{inFlight, "a", &Objection{NotPoppable, "no pod", "a, which is in-flight"}},
-		{inFlight + "fail a error", "a", &Objection{NotPoppable, "no pod", "a, which is backoff until 1s; it is now 0s"}},
+		{"add a; add b priority=1", "a", &Mismatch{OutOfTurn, "b", "a"}},
+		{"add a; update a label", "a", &Mismatch{StaleVersion, "version 2 of a", "version 1"}},
+		{"add a; add b gates", "b", &Mismatch{NotPoppable, "a", "b, which is gated"}},
+		{"add a; delete a", "a", &Mismatch{NotPoppable, "no pod", "a, which is gone"}},
+		{inFlight, "a", &Mismatch{NotPoppable, "no pod", "a, which is in-flight"}},
+		{inFlight + "fail a error", "a", &Mismatch{NotPoppable, "no pod", "a, which is backoff until 1s; it is now 0s"}},
 		// A gate's refusal hides that the pod erred.
 		{inFlight + "gate a; fail a error; ungate a; event quota", "a", nil},
 		// A restart stamps all pods alike.
 		{"add a; add b; restart", "b", nil},
 		{twoMembers, "b a", nil},
-		{twoMembers, "a", &Objection{WrongMembers, "a, b", "a"}},
-		{twoMembers, "a a", &Objection{WrongMembers, "a, b", "a, a"}},
-		{"add a; add b", "a b", &Objection{WrongMembers, "a", "a, b"}},
+		{twoMembers, "a", &Mismatch{WrongMembers, "a, b", "a"}},
+		{twoMembers, "a a", &Mismatch{WrongMembers, "a, b", "a, a"}},
+		{"add a; add b", "a b", &Mismatch{WrongMembers, "a", "a, b"}},
 	} {
 		if diff := cmp.Diff(c.want, popping(t, Traits{}, c.text).Popped(firstVersions(c.popped))); diff != "" {
 			t.Errorf("%s; popping %s:\n%s", c.text, c.popped, diff)

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/count"
+	"github.com/queueconform/queueconform/internal/contract"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -79,11 +79,11 @@ func (u user) move(m *Model) *Model {
 	case 0:
 		history := History{Delay: pick(u, 0, time.Second), Steps: []trace.Step{step, pick(u, u.steps...), pick(u, u.steps...)}}
 		history.Popped = pick(u, nil, nil, u.versions(m))
-		if explained, _ := m.Explain(history, anyOrder); explained != nil {
+		if explained, _ := m.explain(history, anyOrder); explained != nil {
 			return explained
 		}
 	case 1:
-		m.See(pick(u, u.names...), trace.Place(u.IntN(int(count.Places))), pick(u, 0, 0, trace.HoldPlugin.Set()))
+		m.See(pick(u, u.names...), trace.Place(u.IntN(int(contract.NumPlaces))), pick(u, 0, 0, trace.HoldPlugin.Set()))
 		m.Popped(u.versions(m))
 	case 2, 3:
 		m.Play(step)

@@ -1,8 +1,6 @@
 package model
 
 // Record is what a queue keeps about a pod besides its place.
-//
-// Deprecated: It serves the suite alone.
 type Record struct {
 	Generation int64
 	// Attempts counts the pops that took the pod.

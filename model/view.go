@@ -5,12 +5,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/count"
+	"github.com/queueconform/queueconform/internal/contract"
 	"github.com/queueconform/queueconform/trace"
 )
 
 // Places is a set of places.
 type Places uint16
+
+// AnyPool holds every place in which a pod counts as queued.
+const AnyPool Places = 1<<trace.Active | 1<<trace.Backoff | 1<<trace.Unschedulable | 1<<trace.Gated | 1<<trace.Incomplete | 1<<trace.Pending
 
 func only(place trace.Place) Places { return 1 << place }
 
@@ -19,7 +22,7 @@ func (s Places) Has(place trace.Place) bool { return s&only(place) != 0 }
 
 func (s Places) all() iter.Seq[trace.Place] {
 	return func(yield func(trace.Place) bool) {
-		for place := range count.Places {
+		for place := range contract.NumPlaces {
 			if s.Has(place) && !yield(place) {
 				return
 			}
@@ -48,25 +51,15 @@ type Pod struct {
 	Blame trace.Plugins
 	// Rejectors are the plugins that may be rejecting it.
 	Rejectors trace.Plugins
-	// Heard are the plugins that the events of its open attempt would wake it for.
-	//
-	// Deprecated: It serves the suite alone.
-	Heard trace.Plugins
 	// Overdue says that the last move of the clock took the pod past its timeout.
-	//
-	// Deprecated: It serves the suite alone.
 	Overdue bool
 	// Node is the one that it is assumed on or bound to, Nominated the one
 	// reserved for it, and Published the one in its status.
 	Node, Nominated, Published string
 	// The next timer may move the pod from Earliest on, and must have by Latest. Both are zero if none runs.
-	//
-	// Deprecated: They serve the suite alone.
 	Earliest, Latest time.Duration
 
 	// Record holds what a queue keeps about the pod besides its place.
-	//
-	// Deprecated: It serves the suite alone.
 	Record Record
 }
 
@@ -89,6 +82,14 @@ func (m *Model) Pods() iter.Seq[Pod] {
 	}
 }
 
+// AppendPods appends the pods that the queue knows, oldest first. It saves the allocations of [Model.Pods].
+func (m *Model) AppendPods(pods []Pod) []Pod {
+	for _, p := range m.pods {
+		pods = append(pods, m.view(p))
+	}
+	return pods
+}
+
 func (m *Model) view(p *pod) Pod {
 	v := Pod{
 		Name: p.name, Group: p.group, Priority: p.priority, Place: p.place(), Closed: m.closedFor(p), Overdue: m.overdue(p),
@@ -98,7 +99,6 @@ func (m *Model) view(p *pod) Pod {
 		v.Places |= only(s.place)
 		v.Blame |= s.blame
 		v.Rejectors |= s.rejectors
-		v.Heard |= s.heard.queueHints
 		if s.place == trace.Backoff {
 			v.widen(s.due, s.due+backoffSlack)
 		} else if m.awaitsTimeout(s) {
@@ -137,8 +137,6 @@ func (p *pod) see(place trace.Place, blame trace.Plugins) bool {
 }
 
 // Attempts returns the pod's name for each open attempt, oldest first.
-//
-// Deprecated: It serves the suite alone.
 func (m *Model) Attempts() []string {
 	list := make([]string, len(m.attempts))
 	for i, a := range m.attempts {
@@ -148,16 +146,10 @@ func (m *Model) Attempts() []string {
 }
 
 // OpenGroup returns the root whose attempt is open, or "".
-//
-// Deprecated: It serves the suite alone.
 func (m *Model) OpenGroup() string { return m.groups.open.name }
 
 // Popping reports whether a pop has started and not returned.
-//
-// Deprecated: It serves the suite alone.
 func (m *Model) Popping() bool { return m.popper != idle }
 
 // Lagging reports whether the pod watch is held back.
-//
-// Deprecated: It serves the suite alone.
 func (m *Model) Lagging() bool { return m.cluster.lagging }

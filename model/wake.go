@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/cast"
+	"github.com/queueconform/queueconform/internal/contract"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -67,9 +67,9 @@ func (m *Model) wakeAt(at time.Duration, closed closedGates, s state, next *stat
 // hintsOnEvent returns the plugins whose hints say Queue for p on a cluster event.
 func (m *Model) hintsOnEvent(event *trace.Step, p *pod) trace.Plugins {
 	if m.traits.NoHints {
-		return trace.Cast
+		return trace.FakePlugins
 	}
-	return event.Trigger.Plugins() &^ cast.Skipping(event.Pod, event.Plugins, p.name)
+	return event.Trigger.Plugins() &^ contract.SkippingHints(event.Pod, event.Plugins, p.name)
 }
 
 // canRaise keeps an event about a pod out of a lag, since the pod watch would hold it back.

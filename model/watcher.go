@@ -4,14 +4,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/condition"
+	"github.com/queueconform/queueconform/internal/contract"
 	"github.com/queueconform/queueconform/trace"
 )
 
 // watcher looks at the model before and after the rules have run, and marks
 // the conditions that arose. conditions.go says when each does.
 type watcher struct {
-	reached condition.Marks
+	reached contract.ConditionSet
 	off     bool
 	// These two are buffers.
 	all        []sighting
@@ -23,16 +23,9 @@ type sighting struct {
 	snapshot snapshot
 }
 
-// Reached returns the conditions that have arisen since it was last called.
-//
-// Deprecated: It serves the suite's report of coverage, and has room for the first 64 conditions alone.
-func (m *Model) Reached() (reached condition.Set) { return m.watcher.collect().First() }
-
 // Count adds to counts the conditions that have arisen since the last call.
 // With nil it stops watching for them, which makes a model that only plays faster.
-//
-// Deprecated: It serves the suite alone.
-func (m *Model) Count(counts *condition.Counts) {
+func (m *Model) Count(counts *contract.ConditionCounts) {
 	if m.watcher.off = counts == nil; m.watcher.off {
 		return
 	}
@@ -41,8 +34,8 @@ func (m *Model) Count(counts *condition.Counts) {
 	}
 }
 
-func (w *watcher) collect() (reached condition.Marks) {
-	reached, w.reached = w.reached, condition.Marks{}
+func (w *watcher) collect() (reached contract.ConditionSet) {
+	reached, w.reached = w.reached, contract.ConditionSet{}
 	return reached
 }
 

@@ -15,8 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/search/generate"
-	"github.com/queueconform/queueconform/internal/library"
+	"github.com/queueconform/queueconform/internal/generate"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/worker"
 	"github.com/queueconform/queueconform/target"
@@ -31,9 +30,9 @@ import (
 // unless a flag overrides them, but [AllFeatures], [Concurrent] and [Out] take their flags.
 func Check(t *testing.T, tgt target.Target, options ...Option) {
 	t.Helper()
-	opts := library.Collect(t, options)
-	library.OneAtATime.Lock()
-	defer library.OneAtATime.Unlock()
+	opts := worker.CollectOptions(t, options)
+	worker.OneAtATime.Lock()
+	defer worker.OneAtATime.Unlock()
 	if worker.Wanted() {
 		opts.Serve(t, tgt)
 		return
@@ -43,7 +42,7 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 	suite := opts.Open(t, tgt)
 	seed, traces := plan()
 	err := suite.Begin(ctx, suite.Runner)
-	generator := generate.New(suite.Profile(), opts.Scope)
+	generator := generate.New(suite.Info(), opts.Scope)
 	for i := 0; i < traces && err == nil && ctx.Err() == nil; i++ {
 		err = suite.Try(ctx, suite.Runner, generator.Trace(generate.Seeded(seed, i)))
 	}

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/queueconform/queueconform/adapters/impl"
-	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
-	_ "github.com/queueconform/queueconform/internal/selfcheck/seeded"
 	"github.com/queueconform/queueconform/props"
+	"github.com/queueconform/queueconform/test"
+	"github.com/queueconform/queueconform/test/faulty"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -26,3 +26,5 @@ func TestAKnownFindingPassesAndIsNotSaved(t *testing.T) {
 		t.Errorf("saved %v, %v", saved, err)
 	}
 }
+
+func init() { test.SeedRapid() }

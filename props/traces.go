@@ -5,9 +5,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/queueconform/queueconform/internal/engine/kinds"
-	"github.com/queueconform/queueconform/internal/engine/search/generate"
-	"github.com/queueconform/queueconform/internal/library"
+	"github.com/queueconform/queueconform/internal/generate"
+	"github.com/queueconform/queueconform/internal/ops"
+	"github.com/queueconform/queueconform/internal/worker"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -18,10 +18,10 @@ import (
 // see what the target can do.
 func Traces(t *testing.T, tgt target.Target, options ...Option) *rapid.Generator[trace.Trace] {
 	t.Helper()
-	opts := library.Collect(t, options)
-	library.OneAtATime.Lock()
-	defer library.OneAtATime.Unlock()
-	generator := generate.New(opts.Open(t, tgt).Profile(), opts.Scope)
+	opts := worker.CollectOptions(t, options)
+	worker.OneAtATime.Lock()
+	defer worker.OneAtATime.Unlock()
+	generator := generate.New(opts.Open(t, tgt).Info(), opts.Scope)
 	return rapid.Custom(func(t *rapid.T) trace.Trace {
 		script := generator.Script(headerChoices{t})
 		proposals := rapid.SliceOf(proposalOf(script.Ops()))
@@ -47,7 +47,7 @@ type proposal struct {
 	choices digits
 }
 
-func proposalOf(ops []trace.Op) *rapid.Generator[proposal] {
+func proposalOf(weighted []trace.Op) *rapid.Generator[proposal] {
 	// rapid favours small numbers, which suits pods. Coins keep the kinds to their weights.
 	const tosses, pods = 9, 4
 	coins := rapid.SliceOfN(rapid.Bool(), tosses, tosses)
@@ -60,8 +60,8 @@ func proposalOf(ops []trace.Op) *rapid.Generator[proposal] {
 			}
 		}
 		return proposal{
-			op:      ops[kind*len(ops)>>tosses],
-			pod:     rapid.SampledFrom(kinds.PodNames[:pods]).Draw(t, "pod"),
+			op:      weighted[kind*len(weighted)>>tosses],
+			pod:     rapid.SampledFrom(ops.PodNames[:pods]).Draw(t, "pod"),
 			choices: digits(rapid.Uint64().Draw(t, "choices")),
 		}
 	})

@@ -29,6 +29,8 @@ type Target struct {
 	Features map[trace.Feature]FeatureGate
 	// Steps are those that the adapter, which is then a [Stepper], defines for itself.
 	Steps []Step
+	// System takes the place of New if the target is a whole scheduler, which no model describes.
+	System *SystemSpec
 }
 
 // Traits are the honest ways in which a queue may differ from kube-scheduler's.

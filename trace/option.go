@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/internal/usertext"
 )
 
 // option is a word that may follow a step's operands. One that ends in = takes a value, and an empty one is its value alone.
@@ -95,7 +95,7 @@ var (
 		word: "hint=",
 		read: func(s *Step, value string) error {
 			if value != "error" {
-				return spelling.Unknown("hint", value, []string{"error"})
+				return usertext.Unknown("hint", value, []string{"error"})
 			}
 			s.Error = true
 			return nil

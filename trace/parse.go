@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/internal/usertext"
 )
 
 func parseStep(fields []string) (step Step, err error) {
 	if step.Op, err = opWords.parse(fields[0]); err != nil {
-		return step, spelling.Unknown("step", fields[0], slices.Concat(opWords.names, headerWords, []string{"and", "turn"}))
+		return step, usertext.Unknown("step", fields[0], slices.Concat(opWords.names, headerWords, []string{"and", "turn"}))
 	}
 	form, args := grammar[step.Op], fields[1:]
 	if form.rest != nil {
@@ -55,7 +55,7 @@ func (f syntax) readOption(step *Step, arg string) error {
 		}
 		valid = append(valid, option.word)
 	}
-	return spelling.Unknown("option of "+f.name, word, valid)
+	return usertext.Unknown("option of "+f.name, word, valid)
 }
 
 var validWord = regexp.MustCompile(`^[a-z0-9_./=,:-]{1,253}$`)
@@ -82,4 +82,4 @@ func parseDuration(word string) (time.Duration, error) {
 	return d, nil
 }
 
-func quote(word string) string { return strconv.Quote(spelling.Clip(word)) }
+func quote(word string) string { return strconv.Quote(usertext.Clip(word)) }

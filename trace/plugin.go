@@ -24,8 +24,8 @@ func (p Plugin) String() string { return pluginWords.name(p) }
 // Plugins is a set of plugins.
 type Plugins uint8
 
-// Cast holds every plugin.
-const Cast Plugins = 1<<(QuotaPlugin+1) - 1
+// FakePlugins holds every plugin.
+const FakePlugins Plugins = 1<<(QuotaPlugin+1) - 1
 
 // Set returns the set that holds p alone.
 func (p Plugin) Set() Plugins { return 1 << p }

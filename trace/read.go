@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/internal/usertext"
 )
 
 // ReadFile reads the trace in a file.
@@ -134,7 +134,7 @@ func (r *reader) readFeatures(list string) error {
 		name, value, _ := strings.Cut(pair, "=")
 		i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, name) })
 		if i < 0 {
-			return spelling.Unknown("feature gate", name, known)
+			return usertext.Unknown("feature gate", name, known)
 		}
 		on, err := strconv.ParseBool(value)
 		if err != nil {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/internal/usertext"
 )
 
 // Settings are the durations that a queue is constructed with.
@@ -32,7 +32,7 @@ func (s *Settings) Set(key, value string) error {
 	case "max-unschedulable":
 		field = &s.MaxUnschedulable
 	default:
-		return spelling.Unknown("setting", key, []string{"initial-backoff", "max-backoff", "max-unschedulable"})
+		return usertext.Unknown("setting", key, []string{"initial-backoff", "max-backoff", "max-unschedulable"})
 	}
 	d, err := parseDuration(value)
 	switch {

@@ -5,7 +5,7 @@
 // queue, or that happens around it. Every step is legal in every state: one
 // that does not apply does nothing, so any step can be deleted.
 //
-// docs/traces.md describes the format, and package internal/engine/driver the way from a step to a finding.
+// docs/traces.md describes the format, and package internal/run the way from a step to a finding.
 package trace
 
 import (

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/internal/usertext"
 )
 
 // Turn says who runs next among steps that run at once, and how far.
@@ -49,7 +49,7 @@ func parseTurn(words []string) (turn Turn, err error) {
 				return turn, fmt.Errorf("point takes a whole number from 1, not %s", quote(value))
 			}
 		default:
-			return turn, spelling.Unknown("option of turn", key+"=", []string{"until=", "point="})
+			return turn, usertext.Unknown("option of turn", key+"=", []string{"until=", "point="})
 		}
 	}
 	if turn.Until == "" && turn.Point > 0 {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/internal/usertext"
 )
 
 // words spells the values of an enumeration, in order from zero.
@@ -23,7 +23,7 @@ func (w words[T]) name(value T) string {
 func (w words[T]) parse(word string) (T, error) {
 	i := slices.Index(w.names, word)
 	if i < 0 {
-		return 0, spelling.Unknown(w.kind, word, w.names)
+		return 0, usertext.Unknown(w.kind, word, w.names)
 	}
 	return T(i), nil
 }

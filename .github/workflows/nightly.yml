@@ -132,7 +132,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
-      - run: go test -tags real -timeout 4h ./internal/selfcheck/real
+      - run: go test -tags real -timeout 4h ./test -run Real
 
   real-api-server:
     runs-on: ubuntu-latest
@@ -146,7 +146,7 @@ jobs:
         with:
           environment-name: control-plane
           create-args: -c conda-forge etcd kubernetes-server kubernetes-client
-      - run: go test -tags real,controlplane -timeout 40m ./internal/selfcheck/real -run FakeAPIServer
+      - run: go test -tags real,controlplane -timeout 40m ./test -run FakeAPIServer
         shell: micromamba-shell {0}
 
   plugin-mutants:

@@ -1,20 +1,20 @@
-package conformance
+package workqueue_test
 
 import (
 	"testing"
 
+	"k8s.io/client-go/util/workqueue"
+
+	adapter "github.com/queueconform/queueconform/adapters/workqueue"
 	"github.com/queueconform/queueconform/fuzz"
 	"github.com/queueconform/queueconform/props"
-	"github.com/queueconform/queueconform/target"
 )
 
-func queueTarget() target.Target {
-	return target.Target{
-		New:    newAdapter,
-		Traits: target.Traits{LateFailures: true, Keys: &target.KeyTraits{DeleteAdds: true, TimerSurvivesAdd: true, ActiveCountsReadded: true}},
-	}
+// newQueue constructs the queue under test. To check a queue of your own, return it here.
+func newQueue(limiter workqueue.TypedRateLimiter[string], config workqueue.TypedRateLimitingQueueConfig[string]) workqueue.TypedRateLimitingInterface[string] {
+	return workqueue.NewTypedRateLimitingQueueWithConfig(limiter, config)
 }
 
-func TestConform(t *testing.T) { props.Check(t, queueTarget()) }
+func TestConform(t *testing.T) { props.Check(t, adapter.Target(newQueue)) }
 
-func FuzzConform(f *testing.F) { fuzz.Run(f, queueTarget()) }
+func FuzzConform(f *testing.F) { fuzz.Run(f, adapter.Target(newQueue)) }

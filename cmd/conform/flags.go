@@ -25,7 +25,7 @@ type flags struct {
 	shard, out, known       string
 	config, kubeVersion     string
 	base                    string
-	knownUpstream           bool
+	knownUpstream, copy     bool
 	gates, settings         []string
 	without, skip           []string
 	invariants              bool
@@ -56,6 +56,7 @@ func (f *flags) define(command string, wanted []string) *pflag.FlagSet {
 	all.BoolVar(&f.race, "race", false, "run steps at once, in turns at every lock and under Go's race detector")
 	all.BoolVar(&f.cover, "cover", false, "measure the statement coverage of the queue's package")
 	all.StringVar(&f.kubeVersion, "kube-version", "", "the `VERSION` of a checkout, such as 1.37 (default: detected)")
+	all.BoolVar(&f.copy, "copy", false, "also copy the adapter's packages, for a fork that has copied the queue's package")
 	all.BoolVar(&f.json, "json", false, "print one line of JSON for each target, and nothing else")
 	all.BoolVarP(&f.loud, "verbose", "v", false, "print every trace of every bug, known bugs too, and all that was reached")
 

@@ -19,7 +19,7 @@ import (
 	"github.com/queueconform/queueconform/adapters/impl"
 	"github.com/queueconform/queueconform/internal/build"
 	"github.com/queueconform/queueconform/internal/report"
-	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/internal/usertext"
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
@@ -53,7 +53,7 @@ var commands = []command{
 	{"shrink", "TARGET FILE", "shorten a failing trace", targetFlags, 2, 2, (*app).shrink},
 	{"fuzz", "[TARGET]", "search with Go's coverage-guided fuzzer, going on after each finding", searchFlags, 0, 1, (*app).fuzz},
 	{"merge", "REPORT...", "join the JSON reports of shards", "out json verbose", 1, -1, (*app).merge},
-	{"init", "TARGET DIR", "write a target's adapter as test files to edit", "kube-version", 2, 2, (*app).init},
+	{"init", "TARGET DIR", "write the Go test that checks a target, to adapt to your own code", "kube-version copy", 2, 2, (*app).init},
 	{"rules", "", "list the rules", "json verbose", 0, 0, (*app).rules},
 	{"version", "", "print the release of conform", "", 0, 0, (*app).version},
 }
@@ -111,7 +111,7 @@ func (a *app) dispatch(ctx context.Context, args []string) (int, error) {
 			return a.execute(ctx, c, args[1:])
 		}
 	}
-	return noVerdict, spelling.Unknown("command", args[0], names)
+	return noVerdict, usertext.Unknown("command", args[0], names)
 }
 
 func (a *app) execute(ctx context.Context, c command, args []string) (int, error) {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/check"
 	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/session"
 	"github.com/queueconform/queueconform/internal/supervise"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -31,7 +31,7 @@ func (a *app) replay(ctx context.Context, args []string) (int, error) {
 	if a.flags.config != "" || len(a.flags.settings) > 0 {
 		a.progress.say("a file's own settings hold; those of --config and --set shape only generated traces")
 	}
-	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result finding.Result) error {
+	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result check.Result) error {
 		a.showReplay(file, result)
 		return s.Adopt(r, file, result)
 	})
@@ -46,7 +46,7 @@ func (a *app) shrink(ctx context.Context, args []string) (int, error) {
 		return noVerdict, err
 	}
 	files := []session.File{{Path: args[1], Trace: t}}
-	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result finding.Result) error {
+	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result check.Result) error {
 		if len(result.Violations) == 0 && result.Skipped == "" {
 			a.progress.say(file.Path + " breaks no rule, so there is nothing to shrink")
 		}
@@ -55,7 +55,7 @@ func (a *app) shrink(ctx context.Context, args []string) (int, error) {
 }
 
 // followUp is what a command does with the result of a file.
-type followUp func(*session.Session, session.Runner, session.File, finding.Result) error
+type followUp func(*session.Session, session.Runner, session.File, check.Result) error
 
 // runFiles replays files on a target, hands each result to then, and reports.
 func (a *app) runFiles(ctx context.Context, name string, files []session.File, then followUp) (int, error) {
@@ -104,7 +104,7 @@ func replayAll(ctx context.Context, t *supervise.Target, files []session.File, t
 }
 
 // showReplay prints one file step by step, and warns of the steps that did nothing.
-func (a *app) showReplay(file session.File, result finding.Result) {
+func (a *app) showReplay(file session.File, result check.Result) {
 	for _, i := range result.Idle {
 		step := file.Trace.Steps[i]
 		a.progress.say(fmt.Sprintf("%s:%d: warning: %q did nothing", file.Path, step.Line, step))

@@ -12,9 +12,8 @@ import (
 
 	"github.com/queueconform/queueconform/internal/build"
 	"github.com/queueconform/queueconform/internal/catalogue"
-	"github.com/queueconform/queueconform/internal/config"
-	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/session"
 	"github.com/queueconform/queueconform/internal/supervise"
 )
 
@@ -135,8 +134,9 @@ func (a *app) makeScratch() error {
 
 func (a *app) sessionOptions() (opts session.Options, err error) {
 	opts.NoCorpus, opts.Traces, opts.KnownUpstream = a.flags.noCorpus, a.flags.plan.Traces, a.flags.knownUpstream
+	opts.OtherRules = build.SystemRules()
 	opts.Scope.AllFeatures, opts.Scope.Concurrent = a.flags.allFeatures, a.flags.race
-	if opts.Scope.Features, err = config.FeatureGates(a.flags.gates); err != nil {
+	if opts.Scope.Features, err = parseFeatureGates(a.flags.gates); err != nil {
 		return opts, err
 	}
 	for _, feature := range slices.Sorted(maps.Keys(opts.Scope.Features)) {
@@ -148,11 +148,11 @@ func (a *app) sessionOptions() (opts session.Options, err error) {
 	if a.flags.kubeVersion != "" {
 		a.replayFlags = append(a.replayFlags, "--kube-version="+a.flags.kubeVersion)
 	}
-	if opts.Scope.Scheduler, err = config.Scheduler(a.flags.config); err != nil {
+	if opts.Scope.Scheduler, err = readScheduler(a.flags.config); err != nil {
 		return opts, err
 	}
 	var notes []string
-	opts.Scope.Settings, notes, err = config.Settings(a.flags.config, a.flags.settings)
+	opts.Scope.Settings, notes, err = readSettings(a.flags.config, a.flags.settings)
 	for _, note := range notes {
 		a.progress.say(note)
 	}
@@ -207,7 +207,7 @@ func (a *app) openOne(ctx context.Context, spec build.Spec, how build.Options, o
 		opts.WholeScheduler = "scheduler" + strings.TrimPrefix(spec.Name, binary.Target)
 	}
 	t, err := supervise.Open(ctx, spec, binary, how, opts)
-	if err == nil && how.Yields && !t.Session.Profile().TakesTurns {
+	if err == nil && how.Yields && !t.Session.Info().TakesTurns {
 		a.progress.say(spec.Name + ": warning: this build has no yield points, so concurrent steps interleave by chance")
 	}
 	return t, err

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/queueconform/queueconform/internal/build"
-	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/check"
 	"github.com/queueconform/queueconform/internal/report"
 )
 
@@ -18,7 +18,7 @@ func (a *app) init(ctx context.Context, args []string) (int, error) {
 	if err != nil {
 		return noVerdict, err
 	}
-	advice, err := build.Init(ctx, spec, args[1], build.Options{KubeVersion: a.flags.kubeVersion})
+	advice, err := build.Init(ctx, spec, args[1], build.InitOptions{KubeVersion: a.flags.kubeVersion, Copy: a.flags.copy})
 	if err != nil {
 		return noVerdict, err
 	}
@@ -34,7 +34,7 @@ func (a *app) rules(context.Context, []string) (int, error) {
 	}
 	var list []row
 	var table [][]string
-	for _, rule := range check.All() {
+	for _, rule := range check.All(build.SystemRules()...) {
 		list = append(list, row{rule.Name, rule.Sentence, append([]string{}, rule.Symptoms...)})
 		if table = append(table, []string{rule.Name, rule.Sentence}); a.flags.loud && len(rule.Symptoms) > 0 {
 			table = append(table, []string{"", "symptoms: " + strings.Join(rule.Symptoms, ", ")})

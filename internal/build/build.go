@@ -1,7 +1,7 @@
 // Package build turns the name of a target into a Go test binary.
 //
 // The root module never requires the projects that it checks. For those this package writes
-// a throwaway module, from the sources embedded in conform and the manifest beside each adapter.
+// a throwaway module, from the sources embedded in conform and the list in adapters/targets.yaml.
 package build
 
 import (
@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -79,7 +80,7 @@ func Build(ctx context.Context, spec Spec, opts Options) (Binary, error) {
 			return Binary{}, err
 		}
 	}
-	return Binary{Path: binaryIn(dir), Target: spec.target.name, Version: version, QueuePackage: spec.target.Queue, QueueDir: filepath.Join(dir, queueCopy), Unmodelled: spec.target.Unmodelled}, nil
+	return Binary{Path: binaryIn(dir), Target: spec.target.Name, Version: version, QueuePackage: spec.target.Queue, QueueDir: filepath.Join(dir, queueCopy), Unmodelled: spec.target.Unmodelled}, nil
 }
 
 func buildCheckout(ctx context.Context, spec Spec, opts Options) (string, error) {
@@ -108,14 +109,13 @@ func buildRelease(ctx context.Context, spec Spec, opts Options) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	// Eviction comes last, so that this build counts and is held. It comes after a failure too, which a full disk may have caused.
-	defer c.evict(maxBytes)
-	return c.entry(ctx, spec.Name+"-"+key, func(dir string) error { return buildModule(ctx, dir, spec, opts) })
+	defer c.deleteOldBuilds()
+	return c.entry(filepath.Join(buildsFolder, spec.Name+"-"+key), binaryIn(""), func(dir string) error { return buildModule(ctx, dir, spec, opts) })
 }
 
 // cacheKey covers all that goes into the binary of a release.
 func cacheKey(spec Spec, opts Options, toolchain string) (string, error) {
-	sources, err := embedded(func(name string) bool { return !isTest(name) || strings.HasPrefix(name, "adapters/") })
+	sources, err := embedded(func(name string) bool { return !isTest(name) || path.Base(name) == testFile })
 	return digest(sources, append(opts.flags(spec.target.Queue, "", nil), toolchain, syncHooks, runtimeHook)...), err
 }
 
@@ -133,7 +133,7 @@ func (o Options) flags(queuePackage, mainModule string, user goFlags) []string {
 	}
 	if o.Fuzz {
 		// What -fuzz does to every package, for those that should guide the fuzzer.
-		for _, guide := range []string{queuePackage, suiteModule + "/model", suiteModule + "/internal/keys"} {
+		for _, guide := range []string{queuePackage, suiteModule + "/model", suiteModule + "/model/keys"} {
 			flags = append(flags, "-gcflags="+guide+"=-d=libfuzzer")
 		}
 	}
@@ -146,8 +146,8 @@ func buildModule(ctx context.Context, dir string, spec Spec, opts Options) error
 	if err != nil {
 		return err
 	}
-	adapter, err := adapterFiles(spec.target, h.tags)
-	if err != nil {
+	adapter := files{}
+	if adapter[testFile], err = spec.target.testFor(h.adapter, hostModule); err != nil {
 		return err
 	}
 	if adapter["go.mod"], err = h.format(); err != nil {
@@ -203,7 +203,7 @@ func adviceFor(spec Spec, h host) string {
 	if spec.Path == "" {
 		return needs + "; put right what go says above, and run again"
 	}
-	return fmt.Sprintf("%s\nif the checkout is not %s, give --kube-version; if it has changed the queue's API, see conform init", needs, semver.MajorMinor(h.version))
+	return fmt.Sprintf("%s\nif the checkout is not %s, give --kube-version; if it has changed the queue's API, see conform init --copy", needs, semver.MajorMinor(h.version))
 }
 
 // buildPackage builds the user's own tests, in their module and with their settings.

@@ -1,18 +1,21 @@
 package build
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 )
 
-// cache is conform's folder in the user's cache. An entry appears and leaves by a rename, so runs need no lock to share it.
+// cache is conform's folder in the user's cache. An entry appears by a rename, so several runs can share the cache with no lock.
 type cache string
 
-// draftPrefix starts the name of an entry that is being filled or removed.
-const draftPrefix = "draft-"
+const (
+	// buildsFolder holds the built targets. A build that has not been used for maxIdle is deleted.
+	buildsFolder = "conform-builds"
+	maxIdle      = 30 * 24 * time.Hour
+)
 
 func openCache() (cache, error) {
 	dir := os.Getenv("QUEUECONFORM_CACHE")
@@ -23,7 +26,7 @@ func openCache() (cache, error) {
 		}
 		dir = filepath.Join(parent, "queueconform")
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Join(dir, buildsFolder), 0o755); err != nil {
 		return "", unusable(err)
 	}
 	dir, err := filepath.Abs(dir)
@@ -34,50 +37,41 @@ func unusable(err error) error {
 	return fmt.Errorf("cannot use the cache: %w; set QUEUECONFORM_CACHE to a folder for builds", err)
 }
 
-// entry returns a folder of the cache, and fills it first if it is missing or damaged.
-// The folder counts as in use until ctx is done.
-func (c cache) entry(ctx context.Context, name string, fill func(dir string) error) (string, error) {
+// entry returns a folder of the cache. It first fills the folder if that lacks the needed file.
+func (c cache) entry(name, needed string, fill func(dir string) error) (string, error) {
 	dir := filepath.Join(string(c), name)
-	hold(ctx, dir)
-	if isWhole(dir) {
+	isFilled := func() bool {
+		_, err := os.Stat(filepath.Join(dir, needed))
+		return err == nil
+	}
+	if isFilled() {
+		_ = os.Chtimes(dir, time.Time{}, time.Now()) // A read-only cache deletes nothing, so it needs no time of last use.
 		return dir, nil
 	}
-	draft, err := os.MkdirTemp(string(c), draftPrefix)
+	draft, err := os.MkdirTemp(filepath.Join(string(c), buildsFolder), "draft")
 	if err != nil {
 		return "", unusable(err)
 	}
-	if err = fill(draft); err == nil {
-		err = c.publish(draft, dir)
+	defer func() { _ = os.RemoveAll(draft) }()
+	// Another run may have filled the entry in the meantime.
+	if err := fill(draft); err != nil || isFilled() {
+		return dir, err
 	}
-	return dir, errors.Join(err, os.RemoveAll(draft))
+	if err := errors.Join(os.RemoveAll(dir), os.Rename(draft, dir)); err != nil && !isFilled() {
+		return "", unusable(err)
+	}
+	return dir, nil
 }
 
-// publish makes a draft an entry, unless another run has got there first.
-func (c cache) publish(draft, dir string) error {
-	if err := seal(draft); err != nil {
-		return unusable(err)
+// deleteOldBuilds leaves the copies of the suite, which a go.mod from init may name. What it cannot delete waits for the next run.
+func (c cache) deleteOldBuilds() {
+	entries, _ := os.ReadDir(filepath.Join(string(c), buildsFolder))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > maxIdle {
+			_ = os.RemoveAll(filepath.Join(string(c), buildsFolder, entry.Name()))
+		}
 	}
-	if os.Rename(draft, dir) == nil || isWhole(dir) {
-		return nil
-	}
-	err := errors.Join(c.remove(dir), os.Rename(draft, dir))
-	if err != nil && !isWhole(dir) {
-		return unusable(err)
-	}
-	return nil
 }
-
-// remove takes a folder out of the cache at one stroke, and then deletes it.
-func (c cache) remove(dir string) error {
-	bin, err := os.MkdirTemp(string(c), draftPrefix)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.Rename(dir, filepath.Join(bin, removed)), os.RemoveAll(bin))
-}
-
-// removed names an entry in the draft where it is deleted.
-const removed = "removed"
 
 // FuzzCache returns the folder in which the fuzzer keeps a target's inputs from run to run.
 func FuzzCache(folder string) (string, error) {

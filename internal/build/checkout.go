@@ -49,7 +49,7 @@ func checkoutHost(ctx context.Context, g goTool, spec Spec, givenVersion string)
 	if isMinor {
 		h.version += ".0"
 	}
-	if h.tags, err = c.target.tags(h.version); err != nil {
+	if h.adapter, err = c.target.adapter(h.version); err != nil {
 		return host{}, fmt.Errorf("%s: %w; if that version is wrong, give --kube-version", spec.Path, err)
 	}
 	// The patch matters only if twins stand in for staging folders.

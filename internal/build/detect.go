@@ -22,7 +22,7 @@ func (c checkout) version(ctx context.Context, g goTool) (string, error) {
 		source = r.to
 	}
 	// A pseudo-version names the last tag before its commit, which in a fork may be years old. A fork may also number its own tags.
-	_, unsupported := m.tags(source.Version)
+	_, unsupported := m.adapter(source.Version)
 	if m.numbers(source.Version) && !module.IsPseudoVersion(source.Version) && (unsupported == nil && !m.outgrows(source.Version) || source.Path == m.Module) {
 		return source.Version, nil
 	}
@@ -55,13 +55,13 @@ func (m *manifest) numbers(version string) bool {
 
 // minorIn returns the minor of the project's source in a folder, or "".
 func (m *manifest) minorIn(dir string) string {
-	for _, mark := range m.MinorMarks {
-		text, _ := os.ReadFile(filepath.Join(dir, mark.File)) // A copy may lack any one of the files.
-		if mark.Minor != "" && mark.Pattern.Match(text) {
-			return mark.Minor
+	for _, hint := range m.MinorHints {
+		text, _ := os.ReadFile(filepath.Join(dir, hint.File)) // A copy may lack any one of the files.
+		if hint.Minor != "" && hint.Pattern.Match(text) {
+			return hint.Minor
 		}
 		var minors []string
-		for _, match := range mark.Pattern.FindAllSubmatch(text, -1) {
+		for _, match := range hint.Pattern.FindAllSubmatch(text, -1) {
 			minors = append(minors, withV(string(match[1])))
 		}
 		if len(minors) > 0 {

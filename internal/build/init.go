@@ -2,22 +2,32 @@ package build
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	gobuild "go/build"
 	"go/parser"
 	"go/token"
 	"os"
+	"path"
 	"path/filepath"
-	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/module"
 )
 
-var packageClause = regexp.MustCompile(`(?m)^package conformance$`)
+// InitOptions say how [Init] sets a folder up.
+type InitOptions struct {
+	// KubeVersion overrides the version that is detected in a checkout.
+	KubeVersion string
+	// Copy also writes the adapter's own packages, for a fork that has copied the queue's package and so has types of its own.
+	Copy bool
+}
 
-// Init writes a target's adapter into a folder as test files, and returns what the user has left to do.
+// Init writes the test that checks a target into a folder, and returns what the user has left to do.
 // Outside a module it writes a go.mod too. It overwrites nothing.
-func Init(ctx context.Context, spec Spec, dir string, opts Options) (advice string, err error) {
+func Init(ctx context.Context, spec Spec, dir string, opts InitOptions) (advice string, err error) {
 	if spec.target == nil || spec.target.Module == "" {
 		versioned := slices.DeleteFunc(Forms(), func(form string) bool { return !strings.Contains(form, "@") })
 		return "", fmt.Errorf("init takes one of %s", strings.Join(versioned, ", "))
@@ -26,67 +36,72 @@ func Init(ctx context.Context, spec Spec, dir string, opts Options) (advice stri
 	if err != nil {
 		return "", err
 	}
-	adapter, err := adapterFiles(spec.target, h.tags)
-	if err != nil {
-		return "", err
-	}
-	written, kept, err := placeIn(dir, adapter, spec.target.Yours)
+	test, err := spec.target.testFor(h.adapter, packageIn(dir))
 	if err != nil {
 		return "", err
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	enclosing, err := goTool{dir: dir}.settings(ctx, "GOMOD")
+	place, err := locate(ctx, dir)
 	if err != nil {
 		return "", err
 	}
-	var commands []string
-	if enclosing == os.DevNull || enclosing == "" {
-		written["go.mod"], err = h.format()
+	written := files{testFile: test}
+	if opts.Copy {
+		if written, err = withCopiedAdapter(test, place.importPath); err != nil {
+			return "", err
+		}
+	}
+	commands := []string{"go mod tidy", "go test ."}
+	if want := withInstalledSuite(h.goMod); place.root == "" {
+		written["go.mod"], err = want.format()
 	} else {
-		commands, err = editsFor(enclosing, h.goMod)
+		commands = slices.Concat(editsFor(place.mod, want), commands[:1], revendor(place.root), commands[1:])
 	}
 	if err != nil {
 		return "", err
 	}
-	advice = fmt.Sprintf("Wrote %d files. As they stand, they check %s itself.\n", len(written), spec.Name)
-	if kept {
-		advice = fmt.Sprintf("Wrote %d files, and kept your %s.\n", len(written), spec.target.Yours)
-	} else if spec.target.Advice != "" {
-		advice += spec.target.Advice + "\n"
+	for name := range written {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return "", fmt.Errorf("%s exists, and init overwrites nothing; move it or choose another folder", filepath.Join(dir, name))
+		}
 	}
-	if len(h.vendor.modules) > 0 && written["go.mod"] != "" {
+
+	advice = fmt.Sprintf("Wrote %s. As it stands, it checks %s itself.\n", filepath.Join(dir, testFile), spec.Name)
+	if opts.Copy {
+		advice += fmt.Sprintf("Copied the adapter to %s. Change its imports, and those of the test, to your own packages.\n", filepath.Join(dir, copiedFolder))
+	}
+	if len(h.vendor.modules) > 0 && place.root == "" {
 		advice += fmt.Sprintf("The new go.mod takes published modules, without any patches in %s.\n", h.vendor.dir)
 	}
-	commands = append(commands, "go mod tidy")
-	if written["go.mod"] == "" {
-		commands = append(commands, revendor(filepath.Dir(enclosing))...)
-	}
-	commands = append(commands, "conform run .")
 	return advice + fmt.Sprintf("Then, in %s, run:\n\n\t%s\n", dir, strings.Join(commands, "\n\t")), written.write(dir)
 }
 
-// placeIn returns an adapter's files as they would stand in a folder. If the file named yours
-// is there already, it is kept, and the others join its package.
-func placeIn(dir string, adapter files, yours string) (placed files, kept bool, err error) {
-	placed, pkg := files{}, packageIn(dir)
-	if file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, yours), nil, parser.PackageClauseOnly); err == nil {
-		pkg, kept = file.Name.Name, true
+// location is a folder's place in the user's module. Outside any module, root is "".
+type location struct {
+	root, importPath string
+	mod              goMod
+}
+
+func locate(ctx context.Context, dir string) (location, error) {
+	file, err := goTool{dir: dir}.settings(ctx, "GOMOD")
+	if err != nil || file == os.DevNull || file == "" {
+		return location{importPath: hostModule}, err
 	}
-	for name, text := range adapter {
-		if !strings.HasPrefix(name, "conform_") {
-			name = "conform_" + name
-		}
-		if kept && name == yours {
-			continue
-		}
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return nil, false, fmt.Errorf("%s exists, and init overwrites nothing; move it or choose another folder", filepath.Join(dir, name))
-		}
-		placed[name] = packageClause.ReplaceAllLiteralString(text, "package "+pkg)
+	mod, modErr := readGoMod(file)
+	dir, absErr := filepath.Abs(dir)
+	below, relErr := filepath.Rel(filepath.Dir(file), dir)
+	return location{filepath.Dir(file), path.Join(mod.path, filepath.ToSlash(below)), mod}, errors.Join(modErr, absErr, relErr)
+}
+
+// withInstalledSuite requires the published version that conform was installed from, if there is one, in place of the copy in the cache.
+func withInstalledSuite(mod goMod) goMod {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path == suiteModule && info.Main.Sum != "" {
+		mod.need(module.Version{Path: suiteModule, Version: info.Main.Version})
+		mod.replace = slices.DeleteFunc(slices.Clone(mod.replace), func(r replacement) bool { return r.from.Path == suiteModule })
 	}
-	return placed, kept, nil
+	return mod
 }
 
 // revendor returns the command, if one is needed, that brings a module's vendor folder up to its go.mod.
@@ -121,11 +136,7 @@ func packageIn(dir string) string {
 }
 
 // editsFor returns the commands that give a user's go.mod what it lacks of the adapter's module.
-func editsFor(path string, want goMod) (commands []string, err error) {
-	have, err := readGoMod(path)
-	if err != nil {
-		return nil, err
-	}
+func editsFor(have, want goMod) (commands []string) {
 	var flags []string
 	for _, v := range want.require {
 		if v.Path != have.path && have.required(v.Path) == "" {
@@ -133,12 +144,13 @@ func editsFor(path string, want goMod) (commands []string, err error) {
 		}
 	}
 	for _, r := range want.replace {
-		if _, isReplaced := have.replaced(r.from.Path); r.from.Path != have.path && !isReplaced {
+		hasOwnSuite := r.from.Path == suiteModule && have.required(suiteModule) != ""
+		if _, isReplaced := have.replaced(r.from.Path); r.from.Path != have.path && !isReplaced && !hasOwnSuite {
 			flags = append(flags, fmt.Sprintf("-replace '%s=%s'", r.from.Path, r.to))
 		}
 	}
 	if len(flags) == 0 {
-		return nil, nil
+		return nil
 	}
-	return []string{"go mod edit " + strings.Join(flags, " \\\n\t\t")}, nil
+	return []string{"go mod edit " + strings.Join(flags, " \\\n\t\t")}
 }

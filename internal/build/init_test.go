@@ -1,10 +1,17 @@
 package build
 
 import (
+	"go/parser"
+	"go/token"
+	"maps"
+	"path"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"golang.org/x/mod/module"
 )
 
 // tree writes files into a new folder.
@@ -39,14 +46,34 @@ func TestInitJoinsThePackageThatGoSees(t *testing.T) {
 	}
 }
 
-func TestInitKeepsOnlyTheFileThatIsYours(t *testing.T) {
-	adapter := files{"conform_test.go": "package conformance", "server_test.go": "package conformance"}
-	dir := tree(t, files{"conform_test.go": "package mine"})
-	placed, kept, err := placeIn(dir, adapter, "conform_test.go")
-	if diff := cmp.Diff(files{"conform_server_test.go": "package mine"}, placed); diff != "" || !kept || err != nil {
-		t.Errorf("kept %t, %v\n%s", kept, err, diff)
+func TestACopyImportsOnlyItselfAndPublicPackages(t *testing.T) {
+	for _, m := range manifests() {
+		for _, minor := range m.Minors {
+			copied := must(withCopiedAdapter(must(m.testFor(minor.Adapter, "mine")), "example.com/fork/queue"))
+			if len(copied) < 2 {
+				t.Errorf("%s: only %d files", minor.Adapter, len(copied))
+			}
+			for name, text := range copied {
+				for _, spec := range must(parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)).Imports {
+					imported := must(strconv.Unquote(spec.Path.Value))
+					folder, isCopy := strings.CutPrefix(imported, "example.com/fork/queue/")
+					exists := slices.ContainsFunc(slices.Collect(maps.Keys(copied)), func(other string) bool { return path.Dir(other) == folder })
+					if isCopy && !exists || strings.HasPrefix(imported, adaptersPath) || strings.HasPrefix(imported, suiteModule+"/internal") {
+						t.Errorf("%s of %s imports %s", name, minor.Adapter, imported)
+					}
+				}
+			}
+		}
 	}
-	if _, _, err := placeIn(dir, adapter, ""); err == nil {
-		t.Error("a target with no such file overwrote it")
+}
+
+func TestAModuleThatHasTheSuiteKeepsItsVersion(t *testing.T) {
+	var want goMod
+	want.takeFrom("/cache/suite", module.Version{Path: suiteModule, Version: "v0.0.0"})
+	if got := editsFor(goMod{require: []module.Version{{Path: suiteModule, Version: "v0.3.0"}}}, want); got != nil {
+		t.Errorf("with the suite: %q", got)
+	}
+	if got := editsFor(goMod{}, want); len(got) != 1 || !strings.Contains(got[0], "=/cache/suite") {
+		t.Errorf("without the suite: %q", got)
 	}
 }

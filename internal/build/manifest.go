@@ -1,15 +1,10 @@
 package build
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
-	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -17,23 +12,14 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/queueconform/queueconform"
+	"github.com/queueconform/queueconform/target"
 )
 
-const manifestFile = "target.yaml"
-
-// manifest is all that conform knows of a target. It is read from adapters/NAME/target.yaml.
+// manifest is all that conform knows of a target. It is one item of adapters/targets.yaml.
 type manifest struct {
-	// name is that of the folder. It is also a build tag of the adapter's files.
-	name string
+	Name string
 	// sources holds the folder adapters.
 	sources fs.FS
-
-	// BuildsOn names the folders whose files this one uses too. It takes from their manifests
-	// each field that it leaves out, from the last that has it. A folder with no manifest is no target.
-	BuildsOn []string
-	// Files matches the adapter's files in each folder. The default is *_test.go.
-	Files string
-
 	// Project names the code under test in messages, and Module holds it.
 	// A target with no module is part of the suite, and takes no version.
 	Project, Module string
@@ -45,8 +31,8 @@ type manifest struct {
 
 	// TakesPath allows NAME@PATH.
 	TakesPath bool
-	// MinorMarks tell the minor of a checkout. The first that matches counts.
-	MinorMarks []minorMark
+	// MinorHints tell the minor of a checkout. The first that matches counts.
+	MinorHints []minorHint
 
 	// Queue is the import path of the package that --cover measures and that guides the fuzzer.
 	Queue string
@@ -54,111 +40,69 @@ type manifest struct {
 	Callers []string
 	// Unmodelled matches, as FILE:FUNCTION, the functions of Queue that --cover counts apart.
 	Unmodelled *regexp.Regexp
-	// Yours names the file in which a user declares what to check. If it is there already, init keeps it.
-	Yours string
-	// BuildTime says how long a build may take, and Advice what to edit after init.
-	BuildTime, Advice string
+	// BuildTime says how long a build may take.
+	BuildTime string
 }
 
-// minorRange gives the build tags that choose the adapter's files for some minors, such as v1.34.
-type minorRange struct {
-	From, To string
-	Tags     []string
-}
+// minorRange names the adapter for some minors, such as v1.34. Adapter is a folder under adapters that has a conform_test.go.
+type minorRange struct{ From, To, Adapter string }
 
 // staging describes modules that a project keeps under Folder and also publishes on their own.
 // Such a twin has the project's version, but for its Major.
 type staging struct{ Folder, Major string }
 
-// minorMark finds minors, such as 1.34, in the first group of Pattern. The newest in File counts.
-type minorMark struct {
+// minorHint finds minors, such as 1.34, in the first group of Pattern. The newest in File counts.
+type minorHint struct {
 	File    string
 	Pattern *regexp.Regexp
 	// Minor is for a project whose source states no version: it is one whose adapter suits a File that matches.
 	Minor string
 }
 
-// manifests returns every target, by name. They are part of the program, so a bad one is a bug.
-var manifests = sync.OnceValue(func() []*manifest {
-	all, err := readManifests(queueconform.Sources)
-	if err != nil {
-		panic(err)
+// manifests returns every target, by name. They are part of the program, so a mistake in them is a bug.
+var manifests = sync.OnceValue(func() (all []*manifest) {
+	readEmbedded("adapters/targets.yaml", &all)
+	for _, m := range all {
+		m.sources = queueconform.Sources
 	}
 	return all
 })
 
-func readManifests(sources fs.FS) ([]*manifest, error) {
-	paths, err := fs.Glob(sources, path.Join("adapters", "*", manifestFile))
-	if err != nil {
-		return nil, err
+// SystemRules returns the rules of the whole systems that conform can build. Each adapter's test keeps its list current.
+func SystemRules() (all []target.RuleInfo) {
+	paths, _ := fs.Glob(queueconform.Sources, "adapters/*/rules.json") // The pattern is valid.
+	for _, path := range paths {
+		var rules []target.RuleInfo
+		readEmbedded(path, &rules)
+		all = append(all, rules...)
 	}
-	var all []*manifest
-	for _, file := range paths {
-		m, err := readManifest(sources, path.Base(path.Dir(file)))
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
-		}
-		all = append(all, m)
-	}
-	return all, nil
+	return all
 }
 
-func readManifest(sources fs.FS, name string) (*manifest, error) {
-	m := &manifest{name: name, sources: sources}
-	if err := overlayManifests(sources, []string{name}, m); err != nil {
-		return nil, err
+func readEmbedded[T any](path string, into *T) {
+	text, err := queueconform.Sources.ReadFile(path)
+	if err := errors.Join(err, yaml.UnmarshalStrict(text, into)); err != nil {
+		panic(fmt.Errorf("%s: %w", path, err))
 	}
-	if err := overlayManifests(sources, m.folders(), m); err != nil {
-		return nil, err
-	}
-	m.Files = cmp.Or(m.Files, "*_test.go")
-	return m, nil
 }
-
-// overlayManifests fills m from some folders' manifests. A later one's field replaces an earlier one's whole.
-func overlayManifests(sources fs.FS, folders []string, m *manifest) error {
-	fields := map[string]json.RawMessage{}
-	for _, folder := range folders {
-		text, err := fs.ReadFile(sources, path.Join("adapters", folder, manifestFile))
-		if _, missing := fs.Stat(sources, path.Join("adapters", folder)); errors.Is(err, fs.ErrNotExist) && missing == nil {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		var own map[string]json.RawMessage
-		if err := yaml.UnmarshalStrict(text, &own); err != nil {
-			return err
-		}
-		maps.Copy(fields, own)
-	}
-	merged, err := json.Marshal(fields)
-	if err != nil {
-		return err
-	}
-	return yaml.UnmarshalStrict(merged, m)
-}
-
-// folders returns the folders under adapters that hold the target's files.
-func (m *manifest) folders() []string { return append(slices.Clone(m.BuildsOn), m.name) }
 
 func (m *manifest) newestMinor() string { return m.Minors[len(m.Minors)-1].To }
 
-// tags returns the build tags for a full version, or says why there is no adapter for it.
-func (m *manifest) tags(version string) ([]string, error) {
+// adapter returns the folder of the adapter for a full version, or says why there is no adapter for it.
+func (m *manifest) adapter(version string) (string, error) {
 	if version != semver.Canonical(version) {
-		return nil, fmt.Errorf("%s@%s is no full version; give one from %s", m.name, version, m.supported())
+		return "", fmt.Errorf("%s@%s is no full version; give one from %s", m.Name, version, m.supported())
 	}
 	minor := semver.MajorMinor(version)
 	for _, r := range m.Minors {
 		if semver.Compare(r.From, minor) <= 0 && semver.Compare(minor, r.To) <= 0 {
-			return r.Tags, nil
+			return r.Adapter, nil
 		}
 	}
 	if m.outgrows(version) {
-		return m.Minors[len(m.Minors)-1].Tags, nil
+		return m.Minors[len(m.Minors)-1].Adapter, nil
 	}
-	return nil, fmt.Errorf("%s@%s is not supported; there are adapters for %s", m.name, version, m.supported())
+	return "", fmt.Errorf("%s@%s is not supported; there are adapters for %s", m.Name, version, m.supported())
 }
 
 // outgrows reports whether a version is of a later minor than any that has an adapter. The newest is then tried.
@@ -187,11 +131,11 @@ func (m *manifest) supported() string {
 func (m *manifest) forms() []string {
 	switch {
 	case m.Module == "":
-		return []string{m.name}
+		return []string{m.Name}
 	case m.TakesPath:
-		return []string{m.name + "@VERSION", m.name + "@PATH"}
+		return []string{m.Name + "@VERSION", m.Name + "@PATH"}
 	default:
-		return []string{m.name + "@VERSION"}
+		return []string{m.Name + "@VERSION"}
 	}
 }
 

@@ -1,11 +1,9 @@
 package build
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"golang.org/x/mod/semver"
 )
@@ -19,7 +17,7 @@ func must[T any](value T, err error) T {
 
 func named(t *testing.T, name string) *manifest {
 	t.Helper()
-	i := slices.IndexFunc(manifests(), func(m *manifest) bool { return m.name == name })
+	i := slices.IndexFunc(manifests(), func(m *manifest) bool { return m.Name == name })
 	if i < 0 {
 		t.Fatalf("there is no target %s", name)
 	}
@@ -29,44 +27,29 @@ func named(t *testing.T, name string) *manifest {
 func TestEveryManifestIsComplete(t *testing.T) {
 	for _, m := range manifests() {
 		if m.Queue == "" || m.BuildTime == "" {
-			t.Errorf("%s lacks queue or buildTime", m.name)
+			t.Errorf("%s lacks queue or buildTime", m.Name)
 		}
 		if m.Module == "" {
 			continue
 		}
 		if m.Project == "" || len(m.Minors) == 0 {
-			t.Fatalf("%s lacks project or minors", m.name)
+			t.Fatalf("%s lacks project or minors", m.Name)
 		}
-		if _, err := Parse(m.name + "@" + m.Example); err != nil {
+		if _, err := Parse(m.Name + "@" + m.Example); err != nil {
 			t.Errorf("the example: %v", err)
 		}
 		previous := ""
 		for _, r := range m.Minors {
 			if semver.Compare(previous, r.From) >= 0 || semver.Compare(r.From, r.To) > 0 || r.To != semver.MajorMinor(r.To) {
-				t.Errorf("%s: %s to %s is no range of minors after %q", m.name, r.From, r.To, previous)
+				t.Errorf("%s: %s to %s is no range of minors after %q", m.Name, r.From, r.To, previous)
 			}
 			previous = r.To
 		}
-		for _, mark := range m.MinorMarks {
+		for _, mark := range m.MinorHints {
 			if mark.Pattern == nil || (mark.Pattern.NumSubexp() == 1) == (mark.Minor != "") {
-				t.Errorf("%s: the mark for %s needs a pattern with one group, or a minor", m.name, mark.File)
+				t.Errorf("%s: the mark for %s needs a pattern with one group, or a minor", m.Name, mark.File)
 			}
 		}
-	}
-}
-
-func TestAManifestBuildsOnAnother(t *testing.T) {
-	sources := fstest.MapFS{
-		"adapters/a/target.yaml": {Data: []byte("module: m\nadvice: edit\nminors: [{from: v1.1, to: v1.2, tags: [old]}]")},
-		"adapters/b/target.yaml": {Data: []byte("buildsOn: [a]\nadvice: ''\nminors: [{from: v1.2, to: v1.2}]")},
-	}
-	b := must(readManifests(sources))[1]
-	if got, want := fmt.Sprintf("%s %q %v %v", b.Module, b.Advice, b.Minors, b.folders()), `m "" [{v1.2 v1.2 []}] [a b]`; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-	sources["adapters/b/target.yaml"].Data = []byte("modul: m")
-	if _, err := readManifests(sources); err == nil {
-		t.Error("a misspelt field was accepted")
 	}
 }
 
@@ -94,8 +77,8 @@ func TestParse(t *testing.T) {
 func TestALaterMinorGetsTheNewestAdapterAndAWarning(t *testing.T) {
 	m := must(Parse("kube@v1.99.0-beta.1")).target
 	newest := m.newestMinor() + ".0-rc.0"
-	if got, want := must(m.tags("v1.99.0-beta.1")), must(m.tags(newest)); !slices.Equal(got, want) {
-		t.Errorf("got the tags %q, want %q", got, want)
+	if got, want := must(m.adapter("v1.99.0-beta.1")), must(m.adapter(newest)); got != want {
+		t.Errorf("got the adapter %q, want %q", got, want)
 	}
 	if len(m.cautions("v1.99.0-beta.1")) != 1 || len(m.cautions(newest)) != 0 {
 		t.Error("want a warning for the later minor, and none for the newest")

@@ -18,9 +18,8 @@ const (
 // host is a Go module in which an adapter can link its queue.
 type host struct {
 	goMod
-	// version is that of the code under test, and tags choose the adapter's files for it.
-	version string
-	tags    []string
+	// version is that of the code under test, and adapter is the folder of the adapter for that version.
+	version, adapter string
 	// vendor has no modules unless a checkout builds from one.
 	vendor   vendor
 	warnings []string
@@ -46,11 +45,13 @@ func resolve(ctx context.Context, spec Spec, givenVersion string) (h host, err e
 		h, err = releaseHost(ctx, g, spec.target, spec.Version)
 	case spec.Path != "":
 		h, err = checkoutHost(ctx, g, spec, givenVersion)
+	default:
+		h.adapter = spec.target.Minors[0].Adapter
 	}
 	if err != nil {
 		return h, err
 	}
-	suite, err := unpackSuite(ctx)
+	suite, err := unpackSuite()
 	h.path = hostModule
 	h.needGo(oldestGo)
 	h.takeFrom(suite, module.Version{Path: suiteModule, Version: "v0.0.0"})
@@ -59,7 +60,7 @@ func resolve(ctx context.Context, spec Spec, givenVersion string) (h host, err e
 
 // releaseHost requires a release. A download lacks the staging folders, so their twins stand in.
 func releaseHost(ctx context.Context, g goTool, m *manifest, version string) (host, error) {
-	tags, err := m.tags(version)
+	adapter, err := m.adapter(version)
 	if err != nil {
 		return host{}, err
 	}
@@ -68,7 +69,7 @@ func releaseHost(ctx context.Context, g goTool, m *manifest, version string) (ho
 	if err != nil {
 		return host{}, err
 	}
-	h := host{goMod: goMod{goVersion: upstream.goVersion, require: []module.Version{release}}, version: version, tags: tags}
+	h := host{goMod: goMod{goVersion: upstream.goVersion, require: []module.Version{release}}, version: version, adapter: adapter}
 	for _, r := range upstream.replace {
 		if m.Staging.holds(".", r) {
 			h.replace = append(h.replace, m.Staging.twin(r, version))

@@ -1,16 +1,13 @@
 package build
 
 import (
-	"context"
 	"crypto/sha256"
 	"fmt"
-	"go/build/constraint"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/queueconform/queueconform"
@@ -52,48 +49,24 @@ func embedded(keep func(name string) bool) (files, error) {
 	return found, err
 }
 
-// suiteFiles returns the library, without its own tests.
-func suiteFiles() (files, error) {
-	return embedded(func(name string) bool { return !isTest(name) })
-}
-
 func isTest(name string) bool {
 	return strings.HasSuffix(name, "_test.go") || strings.Contains(name, "testdata/")
 }
 
-// variant matches the end of a file's name that tells it from its sibling for other minors.
-var variant = regexp.MustCompile(`_\d+_test\.go$`)
+// testFile is the one file that checks a target. It imports the target's adapter.
+const testFile = "conform_test.go"
 
-// adapterFiles returns the test files of a target whose build constraints some tags meet, without those constraints.
-func adapterFiles(m *manifest, tags []string) (files, error) {
-	isSet := func(tag string) bool { return tag == m.name || slices.Contains(tags, tag) }
-	chosen := files{}
-	for _, folder := range m.folders() {
-		names, err := fs.Glob(m.sources, path.Join("adapters", folder, m.Files))
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range names {
-			raw, err := fs.ReadFile(m.sources, name)
-			if err != nil {
-				return nil, err
-			}
-			// conform may have been built from a copy with Windows' line ends.
-			text := strings.ReplaceAll(string(raw), "\r\n", "\n")
-			first, rest, _ := strings.Cut(text, "\n\n")
-			if expr, err := constraint.Parse(first); err != nil {
-				chosen[path.Base(name)] = text
-			} else if expr.Eval(isSet) {
-				chosen[variant.ReplaceAllString(path.Base(name), "_test.go")] = rest
-			}
-		}
-	}
-	return chosen, nil
+var packageClause = regexp.MustCompile(`(?m)^package \w+`)
+
+// testFor returns the test file that lies beside an adapter, as a file of another package.
+func (m *manifest) testFor(adapter, pkg string) (string, error) {
+	text, err := fs.ReadFile(m.sources, path.Join("adapters", adapter, testFile))
+	return packageClause.ReplaceAllLiteralString(string(text), "package "+pkg), err
 }
 
-// unpackSuite returns a folder that holds the library.
-func unpackSuite(ctx context.Context) (string, error) {
-	suite, err := suiteFiles()
+// unpackSuite returns a folder that holds the library and the adapters, without their tests.
+func unpackSuite() (string, error) {
+	suite, err := embedded(func(name string) bool { return !isTest(name) })
 	if err != nil {
 		return "", err
 	}
@@ -101,5 +74,5 @@ func unpackSuite(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return c.entry(ctx, "suite-"+digest(suite), suite.write)
+	return c.entry("suite-"+digest(suite), "go.mod", suite.write)
 }

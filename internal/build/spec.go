@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/internal/usertext"
 )
 
 // Spec is a target as the command line names it.
@@ -31,7 +31,7 @@ var (
 // Parse reads the name of a target.
 func Parse(name string) (Spec, error) {
 	kind, at, _ := strings.Cut(name, "@")
-	i := slices.IndexFunc(manifests(), func(m *manifest) bool { return m.name == name || m.name == kind && m.Module != "" })
+	i := slices.IndexFunc(manifests(), func(m *manifest) bool { return m.Name == name || m.Name == kind && m.Module != "" })
 	if i < 0 {
 		return parsePackage(name)
 	}
@@ -45,7 +45,7 @@ func Parse(name string) (Spec, error) {
 	case versionLike.MatchString(at):
 		spec.Version = withV(at)
 		spec.Name = kind + "@" + spec.Version
-		_, err := m.tags(spec.Version)
+		_, err := m.adapter(spec.Version)
 		return spec, err
 	case !m.TakesPath:
 		return spec, fmt.Errorf("%s: %s takes a version, as in %[2]s@%s; for a checkout, see conform init", name, kind, m.Example)
@@ -85,7 +85,7 @@ func parsePackage(name string) (Spec, error) {
 	for _, m := range manifests() {
 		names = append(names, strings.Replace(m.forms()[0], "VERSION", cmp.Or(at, "VERSION"), 1))
 	}
-	return spec, spelling.Unknown("target", name, names)
+	return spec, usertext.Unknown("target", name, names)
 }
 
 func isDir(path string) bool {

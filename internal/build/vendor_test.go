@@ -24,10 +24,12 @@ func toy(packages ...string) *manifest {
 		imports += fmt.Sprintf("import p%d %q\n", i, path)
 		calls += fmt.Sprintf("p%d.Say(), ", i)
 	}
-	return must(readManifest(fstest.MapFS{
-		"adapters/toy/target.yaml": {Data: []byte("{module: example.com/toy, example: v1.0.0, minors: [{from: v1.0, to: v1.0}], queue: example.com/toy/queue}")},
-		"adapters/toy/a_test.go":   {Data: []byte("package conformance\n" + imports + "func init() { println(" + calls + ") }\n")},
-	}, "toy"))
+	test := "package conformance\n" + imports + "func init() { println(" + calls + ") }\n"
+	return &manifest{
+		Name: "toy", Module: "example.com/toy", Example: "v1.0.0", Queue: "example.com/toy/queue",
+		Minors:  []minorRange{{From: "v1.0", To: "v1.0", Adapter: "toy"}},
+		sources: fstest.MapFS{"adapters/toy/" + testFile: {Data: []byte(test)}},
+	}
 }
 
 func TestAVendorFolderIsWhatIsTested(t *testing.T) {

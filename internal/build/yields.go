@@ -12,7 +12,7 @@ import (
 )
 
 // A build gets its yield points from an overlay on the standard library, in which package sync
-// calls the hooks of internal/engine/interleave. So the target's source is neither read nor changed.
+// calls the hooks of internal/interleave. So the target's source is neither read nor changed.
 
 //go:embed sync.go.txt
 var syncHooks string
@@ -102,5 +102,5 @@ func yieldsFlag(module string) string {
 	for _, m := range manifests() {
 		prefixes = append(append(prefixes, m.Queue), m.Callers...)
 	}
-	return "-X " + suiteModule + "/internal/engine/interleave.targetCode=" + strings.Join(prefixes, ",")
+	return "-X " + suiteModule + "/internal/interleave.targetCode=" + strings.Join(prefixes, ",")
 }

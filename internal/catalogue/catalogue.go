@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/queueconform/queueconform/corpus"
-	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/check"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -34,10 +34,10 @@ type Page struct {
 
 // Entry is one bug.
 type Entry struct {
-	Name     string           `json:"name"`
-	Title    string           `json:"title"`
-	Severity finding.Severity `json:"severity"`
-	Targets  []string         `json:"targets"`
+	Name     string         `json:"name"`
+	Title    string         `json:"title"`
+	Severity check.Severity `json:"severity"`
+	Targets  []string       `json:"targets"`
 	// In holds the minors that have the bug. One with no FixedIn is taken to be in later minors too.
 	In []string `json:"in"`
 	// Unrun holds those of In for which that is known from the source alone.
@@ -55,7 +55,7 @@ type Entry struct {
 	Effect string `json:"effect"`
 }
 
-// Match is a [finding.Pattern] as it is written.
+// Match is a [check.Pattern] as it is written.
 type Match struct {
 	IDs   string `json:"ids"`
 	Where string `json:"where"`
@@ -81,7 +81,7 @@ var Pages = sync.OnceValue(func() (pages []Page) {
 })
 
 // For returns the bugs that a kind of target, such as "kube", has at a version. A checkout's version may be just a minor.
-func For(target, version string) (bugs []finding.Bug) {
+func For(target, version string) (bugs []check.Bug) {
 	for _, page := range Pages() {
 		for _, e := range page.Bugs {
 			if slices.Contains(page.TargetsOf(e), target) && e.Affects(version) {
@@ -109,10 +109,10 @@ func (e Entry) Affects(version string) bool {
 	return slices.Contains(e.In, minor) && semver.Compare(version, e.FixedIn) < 0
 }
 
-func (p Page) bug(e Entry) finding.Bug {
-	bug := finding.Bug{
+func (p Page) bug(e Entry) check.Bug {
+	bug := check.Bug{
 		Name: e.Name, Severity: e.Severity,
-		Upstream: finding.Upstream{Title: e.Title, Repository: p.Repository, Issue: e.Issue, Fix: e.Fix, FixedIn: e.FixedIn},
+		Upstream: check.Upstream{Title: e.Title, Repository: p.Repository, Issue: e.Issue, Fix: e.Fix, FixedIn: e.FixedIn},
 	}
 	for _, text := range e.Traces {
 		t, inCorpus := stored()[text]
@@ -122,9 +122,9 @@ func (p Page) bug(e Entry) finding.Bug {
 		bug.Traces = append(bug.Traces, t)
 	}
 	for _, m := range e.Matches {
-		pattern := finding.Pattern{IDs: strings.Fields(m.IDs), Where: m.Where, Needs: strings.Fields(m.Needs)}
+		pattern := check.Pattern{IDs: strings.Fields(m.IDs), Where: m.Where, Needs: strings.Fields(m.Needs)}
 		if m.Replace != "" {
-			pattern.Trigger = &finding.Trigger{Replace: regexp.MustCompile("(?m)" + m.Replace), With: m.With}
+			pattern.Trigger = &check.Trigger{Replace: regexp.MustCompile("(?m)" + m.Replace), With: m.With}
 		}
 		bug.Patterns = append(bug.Patterns, pattern)
 	}

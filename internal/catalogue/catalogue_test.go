@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/queueconform/queueconform/corpus"
+	"github.com/queueconform/queueconform/internal/build"
 	"github.com/queueconform/queueconform/internal/catalogue"
-	"github.com/queueconform/queueconform/internal/engine/check"
-	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/check"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -16,13 +16,13 @@ func TestEveryEntryIsWhole(t *testing.T) {
 	var names []string
 	for _, page := range catalogue.Pages() {
 		for _, e := range page.Bugs {
-			graded := slices.Contains([]finding.Severity{finding.High, finding.Medium, finding.Low}, e.Severity)
+			graded := slices.Contains([]check.Severity{check.High, check.Medium, check.Low}, e.Severity)
 			if slices.Contains(names, e.Name) || e.Title == "" || !graded || len(e.In) == 0 || len(e.Traces) == 0 || len(e.Matches) == 0 {
 				t.Fatalf("%s is there twice, or lacks something", e.Name)
 			}
 			names = append(names, e.Name)
 			bugs := catalogue.For(page.TargetsOf(e)[0], e.In[0]+".0")
-			i := slices.IndexFunc(bugs, func(bug finding.Bug) bool { return bug.Name == e.Name })
+			i := slices.IndexFunc(bugs, func(bug check.Bug) bool { return bug.Name == e.Name })
 			if i < 0 {
 				t.Fatalf("%s is not in its own first release", e.Name)
 			}
@@ -33,9 +33,10 @@ func TestEveryEntryIsWhole(t *testing.T) {
 	}
 }
 
-func checkPattern(t *testing.T, bug finding.Bug, p finding.Pattern) {
+func checkPattern(t *testing.T, bug check.Bug, p check.Pattern) {
+	rules := check.All(build.SystemRules()...)
 	for _, id := range p.IDs {
-		if rule := check.Of(id); rule == nil || rule.Name != id && check.ValidID(id) != nil {
+		if rule := rules.Of(id); rule == nil || rule.Name != id && rules.ValidID(id) != nil {
 			t.Errorf("%s: no finding has the id %s", bug.Name, id)
 		}
 	}

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/engine/check"
-	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/check"
 )
 
 // Bug is the findings that a reader sees as one: those that match one entry of
@@ -20,7 +19,7 @@ type Bug struct {
 
 var (
 	statusOrder   = []Status{New, Undecided, Fixed, Known, BaseOnly}
-	severityOrder = []finding.Severity{finding.High, finding.Medium, finding.Low}
+	severityOrder = []check.Severity{check.High, check.Medium, check.Low}
 )
 
 // Bugs groups the findings, with those that need attention first, and among those the worst first.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/check"
 )
 
 // Status says whether a finding was expected.
@@ -37,16 +37,16 @@ const (
 
 // Finding is one trace on which the target breaks a rule. One bug may have several.
 type Finding struct {
-	ID       string           `json:"id"`
-	Rule     string           `json:"rule"`
-	Status   Status           `json:"status"`
-	KnownBy  KnownBy          `json:"knownBy,omitempty"`
-	Severity finding.Severity `json:"severity"`
+	ID       string         `json:"id"`
+	Rule     string         `json:"rule"`
+	Status   Status         `json:"status"`
+	KnownBy  KnownBy        `json:"knownBy,omitempty"`
+	Severity check.Severity `json:"severity"`
 	// Bug names the entry of the catalogue that the finding matches, and Upstream describes it.
-	Bug      string            `json:"bug,omitempty"`
-	Upstream *finding.Upstream `json:"upstream,omitempty"`
-	Sentence string            `json:"sentence"`
-	Message  string            `json:"message"`
+	Bug      string          `json:"bug,omitempty"`
+	Upstream *check.Upstream `json:"upstream,omitempty"`
+	Sentence string          `json:"sentence"`
+	Message  string          `json:"message"`
 	// Where is the function in which the target crashed, hung or leaked a goroutine.
 	Where   string `json:"where,omitempty"`
 	Details string `json:"details,omitempty"`
@@ -56,26 +56,26 @@ type Finding struct {
 	Evidence    map[string]string `json:"evidence,omitempty"`
 	EvidenceDir string            `json:"evidenceDir,omitempty"`
 	// Reproduces says in words how often the trace fails, unless it is sequential and always does.
-	Reproduces string          `json:"reproduces,omitempty"`
-	Rate       *Rate           `json:"rate,omitempty"`
-	Steps      int             `json:"steps"`
-	Trace      string          `json:"trace"`
-	File       string          `json:"file"`
-	Frames     []finding.Frame `json:"frames,omitempty"`
+	Reproduces string        `json:"reproduces,omitempty"`
+	Rate       *Rate         `json:"rate,omitempty"`
+	Steps      int           `json:"steps"`
+	Trace      string        `json:"trace"`
+	File       string        `json:"file"`
+	Frames     []check.Frame `json:"frames,omitempty"`
 	// InDrain says that the failure came in the final drain or after it.
 	InDrain bool `json:"inDrain,omitempty"`
 	// Flags are those of the run that can change whether the trace fails.
 	Flags []string `json:"flags,omitempty"`
 	// Variant numbers the findings of one id from 2. The first has 0.
 	Variant int `json:"variant,omitempty"`
-	// Way tells the findings of one id apart in the same way in every shard, so that a merge can drop duplicates.
-	Way  string `json:"way,omitempty"`
+	// Key tells the findings of one id apart in the same way in every shard, so that a merge can drop duplicates.
+	Key  string `json:"way,omitempty"`
 	Note string `json:"note,omitempty"`
 	// Needs and Trait are only in stored reports of earlier releases, which a merge passes on whole.
 	Needs json.RawMessage `json:"needs,omitempty"`
 	Trait string          `json:"trait,omitempty"`
-	// Key identifies the finding within one run, while its trace gets shorter. Zero is none.
-	Key int `json:"-"`
+	// Serial identifies the finding within one run, while its trace gets shorter. Zero is none.
+	Serial int `json:"-"`
 }
 
 // Rate says in how many of some runs a trace failed.
@@ -92,8 +92,8 @@ func (f Finding) Concurrent() bool {
 // identity is what the same finding has in every shard.
 func (f Finding) identity() string {
 	switch {
-	case f.Way != "":
-		return strings.Join([]string{f.ID, f.Where, f.Way, strconv.FormatBool(f.Status == BaseOnly)}, "\n")
+	case f.Key != "":
+		return strings.Join([]string{f.ID, f.Where, f.Key, strconv.FormatBool(f.Status == BaseOnly)}, "\n")
 	case f.Bug != "" || f.KnownBy != "" || f.Status == BaseOnly || f.Status == Undecided:
 		return strings.Join([]string{f.ID, f.Where, f.Bug, string(f.Status), string(f.KnownBy)}, "\n")
 	default:
@@ -104,7 +104,7 @@ func (f Finding) identity() string {
 // Arrange sorts findings by id and length, and numbers those of one id.
 func Arrange(findings []Finding) {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.ID, b.ID), a.Steps-b.Steps, cmp.Compare(a.Way, b.Way))
+		return cmp.Or(cmp.Compare(a.ID, b.ID), a.Steps-b.Steps, cmp.Compare(a.Key, b.Key))
 	})
 	for i := range findings {
 		if findings[i].Variant = 0; i > 0 && findings[i-1].ID == findings[i].ID {

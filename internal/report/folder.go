@@ -79,19 +79,19 @@ func (d *Folder) Save(findings []Finding) error {
 		if f.Status == Fixed || f.Status == BaseOnly || f.Status == Known && (d.holdsKnown || d.OnlyNew) {
 			continue
 		}
-		file, err := d.save(f, stale[f.Key])
+		file, err := d.save(f, stale[f.Serial])
 		if err != nil {
 			errs = append(errs, fmt.Errorf("saving %s: %w", f.ID, err))
-			file = stale[f.Key]
+			file = stale[f.Serial]
 		} else if f.File = file.path; len(f.Evidence) > 0 {
 			f.EvidenceDir = evidenceDir(file.path)
 		}
-		if f.Key != 0 {
-			d.saved[f.Key] = file
+		if f.Serial != 0 {
+			d.saved[f.Serial] = file
 		}
 	}
 	for _, old := range stale {
-		if old.ours && !slices.ContainsFunc(findings, func(f Finding) bool { return f.File == old.path || d.saved[f.Key].path == old.path }) {
+		if old.ours && !slices.ContainsFunc(findings, func(f Finding) bool { return f.File == old.path || d.saved[f.Serial].path == old.path }) {
 			errs = append(errs, os.Remove(old.path), os.RemoveAll(evidenceDir(old.path)))
 		}
 	}

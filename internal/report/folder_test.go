@@ -13,7 +13,7 @@ import (
 )
 
 func traced(steps string) []report.Finding {
-	return []report.Finding{{ID: "r:x", Status: report.New, Key: 1, Trace: steps + "\n"}}
+	return []report.Finding{{ID: "r:x", Status: report.New, Serial: 1, Trace: steps + "\n"}}
 }
 
 // wantFiles checks the first line of each file in a folder.

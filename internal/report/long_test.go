@@ -7,16 +7,16 @@ import (
 	"testing"
 
 	"github.com/queueconform/queueconform/adapters/impl"
-	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/check"
 	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/run"
 	"github.com/queueconform/queueconform/trace"
 )
 
 func TestALongTraceIsShownInPartAndSavedWhole(t *testing.T) {
 	f := findingOf(report.New, 100_000)
 	f.Trace = "add a\n" + strings.Repeat("event node\n", 99_998) + "delete a\n"
-	f.Frames = []finding.Frame{{Omitted: 99_999, Steps: []string{"delete a"}, Broke: []string{f.ID}}}
+	f.Frames = []check.Frame{{Omitted: 99_999, Steps: []string{"delete a"}, Broke: []string{f.ID}}}
 	reports, dir := []report.Report{shard(0, 1, f)}, t.TempDir()
 	save(t, dir, reports)
 	shown := map[string]string{"text": reports[0].Text(true), "timeline": report.Timeline(f.Frames)}
@@ -45,11 +45,11 @@ func TestATimelineCanBePasted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	d, err := driver.New(t, impl.Target())
+	d, err := run.New(t, impl.Target())
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := d.Run(t, want, driver.Options{Detail: true})
+	result, err := d.Run(t, want, run.Options{Detail: true})
 	if err != nil {
 		t.Fatal(err)
 	}

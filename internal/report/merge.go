@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/engine/check"
+	"github.com/queueconform/queueconform/internal/check"
 )
 
 // Merge joins the shards of each target into one report.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/count"
-	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/contract"
 )
 
 //go:embed page.html
@@ -47,28 +47,28 @@ type board struct {
 }
 
 type boardRow struct {
-	finding.Frame
+	check.Frame
 	Breaks bool
 	// Chips holds the pods in each place, and Readings the value of each gauge.
 	Chips    [][]chip
-	Readings []finding.Value
+	Readings []check.Value
 }
 
 // chip is a pod in a place. Its kind is "" if it belongs there, "wrong" if it does not, and "wanted" if it is missing.
 type chip struct{ Pod, Kind string }
 
 func boardOf(f Finding) (b board) {
-	for place := range count.Places {
-		used := func(frame finding.Frame) bool { return len(chipsIn(frame, place.String())) > 0 }
+	for place := range contract.NumPlaces {
+		used := func(frame check.Frame) bool { return len(chipsIn(frame, place.String())) > 0 }
 		if slices.ContainsFunc(f.Frames, used) {
 			b.Places = append(b.Places, place.String())
 		}
 	}
 	// The wrong gauges come first, where a narrow window still shows them.
-	b.addGauges(f.Frames, func(gauge finding.Value) bool { return gauge.Wrong })
-	b.addGauges(f.Frames, func(gauge finding.Value) bool { return gauge.Real != "0" })
+	b.addGauges(f.Frames, func(gauge check.Value) bool { return gauge.Wrong })
+	b.addGauges(f.Frames, func(gauge check.Value) bool { return gauge.Real != "0" })
 	for i, frame := range f.Frames {
-		row := boardRow{Frame: frame, Breaks: i == len(f.Frames)-1 && f.BreaksAtAStep(), Readings: make([]finding.Value, len(b.Gauges))}
+		row := boardRow{Frame: frame, Breaks: i == len(f.Frames)-1 && f.BreaksAtAStep(), Readings: make([]check.Value, len(b.Gauges))}
 		for _, place := range b.Places {
 			row.Chips = append(row.Chips, chipsIn(frame, place))
 		}
@@ -82,7 +82,7 @@ func boardOf(f Finding) (b board) {
 	return b
 }
 
-func (b *board) addGauges(frames []finding.Frame, shown func(finding.Value) bool) {
+func (b *board) addGauges(frames []check.Frame, shown func(check.Value) bool) {
 	for _, frame := range frames {
 		for _, gauge := range frame.Gauges {
 			if shown(gauge) && !slices.Contains(b.Gauges, gauge.Name) {
@@ -92,7 +92,7 @@ func (b *board) addGauges(frames []finding.Frame, shown func(finding.Value) bool
 	}
 }
 
-func chipsIn(frame finding.Frame, place string) (chips []chip) {
+func chipsIn(frame check.Frame, place string) (chips []chip) {
 	for _, pod := range frame.Pods {
 		wanted := slices.Contains(strings.Split(pod.Model, " or "), place)
 		switch there := slices.Contains(strings.Split(pod.Real, " and "), place); {

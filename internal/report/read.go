@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/queueconform/queueconform/internal/files"
+	"github.com/queueconform/queueconform/internal/usertext"
 )
 
 // Read reads the reports in a JSON file, or in every report.json under a folder.
@@ -22,7 +22,7 @@ func ReadShards(roots []string, out string) (shards []Report, err error) {
 	var inOut []Report
 	output, _ := os.Stat(filepath.Join(out, jsonFile))
 	for _, root := range roots {
-		paths, err := files.Find(root, jsonFile)
+		paths, err := usertext.FindFiles(root, jsonFile)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func ReadShards(roots []string, out string) (shards []Report, err error) {
 }
 
 func readFile(path string) ([]Report, error) {
-	text, err := files.ReadText(path)
+	text, err := usertext.ReadText(path)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/engine/profile"
+	"github.com/queueconform/queueconform/internal/capability"
 )
 
 // Remarks are what a saved finding holds beside its trace. They are comments to a reader of traces.
@@ -51,7 +51,7 @@ func ParseRemarks(text string) (r Remarks, err error) {
 		case "where":
 			r.Where = words[2]
 		case "flags", "learnt": // Stored entries of earlier releases have their flags on a learnt line.
-			r.Flags = profile.ReplayFlagsAmong(words[2:])
+			r.Flags = capability.ReplayFlagsAmong(words[2:])
 		case "fails":
 			failures, failuresErr := strconv.Atoi(words[2])
 			runs, runsErr := strconv.Atoi(words[len(words)-1])

@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/check"
 	"github.com/queueconform/queueconform/internal/report"
-	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
+	"github.com/queueconform/queueconform/test/faulty"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -26,7 +26,7 @@ func shard(index, count int, findings ...report.Finding) report.Report {
 }
 
 func findingOf(status report.Status, steps int) report.Finding {
-	return report.Finding{ID: "r:x", Rule: "r", Status: status, Severity: finding.High, Steps: steps}
+	return report.Finding{ID: "r:x", Rule: "r", Status: status, Severity: check.High, Steps: steps}
 }
 
 // save writes the traces and the reports.
@@ -88,7 +88,7 @@ func TestTooFewChecksAreNoPassEvenOverShards(t *testing.T) {
 
 func TestAShardsNewFindingIsNotMergedIntoAKnownOne(t *testing.T) {
 	shared, fresh := findingOf(report.Known, 1), findingOf(report.New, 9)
-	shared.KnownBy, fresh.Way = report.ByBase, "add"
+	shared.KnownBy, fresh.Key = report.ByBase, "add"
 	merged, err := report.Merge([]report.Report{shard(0, 2, shared), shard(1, 2, fresh)})
 	if err != nil || len(merged[0].Findings) != 2 || merged[0].Verdict != report.Fail {
 		t.Error(merged, err)
@@ -99,10 +99,10 @@ func TestATargetsWordsStayText(t *testing.T) {
 	const words = faulty.Markup + "]]>\nadd b"
 	f := findingOf(report.New, 1)
 	f.Message, f.Details, f.Trace = words, words, "add a\n"
-	f.Frames = []finding.Frame{{
+	f.Frames = []check.Frame{{
 		Steps:  []string{"add a"},
-		Pods:   []finding.Value{{Name: words, Model: "gone", Real: "active", Wrong: true}},
-		Gauges: []finding.Value{{Name: words, Model: "0", Real: "1", Wrong: true}},
+		Pods:   []check.Value{{Name: words, Model: "gone", Real: "active", Wrong: true}},
+		Gauges: []check.Value{{Name: words, Model: "0", Real: "1", Wrong: true}},
 	}}
 	reports, dir := []report.Report{shard(0, 1, f)}, t.TempDir()
 	reports[0].Target = "../" + words

@@ -9,8 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/queueconform/queueconform/internal/engine/check"
-	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/check"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -25,8 +24,8 @@ func newFinding(id, steps string) report.Finding {
 func TestEachBugIsShownOnceAndTheWorstFirst(t *testing.T) {
 	named := func(id, steps string) report.Finding {
 		f := newFinding(id, steps)
-		f.Bug, f.Severity = "relist", finding.High
-		f.Upstream = &finding.Upstream{Title: "A relist goes wrong", Repository: "a/b", Issue: 7, FixedIn: "v1.2.3"}
+		f.Bug, f.Severity = "relist", check.High
+		f.Upstream = &check.Upstream{Title: "A relist goes wrong", Repository: "a/b", Issue: 7, FixedIn: "v1.2.3"}
 		return f
 	}
 	crashIn := func(where string) report.Finding {
@@ -56,7 +55,7 @@ func TestEachBugIsShownOnceAndTheWorstFirst(t *testing.T) {
 func TestAFailureInTheDrainShowsTheDrain(t *testing.T) {
 	f := newFinding("liveness/drain:stuck", "add a; pop; fail a fit")
 	f.InDrain = true
-	f.Frames = []finding.Frame{{Steps: []string{"fail a fit"}}, {Steps: []string{"advance 6m"}, Drain: true}, {Steps: []string{"pop"}, Drain: true}}
+	f.Frames = []check.Frame{{Steps: []string{"fail a fit"}}, {Steps: []string{"advance 6m"}, Drain: true}, {Steps: []string{"pop"}, Drain: true}}
 	r := shard(0, 1, f)
 	_, shown, _ := strings.Cut(r.Text(false), "Rule: \n\n")
 	shown, _, _ = strings.Cut(shown, "\n\n")

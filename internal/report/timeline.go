@@ -5,12 +5,12 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/check"
 )
 
 // Timeline shows frames step by step: the pods, then the gauges that are not zero.
 // It shows the final drain only if a rule fired there.
-func Timeline(frames []finding.Frame) string {
+func Timeline(frames []check.Frame) string {
 	for n := len(frames); n > 0 && frames[n-1].Drain && len(frames[n-1].Broke) == 0; n-- {
 		frames = frames[:n-1]
 	}
@@ -49,7 +49,7 @@ func (f Finding) Interleaving() string {
 
 var trailingSpace = regexp.MustCompile(` +\n`)
 
-func values(list []finding.Value, sign string) string {
+func values(list []check.Value, sign string) string {
 	var parts []string
 	for _, v := range list {
 		switch {

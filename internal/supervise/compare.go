@@ -6,15 +6,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/session"
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
 // CompareWith gives the target a base, on which every trace then runs too.
 func (t *Target) CompareWith(base *Target) error {
 	t.base = base
-	return t.Session.CompareWith(base.Name, base.Session.Profile(), base.options.Bugs)
+	return t.Session.CompareWith(base.Name, base.Session.Info(), base.options.Bugs)
 }
 
 // Workers are those of one job: one for the target, and one for the base if there is one. The caller must close them.
@@ -52,7 +52,7 @@ func (e *exploration) compareSlice(ctx context.Context, w Workers, slice worker.
 	}
 	began, deaths := time.Now(), w.target.Deaths
 	opts, batch := e.runOptions(slice.Seen), worker.Batch{Traces: traces}
-	opts.Unmarked = true
+	opts.NoFacts = true
 	onBase, _, err := w.base.RunAll(batch, opts)
 	if err != nil {
 		return 0, fmt.Errorf("the base: %w", err)
@@ -60,7 +60,7 @@ func (e *exploration) compareSlice(ctx context.Context, w Workers, slice worker.
 	for i := range onBase {
 		batch.Expected = append(batch.Expected, onBase[i].AllDigests())
 	}
-	opts.Unmarked, batch.Seen = false, slice.Seen
+	opts.NoFacts, batch.Seen = false, slice.Seen
 	results, tally, err := w.target.RunAll(batch, opts)
 	if e.Session.Count(&tally); err != nil {
 		return 0, err
@@ -69,7 +69,7 @@ func (e *exploration) compareSlice(ctx context.Context, w Workers, slice worker.
 	for i := range results {
 		// An earlier trace of this batch may have settled a failure, which then needs no answer from the base.
 		settled := e.Session.Settled()
-		results[i].Violations = slices.DeleteFunc(results[i].Violations, func(v finding.Violation) bool { return settled.Has(&v) })
+		results[i].Violations = slices.DeleteFunc(results[i].Violations, func(v check.Violation) bool { return settled.Has(&v) })
 		if err := w.Runner.(session.Pair).Compare(traces[i], opts, &results[i], &onBase[i]); err != nil {
 			return 0, err
 		}

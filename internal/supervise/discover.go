@@ -1,19 +1,15 @@
 package supervise
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	gobuild "go/build"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/queueconform/queueconform/internal/build"
-	"github.com/queueconform/queueconform/internal/spelling"
+	"github.com/queueconform/queueconform/internal/usertext"
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
@@ -30,7 +26,7 @@ func (d discovery) choose(ctx context.Context) (hello worker.Hello, ambiguous bo
 	if err != nil {
 		return hello, false, err
 	}
-	switch chosen := d.suitable(found.Hellos); len(chosen) {
+	switch chosen := d.suitable(found); len(chosen) {
 	case 0:
 		return hello, false, d.explain(found)
 	case 1:
@@ -38,7 +34,7 @@ func (d discovery) choose(ctx context.Context) (hello worker.Hello, ambiguous bo
 			return hello, false, fmt.Errorf("%s calls the library, but another test failed or did not finish, and may hold a second check: %s\n"+
 				"name the test to run, as in %s:%[1]s", chosen[0].Test.Name, found.Account, d.spec.Path)
 		}
-		replayable := discovery{command: d.command, spec: d.spec}.suitable(found.Hellos)
+		replayable := discovery{command: d.command, spec: d.spec}.suitable(found)
 		return chosen[0], d.spec.Test == "" && len(replayable) != 1, nil
 	default:
 		return hello, false, fmt.Errorf("both %s and %s call the library; name one, as in %s:%[1]s", chosen[0].Test.Name, chosen[1].Test.Name, d.spec.Path)
@@ -54,25 +50,13 @@ func (d discovery) runTests(ctx context.Context) (worker.Discovery, error) {
 }
 
 // suitable returns the fuzz functions for fuzzing, and otherwise the tests.
-// A fuzz function stands in for a test, but not for one that failed to get as far as the library.
-func (d discovery) suitable(hellos []worker.Hello) []worker.Hello {
-	chosen := slices.DeleteFunc(slices.Clone(hellos), func(h worker.Hello) bool { return strings.HasPrefix(h.Test.Name, "Fuzz") != d.fuzzing })
-	if len(chosen) == 0 && !d.fuzzing && (d.spec.Test != "" || !d.sourceHas("props.Check(")) {
-		return hellos
+// A fuzz function stands in for a missing test, unless a test failed or skipped before it could call the library.
+func (d discovery) suitable(found worker.Discovery) []worker.Hello {
+	chosen := slices.DeleteFunc(slices.Clone(found.Hellos), func(h worker.Hello) bool { return strings.HasPrefix(h.Test.Name, "Fuzz") != d.fuzzing })
+	if len(chosen) == 0 && !d.fuzzing && (d.spec.Test != "" || found.Passed && !found.Skipped) {
+		return found.Hellos
 	}
 	return chosen
-}
-
-// sourceHas reports whether some text is in the test files of a user's package.
-func (d discovery) sourceHas(text string) bool {
-	if d.command.Dir == "" {
-		return false
-	}
-	pkg, _ := gobuild.ImportDir(d.command.Dir, 0) // It lists what it can, and the package has just been built.
-	return slices.ContainsFunc(slices.Concat(pkg.TestGoFiles, pkg.XTestGoFiles), func(name string) bool {
-		source, err := os.ReadFile(filepath.Join(pkg.Dir, name))
-		return err == nil && bytes.Contains(source, []byte(text))
-	})
 }
 
 // explain says why no test is suitable.
@@ -81,7 +65,7 @@ func (d discovery) explain(found worker.Discovery) error {
 	if d.fuzzing {
 		call = "fuzz.Run"
 	}
-	if !found.Passed || d.spec.Test != "" && found.Skipped || d.spec.Test == "" && d.sourceHas(call+"(") {
+	if !found.Passed || found.Skipped && (d.spec.Test != "" || len(found.Hellos) > 0 && !d.fuzzing) {
 		return fmt.Errorf("no test got as far as %s: %s\nput that right, until go test -v runs the check; "+
 			"if another test is in the way, name the right one as PACKAGE:TestName", call, found.Account)
 	}
@@ -89,7 +73,7 @@ func (d discovery) explain(found worker.Discovery) error {
 	if len(found.Hellos) > 0 {
 		err = errNoFuzz
 	} else if d.spec.Test != "" {
-		err = fmt.Errorf("it has no %s that calls props.Check or fuzz.Run", spelling.Clip(d.spec.Test))
+		err = fmt.Errorf("it has no %s that calls props.Check or fuzz.Run", usertext.Clip(d.spec.Test))
 	}
 	if found.Skipped {
 		return fmt.Errorf("%w\nunless it is one that skipped: %s", err, found.Account)

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/queueconform/queueconform/internal/build"
-	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/session"
 )
 
 const callsCheck = "props.Check()"

@@ -8,11 +8,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/check"
-	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/search/generate"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/generate"
 	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/run"
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
@@ -83,7 +82,6 @@ type exploration struct {
 	blocks, lost atomic.Int64
 	// ended says that a job has met an error. The others still finish what they are shrinking.
 	ended atomic.Bool
-	pilot pilot
 }
 
 func (e *exploration) over(ctx context.Context) bool {
@@ -98,7 +96,7 @@ func (e *exploration) lose(d time.Duration) error {
 	return nil
 }
 
-// work runs whole blocks. A block's traces depend only on the seed, its number and the pilot, whoever runs it.
+// work runs whole blocks. A block's traces depend only on the seed and its number, whoever runs it.
 func (e *exploration) work(ctx context.Context, w Workers) error {
 	run := e.runSlice
 	if w.base != nil {
@@ -112,11 +110,8 @@ func (e *exploration) work(ctx context.Context, w Workers) error {
 				return nil
 			}
 		}
-		var err error
-		if slice.Avoid, err = e.toAvoid(ctx, w.target, block); err != nil {
-			return err
-		}
 		for slice.From < slice.To && !e.over(ctx) {
+			var err error
 			slice.Seen = e.Session.Settled()
 			if slice.From, err = run(ctx, w, slice); err != nil {
 				return err
@@ -127,10 +122,10 @@ func (e *exploration) work(ctx context.Context, w Workers) error {
 }
 
 // runOptions has less patience once a hang is settled, since that hang will come again and again.
-func (e *exploration) runOptions(settled finding.Filter) driver.Options {
+func (e *exploration) runOptions(settled check.Filter) run.Options {
 	opts := e.Session.RunOptions()
-	if slices.ContainsFunc(settled, func(p finding.Pattern) bool { return p.Covers(check.Hang.ID("stuck")) }) {
-		opts.Patience = briefPatience
+	if slices.ContainsFunc(settled, func(p check.Pattern) bool { return p.Covers(check.Hang.ID("stuck")) }) {
+		opts.HangTimeout = briefPatience
 	}
 	return opts
 }

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/session"
 )
 
 // exploreLate runs traces as if the budget for dead workers were long gone.

@@ -14,11 +14,10 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/build"
-	"github.com/queueconform/queueconform/internal/engine/check"
-	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/search/codec"
-	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/generate"
 	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/session"
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
@@ -77,7 +76,7 @@ func (t *Target) fuzzOnce(ctx context.Context, client session.Runner, plan Plan,
 		"-test.fuzztime="+max(time.Until(deadline), time.Second).String(), fmt.Sprint("-test.parallel=", plan.Jobs))
 	if counts := execs.FindAllStringSubmatch(printed, -1); counts != nil {
 		n, _ := strconv.Atoi(counts[len(counts)-1][1])
-		t.Session.Count(&finding.Tally{Traces: n})
+		t.Session.Count(&check.Tally{Traces: n})
 	}
 	if failure == nil {
 		return nil
@@ -98,7 +97,7 @@ func (t *Target) recordRound(ctx context.Context, client session.Runner, order *
 		return false, err
 	}
 	explained = len(violations) > 0
-	violations = slices.DeleteFunc(violations, func(v finding.Violation) bool { return v.ID == check.RaceReported })
+	violations = slices.DeleteFunc(violations, func(v check.Violation) bool { return v.ID == check.RaceReported })
 	err = t.Session.Record(ctx, client, violations)
 	if err != nil || len(violations) > 0 || ctx.Err() != nil {
 		return explained, err
@@ -132,7 +131,7 @@ func (t *Target) tallyInputs(ctx context.Context, client session.Runner, dir str
 		if err != nil {
 			continue // The fuzzer passes over such a file too.
 		}
-		if err := t.Session.Try(ctx, client, codec.Fit(codec.Decode([]byte(data), t.Session.Profile().Own), t.Session.Profile(), t.options.Scope)); err != nil {
+		if err := t.Session.Try(ctx, client, generate.Fit(generate.Decode([]byte(data), t.Session.Info().Custom), t.Session.Info(), t.options.Scope)); err != nil {
 			return err
 		}
 	}

@@ -12,12 +12,12 @@ import (
 	"testing"
 
 	"github.com/queueconform/queueconform/internal/build"
-	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/internal/report"
-	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
+	"github.com/queueconform/queueconform/internal/session"
 	"github.com/queueconform/queueconform/internal/worker"
 	"github.com/queueconform/queueconform/props"
 	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/test/faulty"
 )
 
 func sound(t *testing.T) { props.Check(t, faulty.Target(faulty.None)) }

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/capability"
+	"github.com/queueconform/queueconform/internal/session"
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
@@ -34,7 +34,7 @@ func underFlags(test worker.Test, flags session.Options) (opts session.Options, 
 }
 
 // overlay adds to the flags what a test fixes or rules out. The flags win each key.
-func overlay(test, flags profile.Scope) profile.Scope {
+func overlay(test, flags capability.Scope) capability.Scope {
 	flags.Settings, flags.Features = union(test.Settings, flags.Settings), union(test.Features, flags.Features)
 	flags.Without, flags.Skip = slices.Concat(test.Without, flags.Without), slices.Concat(test.Skip, flags.Skip)
 	flags.Invariants = flags.Invariants || test.Invariants

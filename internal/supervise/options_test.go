@@ -6,16 +6,16 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/capability"
+	"github.com/queueconform/queueconform/internal/session"
 )
 
 func TestATestsOptionsApplyOrAreNamed(t *testing.T) {
-	flags := session.Options{Scope: profile.Scope{Settings: map[string]string{"max-backoff": "9s"}, Skip: []string{"gauge/plugin"}}}
+	flags := session.Options{Scope: capability.Scope{Settings: map[string]string{"max-backoff": "9s"}, Skip: []string{"gauge/plugin"}}}
 	tgt := userPackage{tests: "TestOptions", flags: flags}.mustOpen(t.Context(), t)
-	want := profile.Scope{
+	want := capability.Scope{
 		Settings: map[string]string{"max-backoff": "9s", "initial-backoff": "2s"},
-		Without:  profile.Without{"activate"},
+		Without:  capability.Without{"activate"},
 		Skip:     []string{"gauge/pending", "gauge/plugin"},
 	}
 	if diff := cmp.Diff(want, tgt.options.Scope); diff != "" || !tgt.options.NoCorpus {

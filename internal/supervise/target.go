@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/build"
-	"github.com/queueconform/queueconform/internal/engine/session"
 	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/session"
 	"github.com/queueconform/queueconform/internal/worker"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -29,7 +29,7 @@ type Target struct {
 
 	binary  build.Binary
 	options session.Options
-	crew    *worker.Crew
+	crew    *worker.Pool
 	base    *Target
 	// test is the test or fuzz function that calls the library.
 	test    string
@@ -49,7 +49,7 @@ func Open(ctx context.Context, spec build.Spec, binary build.Binary, built build
 		return nil, err
 	}
 	t := &Target{Name: spec.Name, KnownDirs: hello.Test.KnownDirs, binary: binary, test: hello.Test.Name, scratch: built.Scratch, cover: built.Cover}
-	t.crew = worker.NewCrew(ctx, command.With(only(t.test)), built.Cover)
+	t.crew = worker.NewPool(ctx, command.With(only(t.test)), built.Cover)
 	if ambiguous {
 		t.Name += ":" + t.test
 	}
@@ -57,7 +57,7 @@ func Open(ctx context.Context, spec build.Spec, binary build.Binary, built build
 	if binary.Dir == "" {
 		t.Notes = nil // The test is not the user's.
 	}
-	if t.Session, err = session.New(hello.Profile, t.options); err != nil || len(t.options.Scope.Features) == 0 && t.Session.RunOptions().Scheduler == "" {
+	if t.Session, err = session.New(hello.Info, t.options); err != nil || len(t.options.Scope.Features) == 0 && t.Session.RunOptions().Scheduler == "" {
 		return t, err
 	}
 	// Only the target knows which of its feature gates depend on others, and which profiles it can run.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/run"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -13,9 +13,9 @@ import (
 type Batch struct {
 	Traces []trace.Trace
 	// Expected, if set, holds a base's digests for each trace.
-	Expected [][]finding.Digest
+	Expected [][]check.Digest
 	// Seen are the failures of which only the digests are wanted.
-	Seen finding.Filter
+	Seen check.Filter
 }
 
 // Write has a worker write the traces of a slice. Only a worker can, since that takes the target's traits.
@@ -28,7 +28,7 @@ func (c *Client) Write(slice Slice) ([]trace.Trace, error) {
 }
 
 // RunAll returns a result for each trace of a batch, and the sum of their tallies.
-func (c *Client) RunAll(batch Batch, opts driver.Options) (results []finding.Result, sum finding.Tally, err error) {
+func (c *Client) RunAll(batch Batch, opts run.Options) (results []check.Result, sum check.Tally, err error) {
 	opts.Compare = true
 	rep, death, err := c.call(request{Batch: &batch, Options: opts}, sliceLimit)
 	if err != nil {
@@ -41,8 +41,8 @@ func (c *Client) RunAll(batch Batch, opts driver.Options) (results []finding.Res
 	results, sum = rep.Results, rep.Result.Tally
 	for i := len(results); i < len(batch.Traces); i++ {
 		result, err := c.Run(batch.Traces[i], batch.optionsFor(i, opts))
-		if errors.Is(err, driver.ErrNoQueue) && opts.Unmarked {
-			result, err = finding.Result{Skipped: err.Error()}, nil
+		if errors.Is(err, run.ErrNoQueue) && opts.NoFacts {
+			result, err = check.Result{Skipped: err.Error()}, nil
 		}
 		if err != nil {
 			return nil, sum, err
@@ -53,7 +53,7 @@ func (c *Client) RunAll(batch Batch, opts driver.Options) (results []finding.Res
 	return results, sum, nil
 }
 
-func (b *Batch) optionsFor(i int, opts driver.Options) driver.Options {
+func (b *Batch) optionsFor(i int, opts run.Options) run.Options {
 	if b.Expected != nil {
 		opts.Expected = b.Expected[i]
 	}
@@ -61,20 +61,20 @@ func (b *Batch) optionsFor(i int, opts driver.Options) driver.Options {
 }
 
 // runAll stops after a trace that leaves the target stuck or has a data race, and before a trace for which no queue can be constructed.
-func (s *server) runAll(batch *Batch, opts driver.Options) (results []finding.Result, sum finding.Result, err error) {
+func (s *server) runAll(batch *Batch, opts run.Options) (results []check.Result, sum check.Result, err error) {
 	opts.Settled = batch.Seen
 	for i, t := range batch.Traces {
 		result, err := s.run(t, batch.optionsFor(i, opts))
-		if errors.Is(err, driver.ErrNoQueue) {
+		if errors.Is(err, run.ErrNoQueue) {
 			return results, sum, nil
 		}
 		if err != nil {
 			return nil, sum, err
 		}
 		sum.Tally.Add(&result.Tally)
-		sum.Abandoned, result.Tally = result.Abandoned, finding.Tally{}
-		result.Violations = slices.DeleteFunc(result.Violations, func(v finding.Violation) bool {
-			return !isUnnamedRace(v) && (opts.Unmarked || batch.Seen.Has(&v))
+		sum.Abandoned, result.Tally = result.Abandoned, check.Tally{}
+		result.Violations = slices.DeleteFunc(result.Violations, func(v check.Violation) bool {
+			return !isUnnamedRace(v) && (opts.NoFacts || batch.Seen.Has(&v))
 		})
 		if results = append(results, result); sum.Abandoned || slices.ContainsFunc(result.Violations, isUnnamedRace) {
 			break

@@ -3,9 +3,8 @@ package worker
 import (
 	"math/rand/v2"
 
-	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/engine/search/codec"
-	"github.com/queueconform/queueconform/internal/engine/search/generate"
+	"github.com/queueconform/queueconform/internal/capability"
+	"github.com/queueconform/queueconform/internal/generate"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -17,22 +16,18 @@ type block struct {
 	generator    *generate.Generator
 }
 
-// traceAt returns one trace of a block. Each depends on those before it, so a new worker writes them again.
-func (b *block) traceAt(p profile.Profile, slice Slice, index int) (t trace.Trace) {
+// traceAt returns one trace of a block. The traces of a block share one random source, so a new worker writes them again.
+func (b *block) traceAt(p capability.Info, slice Slice, index int) (t trace.Trace) {
 	if b.generator == nil || b.seed != slice.Seed || b.number != slice.Block || b.next > index {
 		*b = block{
 			seed: slice.Seed, number: slice.Block,
 			source:    generate.Seeded(slice.Seed, slice.Block),
 			generator: generate.New(p, slice.Scope),
 		}
-		b.generator.Avoid(slice.Avoid)
-		if slice.Source == Unguided {
-			b.generator.Unguide()
-		}
 	}
 	for ; b.next <= index; b.next++ {
 		if slice.Source == Uniform {
-			t = codec.Fit(codec.Decode(codec.Mark(codec.Random(b.source)), p.Own), p, slice.Scope)
+			t = generate.Fit(generate.Decode(generate.WithLayoutMark(generate.RandomInput(b.source)), p.Custom), p, slice.Scope)
 		} else {
 			t = b.generator.Trace(b.source)
 		}

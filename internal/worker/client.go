@@ -8,8 +8,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/run"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -27,13 +27,13 @@ type Client struct {
 	// Deaths counts the workers that crashed or hung while exploring.
 	Deaths int
 
-	crew    *Crew
+	crew    *Pool
 	process *process
 	journal string
 }
 
 // Run implements session.Runner.
-func (c *Client) Run(t trace.Trace, opts driver.Options) (finding.Result, error) {
+func (c *Client) Run(t trace.Trace, opts run.Options) (check.Result, error) {
 	rep, death, err := c.call(request{Trace: &t, Options: opts}, traceLimit)
 	if death != nil {
 		return c.confirm(*death, t, opts)
@@ -42,7 +42,7 @@ func (c *Client) Run(t trace.Trace, opts driver.Options) (finding.Result, error)
 }
 
 // Explore runs part of a slice, and returns the index at which to go on.
-func (c *Client) Explore(slice Slice, opts driver.Options) (result finding.Result, next int, err error) {
+func (c *Client) Explore(slice Slice, opts run.Options) (result check.Result, next int, err error) {
 	if c.Deaths > 0 {
 		slice.Time = 0 // A worker's tally dies with it, so it now reports after every trace.
 	}
@@ -71,7 +71,7 @@ func (c *Client) Explore(slice Slice, opts driver.Options) (result finding.Resul
 const noTraceToBlame = "that is no finding; look for a cause outside the traces, such as state that outlives a queue"
 
 // confirm blames a death on the target if the trace kills another worker too.
-func (c *Client) confirm(death ending, t trace.Trace, opts driver.Options) (finding.Result, error) {
+func (c *Client) confirm(death ending, t trace.Trace, opts run.Options) (check.Result, error) {
 	if c.crew.recurs(death) {
 		return death.result(t), nil
 	}
@@ -83,7 +83,7 @@ func (c *Client) confirm(death ending, t trace.Trace, opts driver.Options) (find
 		}
 		_, again, err := c.call(request{Trace: &variant, Options: opts}, traceLimit)
 		if err != nil {
-			return finding.Result{}, err
+			return check.Result{}, err
 		}
 		if again != nil {
 			c.crew.noteRecurring(*again)
@@ -92,9 +92,9 @@ func (c *Client) confirm(death ending, t trace.Trace, opts driver.Options) (find
 	}
 	if races := racesIn(death.printed, t); len(races) > 0 {
 		// A race that the detector saw stands, and explains a crash that does not recur.
-		return finding.Result{Violations: races, Tally: finding.Tally{Traces: 1}}, nil
+		return check.Result{Violations: races, Tally: check.Tally{Traces: 1}}, nil
 	}
-	return finding.Result{}, c.crew.fail(fmt.Errorf("%s\nit was running this trace:\n%s\nwhich ran %d more times without a crash, so %s",
+	return check.Result{}, c.crew.fail(fmt.Errorf("%s\nit was running this trace:\n%s\nwhich ran %d more times without a crash, so %s",
 		death.describe("a worker"), indent(t.String()), tries, noTraceToBlame))
 }
 
@@ -156,10 +156,10 @@ func (c *Client) accept(rep reply) (reply, *ending, error) {
 	return rep, nil, c.crew.fail(err)
 }
 
-// refusal is [driver.ErrNoQueue] in a worker's words.
+// refusal is [run.ErrNoQueue] in a worker's words.
 type refusal struct{ error }
 
-func (refusal) Unwrap() error { return driver.ErrNoQueue }
+func (refusal) Unwrap() error { return run.ErrNoQueue }
 
 func (c *Client) ensureRunning() (err error) {
 	if c.process != nil {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
+	"github.com/queueconform/queueconform/internal/run"
 )
 
 func TestACrashThatTheTraceReproducesIsAFinding(t *testing.T) {
@@ -45,7 +45,7 @@ func TestWhatIsNoFindingEndsTheRunWithItsCause(t *testing.T) {
 			mentions(t, client.crew.Err(), wants...)
 		})
 		t.Run(mishap+" in a slice", func(t *testing.T) {
-			result, _, err := clientFor(t.Context(), t, mishap).Explore(Slice{Seed: 1, To: 100, Time: time.Hour}, driver.Options{})
+			result, _, err := clientFor(t.Context(), t, mishap).Explore(Slice{Seed: 1, To: 100, Time: time.Hour}, run.Options{})
 			if len(result.Violations) > 0 {
 				t.Errorf("found %+v", result.Violations)
 			}
@@ -66,7 +66,7 @@ func TestCrashesLoseNoChecksAfterTheFirst(t *testing.T) {
 	traces, survivors := 0, 0
 	for slice := (Slice{Seed: 1, To: 60, Time: time.Hour}); slice.From < slice.To; {
 		deaths := client.Deaths
-		result, next, err := client.Explore(slice, driver.Options{})
+		result, next, err := client.Explore(slice, run.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -84,7 +84,7 @@ func TestLogsDoNotGarbleALargeReply(t *testing.T) {
 	client := clientFor(t.Context(), t, "chatter")
 	long := parse("add a\nadd b\n" + strings.Repeat("update a label\n", 1000))
 	for range 5 {
-		if result, err := client.Run(long, driver.Options{Detail: true}); err != nil || len(result.Violations) > 0 || len(result.Frames) == 0 {
+		if result, err := client.Run(long, run.Options{Detail: true}); err != nil || len(result.Violations) > 0 || len(result.Frames) == 0 {
 			t.Fatalf("got %d frames, %+v, %v", len(result.Frames), result.Violations, err)
 		}
 	}
@@ -154,8 +154,6 @@ func TestAWorkerLeadsItsOwnGroup(t *testing.T) {
 }
 
 func TestATargetOfAnotherReleaseIsToldApart(t *testing.T) {
-	for _, script := range []string{`echo '@queueconform {"Protocol":"2-0"}'`, `echo '{"Protocol":"4-0"}' >&4`} {
-		_, err := Discover(t.Context(), Command{Path: "/bin/sh", Args: []string{"-c", script}, Scratch: t.TempDir()})
-		mentions(t, err, "another release")
-	}
+	_, err := Discover(t.Context(), Command{Path: "/bin/sh", Args: []string{"-c", `echo '{"Protocol":"4-0"}' >&4`}, Scratch: t.TempDir()})
+	mentions(t, err, "another release")
 }

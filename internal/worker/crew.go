@@ -14,8 +14,8 @@ var ErrInterrupted = errors.New("interrupted")
 // grace is how long workers may go on after an interrupt: enough to end a slice, or to describe a half-shrunk trace.
 const grace = 500 * time.Millisecond
 
-// Crew is what the workers of one target share. It is safe for concurrent use.
-type Crew struct {
+// Pool is what the workers of one target share. It is safe for concurrent use.
+type Pool struct {
 	command Command
 	cover   bool
 	// halted is done a grace after run is, and kills every worker.
@@ -27,26 +27,26 @@ type Crew struct {
 	recurring map[signature]bool
 }
 
-// NewCrew returns a crew that works until ctx is done. The command must select a single test.
+// NewPool returns a crew that works until ctx is done. The command must select a single test.
 // With cover set, workers leave coverage profiles named *.cover in its scratch folder.
-func NewCrew(ctx context.Context, command Command, cover bool) *Crew {
+func NewPool(ctx context.Context, command Command, cover bool) *Pool {
 	halted, halt := context.WithCancel(context.WithoutCancel(ctx))
 	context.AfterFunc(ctx, func() { time.AfterFunc(grace, halt) })
-	return &Crew{command: command, cover: cover, run: ctx, halted: halted, recurring: map[signature]bool{}}
+	return &Pool{command: command, cover: cover, run: ctx, halted: halted, recurring: map[signature]bool{}}
 }
 
 // Client returns a runner with a worker of its own. The caller must close it.
-func (c *Crew) Client() *Client { return &Client{crew: c} }
+func (c *Pool) Client() *Client { return &Client{crew: c} }
 
 // Err returns the first error that should end the run. A shrinker passes over errors, so its caller has to ask.
-func (c *Crew) Err() error {
+func (c *Pool) Err() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.failure
 }
 
 // fail notes an error, unless an interrupt explains it.
-func (c *Crew) fail(err error) error {
+func (c *Pool) fail(err error) error {
 	if c.run.Err() != nil {
 		return ErrInterrupted
 	}
@@ -56,13 +56,13 @@ func (c *Crew) fail(err error) error {
 	return err
 }
 
-func (c *Crew) recurs(death ending) bool {
+func (c *Pool) recurs(death ending) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.recurring[death.signature()]
 }
 
-func (c *Crew) noteRecurring(death ending) {
+func (c *Pool) noteRecurring(death ending) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.recurring[death.signature()] = true

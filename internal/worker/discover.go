@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strings"
 	"time"
 )
 
@@ -52,8 +51,6 @@ func Discover(ctx context.Context, c Command) (d Discovery, err error) {
 		return d, fmt.Errorf("its tests did not end within %s%s\nname the one to run, as PACKAGE:TestName", startLimit, quote(end.printed))
 	case !errors.Is(err, errEnded):
 		return d, err
-	case strings.Contains(end.printed, oldMarker):
-		return d, errOtherRelease
 	}
 	d.Skipped, d.Account = skip.MatchString(end.printed), end.describe("its tests")
 	d.Passed = summary.MatchString(end.printed) && end.state.Success()

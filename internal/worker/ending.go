@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/queueconform/queueconform/internal/engine/check"
-	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/stacks"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/run"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -35,7 +34,7 @@ func (e ending) cause() string {
 }
 
 // place returns the target's call in which the process crashed. It is the zero Call after a plain exit.
-func (e ending) place() stacks.Call { return stacks.PlaceOfPanic(crashingStack(e.printed)) }
+func (e ending) place() run.StackFrame { return run.FrameOfPanic(crashingStack(e.printed)) }
 
 // signature tells two deaths apart. The cause alone does not, since every nil dereference has the same message.
 type signature struct{ cause, where, line string }
@@ -56,9 +55,9 @@ func (e ending) excuse() error {
 		advice = "it was killed from outside, which is no finding; if the system was short of memory, give it more or lower --jobs"
 	case exhausted.MatchString(e.cause()) && (len(calls) == 0 || calls[0].IsSuite()):
 		advice = "memory ran out, but not in the target's code; allow more, lower --jobs or shorten the trace"
-	case stacks.CrossedBubbles(e.cause()):
-		advice = "that is no finding: " + stacks.OutsideAdvice
-	case len(calls) > 0 && !slices.ContainsFunc(calls, stacks.Call.IsTarget):
+	case run.CrossedBubbles(e.cause()):
+		advice = "that is no finding: " + run.OutsideAdvice
+	case len(calls) > 0 && !slices.ContainsFunc(calls, run.StackFrame.IsTarget):
 		advice = "this is a fault of queueconform and not of the target; please report it"
 	default:
 		return nil
@@ -67,13 +66,13 @@ func (e ending) excuse() error {
 }
 
 // result blames the death on the target, in the trace that it was running.
-func (e ending) result(t trace.Trace) finding.Result {
+func (e ending) result(t trace.Trace) check.Result {
 	place := e.place()
-	crash := finding.Violation{
+	crash := check.Violation{
 		ID: check.Panic.ID("in-background"), Trace: t,
 		About: "the target", Want: "a clean run", Got: e.cause(), Details: lastWords(e.printed),
-		Where: cmp.Or(place.Name(), finding.Nowhere), Line: cmp.Or(place.Position(), e.cause()),
+		Where: cmp.Or(place.Name(), check.Nowhere), Line: cmp.Or(place.Position(), e.cause()),
 	}
 	// The detector may have reported the race that then killed the process.
-	return finding.Result{Violations: append(racesIn(e.printed, t), crash), Tally: finding.Tally{Traces: 1, EndedEarly: 1}, EndedAt: -1}
+	return check.Result{Violations: append(racesIn(e.printed, t), crash), Tally: check.Tally{Traces: 1, EndedEarly: 1}, EndedAt: -1}
 }

@@ -12,7 +12,7 @@ import (
 func TestWhoIsBlamedForADeath(t *testing.T) {
 	const (
 		model   = suite + "/model.(*Model).Apply"
-		runner  = suite + "/internal/engine/execute.Run.func1"
+		runner  = suite + "/internal/run.Run.func1"
 		queue   = "myqueue/internal/q.(*Queue[...]).Add"
 		noRoom  = "fatal error: runtime: out of memory\n\nruntime stack:\nruntime.throw({0x1, 0x2})\n\t/go/panic.go:1 +0x1"
 		ourOwn  = "fault of queueconform"

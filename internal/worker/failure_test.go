@@ -5,7 +5,7 @@ package worker
 import (
 	"testing"
 
-	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
+	"github.com/queueconform/queueconform/test/faulty"
 )
 
 func init() {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/session"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -23,7 +23,7 @@ const fuzzEnv = "QUEUECONFORM_FUZZ"
 type FuzzOrder struct {
 	// Options have no known findings. Passable holds all the failures at which the fuzzer does not stop.
 	Options  session.Options
-	Passable finding.Filter
+	Passable check.Filter
 	Seed     uint64
 	// Base, if set, starts the workers of a base. The fuzzer does not stop at a failure that the base shares.
 	Base *Command
@@ -35,7 +35,7 @@ type FuzzOrder struct {
 
 // Fuzz runs Go's fuzzer until it stops or the run is interrupted, and returns what it printed.
 // It has failed unless the error is nil.
-func (c *Crew) Fuzz(order *FuzzOrder, args ...string) (printed string, err error) {
+func (c *Pool) Fuzz(order *FuzzOrder, args ...string) (printed string, err error) {
 	order.Home = c.command.Dir
 	data, err := json.Marshal(order)
 	if err != nil {
@@ -59,7 +59,7 @@ func (c *Crew) Fuzz(order *FuzzOrder, args ...string) (printed string, err error
 }
 
 // Command returns what starts one of the crew's workers.
-func (c *Crew) Command() *Command { return &c.command }
+func (c *Pool) Command() *Command { return &c.command }
 
 // Beside returns a runner for a process of the fuzzer: the target's own, paired with a worker of the base if there is one.
 // That worker ends with this process.
@@ -69,7 +69,7 @@ func (o *FuzzOrder) Beside(target session.Runner) session.Runner {
 	}
 	command := *o.Base
 	command.Env = append(command.Env, fuzzEnv+"=")
-	return session.Pair{Target: target, Base: NewCrew(context.Background(), command, false).Client()}
+	return session.Pair{Target: target, Base: NewPool(context.Background(), command, false).Client()}
 }
 
 // TakeFuzzOrder returns this process's order, or nil if it has no supervisor.
@@ -104,10 +104,10 @@ var fuzzOrder = func() (order *FuzzOrder) {
 
 // CatchMisuse turns the panic with which package testing refuses a call on
 // a fuzz function's *testing.F into an error, since the queue is not to blame.
-func CatchMisuse(result finding.Result, err error) (finding.Result, error) {
+func CatchMisuse(result check.Result, err error) (check.Result, error) {
 	for _, v := range result.Violations {
 		if strings.Contains(v.Got, "was called inside the fuzz target") {
-			return finding.Result{Abandoned: result.Abandoned},
+			return check.Result{Abandoned: result.Abandoned},
 				fmt.Errorf("the adapter may not use the *testing.F while a trace runs; have it return an error instead\n%s\n%s", v.Got, v.Details)
 		}
 	}
@@ -129,7 +129,7 @@ func (o *FuzzOrder) Note(t trace.Trace) (err error) {
 }
 
 // Keep hands violations to the supervisor.
-func (o *FuzzOrder) Keep(violations []finding.Violation) error {
+func (o *FuzzOrder) Keep(violations []check.Violation) error {
 	data, err := json.Marshal(violations)
 	if err != nil {
 		return err
@@ -139,11 +139,11 @@ func (o *FuzzOrder) Keep(violations []finding.Violation) error {
 
 // Collect returns what the fuzzer's processes kept, and the trace that each ran last.
 // It passes over a file that a dying process left unfinished.
-func (o *FuzzOrder) Collect() (violations []finding.Violation, last []trace.Trace, err error) {
+func (o *FuzzOrder) Collect() (violations []check.Violation, last []trace.Trace, err error) {
 	entries, err := os.ReadDir(o.Dir)
 	for _, entry := range entries {
 		path := filepath.Join(o.Dir, entry.Name())
-		var kept []finding.Violation
+		var kept []check.Violation
 		if t, err := readTrace(path); err == nil {
 			last = append(last, t)
 		} else if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &kept) == nil {

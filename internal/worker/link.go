@@ -25,8 +25,7 @@ func connect() link {
 	}
 	var requests, replies uintptr
 	if _, err := fmt.Sscan(os.Getenv(pipesEnv), &requests, &replies); err != nil {
-		// An older conform understands this much, and tells its user what to install.
-		fmt.Printf("%s{\"Protocol\":\"3\"}\n", oldMarker)
+		fmt.Fprintf(os.Stderr, "%s is set, but %s names no pipes: %v\n", modeEnv, pipesEnv, err)
 		os.Exit(1)
 	}
 	_ = os.Unsetenv(modeEnv) // A worker's children are no workers.

@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/run"
+	"github.com/queueconform/queueconform/test/faulty"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -104,15 +104,15 @@ func commandFor(t *testing.T, mishap string) Command {
 }
 
 func clientFor(ctx context.Context, t *testing.T, mishap string) *Client {
-	client := NewCrew(ctx, commandFor(t, mishap), false).Client()
+	client := NewPool(ctx, commandFor(t, mishap), false).Client()
 	t.Cleanup(client.Close)
 	return client
 }
 
 func parse(text string) trace.Trace { return must(trace.Parse("test", []byte(text))) }
 
-func provoke(client *Client) (finding.Result, error) {
-	return client.Run(parse("add a gates\ndelete a\n"), driver.Options{})
+func provoke(client *Client) (check.Result, error) {
+	return client.Run(parse("add a gates\ndelete a\n"), run.Options{})
 }
 
 func mentions(t *testing.T, err error, wants ...string) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
+	"github.com/queueconform/queueconform/test/faulty"
 )
 
 func init() {
@@ -27,7 +27,7 @@ func TestADeathElsewhereWithTheSameMessageHasNotRecurred(t *testing.T) {
 	deathIn := func(function string) ending {
 		return ending{printed: "panic: boom\n\ngoroutine 7 [running]:\nq." + function + "()\n\t/src/q.go:1 +0x1\n"}
 	}
-	crew := NewCrew(t.Context(), Command{}, false)
+	crew := NewPool(t.Context(), Command{}, false)
 	crew.noteRecurring(deathIn("Add"))
 	if same, other := crew.recurs(deathIn("Add")), crew.recurs(deathIn("Delete")); !same || other {
 		t.Errorf("the same death recurs: %t; the other: %t", same, other)

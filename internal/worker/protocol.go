@@ -4,7 +4,7 @@
 // group of its own, so no signal for the supervisor reaches it. Requests and replies
 // are JSON, each on a pipe of its own, and what the target prints goes to a file.
 //
-// [Discover], [Crew] and [Client] are the supervisor's side, and [Serve] is the worker's.
+// [Discover], [Pool] and [Client] are the supervisor's side, and [Serve] is the worker's.
 package worker
 
 import (
@@ -12,13 +12,11 @@ import (
 	"hash/fnv"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/condition"
-	"github.com/queueconform/queueconform/internal/engine/check"
-	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/finding"
-	"github.com/queueconform/queueconform/internal/engine/marks"
-	"github.com/queueconform/queueconform/internal/engine/profile"
-	"github.com/queueconform/queueconform/internal/engine/session"
+	"github.com/queueconform/queueconform/internal/capability"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/contract"
+	"github.com/queueconform/queueconform/internal/run"
+	"github.com/queueconform/queueconform/internal/session"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -30,8 +28,6 @@ const (
 	pipesEnv = "QUEUECONFORM_PIPES"
 	// journalEnv names the file in which a worker notes each trace before it runs it.
 	journalEnv = "QUEUECONFORM_JOURNAL"
-	// oldMarker starts a hello of protocol 2, which came on standard output.
-	oldMarker = "@queueconform "
 )
 
 // protocol names the version of these messages. Tallies go by index, so it also covers the tables.
@@ -40,10 +36,10 @@ func protocol() string {
 	for _, rule := range check.All() {
 		_, _ = fmt.Fprintln(h, rule.Name, rule.Needs) // A hash cannot fail.
 	}
-	for c := range condition.All() {
+	for c := range contract.Conditions() {
 		_, _ = fmt.Fprintln(h, c)
 	}
-	return fmt.Sprintf("4-%08x", h.Sum32())
+	return fmt.Sprintf("5-%08x", h.Sum32())
 }
 
 // Test is a test or fuzz function that calls the library, with the options that it gives.
@@ -54,7 +50,7 @@ type Test struct {
 	Entries []session.File
 	// KnownDirs are the folders that those files are from.
 	KnownDirs []string
-	Scope     profile.Scope
+	Scope     capability.Scope
 	NoCorpus  bool
 	// Out is empty unless the test chooses a folder.
 	Out string
@@ -64,17 +60,16 @@ type Test struct {
 type Hello struct {
 	Protocol string
 	Test     Test
-	Profile  profile.Profile
+	Info     capability.Info
 	Error    string
 }
 
 // Source is what writes a slice's traces.
 type Source int
 
-// The generator, and two baselines for it.
+// The generator, and a baseline for it.
 const (
-	Guided Source = iota
-	Unguided
+	Generated Source = iota
 	// Uniform decodes random bytes.
 	Uniform
 )
@@ -83,12 +78,10 @@ const (
 type Slice struct {
 	Seed            uint64
 	Block, From, To int
-	Scope           profile.Scope
+	Scope           capability.Scope
 	Source          Source
-	// Avoid holds what each of some faults needs, for the generator to steer around them.
-	Avoid []marks.Set
 	// The worker replies at the first violation that is not in Seen, or once Time has passed.
-	Seen finding.Filter
+	Seen check.Filter
 	Time time.Duration
 }
 
@@ -99,19 +92,19 @@ type request struct {
 	Batch *Batch
 	// Write asks for the slice's traces, and not to run them.
 	Write   bool
-	Options driver.Options
+	Options run.Options
 }
 
 type reply struct {
 	// Result sums up a whole slice, and Next is the index at which that stopped.
-	Result finding.Result
+	Result check.Result
 	Next   int
 	// Results are those of the first traces of a batch, and Written the traces that were asked for.
-	Results []finding.Result
+	Results []check.Result
 	Written []trace.Trace
 	// Retiring says that the worker exits after this reply.
 	Retiring bool
 	Error    string
-	// Refused says that the error is driver.ErrNoQueue, which a shrinker may provoke and pass over.
+	// Refused says that the error is run.ErrNoQueue, which a shrinker may provoke and pass over.
 	Refused bool
 }

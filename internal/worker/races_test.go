@@ -28,7 +28,7 @@ func TestARaceIsNamedAlikeWhateverTheModulesPath(t *testing.T) {
 	for _, pkg := range []string{"example.com/sched/queue", "sched/queue", "sched", "example%2ecom", "timely/v2"} {
 		stack := "Read at 0x00c0 by goroutine 9:\n  internal/runtime/maps.(*Iter).Next()\n      /go/table.go:1 +0x0\n" +
 			"  " + pkg + ".(*Queue).List()\n      /src/queue.go:10 +0x1\n" +
-			"  " + suite + "/internal/engine/execute.(*Executor).peek()\n      /src/execute.go:10 +0x1\n"
+			"  " + suite + "/internal/run.(*Executor).peek()\n      /src/execute.go:10 +0x1\n"
 		if got := placeOf(stack); got != "Queue.List" {
 			t.Errorf("in %s, got %s", pkg, got)
 		}

@@ -10,9 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/queueconform/queueconform/internal/engine/driver"
-	"github.com/queueconform/queueconform/internal/engine/execute"
-	"github.com/queueconform/queueconform/internal/engine/finding"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/run"
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -27,7 +26,7 @@ func Serve(t *testing.T, tgt target.Target, test Test) {
 	if err != nil {
 		hello.Error = err.Error()
 	} else {
-		hello.Profile = d.Profile
+		hello.Info = d.Info
 	}
 	send(t, hello)
 	if err != nil || supervisor.mode == helloMode {
@@ -53,11 +52,11 @@ func Serve(t *testing.T, tgt target.Target, test Test) {
 	}
 }
 
-func newDriver(t *testing.T, tgt target.Target) (*driver.Driver, error) {
+func newDriver(t *testing.T, tgt target.Target) (*run.Runner, error) {
 	if t.Failed() {
 		return nil, errors.New("the test failed before it called the library; put right what it reports")
 	}
-	return driver.New(t, tgt)
+	return run.New(t, tgt)
 }
 
 func send[M Hello | reply](t *testing.T, message M) {
@@ -68,7 +67,7 @@ func send[M Hello | reply](t *testing.T, message M) {
 
 type server struct {
 	t       *testing.T
-	driver  *driver.Driver
+	driver  *run.Runner
 	journal *Journal
 	block   block
 }
@@ -78,7 +77,7 @@ func (s *server) answer(req request) (rep reply) {
 	switch {
 	case req.Write:
 		for i := req.Slice.From; i < req.Slice.To; i++ {
-			rep.Written = append(rep.Written, s.block.traceAt(s.driver.Profile, *req.Slice, i))
+			rep.Written = append(rep.Written, s.block.traceAt(s.driver.Info, *req.Slice, i))
 		}
 	case req.Batch != nil:
 		rep.Results, rep.Result, err = s.runAll(req.Batch, req.Options)
@@ -88,27 +87,27 @@ func (s *server) answer(req request) (rep reply) {
 		rep.Result, err = s.run(*req.Trace, req.Options)
 	}
 	if err != nil {
-		rep.Error, rep.Refused = err.Error(), errors.Is(err, driver.ErrNoQueue)
+		rep.Error, rep.Refused = err.Error(), errors.Is(err, run.ErrNoQueue)
 	}
 	// A test that has failed stays so, and could not tell of a second failure.
 	rep.Retiring = err != nil && !rep.Refused || rep.Result.Abandoned || runtime.NumGoroutine() > maxGoroutines
 	return rep
 }
 
-func (s *server) run(t trace.Trace, opts driver.Options) (finding.Result, error) {
+func (s *server) run(t trace.Trace, opts run.Options) (check.Result, error) {
 	result, err := CatchMisuse(s.driver.Run(s.t, t, opts))
 	// The driver misses a failure between traces, or beside a hang.
-	if execute.Failed(s.t) && (err == nil || errors.Is(err, driver.ErrNoQueue)) {
-		return finding.Result{}, errors.New("the adapter failed the test")
+	if run.Failed(s.t) && (err == nil || errors.Is(err, run.ErrNoQueue)) {
+		return check.Result{}, errors.New("the adapter failed the test")
 	}
 	return result, err
 }
 
-func (s *server) explore(slice Slice, opts driver.Options) (sum finding.Result, next int, err error) {
+func (s *server) explore(slice Slice, opts run.Options) (sum check.Result, next int, err error) {
 	deadline := time.Now().Add(slice.Time)
 	opts.Settled = slice.Seen
 	for next = slice.From; next < slice.To; {
-		t := s.block.traceAt(s.driver.Profile, slice, next)
+		t := s.block.traceAt(s.driver.Info, slice, next)
 		if err := s.journal.NoteIndex(next); err != nil {
 			return sum, next, err
 		}
@@ -119,7 +118,7 @@ func (s *server) explore(slice Slice, opts driver.Options) (sum finding.Result, 
 		next++
 		sum.Tally.Add(&result.Tally)
 		sum.Abandoned = result.Abandoned
-		sum.Violations = slices.DeleteFunc(result.Violations, func(v finding.Violation) bool { return slice.Seen.Has(&v) })
+		sum.Violations = slices.DeleteFunc(result.Violations, func(v check.Violation) bool { return slice.Seen.Has(&v) })
 		if len(sum.Violations) > 0 || sum.Abandoned || !time.Now().Before(deadline) {
 			break
 		}

@@ -4,10 +4,10 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/queueconform/queueconform/internal/engine/stacks"
+	"github.com/queueconform/queueconform/internal/run"
 )
 
-const suite = stacks.Suite
+const suite = run.SuiteModule
 
 var running = regexp.MustCompile(`(?ms)^goroutine \d+ [^\n]*\[running.*?(\n\n|\z)`)
 
@@ -21,10 +21,10 @@ func crashingStack(printed string) string {
 }
 
 // crashingCalls returns the calls of the goroutine that crashed, but for those that could be anybody's.
-func crashingCalls(printed string) []stacks.Call {
-	calls := slices.DeleteFunc(stacks.Calls(crashingStack(printed)), stacks.Call.IsShared)
+func crashingCalls(printed string) []run.StackFrame {
+	calls := slices.DeleteFunc(run.ParseStack(crashingStack(printed)), run.StackFrame.IsShared)
 	// Outside Serve there is only the test that called it.
-	isServe := func(c stacks.Call) bool { return c.Package == suite+"/internal/worker" && c.Function == "Serve" }
+	isServe := func(c run.StackFrame) bool { return c.Package == suite+"/internal/worker" && c.Function == "Serve" }
 	if i := slices.IndexFunc(calls, isServe); i >= 0 {
 		return calls[:i+1]
 	}

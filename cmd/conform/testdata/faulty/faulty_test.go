@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/queueconform/queueconform/fuzz"
-	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
 	"github.com/queueconform/queueconform/props"
 	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/test/faulty"
 )
 
 func queue(tb testing.TB) target.Target {

@@ -3,8 +3,8 @@ package faulty
 import (
 	"sync/atomic"
 
-	"github.com/queueconform/queueconform/internal/selfcheck/faulty"
 	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/test/faulty"
 )
 
 // open counts the queues of this process that are not closed.

@@ -1,0 +1,82 @@
+package apiserver
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+)
+
+// Catalog lists the resources that a server serves.
+type Catalog map[Resource]metav1.APIResource
+
+// NewCatalog returns a catalog of every resource that client-go knows.
+func NewCatalog() Catalog {
+	c := Catalog{}
+	for gvk := range scheme.Scheme.AllKnownTypes() {
+		if scheme.Scheme.Recognizes(gvk.GroupVersion().WithKind(gvk.Kind + "List")) {
+			resource, _ := meta.UnsafeGuessKindToResource(gvk)
+			c.add(resource, gvk.Kind, true)
+		}
+	}
+	return c
+}
+
+// Add enters a resource, with the kind and the scope of one of its objects.
+func (c Catalog) Add(resource Resource, example Object) {
+	c.add(resource, KindOf(example), example.GetNamespace() != "")
+}
+
+// KindOf returns an object's kind, even if its TypeMeta is empty.
+func KindOf(o Object) string {
+	return cmp.Or(o.GetObjectKind().GroupVersionKind().Kind, reflect.TypeOf(o).Elem().Name())
+}
+
+func (c Catalog) add(resource Resource, kind string, namespaced bool) {
+	verbs := []string{"get", "list", "watch", "create", "update", "patch", "delete"}
+	c[resource] = metav1.APIResource{Name: resource.Resource, Kind: kind, Namespaced: namespaced, Verbs: verbs}
+}
+
+// discovery returns the document at a path, or nil.
+func (c Catalog) discovery(path string) runtime.Object {
+	switch path {
+	case "/api":
+		return &metav1.APIVersions{Versions: []string{"v1"}}
+	case "/apis":
+		return c.groups()
+	}
+	list := &metav1.APIResourceList{GroupVersion: strings.TrimPrefix(strings.TrimPrefix(path, "/api/"), "/apis/")}
+	version, _ := schema.ParseGroupVersion(list.GroupVersion) // Any other path has no resources.
+	for resource, entry := range c {
+		if resource.GroupVersion() == version {
+			list.APIResources = append(list.APIResources, entry)
+		}
+	}
+	if len(list.APIResources) == 0 {
+		return nil
+	}
+	return list
+}
+
+func (c Catalog) groups() *metav1.APIGroupList {
+	versions := map[string][]metav1.GroupVersionForDiscovery{}
+	for resource := range c {
+		version := metav1.GroupVersionForDiscovery{GroupVersion: resource.GroupVersion().String(), Version: resource.Version}
+		if resource.Group != "" && !slices.Contains(versions[resource.Group], version) {
+			versions[resource.Group] = append(versions[resource.Group], version)
+		}
+	}
+	list := &metav1.APIGroupList{}
+	for group, all := range versions {
+		// v1 sorts before its alphas and betas.
+		slices.SortFunc(all, func(a, b metav1.GroupVersionForDiscovery) int { return strings.Compare(a.Version, b.Version) })
+		list.Groups = append(list.Groups, metav1.APIGroup{Name: group, Versions: all, PreferredVersion: all[0]})
+	}
+	return list
+}

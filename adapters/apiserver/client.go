@@ -1,0 +1,130 @@
+package apiserver
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/kubernetes/fake"
+	"k8s.io/client-go/kubernetes/scheme"
+	clienttesting "k8s.io/client-go/testing"
+)
+
+// Clientset returns a client that encodes nothing but patches, and so is fast.
+// Once the context ends it refuses every call, so that a system which has been stopped can write nothing.
+func (s *Server) Clientset(ctx context.Context) *fake.Clientset {
+	client := &fake.Clientset{}
+	client.AddReactor("*", "*", func(action clienttesting.Action) (bool, runtime.Object, error) {
+		if ctx.Err() != nil {
+			return true, nil, ctx.Err()
+		}
+		o, err := s.serve(action)
+		return true, o, err
+	})
+	client.AddWatchReactor("*", func(action clienttesting.Action) (bool, watch.Interface, error) {
+		w := &Watch{resource: action.GetResource(), namespace: action.GetNamespace(), selects: func(Object) bool { return true }}
+		return true, s.open(w, action.(clienttesting.WatchAction).GetWatchRestrictions().ResourceVersion), nil
+	})
+	return client
+}
+
+// serve answers a request in one atomic move.
+func (s *Server) serve(action clienttesting.Action) (runtime.Object, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if create, ok := action.(clienttesting.CreateActionImpl); ok {
+		if binding, binds := create.GetObject().(*v1.Binding); binds {
+			return nil, s.bind(action.GetNamespace(), binding)
+		}
+	}
+	_, o, err := clienttesting.ObjectReaction(tracker{s, action.GetSubresource() == "status"})(action)
+	return o, err
+}
+
+// tracker serves one request, in the shape that client-go's fakes want. The server's lock is held.
+type tracker struct {
+	*Server
+	toStatus bool
+}
+
+func (t tracker) Get(resource Resource, namespace, name string, _ ...metav1.GetOptions) (runtime.Object, error) {
+	o, err := t.lookUp(resource, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	return Clone(o), nil
+}
+
+func (t tracker) List(resource Resource, item schema.GroupVersionKind, namespace string, _ ...metav1.ListOptions) (runtime.Object, error) {
+	list, err := scheme.Scheme.New(item.GroupVersion().WithKind(item.Kind + "List"))
+	if err != nil {
+		return nil, err
+	}
+	list.(metav1.ListInterface).SetResourceVersion(strconv.Itoa(t.version))
+	return list, meta.SetList(list, t.copies(resource, namespace))
+}
+
+func (t tracker) Create(resource Resource, o runtime.Object, namespace string, _ ...metav1.CreateOptions) error {
+	created := Clone(o.(Object))
+	created.SetNamespace(namespace)
+	created.SetUID("")
+	if pod, ok := created.(*v1.Pod); ok {
+		pod.Status = firstStatus(pod)
+	}
+	err := t.insert(resource, created)
+	o.(Object).SetName(created.GetName()) // The fake looks a generated name up by this.
+	return err
+}
+
+func (t tracker) Update(resource Resource, o runtime.Object, namespace string, _ ...metav1.UpdateOptions) error {
+	sent := Clone(o.(Object))
+	before, err := t.lookUp(resource, namespace, sent.GetName())
+	if err != nil {
+		return err
+	}
+	if err := checkUID(resource, before, sent.GetUID()); err != nil {
+		return err
+	}
+	_, err = t.rewrite(resource, before, sent, t.toStatus)
+	return err
+}
+
+// Patch gets the stored object with the patch applied, and leaves in it what is to be returned.
+func (t tracker) Patch(resource Resource, patched runtime.Object, namespace string, _ ...metav1.PatchOptions) error {
+	sent := patched.(Object)
+	before, err := t.lookUp(resource, namespace, sent.GetName())
+	if err != nil {
+		return err
+	}
+	after, err := t.rewrite(resource, before, Clone(sent), t.toStatus)
+	if err == nil {
+		overwrite(sent, Clone(after))
+	}
+	return err
+}
+
+func (t tracker) Delete(resource Resource, namespace, name string, options ...metav1.DeleteOptions) error {
+	o, err := t.lookUp(resource, namespace, name)
+	if err != nil {
+		return err
+	}
+	return t.delete(resource, o, options[0])
+}
+
+func (tracker) Apply(Resource, runtime.Object, string, ...metav1.PatchOptions) error {
+	return errors.New("the suite's API server has no server-side apply")
+}
+
+// No request reaches Add or Watch.
+
+func (tracker) Add(runtime.Object) error { return errors.ErrUnsupported }
+
+func (tracker) Watch(Resource, string, ...metav1.ListOptions) (watch.Interface, error) {
+	return nil, errors.ErrUnsupported
+}

@@ -1,0 +1,92 @@
+package apiserver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+// selector returns what a list or a watch asks for.
+func (c call) selector() (func(Object) bool, error) {
+	byLabel, labelErr := labels.Parse(c.URL.Query().Get("labelSelector"))
+	byField, fieldErr := fields.ParseSelector(c.URL.Query().Get("fieldSelector"))
+	return func(o Object) bool {
+		values := fields.Set{}
+		for _, r := range byField.Requirements() {
+			content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o) // It fails on no Object of the API.
+			if value, found, _ := unstructured.NestedFieldNoCopy(content, strings.Split(r.Field, ".")...); found {
+				values[r.Field] = fmt.Sprint(value)
+			}
+		}
+		return byLabel.Matches(labels.Set(o.GetLabels())) && byField.Matches(values)
+	}, cmp.Or(labelErr, fieldErr)
+}
+
+// typed returns a copy of an object that states its kind, as one on the wire does.
+func (c call) typed(o runtime.Object) runtime.RawExtension {
+	o = o.DeepCopyObject()
+	o.GetObjectKind().SetGroupVersionKind(c.kind)
+	return runtime.RawExtension{Object: o}
+}
+
+func (t transport) list(c call) (runtime.Object, error) {
+	selects, err := c.selector()
+	if err != nil {
+		return nil, err
+	}
+	items, version := t.server.List(c.resource, c.namespace)
+	list := &metav1.List{ListMeta: metav1.ListMeta{ResourceVersion: version}}
+	list.SetGroupVersionKind(c.kind.GroupVersion().WithKind(c.kind.Kind + "List"))
+	for _, o := range items {
+		if selects(o.(Object)) {
+			list.Items = append(list.Items, c.typed(o))
+		}
+	}
+	return list, nil
+}
+
+func (t transport) watch(c call) (*http.Response, error) {
+	selects, err := c.selector()
+	if c.URL.Query().Has("sendInitialEvents") {
+		err = errors.New("this server streams no lists") // An informer then lists.
+	}
+	if err != nil {
+		return respond(nil, err)
+	}
+	w := t.server.open(&Watch{resource: c.resource, namespace: c.namespace, ofPlugin: t.ofPlugin, selects: selects}, c.URL.Query().Get("resourceVersion"))
+	reader, writer := io.Pipe()
+	body := stream{reader, w}
+	context.AfterFunc(c.Context(), func() { _ = body.Close() })
+	go func() {
+		defer func() { _ = writer.Close() }()
+		for e := range w.ResultChan() {
+			if json.NewEncoder(writer).Encode(metav1.WatchEvent{Type: string(e.Type), Object: c.typed(e.Object)}) != nil {
+				return
+			}
+		}
+	}()
+	return response(http.StatusOK, body), nil
+}
+
+// stream is the body of a watch.
+type stream struct {
+	*io.PipeReader
+	watch watch.Interface
+}
+
+func (s stream) Close() error {
+	s.watch.Stop()
+	return s.PipeReader.Close()
+}

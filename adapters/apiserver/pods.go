@@ -1,0 +1,83 @@
+package apiserver
+
+import (
+	"cmp"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+)
+
+// Pods is the only resource that has rules of its own.
+var Pods = v1.SchemeGroupVersion.WithResource("pods")
+
+// Terminating returns a copy of a pod whose graceful deletion has begun.
+func Terminating(pod *v1.Pod) *v1.Pod {
+	pod = Clone(pod)
+	pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = ptr.To(metav1.Now()), pod.Spec.TerminationGracePeriodSeconds
+	return pod
+}
+
+// validatePodUpdate returns the reasons to refuse a pod's next version, as far as they concern a scheduler.
+func (s *Server) validatePodUpdate(before, after *v1.Pod) (errs field.ErrorList) {
+	if after.Spec.NodeName != before.Spec.NodeName {
+		errs = append(errs, field.Forbidden(field.NewPath("spec", "nodeName"), "only a binding sets it"))
+	}
+	nominated := after.Status.NominatedNodeName != "" && after.Status.NominatedNodeName != before.Status.NominatedNodeName
+	if nominated && before.Spec.NodeName != "" && s.options.BindingClearsNomination {
+		errs = append(errs, field.Forbidden(field.NewPath("status", "nominatedNodeName"), "the pod is bound"))
+	}
+	return errs
+}
+
+// firstStatus is the status of a pod that a client creates, whatever the client asked for.
+func firstStatus(pod *v1.Pod) v1.PodStatus {
+	status := v1.PodStatus{Phase: v1.PodPending}
+	if len(pod.Spec.SchedulingGates) > 0 {
+		setScheduled(&status, v1.ConditionFalse, v1.PodReasonSchedulingGated)
+	}
+	return status
+}
+
+// setScheduled replaces the PodScheduled condition, or adds it.
+func setScheduled(status *v1.PodStatus, value v1.ConditionStatus, reason string) {
+	condition := v1.PodCondition{Type: v1.PodScheduled, Status: value, Reason: reason, LastTransitionTime: metav1.Now()}
+	if i := slices.IndexFunc(status.Conditions, func(c v1.PodCondition) bool { return c.Type == v1.PodScheduled }); i >= 0 {
+		status.Conditions[i] = condition
+	} else {
+		status.Conditions = append(status.Conditions, condition)
+	}
+}
+
+func (s *Server) bind(namespace string, binding *v1.Binding) error {
+	before, err := s.lookUp(Pods, namespace, binding.Name)
+	if err != nil {
+		return err
+	}
+	pod := Clone(before.(*v1.Pod))
+	if err := cmp.Or(checkUID(Pods, pod, binding.UID), checkVersion(Pods, pod, binding.ResourceVersion), checkBindable(pod)); err != nil {
+		return err
+	}
+	pod.Spec.NodeName = binding.Target.Name
+	if s.options.BindingClearsNomination {
+		pod.Status.NominatedNodeName = ""
+	}
+	setScheduled(&pod.Status, v1.ConditionTrue, "")
+	s.commit(Pods, before, pod)
+	return nil
+}
+
+func checkBindable(pod *v1.Pod) error {
+	switch {
+	case pod.DeletionTimestamp != nil:
+		return conflictOver(Pods, pod, "it is terminating")
+	case pod.Spec.NodeName != "":
+		return conflictOver(Pods, pod, "it is bound")
+	case len(pod.Spec.SchedulingGates) > 0:
+		return conflictOver(Pods, pod, "it has scheduling gates")
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,146 @@
+package apiserver
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	clienttesting "k8s.io/client-go/testing"
+)
+
+// transport answers a client's HTTP requests from the server, with no socket, so that virtual time can pass.
+type transport struct {
+	server *Server
+	// ofPlugin says that the client is a plugin's own.
+	ofPlugin bool
+}
+
+// Config returns what the system builds a client from, such as a dynamic client.
+func (s *Server) Config() *rest.Config { return transport{server: s}.config() }
+
+// PluginConfig is [Server.Config] for the clients that plugins build themselves. Their watches can be held back apart from the system's.
+func (s *Server) PluginConfig() *rest.Config { return transport{server: s, ofPlugin: true}.config() }
+
+// config names a host that is never looked up.
+func (t transport) config() *rest.Config {
+	return &rest.Config{Host: "http://memory.invalid", Transport: t, QPS: -1}
+}
+
+func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	catalog := t.server.options.Catalog
+	c, isResource := parseCall(r)
+	if !isResource {
+		if document := catalog.discovery(r.URL.Path); document != nil {
+			return respond(document, nil)
+		}
+		return respond(nil, apierrors.NewNotFound(schema.GroupResource{}, r.URL.Path))
+	}
+	entry, served := catalog[c.resource]
+	if !served {
+		// A refusal would make an informer try again for ever, so the client gets no objects.
+		t.server.mu.Lock()
+		t.server.unserved = cmp.Or(t.server.unserved, &c.resource)
+		t.server.mu.Unlock()
+	}
+	c.kind = c.resource.GroupVersion().WithKind(entry.Kind)
+	switch {
+	case c.Method != http.MethodGet || c.name != "":
+		return respond(t.single(c))
+	case c.URL.Query().Get("watch") == "true":
+		return t.watch(c)
+	default:
+		return respond(t.list(c))
+	}
+}
+
+// single answers a call about one object.
+func (t transport) single(c call) (runtime.Object, error) {
+	action, err := c.action()
+	if err != nil {
+		return nil, err
+	}
+	o, err := t.server.serve(action)
+	if o == nil {
+		return &metav1.Status{TypeMeta: statusType, Status: metav1.StatusSuccess}, err
+	}
+	o.GetObjectKind().SetGroupVersionKind(c.kind)
+	return o, err
+}
+
+func (c call) action() (clienttesting.Action, error) {
+	var body []byte
+	if c.Body != nil {
+		var err error
+		if body, err = io.ReadAll(c.Body); err != nil {
+			return nil, err
+		}
+	}
+	unsupported := apierrors.NewMethodNotSupported(c.resource.GroupResource(), c.Method+" "+c.subresource)
+	if c.subresource != "" && c.subresource != "status" && c.subresource != "binding" {
+		return nil, unsupported
+	}
+	switch c.Method {
+	case http.MethodGet:
+		return clienttesting.NewGetAction(c.resource, c.namespace, c.name), nil
+	case http.MethodDelete:
+		if c.name == "" {
+			return nil, unsupported
+		}
+		var options metav1.DeleteOptions
+		var err error
+		if len(body) > 0 {
+			_, _, err = scheme.Codecs.UniversalDeserializer().Decode(body, nil, &options)
+		}
+		return clienttesting.NewDeleteActionWithOptions(c.resource, c.namespace, c.name, options), err
+	case http.MethodPatch:
+		return clienttesting.NewPatchSubresourceAction(c.resource, c.namespace, c.name, types.PatchType(c.Header.Get("Content-Type")), body, c.subresource), nil
+	case http.MethodPost:
+		o, err := c.decode(body)
+		return clienttesting.NewCreateAction(c.resource, c.namespace, o), err
+	case http.MethodPut:
+		o, err := c.decode(body)
+		return clienttesting.NewUpdateSubresourceAction(c.resource, c.subresource, c.namespace, o), err
+	default:
+		return nil, unsupported
+	}
+}
+
+func (c call) decode(body []byte) (runtime.Object, error) {
+	if scheme.Scheme.Recognizes(c.kind) {
+		return runtime.Decode(scheme.Codecs.UniversalDeserializer(), body)
+	}
+	return runtime.Decode(unstructured.UnstructuredJSONScheme, body)
+}
+
+var statusType = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
+
+func respond(o runtime.Object, err error) (*http.Response, error) {
+	code := http.StatusOK
+	if err != nil {
+		refusal := apierrors.NewBadRequest(err.Error())
+		errors.As(err, &refusal)
+		status := refusal.Status()
+		status.TypeMeta = statusType
+		o, code = &status, int(status.Code)
+	}
+	data, err := json.Marshal(o)
+	if err != nil {
+		return nil, err
+	}
+	return response(code, io.NopCloser(bytes.NewReader(data))), nil
+}
+
+func response(code int, body io.ReadCloser) *http.Response {
+	return &http.Response{StatusCode: code, Header: http.Header{"Content-Type": {runtime.ContentTypeJSON}}, Body: body}
+}

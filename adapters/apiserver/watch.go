@@ -1,0 +1,137 @@
+package apiserver
+
+import (
+	"slices"
+	"strconv"
+
+	"k8s.io/apimachinery/pkg/watch"
+)
+
+// Write is one change to an object. Before is nil for a creation, and After for a deletion.
+type Write struct {
+	// Resource is zero for a write from [Server.Announce].
+	Resource      Resource
+	Version       int
+	Before, After Object
+
+	shownToSystem, shownToPlugins bool
+}
+
+// Subject returns the latest version of the object that was written.
+func (w *Write) Subject() Object {
+	if w.After != nil {
+		return w.After
+	}
+	return w.Before
+}
+
+// Watch is one open watch.
+type Watch struct {
+	events    *watch.RaceFreeFakeWatcher
+	resource  Resource
+	namespace string
+	since     int
+	// ofPlugin says that the watch belongs to a client from [Server.PluginConfig].
+	ofPlugin bool
+	selects  func(Object) bool
+}
+
+// Show sends the watch's client the event for a write, if its selector calls for one.
+func (w *Watch) Show(write *Write) {
+	was, is := write.Before != nil && w.selects(write.Before), write.After != nil && w.selects(write.After)
+	switch {
+	case was && is:
+		w.events.Modify(write.After)
+	case is:
+		w.events.Add(write.After)
+	case was:
+		w.events.Delete(write.Before)
+	}
+}
+
+// open starts a watch from a resource version or, given none, from now.
+func (s *Server) open(w *Watch, version string) watch.Interface {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var err error
+	if w.since, err = strconv.Atoi(version); err != nil {
+		w.since = s.version
+	}
+	w.events = watch.NewRaceFreeFake()
+	s.watches, s.newPluginWatch = append(s.watches, w), s.newPluginWatch || w.ofPlugin
+	return w.events
+}
+
+// TakeNewPluginWatch reports whether a plugin's client has opened a watch since the last call.
+func (s *Server) TakeNewPluginWatch() (opened bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	opened, s.newPluginWatch = s.newPluginWatch, false
+	return opened
+}
+
+// publish passes a new write on to the watches, or keeps it for later.
+func (s *Server) publish(w *Write) {
+	if s.options.OnWrite != nil {
+		s.options.OnWrite(w)
+	}
+	if s.options.Stepwise || s.held.Has(w.Resource) {
+		s.pending = append(s.pending, w)
+	} else {
+		s.show(w)
+	}
+}
+
+func (s *Server) show(w *Write) {
+	for _, open := range slices.Concat(s.watchesOf(w, true), s.watchesOf(w, false)) {
+		open.Show(w)
+	}
+}
+
+func (s *Server) watchesOf(write *Write, ofPlugin bool) (watches []*Watch) {
+	for _, w := range s.watches {
+		if w.resource == write.Resource && w.ofPlugin == ofPlugin && w.since < write.Version && inNamespace(write.Subject(), w.namespace) {
+			watches = append(watches, w)
+		}
+	}
+	return watches
+}
+
+// Announce adds a change that no watch shows, so that [Server.Next] hands it out in order with the writes.
+func (s *Server) Announce(w *Write) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w.shownToPlugins = true
+	s.pending = append(s.pending, w)
+}
+
+// Pending returns the writes that some watch has yet to show, oldest first.
+func (s *Server) Pending() []*Write {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.pending)
+}
+
+// Next takes the oldest write that is not held back, or returns nil. The caller must show it to the watches, in order.
+// A write that is held back from only some watches comes again for those.
+func (s *Server) Next() (*Write, []*Watch) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i, w := range s.pending {
+		var watches []*Watch
+		toPlugins, toSystem := !w.shownToPlugins && !s.pluginsHeld, !w.shownToSystem && !s.held.Has(w.Resource)
+		if toPlugins {
+			w.shownToPlugins, watches = true, s.watchesOf(w, true)
+		}
+		if toSystem {
+			w.shownToSystem, watches = true, append(watches, s.watchesOf(w, false)...)
+		}
+		if w.shownToPlugins && w.shownToSystem {
+			s.pending = slices.Delete(s.pending, i, i+1)
+		}
+		if toPlugins || toSystem {
+			return w, watches
+		}
+	}
+	return nil, nil
+}

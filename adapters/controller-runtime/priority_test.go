@@ -1,5 +1,0 @@
-//go:build !runtime20
-
-package conformance
-
-func priorityOption(priority int) *int { return &priority }

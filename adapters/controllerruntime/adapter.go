@@ -1,0 +1,97 @@
+package controllerruntime
+
+import (
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+
+	"github.com/queueconform/queueconform/target"
+)
+
+const queueName = "conformance"
+
+// adapter calls the queue as a controller does whose handlers give each request the priority of its pod.
+type adapter struct {
+	queue  priorityqueue.PriorityQueue[string]
+	config target.Config
+}
+
+func newAdapter(newQueue Constructor, config target.Config) (target.Queue, error) {
+	if err := resetDepth(config.Yield); err != nil {
+		return nil, err
+	}
+	limiter := workqueue.NewTypedItemExponentialFailureRateLimiter[string](config.Settings.InitialBackoff, config.Settings.MaxBackoff)
+	a := &adapter{newQueue(queueName, limiter), config}
+	if !isUpstream(a.queue) {
+		return a, nil
+	}
+	if err := (lister{a}).checkFields(); err != nil {
+		a.Close()
+		return nil, err
+	}
+	return lister{a}, nil
+}
+
+func withPriority(priority int) (options priorityqueue.AddOpts) {
+	switch field := any(&options.Priority).(type) {
+	case *int: // Until v0.21.
+		*field = priority
+	case **int:
+		*field = &priority
+	}
+	return options
+}
+
+func (a *adapter) Add(pod *v1.Pod) error {
+	a.queue.AddWithOpts(withPriority(int(*pod.Spec.Priority)), pod.Name)
+	return nil
+}
+
+func (a *adapter) Update(_, pod *v1.Pod) error { return a.Add(pod) }
+func (a *adapter) Delete(pod *v1.Pod) error    { return a.Add(pod) }
+func (a *adapter) Close()                      { a.queue.ShutDown() }
+
+// Notify is the handler of an object that maps to every pod.
+func (a *adapter) Notify(target.Event) error {
+	for _, pod := range a.config.Pods() {
+		if err := a.Add(pod); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *adapter) Pop() (*target.Attempt, error) {
+	for {
+		key, priority, shutdown := a.queue.GetWithPriority()
+		if shutdown {
+			return nil, nil
+		}
+		if pod := a.config.Lookup(key); pod != nil {
+			return &target.Attempt{
+				Pod:  pod,
+				Fail: func(f target.Failure) error { a.retry(key, priority, f); return nil },
+				Done: func() { a.finish(key) },
+			}, nil
+		}
+		a.finish(key)
+	}
+}
+
+// retry takes an error for a reconcile that returned one, and a rejection for one that returned RequeueAfter.
+func (a *adapter) retry(key string, priority int, f target.Failure) {
+	options := withPriority(priority)
+	if len(f.Plugins) == 0 {
+		options.RateLimited = true
+	} else {
+		a.queue.Forget(key)
+		options.After = a.config.Settings.MaxUnschedulable
+	}
+	a.queue.AddWithOpts(options, key)
+	a.queue.Done(key)
+}
+
+func (a *adapter) finish(key string) {
+	a.queue.Forget(key)
+	a.queue.Done(key)
+}

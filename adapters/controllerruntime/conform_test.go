@@ -1,0 +1,21 @@
+package controllerruntime_test
+
+import (
+	"testing"
+
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+
+	"github.com/queueconform/queueconform/adapters/controllerruntime"
+	"github.com/queueconform/queueconform/fuzz"
+	"github.com/queueconform/queueconform/props"
+)
+
+// newQueue constructs the queue under test. To check a queue of your own, return it here.
+func newQueue(name string, limiter workqueue.TypedRateLimiter[string]) priorityqueue.PriorityQueue[string] {
+	return controllerruntime.NewPriorityQueue(name, limiter)
+}
+
+func TestConform(t *testing.T) { props.Check(t, controllerruntime.Target(newQueue)) }
+
+func FuzzConform(f *testing.F) { fuzz.Run(f, controllerruntime.Target(newQueue)) }

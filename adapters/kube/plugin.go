@@ -1,0 +1,89 @@
+package kube
+
+import (
+	"context"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/klog/v2"
+	fwk "k8s.io/kube-scheduler/framework"
+
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Any two kinds of cluster event would do.
+var (
+	nodeEvent  = fwk.ClusterEvent{Resource: fwk.Node, ActionType: fwk.UpdateNodeLabel}
+	quotaEvent = fwk.ClusterEvent{Resource: fwk.StorageClass, ActionType: fwk.Add}
+)
+
+// Plugin makes one of the suite's fake plugins a scheduler plugin.
+type Plugin struct {
+	Fake  target.Plugin
+	Minor *Minor
+}
+
+// Name implements the scheduler's plugin interface.
+func (p Plugin) Name() string { return p.Fake.Name }
+
+// PreEnqueue asks the fake plugin's gate.
+func (p Plugin) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
+	switch open, err := p.Fake.Gate(pod); {
+	case err != nil:
+		return fwk.AsStatus(err)
+	case !open:
+		return fwk.NewStatus(fwk.UnschedulableAndUnresolvable)
+	default:
+		return nil
+	}
+}
+
+// Registrations returns the plugin's events, with the pod's own changes under the given resource.
+func (p Plugin) Registrations(pod fwk.EventResource) (list []fwk.ClusterEventWithHint) {
+	events := [...]fwk.ClusterEvent{
+		trace.NodeEvent:        nodeEvent,
+		trace.QuotaEvent:       quotaEvent,
+		trace.LabelChange:      {Resource: pod, ActionType: fwk.UpdatePodLabel},
+		trace.TolerationChange: {Resource: pod, ActionType: fwk.UpdatePodToleration},
+		trace.GatesRemoved:     {Resource: pod, ActionType: fwk.UpdatePodSchedulingGatesEliminated},
+		trace.NodeFreed:        {Resource: fwk.Pod, ActionType: fwk.Delete},
+		trace.PodEvent:         {Resource: fwk.Pod, ActionType: fwk.Add},
+	}
+	for _, trigger := range p.Fake.Triggers {
+		r := fwk.ClusterEventWithHint{Event: events[trigger], QueueingHintFn: p.hint}
+		if isClusterEvent := trigger == trace.NodeEvent || trigger == trace.QuotaEvent; isClusterEvent && p.Fake.PreHint != nil && p.Minor.Groups != nil {
+			p.Minor.Groups.AddPreHint(p.Fake, &r)
+		}
+		list = append(list, r)
+	}
+	return list
+}
+
+func (p Plugin) hint(_ klog.Logger, pod *v1.Pod, before, changed any) (fwk.QueueingHint, error) {
+	if left, ok := before.(*v1.Pod); ok && changed == nil {
+		changed = &left.ObjectMeta
+	}
+	// With pod groups a scheduler tells of every new pod. A fake plugin would take a pod's own arrival for its update.
+	if added, ok := changed.(*v1.Pod); ok && before == nil && added.UID == pod.UID {
+		return fwk.QueueSkip, nil
+	}
+	cause, err := meta.Accessor(changed)
+	if err != nil {
+		return fwk.QueueSkip, err
+	}
+	wake, err := p.Fake.Hint(pod, cause)
+	if wake {
+		return fwk.Queue, err
+	}
+	return fwk.QueueSkip, err
+}
+
+// ByName returns some pods as a plugin hands them to Activate.
+func (m *Minor) ByName(pods []*v1.Pod) map[string]*v1.Pod {
+	named := map[string]*v1.Pod{}
+	for _, pod := range pods {
+		named[target.NameOf(pod)] = m.Native(pod)
+	}
+	return named
+}

@@ -1,0 +1,23 @@
+// Package kueue is the adapter for Kueue's queue Manager, behind the event handlers of Kueue's own controllers.
+package kueue
+
+import (
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/target"
+)
+
+// Target returns the target.
+func Target() target.Target {
+	return target.Target{
+		New:   newAdapter,
+		Steps: steps,
+		Traits: target.Traits{
+			NoGates: true, NoHints: true, NoBackoff: true, NoTimeout: true,
+			DeleteWakes:          true,
+			MutablePriority:      true,
+			InFlightLimit:        1,
+			ActiveCountsInFlight: true,
+			TieBreak:             model.ByCreation,
+		},
+	}
+}

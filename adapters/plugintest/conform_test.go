@@ -1,0 +1,15 @@
+package plugintest_test
+
+import (
+	"testing"
+
+	"github.com/queueconform/queueconform/adapters/plugintest"
+)
+
+// suite says what to check. As it stands, that is Kubernetes' default plugins.
+// To check your own plugin, set Plugins, and declare the labels and resources that the plugin reads.
+var suite = plugintest.Suite{}
+
+func TestConform(t *testing.T) { plugintest.Check(t, suite) }
+
+func FuzzConform(f *testing.F) { plugintest.Fuzz(f, suite) }

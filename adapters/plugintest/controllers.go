@@ -1,0 +1,105 @@
+package plugintest
+
+import (
+	"errors"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/component-helpers/storage/ephemeral"
+	volumehelpers "k8s.io/component-helpers/storage/volume"
+
+	"github.com/queueconform/queueconform/adapters/apiserver"
+)
+
+// controllers stands in for the controllers that the scheduler waits for. Without them
+// a pod would stay in PreBind, and a pod that their writes should wake would seem stranded.
+type controllers struct{ *apiserver.Server }
+
+func (s controllers) reconcile() error {
+	var errs []error
+	for _, pod := range apiserver.Stored[*v1.Pod](s.Server, pods.Resource) {
+		errs = append(errs, s.createEphemeralClaims(pod))
+	}
+	for _, claim := range apiserver.Stored[*v1.PersistentVolumeClaim](s.Server, claims.Resource) {
+		if !s.collect(claims.Resource, claim) {
+			errs = append(errs, s.bindClaim(claim))
+		}
+	}
+	for _, claim := range apiserver.Stored[*resourcev1.ResourceClaim](s.Server, deviceClaims.Resource) {
+		if claim.Status.Allocation != nil || !s.collect(deviceClaims.Resource, claim) {
+			errs = append(errs, s.releaseDevices(claim))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// collect removes an object if the pod that owned it is gone, and reports whether it did.
+func (s controllers) collect(resource apiserver.Resource, o apiserver.Object) bool {
+	owner := metav1.GetControllerOfNoCopy(o)
+	if owner == nil || s.HasUID(pods.Resource, owner.UID) {
+		return false
+	}
+	s.Remove(resource, o)
+	return true
+}
+
+func (s controllers) createEphemeralClaims(pod *v1.Pod) error {
+	for _, volume := range pod.Spec.Volumes {
+		name := ephemeral.VolumeClaimName(pod, &volume)
+		if volume.Ephemeral == nil || s.Find(claims.Resource, pod.Namespace, name) != nil {
+			continue
+		}
+		owners := []metav1.OwnerReference{*metav1.NewControllerRef(pod, v1.SchemeGroupVersion.WithKind("Pod"))}
+		return s.Create(claims.Resource, &v1.PersistentVolumeClaim{
+			ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: pod.Namespace, OwnerReferences: owners},
+			Spec:       volume.Ephemeral.VolumeClaimTemplate.Spec,
+		})
+	}
+	return nil
+}
+
+// bindClaim completes a binding that a step or the scheduler has begun, and provisions for a node that the scheduler has chosen.
+func (s controllers) bindClaim(claim *v1.PersistentVolumeClaim) error {
+	if claim.Status.Phase == v1.ClaimBound {
+		return nil
+	}
+	all := apiserver.Stored[*v1.PersistentVolume](s.Server, volumes.Resource)
+	i := slices.IndexFunc(all, func(v *v1.PersistentVolume) bool {
+		if v.Spec.ClaimRef != nil {
+			return v.Spec.ClaimRef.UID == claim.UID && (claim.Spec.VolumeName == "" || claim.Spec.VolumeName == v.Name)
+		}
+		return v.Name == claim.Spec.VolumeName && volumehelpers.CheckAccessModes(claim, v) && v.Spec.StorageClassName == *claim.Spec.StorageClassName &&
+			v.Spec.Capacity.Storage().Cmp(*claim.Spec.Resources.Requests.Storage()) >= 0
+	})
+	volume, store := newVolume("for-"+string(claim.UID)), s.Create
+	switch {
+	case i >= 0:
+		volume, store = apiserver.Clone(all[i]), s.Update
+	case claim.Spec.VolumeName == "" && claim.Annotations[volumehelpers.AnnSelectedNode] != "":
+		volume.Spec.StorageClassName, volume.Spec.AccessModes, volume.Spec.Capacity = *claim.Spec.StorageClassName, claim.Spec.AccessModes, claim.Spec.Resources.Requests
+	default:
+		return nil
+	}
+	volume.Spec.ClaimRef = &v1.ObjectReference{APIVersion: "v1", Kind: "PersistentVolumeClaim", Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID}
+	volume.Status.Phase = v1.VolumeBound
+	claim = apiserver.Clone(claim)
+	claim.Spec.VolumeName, claim.Status.Phase = volume.Name, v1.ClaimBound
+	metav1.SetMetaDataAnnotation(&claim.ObjectMeta, volumehelpers.AnnBindCompleted, yes)
+	return errors.Join(store(volumes.Resource, volume), s.Update(claims.Resource, claim))
+}
+
+// releaseDevices ends the reservations of pods that are gone, and with the last one the allocation.
+func (s controllers) releaseDevices(claim *resourcev1.ResourceClaim) error {
+	gone := func(user resourcev1.ResourceClaimConsumerReference) bool { return !s.HasUID(pods.Resource, user.UID) }
+	if !slices.ContainsFunc(claim.Status.ReservedFor, gone) {
+		return nil
+	}
+	claim = apiserver.Clone(claim)
+	claim.Status.ReservedFor = slices.DeleteFunc(claim.Status.ReservedFor, gone)
+	if len(claim.Status.ReservedFor) == 0 {
+		claim.Status.Allocation, claim.Finalizers = nil, nil
+	}
+	return s.Update(deviceClaims.Resource, claim)
+}

@@ -1,0 +1,90 @@
+package plugintest
+
+import (
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/kubernetes/pkg/apis/core/validation"
+
+	"github.com/queueconform/queueconform/adapters/apiserver"
+	"github.com/queueconform/queueconform/adapters/objects"
+)
+
+// The values that many fields have.
+const none, yes = objects.None, "yes"
+
+// gpu is an extended resource, which a node or a device class can offer.
+const gpu = "example.com/gpu"
+
+var nodes = objects.Kind[*v1.Node]{
+	Step: "node", Names: []string{"n1", "n2", "n3"}, Resource: v1.SchemeGroupVersion.WithResource("nodes"),
+	New: func(name string) *v1.Node {
+		room := v1.ResourceList{v1.ResourceCPU: resource.MustParse("2"), v1.ResourcePods: resource.MustParse("9")}
+		return &v1.Node{
+			ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{v1.LabelHostname: name}},
+			Status:     v1.NodeStatus{Capacity: room, Allocatable: room.DeepCopy()},
+		}
+	},
+	Fields: []objects.Field[*v1.Node]{nodeZone, nodeDisk, nodeCPU, nodePods, nodeGPU, nodeTaint, nodeCordon, nodeRestarts},
+	Valid:  validatedBy(validation.ValidateNode, validation.ValidateNodeUpdate),
+}
+
+var (
+	nodeZone  = objects.Label[*v1.Node]("zone=z1|z2|none", v1.LabelTopologyZone)
+	nodeDisk  = objects.Label[*v1.Node]("disk=ssd|none", "disk")
+	nodeCPU   = allocatable("cpu=1|2|4", v1.ResourceCPU)
+	nodePods  = allocatable("pods=1|2|9", v1.ResourcePods)
+	nodeGPU   = allocatable("gpu=0|1|2", gpu)
+	nodeTaint = objects.Mutable("taint=t1|t2|none", func(n *v1.Node, key string) {
+		n.Spec.Taints = nil
+		if key != none {
+			n.Spec.Taints = []v1.Taint{{Key: key, Effect: v1.TaintEffectNoSchedule}}
+		}
+	})
+	nodeCordon   = objects.Mutable("cordon=yes|no", func(n *v1.Node, value string) { n.Spec.Unschedulable = value == yes })
+	nodeRestarts = objects.Mutable("restarts=yes|no", func(n *v1.Node, value string) {
+		features := map[bool]string{true: `["RestartAllContainersOnContainerExits"]`, false: "null"}
+		fill(&n.Status, `{"declaredFeatures": %s}`, features[value == yes])
+	})
+)
+
+func allocatable(spelling string, name v1.ResourceName) objects.Field[*v1.Node] {
+	return objects.Mutable(spelling, func(n *v1.Node, amount string) {
+		n.Status.Capacity[name], n.Status.Allocatable[name] = resource.MustParse(amount), resource.MustParse(amount)
+	})
+}
+
+var namespaces = objects.Kind[*v1.Namespace]{
+	Step: "namespace", Names: []string{"default", "other"}, Resource: v1.SchemeGroupVersion.WithResource("namespaces"),
+	New:    func(string) *v1.Namespace { return &v1.Namespace{} },
+	Fields: []objects.Field[*v1.Namespace]{namespaceTeam},
+	Valid:  validatedBy(validation.ValidateNamespace, validation.ValidateNamespaceUpdate),
+	Protected: func(s *apiserver.Server, n *v1.Namespace) bool {
+		return n.Name == metav1.NamespaceDefault || slices.ContainsFunc(s.All(apiserver.Pods), func(pod apiserver.Object) bool { return pod.GetNamespace() == n.Name })
+	},
+}
+
+var (
+	namespaceTeam = objects.Label[*v1.Namespace]("team=red|none", "team")
+)
+
+// inDefault is the metadata of an object that has a namespace.
+var inDefault = metav1.ObjectMeta{Namespace: metav1.NamespaceDefault}
+
+// matching returns a selector of the nodes that have a label.
+func matching(label, value string) *v1.NodeSelector {
+	return &v1.NodeSelector{NodeSelectorTerms: []v1.NodeSelectorTerm{{MatchExpressions: among(label, value)}}}
+}
+
+func among(key, value string) []v1.NodeSelectorRequirement {
+	return []v1.NodeSelectorRequirement{{Key: key, Operator: v1.NodeSelectorOpIn, Values: []string{value}}}
+}
+
+func selecting(label, value string) *metav1.LabelSelector {
+	return &metav1.LabelSelector{MatchLabels: map[string]string{label: value}}
+}
+
+// number reads one of a field's values.
+func number(value string) int32 { return int32(value[0] - '0') }

@@ -1,0 +1,47 @@
+package plugintest
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	v1 "k8s.io/api/core/v1"
+	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
+
+	"github.com/queueconform/queueconform/internal/run"
+)
+
+func TestAWrongDeclarationIsAnError(t *testing.T) {
+	mine := frameworkruntime.Registry{"Mine": Suite{}.registry()[vetoName]}
+	configMap := func(field string) []Resource {
+		return []Resource{{APIVersion: "v1", Kind: "ConfigMap", Names: []string{"default/m"}, Fields: []string{field}}}
+	}
+	for want, s := range map[string]Suite{
+		"KEY=VALUE":                {PodLabels: []string{"team"}},
+		"has a word app already":   {PodLabels: []string{"app=z"}},
+		"needs an APIVersion":      {Resources: []Resource{{Kind: "Gang"}}},
+		"a name of its own":        {Resources: []Resource{{APIVersion: "example.com/v1", Kind: "Gang", Names: []string{"default/g", "other/g"}}}},
+		"steps for Node already":   {Resources: []Resource{{APIVersion: "v1", Kind: "Node", Names: []string{"n"}}}},
+		"data.limit=1":             {Resources: configMap("data.limit=1")},
+		"enables Mine nowhere":     {Plugins: mine, Config: defaultConfig},
+		"the scheduler's configur": {Config: "kind: Pod"},
+	} {
+		if _, err := run.New(t, s.Target()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestValuesKeepTheirSpellingInTheObject(t *testing.T) {
+	kind, err := Resource{APIVersion: "v1", Kind: "ConfigMap", Names: []string{"default/m"}, Fields: []string{`data.Mode=Fast | "1" | none`}}.kind()
+	ok(t, err)
+	field, got := kind.Fields[0], map[string]string{}
+	for _, value := range field.Values {
+		o := kind.New("m")
+		field.Set(o, value)
+		got[field.Key+"="+value] = o.(*v1.ConfigMap).Data["Mode"]
+	}
+	if diff := cmp.Diff(map[string]string{"data.mode=fast": "Fast", "data.mode=choice-2": "1", "data.mode=none": ""}, got); diff != "" {
+		t.Error(diff)
+	}
+}

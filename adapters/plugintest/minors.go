@@ -1,0 +1,106 @@
+package plugintest
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/apiserver/pkg/util/feature"
+	"k8s.io/component-base/featuregate"
+	fwk "k8s.io/kube-scheduler/framework"
+	corevalidation "k8s.io/kubernetes/pkg/apis/core/validation"
+	"k8s.io/kubernetes/pkg/apis/storage"
+	storagevalidation "k8s.io/kubernetes/pkg/apis/storage/validation"
+	"k8s.io/kubernetes/pkg/scheduler/backend/queue"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+
+	"github.com/queueconform/queueconform/adapters/scheduler"
+)
+
+// This file lets one package build against every supported minor release, so that a user's test
+// needs no change when Kubernetes is upgraded. It holds each call whose signature differs between them.
+
+// queued looks a pod up in the scheduling queue. GetPod gained the pod's group in 1.37, and a context in 1.38.
+func queued(ctx context.Context, q queue.SchedulingQueue, pod *v1.Pod) (*framework.QueuedPodInfo, bool) {
+	results := callWithWhatFits(reflect.ValueOf(q.GetPod),
+		reflect.ValueOf(ctx), reflect.ValueOf(pod.Name), reflect.ValueOf(pod.Namespace), reflect.ValueOf(&pod.Spec).Elem().FieldByName("SchedulingGroup"))
+	return results[0].Interface().(*framework.QueuedPodInfo), results[1].Bool()
+}
+
+// changesToTarget returns the events that the queue makes of an update to a queued pod. The last parameter came in 1.37.
+func changesToTarget(after, before *v1.Pod) []fwk.ClusterEvent {
+	results := callWithWhatFits(reflect.ValueOf(framework.PodSchedulingPropertiesChange), reflect.ValueOf(after), reflect.ValueOf(before), reflect.ValueOf(true))
+	return results[0].Interface().([]fwk.ClusterEvent)
+}
+
+// The validation of a CSINode took options until 1.35.
+func validateCSINode(node *storage.CSINode) field.ErrorList {
+	return callWithWhatFits(reflect.ValueOf(storagevalidation.ValidateCSINode), reflect.ValueOf(node))[0].Interface().(field.ErrorList)
+}
+
+func validateCSINodeUpdate(node, before *storage.CSINode) field.ErrorList {
+	return callWithWhatFits(reflect.ValueOf(storagevalidation.ValidateCSINodeUpdate), reflect.ValueOf(node), reflect.ValueOf(before))[0].Interface().(field.ErrorList)
+}
+
+// callWithWhatFits gives each parameter of a function the first unused argument of its type, or else its zero value.
+func callWithWhatFits(function reflect.Value, offered ...reflect.Value) []reflect.Value {
+	arguments := make([]reflect.Value, function.Type().NumIn())
+	for i := range arguments {
+		wanted := function.Type().In(i)
+		arguments[i] = reflect.Zero(wanted)
+		if j := slices.IndexFunc(offered, func(v reflect.Value) bool { return v.IsValid() && v.Type().AssignableTo(wanted) }); j >= 0 {
+			arguments[i], offered[j] = offered[j], reflect.Value{}
+		}
+	}
+	return function.Call(arguments)
+}
+
+// podValidationOptions turns on the options that the fields of a step's pod depend on.
+// Kubernetes' own function for this is in another package from 1.38 on.
+func podValidationOptions() (opts corevalidation.PodValidationOptions) {
+	gates := feature.DefaultMutableFeatureGate.GetAll()
+	enabled := func(gate featuregate.Feature) bool {
+		_, exists := gates[gate]
+		return exists && feature.DefaultFeatureGate.Enabled(gate)
+	}
+	opts.ResourceIsPod, opts.AllowContainerRestartPolicyRules = true, enabled("ContainerRestartRules")
+	fill(&opts, `{"AllowRestartAllContainers": %t}`, enabled("RestartAllContainersOnContainerExits"))
+	return opts
+}
+
+// fill sets fields from JSON. It does nothing in a release that lacks the fields.
+func fill[T any](into *T, format string, args ...any) {
+	_ = json.Unmarshal(fmt.Appendf(nil, format, args...), into) // Every format in this package is valid JSON.
+}
+
+// preFilterResult matches PreFilterResult, which moved to another package in 1.35.
+type preFilterResult interface {
+	~struct{ NodeNames sets.Set[string] }
+}
+
+// allowedNodes returns nil if every node is allowed.
+func allowedNodes[Result preFilterResult](result *Result) sets.Set[string] {
+	if result == nil {
+		return nil
+	}
+	return struct{ NodeNames sets.Set[string] }(*result).NodeNames
+}
+
+// preFilterOf returns a plugin's PreFilter, or nil. The first argument is only there to give the type of its result.
+func preFilterOf[Result preFilterResult](_ func(context.Context, fwk.CycleState, *v1.Pod) (*Result, *fwk.Status, sets.Set[string]), plugin scheduler.NamedPlugin) preFilter {
+	pre, ok := plugin.(interface {
+		PreFilter(context.Context, fwk.CycleState, *v1.Pod, []fwk.NodeInfo) (*Result, *fwk.Status)
+	})
+	if !ok {
+		return nil
+	}
+	return func(ctx context.Context, state fwk.CycleState, pod *v1.Pod, nodes []fwk.NodeInfo) (sets.Set[string], *fwk.Status) {
+		result, status := pre.PreFilter(ctx, state, pod, nodes)
+		return allowedNodes(result), status
+	}
+}

@@ -1,0 +1,182 @@
+package plugintest
+
+import (
+	"slices"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/kubernetes/pkg/apis/core"
+	"k8s.io/kubernetes/pkg/apis/core/validation"
+	"k8s.io/utils/ptr"
+
+	"github.com/queueconform/queueconform/adapters/apiserver"
+	"github.com/queueconform/queueconform/adapters/objects"
+)
+
+var pods = objects.Kind[*v1.Pod]{
+	Step: "pod", Names: []string{"a", "b", "c", "d", "e"}, Resource: apiserver.Pods,
+	New: func(string) *v1.Pod {
+		// A resize may not change a pod's class of service, so each asks for something.
+		asks := v1.ResourceRequirements{Requests: v1.ResourceList{v1.ResourceCPU: resource.MustParse("1m")}}
+		return &v1.Pod{
+			ObjectMeta: inDefault,
+			Spec:       v1.PodSpec{Containers: []v1.Container{{Name: "main", Image: "pause", Resources: asks}}, Priority: ptr.To[int32](0)},
+			Status:     v1.PodStatus{Phase: v1.PodPending, QOSClass: v1.PodQOSBurstable},
+		}
+	},
+	Fields: []objects.Field[*v1.Pod]{
+		podNamespace, podOn, podApp, podVeto, podPriority, podGate,
+		podCPU, podGPU, podPort, podRestarts, podDisk, podZone, podPinned, podTolerates,
+		podSeeks, podRepels, podSpreads, podBy, podTeam, podDomains, podTaints, podAffinity,
+		podClaim, podEphemeral, podISCSI, podDevices,
+	},
+	Valid: validatedBy(validateNewPod, validatePodChange),
+}
+
+var (
+	podNamespace = objects.Immutable("namespace=other", (*v1.Pod).SetNamespace)
+	podOn        = objects.Immutable("on=n1|n2", func(p *v1.Pod, node string) { p.Spec.NodeName = node })
+	podApp       = objects.Label[*v1.Pod]("app=x|y|none", "app")
+	podVeto      = objects.Label[*v1.Pod]("veto=reserve|permit|wait|none", vetoLabel)
+	podPriority  = objects.Immutable("priority=1|2", func(p *v1.Pod, value string) { p.Spec.Priority = ptr.To(number(value)) })
+	podGate      = objects.Mutable("gate=yes|no", func(p *v1.Pod, value string) {
+		p.Spec.SchedulingGates = nil
+		if value == yes {
+			p.Spec.SchedulingGates = []v1.PodSchedulingGate{{Name: "example.com/gate"}}
+		}
+	})
+)
+
+// These fields say what a pod needs of a node.
+var (
+	podCPU = objects.Mutable("cpu=1|2|3", func(p *v1.Pod, amount string) {
+		p.Spec.Containers[0].Resources.Requests[v1.ResourceCPU] = resource.MustParse(amount)
+	})
+	podGPU = objects.Immutable("gpu=1|2", func(p *v1.Pod, amount string) {
+		asks := &p.Spec.Containers[0].Resources
+		asks.Requests[gpu], asks.Limits = resource.MustParse(amount), v1.ResourceList{gpu: resource.MustParse(amount)}
+	})
+	podPort = objects.Immutable("port=1|2", func(p *v1.Pod, value string) {
+		p.Spec.Containers[0].Ports = []v1.ContainerPort{{ContainerPort: 80, HostPort: 8000 + number(value)}}
+	})
+	// It needs a feature that a node must declare.
+	podRestarts = objects.Immutable("restarts=yes", func(p *v1.Pod, _ string) {
+		const rule = `{"action": "RestartAllContainers", "exitCodes": {"operator": "In", "values": [1]}}`
+		fill(&p.Spec.Containers[0], `{"restartPolicy": "Never", "restartPolicyRules": [%s]}`, rule)
+	})
+	podDisk   = objects.Immutable("disk=ssd", func(p *v1.Pod, value string) { p.Spec.NodeSelector = map[string]string{"disk": value} })
+	podZone   = objects.Immutable("zone=z1|z2", func(p *v1.Pod, zone string) { require(p, matching(v1.LabelTopologyZone, zone)) })
+	podPinned = objects.Immutable("pinned=n1|n2", func(p *v1.Pod, node string) {
+		require(p, &v1.NodeSelector{NodeSelectorTerms: []v1.NodeSelectorTerm{{MatchFields: among(metav1.ObjectNameField, node)}}})
+	})
+	podTolerates = objects.Mutable("tolerates=t1|t2|cordon", func(p *v1.Pod, key string) {
+		toleration := v1.Toleration{Key: key, Operator: v1.TolerationOpExists}
+		if key == "cordon" {
+			toleration.Key = v1.TaintNodeUnschedulable
+		}
+		if !slices.Contains(p.Spec.Tolerations, toleration) {
+			p.Spec.Tolerations = append(p.Spec.Tolerations, toleration)
+		}
+	})
+)
+
+func require(p *v1.Pod, nodes *v1.NodeSelector) {
+	affinityOf(p).NodeAffinity = &v1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: nodes}
+}
+
+// These fields say which pods a pod must be near, or apart from. The later fields qualify the first three.
+var (
+	podSeeks = objects.Immutable("seeks=x|y", func(p *v1.Pod, app string) {
+		affinityOf(p).PodAffinity = &v1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: onHostOf(app)}
+	})
+	podRepels = objects.Immutable("repels=x|y", func(p *v1.Pod, app string) {
+		affinityOf(p).PodAntiAffinity = &v1.PodAntiAffinity{RequiredDuringSchedulingIgnoredDuringExecution: onHostOf(app)}
+	})
+	podSpreads = objects.Immutable("spreads=x|y", func(p *v1.Pod, app string) {
+		p.Spec.TopologySpreadConstraints = []v1.TopologySpreadConstraint{{
+			MaxSkew: 1, TopologyKey: v1.LabelHostname, WhenUnsatisfiable: v1.DoNotSchedule, LabelSelector: selecting("app", app),
+		}}
+	})
+	podBy = objects.Immutable("by=zone", func(p *v1.Pod, _ string) {
+		for _, term := range termsOf(p) {
+			term.TopologyKey = v1.LabelTopologyZone
+		}
+		spreadOf(p).TopologyKey = v1.LabelTopologyZone
+	})
+	podTeam = objects.Immutable("team=red", func(p *v1.Pod, team string) {
+		for _, term := range termsOf(p) {
+			term.NamespaceSelector = selecting("team", team)
+		}
+	})
+	podDomains  = objects.Immutable("domains=2|3", func(p *v1.Pod, value string) { spreadOf(p).MinDomains = ptr.To(number(value)) })
+	podTaints   = objects.Immutable("taints=honor", func(p *v1.Pod, _ string) { spreadOf(p).NodeTaintsPolicy = ptr.To(v1.NodeInclusionPolicyHonor) })
+	podAffinity = objects.Immutable("affinity=ignore", func(p *v1.Pod, _ string) { spreadOf(p).NodeAffinityPolicy = ptr.To(v1.NodeInclusionPolicyIgnore) })
+)
+
+func affinityOf(p *v1.Pod) *v1.Affinity {
+	if p.Spec.Affinity == nil {
+		p.Spec.Affinity = &v1.Affinity{}
+	}
+	return p.Spec.Affinity
+}
+
+func onHostOf(app string) []v1.PodAffinityTerm {
+	return []v1.PodAffinityTerm{{LabelSelector: selecting("app", app), TopologyKey: v1.LabelHostname}}
+}
+
+// termsOf returns the terms of a pod's affinity and anti-affinity to other pods.
+func termsOf(p *v1.Pod) (terms []*v1.PodAffinityTerm) {
+	affinity := ptr.Deref(p.Spec.Affinity, v1.Affinity{})
+	if seeks := affinity.PodAffinity; seeks != nil {
+		terms = append(terms, &seeks.RequiredDuringSchedulingIgnoredDuringExecution[0])
+	}
+	if repels := affinity.PodAntiAffinity; repels != nil {
+		terms = append(terms, &repels.RequiredDuringSchedulingIgnoredDuringExecution[0])
+	}
+	return terms
+}
+
+// spreadOf returns a pod's spread constraint, or one that is not the pod's if it has none.
+func spreadOf(p *v1.Pod) *v1.TopologySpreadConstraint {
+	if len(p.Spec.TopologySpreadConstraints) == 0 {
+		return &v1.TopologySpreadConstraint{}
+	}
+	return &p.Spec.TopologySpreadConstraints[0]
+}
+
+// These fields are a pod's volumes and devices.
+var (
+	podClaim = objects.Immutable("claim=c1|c2|c3", func(p *v1.Pod, claim string) {
+		mount(p, claim, v1.VolumeSource{PersistentVolumeClaim: &v1.PersistentVolumeClaimVolumeSource{ClaimName: claim}})
+	})
+	podEphemeral = objects.Immutable("ephemeral=s1", func(p *v1.Pod, class string) {
+		template := &v1.PersistentVolumeClaimTemplate{Spec: claimOf(class)}
+		mount(p, "scratch", v1.VolumeSource{Ephemeral: &v1.EphemeralVolumeSource{VolumeClaimTemplate: template}})
+	})
+	podISCSI = objects.Immutable("iscsi=d1|d2", func(p *v1.Pod, disk string) {
+		mount(p, disk, v1.VolumeSource{ISCSI: &v1.ISCSIVolumeSource{TargetPortal: "192.0.2.1", IQN: "iqn.2001-04.com.example:" + disk}})
+	})
+	podDevices = objects.Immutable("devices=r1|r2|r3", func(p *v1.Pod, claim string) {
+		p.Spec.ResourceClaims = []v1.PodResourceClaim{{Name: "devices", ResourceClaimName: &claim}}
+	})
+)
+
+func mount(p *v1.Pod, name string, source v1.VolumeSource) {
+	p.Spec.Volumes = append(p.Spec.Volumes, v1.Volume{Name: name, VolumeSource: source})
+}
+
+func validateNewPod(p *core.Pod) field.ErrorList {
+	opts := podValidationOptions()
+	return validation.ValidatePodCreate(p, opts)
+}
+
+func validatePodChange(p, before *core.Pod) field.ErrorList {
+	opts := podValidationOptions()
+	if equality.Semantic.DeepEqual(p.Spec.Containers[0].Resources, before.Spec.Containers[0].Resources) {
+		return validation.ValidatePodUpdate(p, before, opts)
+	}
+	return validation.ValidatePodResize(p, before, opts)
+}

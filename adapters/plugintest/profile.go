@@ -1,0 +1,80 @@
+package plugintest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/kubernetes/pkg/scheduler/apis/config"
+	configscheme "k8s.io/kubernetes/pkg/scheduler/apis/config/scheme"
+	"k8s.io/kubernetes/pkg/scheduler/apis/config/validation"
+	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
+
+	"github.com/queueconform/queueconform/adapters/scheduler"
+)
+
+const (
+	configVersion = "kubescheduler.config.k8s.io/v1"
+	defaultConfig = `{"apiVersion": "` + configVersion + `", "kind": "KubeSchedulerConfiguration"}`
+)
+
+// registry returns the plugins that are not Kubernetes' own.
+func (s Suite) registry() frameworkruntime.Registry {
+	registry := frameworkruntime.Registry{
+		vetoName: scheduler.Factory(func() scheduler.NamedPlugin { return veto{} }),
+	}
+	maps.Copy(registry, s.Others)
+	maps.Copy(registry, s.Plugins)
+	return registry
+}
+
+// profile returns the first profile of the configuration. Its defaults depend on the feature gates, so those must be set.
+func (s Suite) profile(given string) (profile config.KubeSchedulerProfile, err error) {
+	text, added := cmp.Or(given, s.Config), []string{vetoName}
+	if text == "" {
+		text, added = defaultConfig, slices.Sorted(maps.Keys(s.registry()))
+	}
+	c, err := readConfig(text)
+	if err != nil {
+		return profile, fmt.Errorf("the scheduler's configuration: %w", err)
+	}
+	profile = c.Profiles[0]
+	// Scores refuse no pod, and break ties at random.
+	none := config.PluginSet{Disabled: []config.Plugin{{Name: "*"}}}
+	profile.Plugins.PreScore, profile.Plugins.Score = none, none
+	for _, name := range added {
+		profile.Plugins.MultiPoint.Enabled = append(profile.Plugins.MultiPoint.Enabled, config.Plugin{Name: name})
+	}
+	for name := range s.Plugins {
+		if !slices.Contains(profile.Plugins.Names(), name) && !enables(profile.Plugins.MultiPoint, name) {
+			return profile, fmt.Errorf("the first profile of the scheduler's configuration enables %s nowhere, or only to score", name)
+		}
+	}
+	return profile, nil
+}
+
+func enables(point config.PluginSet, plugin string) bool {
+	return slices.ContainsFunc(point.Enabled, func(p config.Plugin) bool { return p.Name == plugin })
+}
+
+func readConfig(text string) (*config.KubeSchedulerConfiguration, error) {
+	decoded, err := runtime.Decode(configscheme.Codecs.UniversalDecoder(), []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	c, ok := decoded.(*config.KubeSchedulerConfiguration)
+	switch {
+	case !ok:
+		return nil, fmt.Errorf("it is a %T, not a KubeSchedulerConfiguration", decoded)
+	case len(c.Extenders) > 0:
+		return nil, errors.New("it has extenders, which the suite does not call; take them out")
+	}
+	c.APIVersion = configVersion
+	if err := validation.ValidateKubeSchedulerConfiguration(c); err != nil {
+		return nil, err
+	}
+	return c, nil
+}

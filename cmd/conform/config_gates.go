@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/queueconform/queueconform/internal/usertext"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// component is the only one that kube-scheduler has, and so the only prefix that a gate may have.
+const component = "kube"
+
+// parseFeatureGates reads lists such as "A=true,B=false" or "kube:A=true". Only the target can say whether it has a gate.
+func parseFeatureGates(lists []string) (trace.Features, error) {
+	features := trace.Features{}
+	prefixes := map[string]bool{}
+	for pair := range strings.SplitSeq(strings.Join(lists, ","), ",") {
+		if strings.TrimSpace(pair) == "" {
+			continue
+		}
+		key, value, _ := strings.Cut(pair, "=")
+		prefix, name, hasPrefix := strings.Cut(key, ":")
+		if !hasPrefix {
+			prefix, name = "", key
+		}
+		prefix, name, value = strings.TrimSpace(prefix), strings.TrimSpace(name), strings.TrimSpace(value)
+		prefixes[prefix] = true
+		on, err := strconv.ParseBool(value)
+		switch {
+		case prefix != "" && prefix != component:
+			return nil, fmt.Errorf("--feature-gates: %w", usertext.Unknown("component", prefix, []string{component}))
+		case len(prefixes) > 1:
+			return nil, fmt.Errorf("--feature-gates: put %s: before every gate or none, as kube-scheduler requires", component)
+		case name == "":
+			return nil, fmt.Errorf("--feature-gates: %q names no gate", pair)
+		case err != nil:
+			return nil, fmt.Errorf("--feature-gates: %s takes =true or =false, not %q", name, value)
+		}
+		features[trace.Feature(name)] = on
+	}
+	return features, nil
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// folderFor makes one in which a process runs with a mutant, or with 0 none.
+func folderFor(scratch string, number int) (string, error) {
+	dir, err := os.MkdirTemp(scratch, "run")
+	if err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(filepath.Join(dir, mechanicalSwitchFile), []byte(strconv.Itoa(number)), 0o644)
+}
+
+// reachedIn returns the numbers of the mutants that unmutated processes came to in a folder.
+func reachedIn(dir string) (map[int]bool, error) {
+	text, err := os.ReadFile(filepath.Join(dir, reachFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	reached := map[int]bool{}
+	for word := range strings.FieldsSeq(string(text)) {
+		number, bad := strconv.Atoi(word)
+		reached[number], err = true, errors.Join(err, bad)
+	}
+	return reached, err
+}

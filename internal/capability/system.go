@@ -1,0 +1,46 @@
+package capability
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// System is the part of a [target.SystemSpec] that can be sent to another process.
+type System struct {
+	Rules  []target.RuleInfo
+	Corpus []NamedTrace
+}
+
+// NamedTrace is one trace of a corpus.
+type NamedTrace struct {
+	Name  string
+	Trace trace.Trace
+}
+
+var ruleName = regexp.MustCompile(`^[a-z-]+/[a-z-]+$`)
+
+// OfSystem returns what is known of a target that is a whole system.
+func OfSystem(t target.Target) (Info, error) {
+	system := &System{}
+	for _, rule := range t.System.Rules {
+		if !ruleName.MatchString(rule.Name) || rule.AfterStep == nil && rule.AtEnd == nil {
+			return Info{}, fmt.Errorf("the system's rule %q needs a name such as \"cluster/capacity\", and an AfterStep or an AtEnd", rule.Name)
+		}
+		system.Rules = append(system.Rules, rule.RuleInfo)
+	}
+	if t.System.Corpus != nil {
+		for name, stored := range t.System.Corpus {
+			system.Corpus = append(system.Corpus, NamedTrace{name, stored})
+		}
+	}
+	if len(t.Steps) == 0 || len(system.Rules) == 0 {
+		return Info{}, errors.New("a target that is a whole system needs Steps and Rules")
+	}
+	byTraits, err := capabilitiesOf(nil, t.Traits)
+	custom, stepsErr := StepsOf(t)
+	return Info{Capabilities: byTraits | CustomStepping, Features: t.Features, Custom: custom, Traits: t.Traits, Standard: true, System: system}, errors.Join(err, stepsErr)
+}

@@ -1,5 +1,0 @@
-//go:build !race
-
-package execute
-
-func raceReports() int { return 0 }

@@ -1,0 +1,48 @@
+package ops
+
+import (
+	"testing"
+
+	v1 "k8s.io/api/core/v1"
+
+	"github.com/queueconform/queueconform/trace"
+)
+
+func TestEachWriteIsANewVersionThatLeavesTheLastAlone(t *testing.T) {
+	c := newCluster((*v1.Pod).GetName)
+	_, first := c.Write(trace.Step{Op: trace.Add, Pod: "a", Priority: 1, Changes: trace.Hold})
+	old, second := c.Write(trace.Step{Op: trace.Update, Pod: "a", Changes: trace.Unhold, SetsPriority: true, Priority: 2})
+	if old != first || first.Labels[holdLabel] == "" || *first.Spec.Priority != 1 {
+		t.Errorf("the first version became %v", first)
+	}
+	if second.UID != first.UID || second.Generation != 2 || second.Labels[holdLabel] != "" || *second.Spec.Priority != 2 {
+		t.Errorf("the second version is %v", second)
+	}
+}
+
+func TestAPoppedPodIsKnownByItsGeneration(t *testing.T) {
+	c := newCluster((*v1.Pod).GetName)
+	c.Write(trace.Step{Op: trace.Add, Pod: "a"})
+	c.Write(trace.Step{Op: trace.Update, Pod: "a", Changes: trace.Label})
+	c.Delete("a")
+	c.Write(trace.Step{Op: trace.Add, Pod: "a"})
+	for generation, exists := range map[int64]bool{0: true, 1: false, 2: false, 3: true} {
+		returned := &v1.Pod{}
+		returned.Name, returned.Generation = "a", generation
+		if got := c.Exists(c.identify(returned)); got != exists {
+			t.Errorf("the pod of version %d exists: %t", generation, got)
+		}
+	}
+}
+
+func TestAChangeIsRememberedAfterItsPodIsLetGo(t *testing.T) {
+	var g Given
+	pod := &v1.Pod{}
+	g.Copy(pod).Name = "changed"
+	for range mostWatched {
+		g.Copy(&v1.Pod{})
+	}
+	if count, changed := g.Inspect(); count != mostWatched+1 || changed == nil || changed.After.Name != "changed" || pod.Name != "" {
+		t.Errorf("gave %d pods, and saw the change %v", count, changed)
+	}
+}

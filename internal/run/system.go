@@ -1,0 +1,126 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"testing/synctest"
+
+	"github.com/queueconform/queueconform/internal/capability"
+	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/observation"
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// onSystem runs the trace on a whole system, and then the rules for the end of a trace.
+func (r *traceRun) onSystem(t *testing.T) (check.Result, error) {
+	e := newSystemExecutor(r.setup())
+	note := func(outcome observation.SystemOutcome) { r.record.add(r.checker.System(outcome), e.log.take()) }
+	ending, err := inBubble(t, e.threads, r.opts.HangTimeout, e, func() {
+		for i, step := range r.trace.Steps {
+			r.begun.Add(1)
+			r.record.begin(r.trace.Steps[i : i+1])
+			outcome := e.take(step)
+			if outcome.Reply.Idle {
+				r.record.idle(0)
+			}
+			note(outcome)
+			if i == len(r.trace.Steps)-1 && !r.checker.Diverged() && !e.threads.broken() {
+				note(e.checkAtEnd(outcome.Places))
+			}
+			if r.opts.Detail {
+				r.record.addFrame(r.checker.SystemSnapshot())
+			}
+			if r.checker.Diverged() || e.threads.broken() {
+				return
+			}
+		}
+	})
+	return r.conclude(ending, err)
+}
+
+// systemExecutor takes steps on a whole system. It also calls the system's rules, since they run the system's code.
+type systemExecutor struct {
+	spec    *target.SystemSpec
+	config  target.Config
+	custom  capability.CustomSteps
+	threads *threads
+	log     targetLog
+	system  target.System
+}
+
+func newSystemExecutor(setup Setup) *systemExecutor {
+	e := &systemExecutor{spec: setup.Target.System, custom: setup.Custom, threads: &threads{}}
+	e.config = target.Config{Settings: setup.Trace.Settings, Features: setup.Trace.Features, Scheduler: setup.Scheduler, Yield: func() {}, Log: e.log.add}
+	return e
+}
+
+func (e *systemExecutor) open() error {
+	system, err := e.spec.New(e.config)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w: %w", ErrNoQueue, err)
+	case system == nil:
+		return errors.New("the target's New returned a nil system and no error; return your adapter")
+	}
+	e.system = system
+	return nil
+}
+
+func (*systemExecutor) begin() {}
+
+func (e *systemExecutor) close() {
+	if e.system != nil {
+		e.system.Close()
+	}
+}
+
+func (*systemExecutor) inspect(*observation.Ending) {}
+
+// take takes a do or an advance, lets the system settle, and checks it.
+func (e *systemExecutor) take(step trace.Step) observation.SystemOutcome {
+	e.threads.toTarget()
+	defer e.threads.toScript()
+	outcome := observation.SystemOutcome{Reply: &observation.Reply{Op: step.Op}}
+	if step.Op == trace.Do {
+		words := e.custom.Fill(step.Words)
+		e.threads.guard(func() {
+			applied, err := e.system.Do(words[0], words[1:])
+			outcome.Reply.Err, outcome.Reply.Idle = err, err == nil && !applied
+		})
+	}
+	if outcome.Reply.Err != nil || e.threads.broken() {
+		return outcome
+	}
+	e.threads.sleep(step.Duration + model.Tick)
+	synctest.Wait()
+	e.threads.guard(func() { outcome.Places = e.system.Settle() })
+	outcome.Results = e.check(func(rule target.Rule[target.System]) func(target.System) target.Result { return rule.AfterStep })
+	return outcome
+}
+
+func (e *systemExecutor) checkAtEnd(places map[string]string) observation.SystemOutcome {
+	e.threads.toTarget()
+	defer e.threads.toScript()
+	results := e.check(func(rule target.Rule[target.System]) func(target.System) target.Result { return rule.AtEnd })
+	return observation.SystemOutcome{Places: places, Results: results}
+}
+
+// check calls one of the functions of each rule, until a rule is broken.
+func (e *systemExecutor) check(functionOf func(target.Rule[target.System]) func(target.System) target.Result) (results []observation.RuleResult) {
+	for _, rule := range e.spec.Rules {
+		function := functionOf(rule)
+		if function == nil || e.threads.broken() {
+			continue
+		}
+		e.threads.beat()
+		result := observation.RuleResult{Rule: rule.Name}
+		e.threads.guard(func() { result.Result = function(e.system) })
+		if results = append(results, result); result.Violation != nil {
+			break
+		}
+	}
+	return results
+}

@@ -1,0 +1,105 @@
+package usertext
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// This file finds and reads the files that people keep.
+
+// FindFiles returns root if it is a file. Otherwise it returns the files under it whose
+// names match a pattern, but for those in the subfolders of root that skip names.
+// It follows links, and enters no folder twice.
+func FindFiles(root, pattern string, skip ...string) ([]string, error) {
+	info, err := os.Stat(root)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return []string{root}, nil
+	}
+	s := search{pattern: pattern, entered: map[string]bool{}}
+	err = s.enter(root, skip)
+	return s.found, err
+}
+
+type search struct {
+	pattern string
+	entered map[string]bool
+	found   []string
+}
+
+func (s *search) enter(dir string, skip []string) error {
+	resolved, err := filepath.Abs(dir)
+	if err == nil {
+		resolved, err = filepath.EvalSymlinks(resolved)
+	}
+	if err != nil || s.entered[resolved] {
+		return err
+	}
+	s.entered[resolved] = true
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		// macOS keeps the attributes of NAME in a binary file ._NAME, in archives and on shared disks.
+		if strings.HasPrefix(entry.Name(), "._") {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		matches, _ := filepath.Match(s.pattern, entry.Name()) // The patterns are constants.
+		// A broken link counts as a file, so it is an error only to one who reads it.
+		info, err := os.Stat(path)
+		isDir := err == nil && info.IsDir()
+		switch {
+		case isDir && !slices.Contains(skip, entry.Name()):
+			if err := s.enter(path, nil); err != nil {
+				return err
+			}
+		case !isDir && matches:
+			s.found = append(s.found, path)
+		}
+	}
+	return nil
+}
+
+// maxBytes is far above the size of any report, and still fits in memory.
+const maxBytes = 256 << 20
+
+// ReadText returns a file's text in UTF-8, with no byte-order mark. It refuses a file of more than 256 MiB.
+func ReadText(path string) ([]byte, error) { return ReadTextUpTo(path, maxBytes) }
+
+// ReadTextUpTo is [ReadText] with another limit, in bytes. Its error is an [fs.PathError].
+func ReadTextUpTo(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	tooLarge := &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("the file is past the limit of %d MiB", limit>>20)}
+	if info, err := file.Stat(); err == nil && info.Size() > limit {
+		return nil, tooLarge
+	}
+	// A pipe or a device does not tell its size.
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err != nil {
+		return nil, err
+	}
+	if int64(len(data)) > limit {
+		return nil, tooLarge
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	return text, nil
+}

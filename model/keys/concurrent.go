@@ -1,0 +1,110 @@
+package keys
+
+import (
+	"slices"
+
+	"github.com/queueconform/queueconform/internal/contract"
+	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/trace"
+)
+
+// Explain looks for orders of a history's steps after which agrees accepts the model. It
+// returns a model that covers every such order, or nil if it found none. It leaves m as it was.
+//
+// The cache takes every write before the queue hears of any, so only the calls to the queue race.
+func (m *Model) Explain(h model.History, agrees func(model.Reference) bool) (model.Reference, bool) {
+	explained, exhaustive := m.explain(h, agrees)
+	if explained == nil {
+		return nil, exhaustive
+	}
+	return explained, exhaustive
+}
+
+func (m *Model) explain(h model.History, agrees func(model.Reference) bool) (explained *Model, exhaustive bool) {
+	start := m.clone()
+	// A pop that came back empty has ended already.
+	popping := m.popper != idle || m.lastPop == m.now
+	start.tolerateTimers(h.Delay)
+	start.lastStep = start.now
+	var calls []call
+	for i := range h.Steps {
+		calls = append(calls, start.write(&h.Steps[i]))
+	}
+	if len(h.Popped) > 0 {
+		calls = append(calls, call{op: trace.Pop})
+	}
+	tried := 0
+	for order := range contract.Orders(calls) {
+		if tried == contract.MaxOrders {
+			return explained, false
+		}
+		tried++
+		switch candidate := start.clone(); {
+		case !candidate.follow(order, h.Popped, popping) || !agrees(candidate):
+		case explained == nil:
+			explained = candidate
+		default:
+			explained.merge(candidate)
+		}
+	}
+	return explained, true
+}
+
+// follow makes calls in order. Between any two, timers fire and a running pop discards stale keys.
+func (m *Model) follow(order []call, popped []model.Version, popping bool) bool {
+	between := func() {
+		if popping {
+			m.mayDiscardAll()
+		}
+		m.tolerateTimers(0)
+		if popping {
+			m.mayDiscardAll()
+		}
+	}
+	between()
+	for _, c := range order {
+		if c.op != trace.Pop {
+			m.tell(m.own(c))
+		} else if m.Popped(popped) == nil {
+			popping = false
+		} else {
+			return false
+		}
+		between()
+	}
+	m.requireTimers()
+	if m.popper != idle {
+		m.discardAll(never)
+	}
+	return true
+}
+
+// own returns a call that another model made, with this one's key.
+func (m *Model) own(c call) call {
+	if c.key != nil {
+		c.key = m.find(c.key.name)
+	}
+	return c
+}
+
+func (m *Model) clone() *Model {
+	c := *m
+	c.attempts = slices.Clone(m.attempts)
+	c.keys = make([]*key, len(m.keys))
+	for i, k := range m.keys {
+		twin := *k
+		twin.states = slices.Clone(k.states)
+		c.keys[i] = &twin
+	}
+	return &c
+}
+
+// merge adds the states that another order of the same calls led to. All else is the same after each.
+func (m *Model) merge(other *Model) {
+	m.alarm = min(m.alarm, other.alarm)
+	for i, k := range m.keys {
+		for _, s := range other.keys[i].states {
+			k.states.allow(s)
+		}
+	}
+}

@@ -1,0 +1,73 @@
+//go:build real
+
+package test_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/queueconform/queueconform/internal/catalogue"
+	"github.com/queueconform/queueconform/internal/report"
+)
+
+// Each release has the bugs that the catalogue lists for it, and a short search finds no other.
+func TestRealTheCatalogueIsCurrent(t *testing.T) {
+	for _, page := range catalogue.Pages() {
+		for _, kind := range page.Targets {
+			for _, version := range page.Releases {
+				target := kind + "@" + version
+				t.Run(target, func(t *testing.T) {
+					useTheGoOf(t, target)
+					wantListedBugs(t, page, kind, version)
+					wantPass(t, conformWhole(t, "run --all-features --seed 1 --traces 1000 --known-upstream", target))
+				})
+			}
+		}
+	}
+}
+
+// wantListedBugs replays the sequential traces of a release's bugs. TestRealRaces searches for the others.
+func wantListedBugs(t *testing.T, page catalogue.Page, kind, version string) {
+	dir := t.TempDir()
+	var want []string
+	for _, bug := range catalogue.For(kind, version) {
+		entry := page.Bugs[slices.IndexFunc(page.Bugs, func(e catalogue.Entry) bool { return e.Name == bug.Name })]
+		for i, tr := range bug.Traces {
+			if tr.Concurrent() || slices.Contains(entry.Unrun, semver.MajorMinor(version)) {
+				continue
+			}
+			want = append(want, bug.Name)
+			if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(bug.Name, i, ".trace")), []byte(tr.String()), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	r := conformWhole(t, "replay", kind+"@"+version, dir)
+	for _, name := range slices.Compact(want) {
+		if !slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Bug == name }) {
+			t.Errorf("no trace shows %s", name)
+		}
+	}
+}
+
+func TestRealNoBugIsPrintedTwice(t *testing.T) {
+	t.Run(v134, func(t *testing.T) {
+		r := conformWhole(t, "run --seed 1 --traces 3000", v134)
+		text, bugs := r.Text(false), r.Bugs()
+		if len(bugs) != 7 || bugs[0].Bug != "gated-pod-never-flushed" || strings.Count(text, "\n") >= 150 || !strings.Contains(text, "goes negative (#133464") {
+			t.Error(text)
+		}
+	})
+	t.Run(scheduler, func(t *testing.T) {
+		r := conformWhole(t, "run --seed 1 --traces 2500", scheduler)
+		if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Bug == "" }) {
+			t.Error(r.Text(false))
+		}
+	})
+}

@@ -1,0 +1,28 @@
+//go:build real && controlplane
+
+package test_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// The gate is all that the supported minors differ by, so a server of any one can stand for the others.
+func TestRealTheFakeAPIServerAnswersAsARealOne(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("GOWORK", filepath.Join(dir, "go.work"))
+	runIn(t, "..", "hack/workspace", "workqueue@v0.37.2")
+	runIn(t, "..", "go", "test", "-c", "-o", filepath.Join(dir, "writes.test"), "./adapters/apiserver")
+	for _, clearing := range []bool{false, true} {
+		gate := fmt.Sprint("ClearingNominatedNodeNameAfterBinding=", clearing)
+		t.Run(gate, func(t *testing.T) {
+			kubeconfig := apiServer(t, "--feature-gates="+gate)
+			output := runIn(t, dir, filepath.Join(dir, "writes.test"), "-test.v", "-test.run=TableOfWrites", "-real-server", kubeconfig, fmt.Sprint("-clearing=", clearing))
+			if !strings.Contains(output, "PASS: TestTheTableOfWrites/a_real_server") {
+				t.Error(output)
+			}
+		})
+	}
+}
