@@ -1,5 +1,5 @@
-// Package corpus holds the regression traces: each has caught a fault, or pins a rule down.
-// Every run replays them first, and they seed the fuzzer.
+// Package corpus holds the stored traces that ship with the suite. Each reproduces a bug or shows one part of the contract.
+// A run replays them before its random traces, and they seed the fuzzer.
 package corpus
 
 import (
@@ -13,10 +13,10 @@ import (
 //go:embed traces/*.trace plugins/*.trace
 var files embed.FS
 
-// All yields the file name and a fresh copy of each trace, in order of name.
+// All yields the file name and a fresh copy of each trace for queues, sorted by name.
 func All() iter.Seq2[string, trace.Trace] { return in("traces") }
 
-// Plugins yields the traces of a scheduler with its real plugins, as [All] does those of a queue.
+// Plugins is like [All], but yields the traces for a scheduler with its real plugins.
 func Plugins() iter.Seq2[string, trace.Trace] { return in("plugins") }
 
 func in(folder string) iter.Seq2[string, trace.Trace] {
@@ -30,7 +30,7 @@ func in(folder string) iter.Seq2[string, trace.Trace] {
 	}
 }
 
-// must panics, since the files are embedded and a test reads them all.
+// must panics on an error. None is expected, because the files are embedded and a test parses them all.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

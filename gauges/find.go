@@ -9,15 +9,15 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 )
 
-// Find returns the metric that is registered under a name, for one that its package does not export.
-// The registry must be a *prometheus.Registry, as controller-runtime's is.
+// Find returns the metric that is registered under a name. Use it when the queue's package does not export the metric.
+// The registry must be a *prometheus.Registry, as controller-runtime's metrics.Registry and legacyregistry.Registerer() are.
 func Find(registry prometheus.Registerer, name string) (prometheus.Collector, error) {
 	all, ok := registry.(prometheus.Collector)
 	if !ok {
 		return nil, fmt.Errorf("a %T cannot list its metrics; give the *prometheus.Registry", registry)
 	}
-	var wanted double
-	for desc := range drain(all.Describe) {
+	var wanted duplicate
+	for desc := range sentBy(all.Describe) {
 		if strings.Contains(desc.String(), "fqName: "+strconv.Quote(name)) {
 			wanted.desc = desc
 		}
@@ -25,7 +25,7 @@ func Find(registry prometheus.Registerer, name string) (prometheus.Collector, er
 	if wanted.desc == nil {
 		return nil, fmt.Errorf("no metric is registered as %s", name)
 	}
-	// A registry gives a metric away only to whoever tries to register its double.
+	// A registry has no lookup method. But registering a duplicate fails with an error that holds the existing collector.
 	var taken prometheus.AlreadyRegisteredError
 	if !errors.As(registry.Register(wanted), &taken) {
 		return nil, fmt.Errorf("%s is registered together with other metrics; read the collector that holds them", name)
@@ -33,8 +33,8 @@ func Find(registry prometheus.Registerer, name string) (prometheus.Collector, er
 	return taken.ExistingCollector, nil
 }
 
-// double describes itself as another metric does.
-type double struct{ desc *prometheus.Desc }
+// duplicate is a collector that has the same descriptor as a registered metric.
+type duplicate struct{ desc *prometheus.Desc }
 
-func (d double) Describe(descs chan<- *prometheus.Desc) { descs <- d.desc }
-func (double) Collect(chan<- prometheus.Metric)         {}
+func (d duplicate) Describe(descs chan<- *prometheus.Desc) { descs <- d.desc }
+func (duplicate) Collect(chan<- prometheus.Metric)         {}

@@ -1,10 +1,11 @@
-// Package gauges reads and resets a queue's Prometheus gauges and counters, for its adapter:
+// Package gauges helps an adapter read and reset a queue's Prometheus gauges and counters, including those of
+// k8s.io/component-base. For example:
 //
 //	func (a adapter) Pending() []target.Reading {
 //		return gauges.Read(gauges.Gauge{Metric: depth, Labels: prometheus.Labels{"name": "mine"}, Pool: trace.Active})
 //	}
 //
-// It reads one metric and not a whole registry, since the suite asks after every step.
+// The functions read single metrics. Gathering a whole registry would be too slow, because the suite reads after every step.
 package gauges
 
 import (
@@ -19,19 +20,21 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Gauge says which series of a metric count the pods of a pool.
+// Gauge tells [Read] which series of a metric count the pods of a pool.
 type Gauge struct {
-	// Metric is a gauge, or a vector of them.
+	// Metric is a gauge or a gauge vector.
 	Metric prometheus.Collector
-	// Labels picks the series that have these values. With none, all of them count.
+	// Labels selects the series that have these label values. If it is empty, all series are selected.
 	Labels prometheus.Labels
-	Pool   trace.Place
-	// Series tells gauges apart where several count one pool. It may be empty.
+	// Pool is the pool whose pods the selected series count.
+	Pool trace.Place
+	// Series names the gauge, if several gauges count the same pool. It may be empty.
 	Series string
 }
 
-// Read returns a reading for each series that the gauges pick. Its Label holds the series'
-// other labels that have a value, as in "priority=5,queue=a". A gauge with no series yet reads zero.
+// Read returns one reading for each selected series, as [target.PendingGauge] needs.
+// A reading's Label holds the non-empty labels of the series that are not in [Gauge.Labels], as in "priority=5,queue=a".
+// A Gauge that selects no series gives one reading of zero.
 func Read(gauges ...Gauge) (readings []target.Reading) {
 	for _, g := range gauges {
 		first := len(readings)
@@ -46,20 +49,22 @@ func Read(gauges ...Gauge) (readings []target.Reading) {
 	return readings
 }
 
-// Sum adds up those series of a gauge or a counter that have some labels.
+// Sum adds up the series of a gauge or counter that have the given label values, or all series if labels is empty.
+// Use it for [target.PluginGauge], [target.IncomingCounter] and [target.InFlightGauge].
 func Sum(metric prometheus.Collector, labels prometheus.Labels) (sum float64) {
 	each(metric, labels, func(series *dto.Metric) { sum += value(series) })
 	return sum
 }
 
-// Reset deletes every series of a vector, and sets a lone gauge to zero. Call it before you construct the
-// queue, which may hold on to its series. It leaves a lone counter as it is: the suite only checks how that rises.
+// Reset deletes every series of a vector, and sets a single gauge to zero.
+// Call it in the target's New before you construct the queue, because the queue may keep references to its series.
+// A single counter is left as it is: the suite only checks how it rises.
 func Reset(metrics ...prometheus.Collector) {
 	for _, metric := range metrics {
 		switch m := metric.(type) {
 		case interface{ Reset() }:
 			m.Reset()
-		case interface{ Set(float64) }: // The Gauge of k8s.io/component-base is no prometheus.Gauge.
+		case interface{ Set(float64) }: // Not prometheus.Gauge, which the Gauge of k8s.io/component-base does not implement.
 			m.Set(0)
 		}
 	}
@@ -69,7 +74,7 @@ func each(metric prometheus.Collector, labels prometheus.Labels, visit func(*dto
 	read := func(m prometheus.Metric) {
 		var series dto.Metric
 		if err := m.Write(&series); err != nil {
-			panic(err) // A scrape would fail too.
+			panic(err) // A real scrape would fail too.
 		}
 		if has(&series, labels) {
 			visit(&series)
@@ -79,13 +84,13 @@ func each(metric prometheus.Collector, labels prometheus.Labels, visit func(*dto
 		read(lone)
 		return
 	}
-	for m := range drain(metric.Collect) {
+	for m := range sentBy(metric.Collect) {
 		read(m)
 	}
 }
 
-// drain returns a channel that yields what a function sends.
-func drain[T any](send func(chan<- T)) <-chan T {
+// sentBy runs send on a new goroutine, and returns the channel that it sends on. The channel is closed when send returns.
+func sentBy[T any](send func(chan<- T)) <-chan T {
 	values := make(chan T, 32)
 	go func() {
 		defer close(values)
@@ -114,7 +119,7 @@ func otherLabels(series *dto.Metric, picked prometheus.Labels) string {
 	return strings.Join(pairs, ",")
 }
 
-// value adds the two kinds, since that which a series is not reads zero.
+// value returns the value of a gauge or counter series. The getter for the other type returns zero, so the two can be added.
 func value(series *dto.Metric) float64 {
 	return series.GetGauge().GetValue() + series.GetCounter().GetValue()
 }

@@ -63,7 +63,7 @@ func TestSumAddsTheSeriesThatMatch(t *testing.T) {
 	}
 }
 
-func TestFind(t *testing.T) {
+func TestFindReturnsARegisteredMetricOrSaysWhyNot(t *testing.T) {
 	registry, inner, depth := prometheus.NewRegistry(), prometheus.NewRegistry(), newDepth()
 	inner.MustRegister(prometheus.NewGauge(prometheus.GaugeOpts{Name: "one"}), prometheus.NewGauge(prometheus.GaugeOpts{Name: "two"}))
 	registry.MustRegister(depth, inner, prometheus.NewGauge(prometheus.GaugeOpts{Name: "depth_max"}))
@@ -76,11 +76,11 @@ func TestFind(t *testing.T) {
 		}
 	}
 	if _, err := gauges.Find(prometheus.WrapRegistererWithPrefix("x_", registry), "depth"); err == nil {
-		t.Error("a wrapper cannot list its metrics, and gave no error")
+		t.Error("got no error for a wrapped registry, which cannot list its metrics")
 	}
 }
 
-// wrappedGauge is like the Gauge of k8s.io/component-base, which has only some methods of the gauge that it wraps.
+// wrappedGauge imitates the Gauge of k8s.io/component-base, which has only some of the methods of prometheus.Gauge.
 type wrappedGauge struct {
 	prometheus.Collector
 	set func(float64)
@@ -95,6 +95,6 @@ func TestResetZeroesAWrappedGauge(t *testing.T) {
 	before := gauges.Sum(wrapped, nil)
 	gauges.Reset(wrapped)
 	if after := gauges.Sum(wrapped, nil); before != 3 || after != 0 {
-		t.Errorf("it reads %v before the reset and %v after", before, after)
+		t.Errorf("the gauge reads %v before the reset and %v after, want 3 and 0", before, after)
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// Lengths returns the length of each map, slice and list in a queue, by the fields that lead to it. It is for
-// [target.Holder]. It looks into the types of the queue's package and of those beside it, and takes no lock.
-// The queue must be a pointer, or an interface that holds one.
+// Lengths returns the length of each map, slice and list.List in a queue, keyed by field path, as [target.Holder] needs.
+// The queue must be a pointer, or an interface that holds a pointer. Lengths takes no lock.
+// It only looks inside structs from the queue's own package, its sibling packages and the packages below them.
 func Lengths[Queue any](queue Queue) map[string]int {
 	root := reflect.ValueOf(queue)
 	w := walk{pkg: root.Elem().Type().PkgPath(), lengths: map[string]int{}, seen: map[pointer]bool{}}
@@ -23,7 +23,7 @@ type walk struct {
 	seen    map[pointer]bool
 }
 
-// pointer has a type, since a struct has the address of its first field.
+// pointer identifies a visited value. It includes the type, because a struct has the same address as its first field.
 type pointer struct {
 	address uintptr
 	to      reflect.Type

@@ -13,21 +13,20 @@ import (
 // ErrClosed is what Pop returns once the queue is closed.
 var ErrClosed = errors.New("the queue is closed")
 
-// Attempt is what Pop returns. Each of its pods must get one call of
-// [Queue.Fail], [Queue.Assume] or [Queue.Done].
+// Attempt is the result of a pop. For each of its pods, call exactly one of [Queue.Fail], [Queue.Assume] and [Queue.Done].
 type Attempt struct {
 	// Pods holds one pod, or the members of a group.
 	Pods []*v1.Pod
-	// Group is empty unless a group was popped. Then [Queue.EndGroup] must be called too.
+	// Group names the popped group, or is empty for a single pod. A group's attempt must also be ended with [Queue.EndGroup].
 	Group types.NamespacedName
-	// Groups holds that group's object and then those below it. If the first is composite, the call is [Queue.EndComposite].
+	// Groups holds the popped group, followed by the groups below it. If Groups[0] is composite, end it with [Queue.EndComposite].
 	Groups []Group
 }
 
-// Failure names the plugins that rejected a pod. With none, the attempt erred.
+// Failure names the plugins that rejected a pod. If it names none, the attempt failed with an error.
 type Failure struct {
 	Plugins []string
-	// Pending are plugins, in Plugins or not, whose wake skips backoff.
+	// Pending names the plugins that returned the status Pending, so that a pod they wake skips backoff. They need not be in Plugins.
 	Pending []string
 }
 
@@ -39,8 +38,7 @@ type flight struct {
 	activated bool
 }
 
-// Pop starts an attempt for the best pod or group. It blocks until there is
-// one, the context ends or the queue closes.
+// Pop starts an attempt for the best pod or group. It blocks until there is one, the context ends or the queue closes.
 func (q *Queue) Pop(ctx context.Context) (Attempt, error) {
 	for {
 		select {
@@ -90,7 +88,7 @@ func (q *Queue) tryPop() (attempt Attempt, ok bool) {
 	return attempt, true
 }
 
-// land closes an attempt.
+// land ends the open attempt of a pod, and returns it.
 func (q *Queue) land(uid types.UID) (*flight, error) {
 	f := q.flights[uid]
 	if f == nil {
@@ -100,7 +98,7 @@ func (q *Queue) land(uid types.UID) (*flight, error) {
 	return f, nil
 }
 
-// Done ends a pod's attempt and forgets the pod, unless it has been seen bound.
+// Done ends a pod's attempt and forgets the pod, unless the queue has already seen it bound.
 func (q *Queue) Done(uid types.UID) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -109,8 +107,8 @@ func (q *Queue) Done(uid types.UID) {
 	}
 }
 
-// Fail ends a pod's attempt and queues it again, unless it was deleted or
-// bound meanwhile. After an error nothing has changed.
+// Fail ends a pod's attempt and requeues the pod, unless it was deleted or bound meanwhile.
+// If Fail returns an error, it has changed nothing.
 func (q *Queue) Fail(uid types.UID, failure Failure) error {
 	urgent, err := q.pluginsNamed(failure.Pending)
 	if err != nil {
@@ -132,7 +130,7 @@ func (q *Queue) Fail(uid types.UID, failure Failure) error {
 	return nil
 }
 
-// requeue takes back a pod that failed. One that no plugin rejected has nothing to wait for.
+// requeue puts a failed pod back in the queue. After an error the pod is not parked, because no plugin could wake it.
 func (q *Queue) requeue(p *pod, u urge) {
 	if p.group != nil {
 		q.join(p, attemptFailed)

@@ -28,7 +28,7 @@ func (q *Queue) Describe(descs chan<- *prometheus.Desc) {
 
 // Collect implements prometheus.Collector.
 func (q *Queue) Collect(metrics chan<- prometheus.Metric) {
-	// Sending can block, so it waits until the lock is released.
+	// Sending can block, so take a snapshot under the lock and send after releasing it.
 	for _, metric := range q.snapshot() {
 		metrics <- metric
 	}

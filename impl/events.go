@@ -6,18 +6,18 @@ import (
 	v1 "k8s.io/api/core/v1"
 )
 
-// logged is a link in the log of cluster events. Each open attempt holds the
-// link that was newest at its pop, so the garbage collector trims the log.
+// logged is a node in the linked list of cluster events.
+// Each open attempt points to the node that was newest at its pop, so the garbage collector frees the events that no attempt needs.
 type logged struct {
 	event Event
 	next  *logged
 }
 
-// Notify wakes the parked pods that a cluster event may help, and keeps it for the pods in flight.
+// Notify wakes the parked pods that a cluster event may help, and records the event for the pods in flight.
 func (q *Queue) Notify(event Event) { q.NotifyIf(event, anyPod) }
 
-// NotifyIf is Notify for the parked pods that pass a check, and the groups of which a member does.
-// The check runs under the queue's lock.
+// NotifyIf is like Notify, but wakes only the pods that pass check, and the groups with such a member.
+// It calls check under the queue's lock.
 func (q *Queue) NotifyIf(event Event, check func(*v1.Pod) bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -49,7 +49,8 @@ func (q *Queue) notify(event Event, check func(*v1.Pod) bool) {
 	}
 }
 
-// concerned returns the parked entries that an event could wake: all, unless every plugin that registered for it names its pods.
+// concerned returns the parked entries that an event could wake.
+// That is all of them, unless every registered plugin's PreHint names pods.
 func (q *Queue) concerned(event Event) (entries []*entry) {
 	seen := map[*entry]bool{}
 	for i := range q.registered[event.Kind].all() {
@@ -66,8 +67,8 @@ func (q *Queue) concerned(event Event) (entries []*entry) {
 	return entries
 }
 
-// Activate sends a parked or backing-off pod to active, through the gates. For
-// a pod in flight it counts as a wake when the attempt fails.
+// Activate moves a pod that is parked or in backoff to active, unless a gate refuses it.
+// If the pod is in flight, it will not be parked when its attempt fails.
 func (q *Queue) Activate(object *v1.Pod) { q.ActivateAll([]*v1.Pod{object}) }
 
 // ActivateAll activates several pods before any of them can be popped.
@@ -91,7 +92,7 @@ func (q *Queue) activate(object *v1.Pod) {
 	}
 }
 
-// urgeInFlight replays what happened during an attempt to the plugins that have now rejected its pod.
+// urgeInFlight asks the hints of the plugins that just rejected a pod about each event that happened during its attempt.
 func (q *Queue) urgeInFlight(f *flight) (u urge) {
 	if f.activated {
 		u = afterBackoff

@@ -42,7 +42,7 @@ func Example() {
 	// active
 }
 
-// A gate holds a pod back until an event that it registered for finds it open.
+// A gated pod stays gated until an event that its gate registered for arrives and the gate is open.
 func ExamplePlugin() {
 	opts := impl.DefaultOptions()
 	opts.Plugins = []impl.Plugin{{

@@ -6,14 +6,14 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Group is the object of a pod group. The members of all the groups under one root are scheduled together.
+// Group is a PodGroup or CompositePodGroup object. The members of all groups under one root are scheduled together.
 type Group struct {
 	Key types.NamespacedName
-	// A composite group holds other groups, and no pods. It may have the name of one that does.
+	// Composite says that the group holds other groups instead of pods. It may have the same name as a group of pods.
 	Composite bool
-	// Parent names the composite group that holds this one, or is empty for a root.
+	// Parent names the composite group that holds this group, or is empty for a root.
 	Parent string
-	// Priority counts only for a root.
+	// Priority is used only if the group is a root.
 	Priority   int32
 	Generation int64
 }
@@ -23,7 +23,7 @@ type groupKey struct {
 	composite bool
 }
 
-// group is kept while its object exists, its attempt is open, or it has members or children.
+// group is the queue's record of a group. It is kept while the object exists, its attempt is open, or it has members or children.
 type group struct {
 	key          groupKey
 	object       Group
@@ -31,16 +31,16 @@ type group struct {
 	parent       *group
 	children     []*group
 	members      []*pod
-	// entry holds the members that wait together, if this is their root.
+	// entry holds the queued members of the whole tree. Only a root uses it.
 	entry entry
 }
 
-// AddGroup makes a group with no parent known, so that its members can be scheduled.
+// AddGroup adds a group that has no parent, so that its members can be scheduled.
 func (q *Queue) AddGroup(key types.NamespacedName, priority int32) {
 	q.SetGroup(Group{Key: key, Priority: priority})
 }
 
-// SetGroup makes a group known, or takes a newer version of it. Its parent and its priority cannot change.
+// SetGroup adds a group, or updates it to a newer version. An update cannot change the parent or the priority.
 func (q *Queue) SetGroup(object Group) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -59,10 +59,10 @@ func (q *Queue) SetGroup(object Group) {
 	}
 }
 
-// DeleteGroup makes a group's waiting members incomplete.
+// DeleteGroup deletes a group. Its queued members become incomplete.
 func (q *Queue) DeleteGroup(key types.NamespacedName) { q.deleteGroup(groupKey{key, false}) }
 
-// DeleteComposite does the same for all the groups below a composite one.
+// DeleteComposite deletes a composite group. The queued members of all groups below it become incomplete.
 func (q *Queue) DeleteComposite(key types.NamespacedName) { q.deleteGroup(groupKey{key, true}) }
 
 func (q *Queue) deleteGroup(key groupKey) {
@@ -93,7 +93,7 @@ func (q *Queue) forgetIfUnused(g *group) {
 	}
 }
 
-// rootOf returns nil if a group on the way up does not exist, or if the way is a cycle.
+// rootOf returns the root of g's tree. It returns nil if g or an ancestor does not exist, or if the parents form a cycle.
 func (q *Queue) rootOf(g *group) *group {
 	for range len(q.groups) {
 		switch {
@@ -107,7 +107,7 @@ func (q *Queue) rootOf(g *group) *group {
 	return nil
 }
 
-// tree returns a group and all below it. It must have a root, so that there is no cycle.
+// tree returns g and all groups below it. g must have a root, because a cycle would recurse forever.
 func (g *group) tree() []*group {
 	all := []*group{g}
 	for _, child := range g.children {
@@ -116,7 +116,7 @@ func (g *group) tree() []*group {
 	return all
 }
 
-// waitingIn returns the members of a tree that are in one of some pools.
+// waitingIn returns the members of g and of the groups below it that are in any of the given pools.
 func (g *group) waitingIn(pools ...Place) (pods []*pod) {
 	for _, leaf := range g.tree() {
 		for _, p := range leaf.members {

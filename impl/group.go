@@ -10,20 +10,20 @@ import (
 // Result is how a group's attempt ended.
 type Result uint8
 
-// The results.
+// The results of a group's attempt.
 const (
 	Scheduled Result = iota
 	Rejected
 	Erred
 )
 
-// EndGroup closes a group's attempt. The members that failed, or came
-// meanwhile, are queued again: at once after success, else after backoff.
+// EndGroup ends a group's attempt, and requeues the members that failed or were added during it.
+// They go to active after a success, and otherwise to backoff.
 func (q *Queue) EndGroup(key types.NamespacedName, result Result) error {
 	return q.endGroup(groupKey{key, false}, result)
 }
 
-// EndComposite does the same for a composite group.
+// EndComposite is like [Queue.EndGroup], for a composite group.
 func (q *Queue) EndComposite(key types.NamespacedName, result Result) error {
 	return q.endGroup(groupKey{key, true}, result)
 }
@@ -69,7 +69,7 @@ func (q *Queue) join(p *pod, why EventKind) {
 	}
 }
 
-// takeIn places some members that are not in their root's entry.
+// takeIn adds members to their root's entry, or makes them pending if the root's attempt is open.
 func (q *Queue) takeIn(root *group, pods []*pod, why EventKind) {
 	switch {
 	case len(pods) == 0:
@@ -87,7 +87,7 @@ func (q *Queue) takeIn(root *group, pods []*pod, why EventKind) {
 	}
 }
 
-// gather takes members into the entry, which must be moved next.
+// gather adds members to g's entry. The caller must then call move for the entry, to update the heaps and the gauges.
 func (g *group) gather(pods []*pod) {
 	for _, p := range pods {
 		p.entry = &g.entry
@@ -95,7 +95,7 @@ func (g *group) gather(pods []*pod) {
 	g.entry.pods, g.entry.priority = append(g.entry.pods, pods...), g.object.Priority
 }
 
-// uproot makes the waiting members below one group of a tree incomplete.
+// uproot makes the queued members below g incomplete, and removes them from the root's entry.
 func (q *Queue) uproot(root, g *group) {
 	for _, p := range g.waitingIn(Active, Backoff, Unschedulable, Gated, Pending) {
 		p.entry = &p.own
@@ -104,7 +104,7 @@ func (q *Queue) uproot(root, g *group) {
 	q.shed(&root.entry, groupChanged)
 }
 
-// shed drops from a group's entry the members that have gone back to their own.
+// shed removes from a group's entry the members whose entry field no longer points to it.
 func (q *Queue) shed(e *entry, why EventKind) {
 	before := len(e.pods)
 	e.pods = slices.DeleteFunc(e.pods, func(p *pod) bool { return p.entry != e })
@@ -113,7 +113,7 @@ func (q *Queue) shed(e *entry, why EventKind) {
 	}
 }
 
-// resettle returns an entry whose members changed to its pool, through the gates unless it is parked.
+// resettle puts an entry back in its pool after its members changed. The gates run again, unless the entry is parked.
 func (q *Queue) resettle(e *entry, why EventKind) {
 	switch {
 	case len(e.pods) == 0:
@@ -127,7 +127,7 @@ func (q *Queue) resettle(e *entry, why EventKind) {
 	}
 }
 
-// openGroup begins the attempt of a root whose entry has been popped, and returns the objects of its tree.
+// openGroup starts the attempt of a root whose entry was popped. It returns the objects of all groups in the tree.
 func (q *Queue) openGroup(root *group) (objects []Group) {
 	root.open = true
 	for _, p := range root.entry.pods {
@@ -140,7 +140,7 @@ func (q *Queue) openGroup(root *group) (objects []Group) {
 	return objects
 }
 
-// leaveGroup takes a pod that is deleted or bound out of its group. The pod must be moved next.
+// leaveGroup takes a deleted or bound pod out of its group. The caller must then call move for the pod.
 func (q *Queue) leaveGroup(p *pod) {
 	g, shared := p.group, p.entry
 	if g == nil {

@@ -2,7 +2,7 @@ package impl
 
 import "container/heap"
 
-// entryHeap is a heap whose entries know their position, so that any can be removed.
+// entryHeap is a heap of entries. Each entry stores its index, so that it can be removed from the middle.
 type entryHeap struct {
 	entries []*entry
 	before  func(a, b *entry) bool
@@ -32,7 +32,7 @@ func (h *entryHeap) top() *entry {
 func (h *entryHeap) push(e *entry)   { heap.Push(h, e) }
 func (h *entryHeap) remove(e *entry) { heap.Remove(h, e.index) }
 
-// The methods below are for container/heap alone.
+// Only container/heap calls the methods below.
 
 func (h *entryHeap) Len() int           { return len(h.entries) }
 func (h *entryHeap) Less(i, j int) bool { return h.before(h.entries[i], h.entries[j]) }

@@ -7,20 +7,20 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Status says where one pod is.
+// Status describes one pod that the queue knows.
 type Status struct {
 	Pod   *v1.Pod
 	Place Place
-	// Gate is the plugin that holds a gated pod.
+	// Gate names the plugin that holds back a gated pod.
 	Gate string
-	// Node is the one that an assumed or bound pod is on, or that any other is nominated to.
+	// Node is the node of an assumed or bound pod. For any other pod, it is the nominated node.
 	Node string
-	// Attempts counts the pops that took the pod, and FirstActive is when it first was active, or zero.
+	// Attempts counts the pops of the pod. FirstActive is when the pod first entered active, or zero.
 	Attempts    int
 	FirstActive time.Time
-	// Flushed says that it was the timeout that woke the pod.
+	// Flushed says that the timeout woke the pod.
 	Flushed bool
-	// Signature is what [Options.Sign] made of this version.
+	// Signature is the result of [Options.Sign] for this version of the pod.
 	Signature string
 }
 
@@ -34,7 +34,7 @@ func (q *Queue) Find(key types.NamespacedName) (_ Status, found bool) {
 	return Status{}, false
 }
 
-// List returns every pod that is in a pool or on a node, in no order.
+// List returns every pod that is in a pool, assumed or bound, in no particular order.
 func (q *Queue) List() []Status {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -63,7 +63,7 @@ func (q *Queue) List() []Status {
 	return list
 }
 
-// InFlight returns the pod of each open attempt, in no order.
+// InFlight returns the pod of each open attempt, in no particular order.
 func (q *Queue) InFlight() (pods []*v1.Pod) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -73,7 +73,7 @@ func (q *Queue) InFlight() (pods []*v1.Pod) {
 	return pods
 }
 
-// OnNode returns, each once, the pods that are nominated to, assumed on or bound to a node.
+// OnNode returns the pods that are nominated to, assumed on or bound to a node. No pod appears twice.
 func (q *Queue) OnNode(node string) (list []Status) {
 	q.mu.Lock()
 	defer q.mu.Unlock()

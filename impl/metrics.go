@@ -6,22 +6,22 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// counts backs the metrics.
+// counts holds the values of the metrics.
 type counts struct {
 	pending  [Bound + 1]int
 	rejected []int
 	incoming map[arrival]int
-	// These two count the members of a group together as one.
+	// entries and incomingEntries count all queued members of a group as one.
 	entries, incomingEntries [Bound + 1]int
 	calls                    map[Call]int
 	pops                     int64
 }
 
-// Call is a kind of call to a plugin.
+// Call identifies a counter of plugin calls, by plugin, function and answer.
 type Call struct {
-	// Function is PreEnqueue, Hint or PreHint.
+	// Function is "PreEnqueue", "Hint" or "PreHint".
 	Plugin, Function string
-	// Answer is "error" or else "yes", if the gate was open, the hint woke its pod or the PreHint left in all pods, or "no".
+	// Answer is "yes", "no" or "error". "yes" means that the gate was open, the hint woke the pod, or the PreHint excluded no pod.
 	Answer string
 }
 
@@ -49,14 +49,14 @@ type arrival struct {
 	why  EventKind
 }
 
-// move takes back what was counted for a pod, and counts it afresh in a place.
+// move updates the counts for a pod that goes to a new place: it subtracts what the pod counted for before, and adds it again.
 func (c *counts) move(p *pod, to Place, why EventKind) {
 	c.pending[p.place]--
 	for i := range p.counted.all() {
 		c.rejected[i]--
 	}
 	if to != p.place && Active <= to && to <= Gated {
-		// kube-scheduler's counter calls both parked pools unschedulable.
+		// kube-scheduler's counter uses the label unschedulable for gated pods too.
 		c.incoming[arrival{min(to, Unschedulable), why}]++
 	}
 	p.place, p.counted = to, 0
@@ -88,7 +88,7 @@ func (q *Queue) Rejected(plugin string) int {
 	return q.rejectedBy(func(p *Plugin) bool { return p.Name == plugin })
 }
 
-// RejectedIn returns the part of that for one [Plugin.Profile].
+// RejectedIn returns scheduler_unschedulable_pods for a plugin in one [Plugin.Profile].
 func (q *Queue) RejectedIn(profile, plugin string) int {
 	return q.rejectedBy(func(p *Plugin) bool { return p.Name == plugin && p.Profile == profile })
 }
@@ -109,7 +109,7 @@ func (q *Queue) Calls() map[Call]int {
 	return maps.Clone(q.counts.calls)
 }
 
-// Summary names the pods in all the pools, and counts the pops so far.
+// Summary returns the names of all queued pods, and the number of pops so far.
 func (q *Queue) Summary() (pods []types.NamespacedName, pops int64) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -143,7 +143,7 @@ func (q *Queue) InFlightEvents() (n int) {
 	return n
 }
 
-// keptEvents counts, by kind, the pops and events that open attempts keep alive.
+// keptEvents counts the pops and events that are kept in memory for open attempts, by type of event.
 func (q *Queue) keptEvents() map[EventKind]int {
 	kept := map[EventKind]int{podPopped: len(q.flights)}
 	seen := map[*logged]bool{}

@@ -10,7 +10,7 @@ import (
 // Place is where a pod is.
 type Place uint8
 
-// The places. Those from Active to Pending are the pools.
+// The places. Active to Pending are the pools.
 const (
 	gone Place = iota
 	Active
@@ -19,7 +19,7 @@ const (
 	Gated
 	// Incomplete holds the members of a group that has not been added.
 	Incomplete
-	// Pending holds the members that came while their group's attempt was open.
+	// Pending holds the members that were added or failed during their group's attempt, until that attempt ends.
 	Pending
 	InFlight
 	Assumed
@@ -38,38 +38,38 @@ func (p Place) parked() bool { return p == Unschedulable || p == Gated }
 // pod is the queue's record of one pod.
 type pod struct {
 	object *v1.Pod
-	// entry is the pod's own, unless it waits in its group's.
+	// entry points to own, or to the group's entry while the pod waits in it.
 	entry *entry
 	own   entry
 	group *group
-	// rejectors hold something against the pod; urgent are those whose wake
-	// skips backoff, and gate is the one that holds the pod, if any.
+	// rejectors holds the plugins that rejected or gated the pod, and urgent the rejectors that returned the status Pending.
+	// gate is the plugin that holds the pod back now, if any.
 	rejectors, urgent, gate pluginSet
-	// plugins are those of the pod's profile.
+	// plugins holds the plugins of the pod's profile.
 	plugins pluginSet
-	// place and counted are what the gauges include for this pod. Only move changes them.
+	// place and counted are the pool and the plugins under which the gauges count this pod. Only move changes them.
 	place   Place
 	counted pluginSet
-	// node is the one that the pod is nominated to, assumed on or bound to, as its place says.
+	// node is the node that the pod is assumed on or bound to. In any other place, it is the nominated node.
 	node string
 	// published is the pod's status.nominatedNodeName.
 	published string
-	// The rest is only reported: see [Status].
+	// The remaining fields are only reported in [Status], and do not affect scheduling.
 	attempts    int
 	firstActive time.Time
 	signature   string
 }
 
-// entry is what waits in a pool and is popped: one pod, or the members of a group.
+// entry is one item in a pool: a single pod, or all queued members of a group.
 type entry struct {
 	pods               []*pod
 	priority           int32
 	rejections, errors int
-	// stamp is when the entry was added or last failed, and due is when its backoff ends.
+	// stamp is the entry's timestamp: when it was added or last failed. due is when its backoff ends.
 	stamp, due instant
-	// alarm is when a timer moves the entry out of backoff or wakes it.
+	// alarm is when the entry's backoff timer or timeout fires.
 	alarm instant
-	// flushed says that the timeout has woken it, and nothing has refused it since.
+	// flushed says that the timeout woke the entry, and that it has been in active or backoff ever since.
 	flushed bool
 	gate    pluginSet
 	place   Place
@@ -84,7 +84,7 @@ func newPod(object *v1.Pod, now instant) *pod {
 	return p
 }
 
-// The reasons for a move that no event names.
+// The values of the metrics' event label for moves that no cluster event caused.
 const (
 	podAdded      EventKind = "PodAdd"
 	podUpdated    EventKind = "PodUpdate"
@@ -97,7 +97,7 @@ const (
 	timedOut      EventKind = "UnschedulableTimeout"
 )
 
-// move puts an entry in a place. It alone changes the heaps and the counts, so they cannot disagree.
+// move puts an entry in a place. No other function changes the heaps or the pool counts, so the two cannot disagree.
 func (q *Queue) move(e *entry, to Place, why EventKind) {
 	if e.heap != nil {
 		e.heap.remove(e)
@@ -116,12 +116,12 @@ func (q *Queue) move(e *entry, to Place, why EventKind) {
 	case to == Active:
 		q.active.push(e)
 	case to == Backoff:
-		// Backoffs end on whole seconds, so that priority orders those that end together.
+		// Round the end of the backoff up to a whole second, so that priority orders the entries that end in the same second.
 		e.alarm = e.due.Truncate(time.Second) + time.Second
 		q.backoffHeap(e).push(e)
 		q.arm(e.alarm)
 	case to.parked():
-		// An entry that stays parked keeps its timeout until that has fired.
+		// An entry that moves between unschedulable and gated keeps its timeout, unless the timeout has already fired.
 		if now := q.now(); !wasParked || e.alarm <= now {
 			e.alarm = now + max(q.opts.MaxUnschedulable, time.Second)
 		}
@@ -133,7 +133,7 @@ func (q *Queue) move(e *entry, to Place, why EventKind) {
 	}
 }
 
-// backoffHeap keeps apart the entries that must not be popped early: those that erred, and groups.
+// backoffHeap returns the heap for an entry in backoff. Groups and pods that failed with an error have a heap that Pop ignores.
 func (q *Queue) backoffHeap(e *entry) *entryHeap {
 	if e.errors > 0 || e.pods[0].group != nil {
 		return &q.errorBackoff
@@ -141,7 +141,7 @@ func (q *Queue) backoffHeap(e *entry) *entryHeap {
 	return &q.backoff
 }
 
-// admit moves an entry to a pool, through the gates.
+// admit runs the gates for an entry. It moves the entry to the given pool if all are open, and otherwise to gated.
 func (q *Queue) admit(e *entry, to Place, why EventKind) {
 	if !q.passesGates(e) {
 		to = Gated
@@ -149,8 +149,7 @@ func (q *Queue) admit(e *entry, to Place, why EventKind) {
 	q.move(e, to, why)
 }
 
-// wake sends an entry on towards active. The gates run before backoff if pods
-// can be popped from there, and otherwise after it.
+// wake moves an entry to backoff or active. The gates run before backoff if pods can be popped from there, and otherwise after it.
 func (q *Queue) wake(e *entry, u urge, why EventKind) {
 	switch {
 	case u == stay:

@@ -7,8 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Nominate reserves a node for a pod that is queued or in flight, in place of
-// any other. An empty node releases the reservation.
+// Nominate sets the nominated node of a pod that is queued or in flight. An empty node clears the nomination.
 func (q *Queue) Nominate(object *v1.Pod, node string) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -17,15 +16,15 @@ func (q *Queue) Nominate(object *v1.Pod, node string) {
 	}
 }
 
-// Assume ends a pod's attempt with success, and holds the node until
-// [Queue.Set] sees the pod bound or [Queue.BindingFailed] is called.
+// Assume ends a pod's attempt with success.
+// The pod is assumed on the node until [Queue.Set] sees it bound or [Queue.BindingFailed] is called.
 func (q *Queue) Assume(uid types.UID, node string) error {
 	object, err := q.assume(uid, node)
 	q.publish(object, node)
 	return err
 }
 
-// assume returns the pod if its node is to be published.
+// assume is the locked part of Assume. It returns the pod if its status.nominatedNodeName must be written, and otherwise nil.
 func (q *Queue) assume(uid types.UID, node string) (*v1.Pod, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -40,14 +39,14 @@ func (q *Queue) assume(uid types.UID, node string) (*v1.Pod, error) {
 	return f.pod.setPublished(node), nil
 }
 
-// BindingFailed releases an assumed pod's node and backs the pod off as after an error.
+// BindingFailed takes an assumed pod off its node, and backs it off as if its attempt had failed with an error.
 func (q *Queue) BindingFailed(object *v1.Pod) error {
 	object, err := q.unassume(object)
 	q.publish(object, "")
 	return err
 }
 
-// unassume returns the pod if its published node is to be cleared.
+// unassume is the locked part of BindingFailed. It returns the pod if its status.nominatedNodeName must be cleared.
 func (q *Queue) unassume(object *v1.Pod) (*v1.Pod, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -63,7 +62,7 @@ func (q *Queue) unassume(object *v1.Pod) (*v1.Pod, error) {
 	return p.setPublished(""), nil
 }
 
-// setPublished returns the pod if its status has to change.
+// setPublished records the pod's new status.nominatedNodeName. It returns the pod if the value changed, and otherwise nil.
 func (p *pod) setPublished(node string) *v1.Pod {
 	if p.published == node {
 		return nil
@@ -72,7 +71,7 @@ func (p *pod) setPublished(node string) *v1.Pod {
 	return p.object
 }
 
-// publish runs outside the lock, since it talks to the API server.
+// publish writes status.nominatedNodeName. Call it without the lock, because it talks to the API server.
 func (q *Queue) publish(object *v1.Pod, node string) {
 	if object != nil && q.opts.Publish != nil {
 		q.opts.Publish(object, node)
@@ -88,7 +87,7 @@ func (q *Queue) settle(p *pod, place Place, node string) {
 	q.reserve(p, node)
 }
 
-// reserve counts a pod on a node. A pod has one node whatever its phase, so it is never counted twice.
+// reserve counts a pod on a node. One field holds the node of a nominated, assumed or bound pod, so no pod is counted twice.
 func (q *Queue) reserve(p *pod, node string) {
 	if p.node == node {
 		return

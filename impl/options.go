@@ -15,20 +15,20 @@ type Options struct {
 	Clock clock.Clock
 	// InitialBackoff doubles with each failure, up to MaxBackoff. A MaxBackoff of zero turns backoff off.
 	InitialBackoff, MaxBackoff time.Duration
-	// MaxUnschedulable is how long a pod stays parked with nothing to wake it.
+	// MaxUnschedulable is the timeout after which a parked pod is woken even without an event.
 	MaxUnschedulable time.Duration
 	// PopFromBackoff lets Pop take a rejected pod that is still backing off, rather than wait.
 	PopFromBackoff bool
-	// Plugins are those that may gate or reject a pod: at most 64. They, GroupOf
-	// and Sign run under the queue's lock, and must not call the queue.
+	// Plugins lists the plugins that may gate or reject a pod, at most 64.
+	// Their functions, GroupOf and Sign run under the queue's lock, so they must not call the queue.
 	Plugins []Plugin
 	// GroupOf returns the name of a pod's group, or "". Nil turns pod groups off.
 	GroupOf func(*v1.Pod) string
-	// Sign returns a digest of all that bears on where a pod can go, so that a scheduler can reuse its work. It may be nil.
+	// Sign returns a digest of the fields that affect where a pod fits, so that a scheduler can reuse results. It may be nil.
 	Sign func(*v1.Pod) string
-	// Publish writes a pod's status.nominatedNodeName, which a failed binding clears. It may be nil.
+	// Publish writes a pod's status.nominatedNodeName. The queue calls it with an empty node after a failed binding. It may be nil.
 	Publish func(pod *v1.Pod, node string)
-	// PublishAssumed also publishes the node of a pod while its binding waits.
+	// PublishAssumed makes the queue also write an assumed pod's node to status.nominatedNodeName.
 	PublishAssumed bool
 }
 

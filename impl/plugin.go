@@ -13,37 +13,36 @@ import (
 // Plugin is what the queue needs to know of a scheduler plugin.
 type Plugin struct {
 	Name string
-	// PreEnqueue reports whether a pod may be queued; an error means that it may not. It may be nil.
+	// PreEnqueue reports whether a pod may be queued. An error counts as false. It is nil for a plugin that is not a gate.
 	PreEnqueue func(*v1.Pod) (bool, error)
-	// Hints holds a hint for each kind of event that the plugin registers for.
+	// Hints holds a hint for each type of event that the plugin registers for.
 	Hints map[EventKind]Hint
-	// PreHint names the only pods that a cluster event could wake for this plugin.
-	// With nil, or an error, that could be any. The function may be nil too.
+	// PreHint, if set, returns the only pods that this plugin's hint could wake on a cluster event. Nil or an error means any pod.
 	PreHint func(Event) (only []types.NamespacedName, err error)
-	// Profile is the spec.schedulerName of the pods that it serves. With none it serves all.
+	// Profile is the spec.schedulerName of the pods that the plugin applies to. If it is empty, the plugin applies to all pods.
 	Profile string
 }
 
-// clashes reports whether one pod could meet two plugins under one name.
+// clashes reports whether two plugins have the same name and could apply to the same pod.
 func (p Plugin) clashes(other Plugin) bool {
 	return p.Name == other.Name && (p.Profile == other.Profile || p.Profile == "" || other.Profile == "")
 }
 
-// Hint reports whether a change to an object should wake a pod that the plugin
-// rejected; an error means that it should.
+// Hint reports whether a change to an object should wake a pod that the plugin rejected. An error counts as true.
 type Hint func(pod *v1.Pod, changed metav1.Object) (bool, error)
 
-// EventKind names a kind of event. Callers choose the names of cluster events.
+// EventKind names a type of event. Callers choose the names of cluster events.
 type EventKind string
 
-// The events that the queue derives from an update of a pod, for that pod alone.
+// The events that the queue derives from an update of a pod. They apply only to the updated pod.
 const (
 	PodLabelChanged      EventKind = "PodLabelChanged"
 	PodTolerationChanged EventKind = "PodTolerationChanged"
 	PodGatesRemoved      EventKind = "PodGatesRemoved"
 )
 
-// NodeFreed is the event that the queue raises when a pod leaves a node, or stops reserving it. Its object is that pod's ObjectMeta.
+// NodeFreed is the event that the queue raises when a pod leaves a node or loses its nomination.
+// Its Object is that pod's ObjectMeta.
 const NodeFreed EventKind = "NodeFreed"
 
 // Event is a change to an object.
@@ -54,7 +53,7 @@ type Event struct {
 
 const maxPlugins = 64
 
-// pluginSet holds indexes into Options.Plugins.
+// pluginSet is a bit set of indexes into Options.Plugins.
 type pluginSet uint64
 
 func (s pluginSet) all() iter.Seq[int] {
@@ -74,7 +73,7 @@ func (q *Queue) pluginsThat(match func(*Plugin) bool) (set pluginSet) {
 	return set
 }
 
-// pluginsNamed returns those of every profile.
+// pluginsNamed returns the plugins with the given names, in all profiles.
 func (q *Queue) pluginsNamed(names []string) (set pluginSet, err error) {
 	for _, name := range names {
 		named := q.pluginsThat(func(p *Plugin) bool { return p.Name == name })
@@ -90,7 +89,7 @@ func (q *Queue) pluginsOf(object *v1.Pod) pluginSet {
 	return q.pluginsThat(func(p *Plugin) bool { return p.Profile == "" || p.Profile == object.Spec.SchedulerName })
 }
 
-// preHint returns nil if the event could wake any pod.
+// preHint returns the pods that a plugin's PreHint limits an event to, or nil if the event could wake any pod.
 func (q *Queue) preHint(plugin int, event Event) []types.NamespacedName {
 	if q.opts.Plugins[plugin].PreHint == nil {
 		return nil
@@ -107,7 +106,7 @@ func (q *Queue) preHint(plugin int, event Event) []types.NamespacedName {
 func (q *Queue) passesGates(e *entry) bool {
 	e.gate = 0
 	for _, p := range e.pods {
-		// The gate that holds the pod is the likeliest still to be closed.
+		// Run the gate that last refused the pod first, because it is the most likely to be closed.
 		if p.gate = q.closedGate(p, p.gate); p.gate == 0 {
 			p.gate = q.closedGate(p, q.gates)
 		}
@@ -130,7 +129,7 @@ func (q *Queue) closedGate(p *pod, among pluginSet) pluginSet {
 	return 0
 }
 
-// urge is how strongly an event wakes a pod.
+// urge says whether an event wakes a pod, and whether the pod skips backoff. It is kube-scheduler's queueingStrategy.
 type urge uint8
 
 const (
@@ -139,7 +138,7 @@ const (
 	atOnce
 )
 
-// urgeOf asks the hints of the plugins that rejected p.
+// urgeOf asks the hints of the plugins that rejected p about an event, and returns the strongest answer.
 func (q *Queue) urgeOf(p *pod, event Event) (u urge) {
 	for i := range (p.rejectors & q.registered[event.Kind]).all() {
 		wake, err := q.opts.Plugins[i].Hints[event.Kind](p.object, event.Object)

@@ -1,12 +1,10 @@
-// Package impl is a scheduling queue for Kubernetes pods, safe for concurrent use.
+// Package impl is a scheduling queue for Kubernetes pods that passes the whole suite. It is safe for concurrent use.
 //
-// A pod waits in one of the pools until [Queue.Pop] starts an attempt to
-// schedule it. The attempt ends with [Queue.Fail], which queues the pod again,
-// [Queue.Assume], which holds its node while it is bound, or [Queue.Done]. A
-// rejected pod is parked until an event that its plugins registered for wakes
-// it, and then backs off. docs/contract.md has the whole behaviour.
+// A pod waits in one of the pools until [Queue.Pop] starts an attempt to schedule it. The attempt ends with [Queue.Fail], which
+// requeues the pod, with [Queue.Assume], which keeps it on a node during the binding, or with [Queue.Done]. A rejected pod is
+// parked until an event that its plugins registered for wakes it, and then backs off. docs/contract.md has the whole behaviour.
 //
-// A [Queue] is a prometheus.Collector of kube-scheduler's queue series.
+// A [Queue] is a prometheus.Collector that exports kube-scheduler's queue metrics.
 package impl
 
 import (
@@ -25,14 +23,14 @@ type Queue struct {
 	gates      pluginSet
 	registered map[EventKind]pluginSet
 
-	// ready wakes a blocked Pop, and rearm the timer goroutine.
+	// ready wakes a blocked Pop. rearm wakes the timer goroutine when alarm has changed.
 	ready, rearm    chan struct{}
 	closed, stopped chan struct{}
 	closeOnce       sync.Once
 
 	mu   sync.Mutex
 	pods map[types.NamespacedName]*pod
-	// The heaps hold every entry that is active, backing off or parked.
+	// The heaps hold every entry that is active, in backoff or parked.
 	active, backoff, errorBackoff, parked entryHeap
 	// alarm is when the timer goroutine next looks at the heaps.
 	alarm   instant
@@ -51,7 +49,7 @@ func New(opts Options) (*Queue, error) {
 	now := opts.Clock.Now()
 	q := &Queue{
 		opts: opts,
-		// Unlike Truncate, this keeps the monotonic reading.
+		// Round down to a whole second. Unlike Truncate, Add keeps the monotonic clock reading.
 		epoch:        now.Add(-time.Duration(now.Nanosecond())),
 		registered:   map[EventKind]pluginSet{},
 		ready:        make(chan struct{}, 1),
@@ -82,7 +80,7 @@ func New(opts Options) (*Queue, error) {
 	return q, nil
 }
 
-// Close releases every blocked Pop and stops the timers. Other calls stay safe.
+// Close releases every blocked Pop and stops the timers. It is still safe to call other methods afterwards.
 func (q *Queue) Close() {
 	q.closeOnce.Do(func() { close(q.closed) })
 	<-q.stopped
@@ -174,12 +172,12 @@ func (q *Queue) sign(object *v1.Pod) string {
 	return q.opts.Sign(object)
 }
 
-// changes returns the events that an update amounts to.
+// changes returns the events that an update of a pod raises for that pod.
 func changes(old, object *v1.Pod) (events []Event) {
 	if !maps.Equal(old.Labels, object.Labels) {
 		events = append(events, Event{PodLabelChanged, object})
 	}
-	// The API server lets tolerations be added, and not removed.
+	// Comparing lengths is enough, because the API server lets tolerations be added but not removed.
 	if len(old.Spec.Tolerations) != len(object.Spec.Tolerations) {
 		events = append(events, Event{PodTolerationChanged, object})
 	}

@@ -1,7 +1,6 @@
 package impl_test
 
-// The queue's behaviour is checked by the suite itself, in adapters/impl.
-// These tests cover what no trace can say.
+// The suite itself checks the queue's behaviour, in adapters/impl. These tests cover what a trace cannot express.
 
 import (
 	"context"
@@ -27,7 +26,7 @@ func pod(namespace, name string) *v1.Pod {
 func options() impl.Options {
 	opts := impl.DefaultOptions()
 	always := func(*v1.Pod, metav1.Object) (bool, error) { return true, nil }
-	// Long enough that no test sees it end by the real clock.
+	// The backoff is long enough that it never ends during a test that uses the real clock.
 	opts.InitialBackoff, opts.MaxBackoff = time.Minute, time.Minute
 	opts.Plugins = []impl.Plugin{{Name: "fit", Hints: map[impl.EventKind]impl.Hint{"NodeAdd": always}}}
 	return opts

@@ -5,18 +5,18 @@ import (
 	"time"
 )
 
-// instant is a time, counted from the whole second in which the queue was constructed.
+// instant is a time, measured from the start of the second in which the queue was constructed.
 type instant = time.Duration
 
 const (
 	never instant = math.MaxInt64
-	// longestBackoff leaves room to add a backoff to any instant.
+	// longestBackoff is low enough that adding a backoff to an instant cannot overflow.
 	longestBackoff = never / 2
 )
 
 func (q *Queue) now() instant { return q.opts.Clock.Since(q.epoch) }
 
-// arm makes sure that the timer goroutine looks at the heaps by then.
+// arm makes the timer goroutine wake up no later than the given time.
 func (q *Queue) arm(at instant) {
 	if at < q.alarm {
 		q.alarm = at
@@ -24,7 +24,7 @@ func (q *Queue) arm(at instant) {
 	}
 }
 
-// runTimers sleeps until the next alarm, so an idle queue costs nothing.
+// runTimers is the timer goroutine. It sleeps until the next alarm instead of polling, so an idle queue uses no CPU.
 func (q *Queue) runTimers() {
 	defer close(q.stopped)
 	for {
@@ -40,7 +40,7 @@ func (q *Queue) runTimers() {
 	}
 }
 
-// fireAlarms moves every entry whose time has come, and returns the wait until the next.
+// fireAlarms moves every entry whose backoff or timeout has ended, and returns the time until the next alarm.
 func (q *Queue) fireAlarms() time.Duration {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -65,7 +65,7 @@ func (q *Queue) fireAlarms() time.Duration {
 	return q.alarm - now
 }
 
-// backOff restamps an entry that failed, and works out when its backoff ends.
+// backOff counts a failure of an entry, resets its timestamp, and computes when its backoff ends.
 func (q *Queue) backOff(e *entry, erred bool) {
 	var failures int
 	if erred {
@@ -80,7 +80,7 @@ func (q *Queue) backOff(e *entry, erred bool) {
 	if len(e.pods) > 1 {
 		limit = time.Duration(min(float64(limit)*math.Sqrt(float64(len(e.pods))), float64(longestBackoff)))
 	}
-	// Shifting the limit down cannot overflow, as shifting the backoff up could.
+	// Compare by shifting the limit right, because shifting the initial backoff left could overflow.
 	backoff := limit
 	if q.opts.InitialBackoff <= limit>>(failures-1) {
 		backoff = q.opts.InitialBackoff << (failures - 1)

@@ -6,17 +6,17 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// attempt is an open attempt. It outlives its pod's deletion.
+// attempt is an open scheduling attempt. It stays open even if its pod is deleted.
 type attempt struct {
 	name string
 	uid  int64
-	// member says that it is part of a group's attempt.
+	// member says that the attempt is part of a group's attempt.
 	member bool
-	// vacated are the nodes that a pod has left since the attempt began. Clones share it.
+	// vacated lists the nodes that a pod has left since the attempt began. Clones of the model share the slice.
 	vacated []string
 }
 
-// oldestAttempt returns the index of the first open attempt of that name, or -1.
+// oldestAttempt returns the index of the oldest open attempt for a pod name, or -1.
 func (m *Model) oldestAttempt(name string) int {
 	return slices.IndexFunc(m.attempts, func(a attempt) bool { return a.name == name })
 }
@@ -34,7 +34,7 @@ func (m *Model) podOf(a attempt) *pod {
 	return nil
 }
 
-// endAttempt closes the oldest attempt of that name, and returns it.
+// endAttempt removes and returns the oldest open attempt for a pod name.
 func (m *Model) endAttempt(name string) attempt {
 	i := m.oldestAttempt(name)
 	ended := m.attempts[i]
@@ -44,16 +44,16 @@ func (m *Model) endAttempt(name string) attempt {
 
 func (m *Model) canBeDone(step *trace.Step) bool { return m.hasAttempt(step) && !m.cluster.lagging }
 
-// done ends an attempt, and its pod leaves the cluster.
+// done ends an attempt with success. The model then treats the pod as deleted.
 func (m *Model) done(step *trace.Step) {
 	ended := m.endAttempt(step.Pod)
 	if m.cluster.holds(object{name: ended.name, uid: ended.uid}) {
 		m.erase(step.Pod)
 	}
-	m.offerRoom(nil, nobody) // On its way out the pod may have passed over a node.
+	m.raiseNodeFreed(nil, nobody) // The target may have placed the pod on a node briefly, so NodeFreed is allowed.
 }
 
-// fail ends an attempt, and takes its pod back unless that was deleted.
+// fail ends an attempt with a failure, and requeues the pod unless it was deleted.
 func (m *Model) fail(step *trace.Step) {
 	p := m.podOf(m.endAttempt(step.Pod))
 	if p == nil {
@@ -63,14 +63,14 @@ func (m *Model) fail(step *trace.Step) {
 	switch {
 	case step.Changes.Has(trace.Nominated):
 		m.reserve(p, step.Node)
-	case step.Nominates || m.keepsPublished(step.Plugins):
-		m.reserve(p, p.published)
+	case step.Nominates || m.keepsNominatedNodeName(step.Plugins):
+		m.reserve(p, p.nominatedNodeName)
 	case m.traits.FailClearsNomination:
-		m.retract(p)
+		m.clearNomination(p)
 	}
 }
 
-// requeue takes back a pod that the given plugins rejected, or that erred if there are none.
+// requeue puts a failed pod back in the queue. If there are no rejectors, the attempt failed with an error.
 func (m *Model) requeue(p *pod, rejectors, pendingPlugins trace.Plugins) {
 	p.arrived = m.now
 	if p.group != "" {
@@ -79,21 +79,21 @@ func (m *Model) requeue(p *pod, rejectors, pendingPlugins trace.Plugins) {
 	}
 	erred, closed := rejectors == 0, m.gatesOf(p)
 	m.change(p, func(s state, next *states) {
-		heard := s.heard // What happened during the attempt: usually nothing, and then a rejection parks the pod.
+		events := s.duringAttempt // Usually there were no events, and then a rejection parks the pod.
 		s = state{
 			queueingParams: m.failed(s.queueingParams, erred, m.settings.MaxBackoff),
 			rejectors:      rejectors, pendingPlugins: pendingPlugins,
 		}
-		switch strategy := s.strategyFor(heard.queueHints); {
+		switch strategy := s.strategyFor(events.queueHints); {
 		case erred:
 			m.wake(closed, s, queueAfterBackoff, next)
 		case strategy != queueSkip:
 			m.wake(closed, s, strategy, next)
-		case heard.wake:
+		case events.wake:
 			m.wake(closed, s, queueAfterBackoff, next)
 		default:
 			next.require(m.park(s, trace.Unschedulable))
-			if heard.mayWake {
+			if events.mayWake {
 				m.wake(closed, tolerated(s), queueAfterBackoff, next)
 			}
 		}

@@ -8,13 +8,13 @@ func TestEndOfAnAttempt(t *testing.T) {
 		inFlight + "fail a fit":         "unschedulable",
 		inFlight + "fail a pending=fit": "unschedulable",
 		inFlight + "fail a error":       "backoff",
-		// A rejection parks a pod without asking the gates.
+		// A rejection parks a pod without running the gates.
 		inFlight + "gate a; fail a fit":   "unschedulable",
 		inFlight + "gate a; fail a error": "gated",
 	}.places(t, Traits{})
 }
 
-func TestAnAttemptOutlivesItsPod(t *testing.T) {
+func TestAnAttemptStaysOpenAfterItsPodIsDeleted(t *testing.T) {
 	table{
 		inFlight + "delete a; fail a fit":                          "gone",
 		inFlight + "delete a; add a; fail a fit":                   "active",

@@ -6,9 +6,9 @@ import (
 	"testing"
 )
 
-// BenchmarkStep shows how the cost of a step and its tick grows with the number of pods.
+// BenchmarkStep shows how the cost of Apply and Advance grows with the number of pods.
 func BenchmarkStep(b *testing.B) {
-	for _, c := range []struct{ name, lap string }{
+	for _, c := range []struct{ name, cycle string }{
 		{"update", "update p0 label"},
 		{"attempt", "pop; fail p0 fit; activate p0"},
 		{"event", "event quota"},
@@ -22,13 +22,13 @@ func BenchmarkStep(b *testing.B) {
 				for i := 1; i < pods; i++ {
 					fmt.Fprintf(&text, "add p%d %s;", i, []string{"", "hold", "group=g"}[i%3])
 				}
-				m, lap := after(b, Traits{}, text.String()), parse(b, c.lap).Steps
+				m, cycle := after(b, Traits{}, text.String()), parse(b, c.cycle).Steps
 				p := m.byName["p0"]
 				for i := 0; b.Loop(); i++ {
-					step := lap[i%len(lap)]
+					step := cycle[i%len(cycle)]
 					m.Apply(step)
 					if m.Popping() && m.Popped([]Version{{p.name, p.generation}}) != nil {
-						b.Fatal("p0 is not in turn")
+						b.Fatal("the model does not accept a pop of p0")
 					}
 					m.Advance(step.Duration + Tick)
 				}

@@ -9,8 +9,8 @@ import (
 
 func (p *pod) onNode() string { return cmp.Or(p.node, p.assumedOn) }
 
-// fitsAlone says whether a pod in flight can have a node to itself. Another
-// pod holds the node by being on it, or by a nomination and no lower priority.
+// fitsAlone says whether a pod in flight can have the node to itself.
+// It cannot if another pod is on the node, or is nominated to the node with the same or a higher priority.
 func (m *Model) fitsAlone(assume *trace.Step) (surely, possibly bool) {
 	p := m.byName[assume.Pod]
 	for _, other := range m.pods {
@@ -19,16 +19,16 @@ func (m *Model) fitsAlone(assume *trace.Step) (surely, possibly bool) {
 			return false, false
 		}
 	}
-	// A refusal is tolerated, since a scheduler decides on the nodes as they were when the attempt began.
+	// A node that was vacated during the attempt may still be refused: a scheduler uses a snapshot from the start of the attempt.
 	return !slices.Contains(m.attempts[m.oldestAttempt(p.name)].vacated, assume.Node), true
 }
 
-// vacate tells the other pods that one has left its node.
+// vacate records that p has left its node, and raises NodeFreed for the other pods.
 func (m *Model) vacate(p *pod) {
 	for i := range m.attempts {
 		m.attempts[i].noteVacated(p.onNode())
 	}
-	m.offerRoom(p, everybody)
+	m.raiseNodeFreed(p, everybody)
 }
 
 func (a *attempt) noteVacated(node string) {
@@ -48,18 +48,18 @@ func (m *Model) canAssume(step *trace.Step) bool {
 
 func (m *Model) assume(step *trace.Step) { m.assumeOn(m.podOf(m.endAttempt(step.Pod)), step.Node) }
 
-// assumeOn follows an attempt's success. From now on the pod counts on its node, and needs no nomination.
+// assumeOn makes p assumed after a successful attempt. The pod now counts on the node, so its nomination is cleared.
 func (m *Model) assumeOn(p *pod, node string) {
 	m.moveTo(p, trace.Assumed)
 	p.assumedOn = node
 	m.reserve(p, "")
-	m.outdate(p)
-	if m.publishesNode {
-		m.publish(p, node)
+	m.outdateStalledWrite(p)
+	if m.writesAssumedNode {
+		m.writeNominatedNodeName(p, node)
 	}
 }
 
-// canBind refuses a binding that has succeeded but, with a lagging watch, not been seen to.
+// canBind is true for an assumed pod, unless its binding has already succeeded and the lagging watch has not delivered that yet.
 func (m *Model) canBind(step *trace.Step) bool {
 	p := m.byName[step.Pod]
 	if p == nil || p.place() != trace.Assumed {
@@ -69,7 +69,7 @@ func (m *Model) canBind(step *trace.Step) bool {
 	return !slices.ContainsFunc(m.cluster.backlog, boundTo)
 }
 
-// bind ends a binding. One that fails, or finds its pod deleted, counts as an attempt that erred.
+// bind ends a binding. If the binding fails or the pod has been deleted, it counts as an attempt that failed with an error.
 func (m *Model) bind(step *trace.Step) {
 	p := m.byName[step.Pod]
 	if !step.Error && m.cluster.holds(p.object) {
@@ -79,21 +79,21 @@ func (m *Model) bind(step *trace.Step) {
 		return
 	}
 	m.failBinding(p)
-	m.reportFailure(p, !m.keepsPublished(0))
+	m.reportFailure(p, !m.keepsNominatedNodeName(0))
 }
 
-// failBinding takes a pod off its node and back into the queue.
+// failBinding takes an assumed pod off its node and requeues it.
 func (m *Model) failBinding(p *pod) {
 	m.vacate(p)
 	p.assumedOn, p.released = "", 0
 	m.requeue(p, 0, 0)
-	if m.keepsPublished(0) {
-		p.nominatedTo = p.published
+	if m.keepsNominatedNodeName(0) {
+		p.nominatedTo = p.nominatedNodeName
 	}
 }
 
-// bound follows the delivery of a version that names a node.
-func (m *Model) bound(p *pod) {
+// markBound handles the delivery of a pod version that has a spec.nodeName.
+func (m *Model) markBound(p *pod) {
 	m.moveTo(p, trace.Bound)
 	p.assumedOn, p.nominatedTo = "", ""
 }

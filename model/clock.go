@@ -7,45 +7,45 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// How late a queue's timers may be. kube-scheduler looks at each pool so often.
+// How late a queue may end a backoff or a timeout. These are the periods of kube-scheduler's two flush loops.
 const (
 	backoffSlack = time.Second
 	timeoutSlack = 30 * time.Second
 )
 
-// clock is the model's time.
+// clock holds the model's time.
 type clock struct {
 	// lastStep is when the last step was taken.
 	now, lastStep time.Duration
-	// alarm is a time before which no timer fires, so that most moves look at no pod.
-	alarm    time.Duration
-	lastMove move
+	// nextTimer is a time before which no timer fires. It lets most clock advances skip the loop over all pods.
+	nextTimer   time.Duration
+	lastAdvance advanceID
 }
 
-// move numbers the moves of the clock. None is zero.
-type move uint64
+// advanceID numbers the calls of Advance, starting from 1.
+type advanceID uint64
 
 const never = time.Duration(math.MaxInt64)
 
 // Now returns the model's time.
 func (m *Model) Now() time.Duration { return m.now }
 
-// setAlarm makes sure that the clock looks at p in time.
-func (m *Model) setAlarm(p *pod) {
+// scheduleTimers lowers nextTimer to the earliest time at which a timer of p may fire.
+func (m *Model) scheduleTimers(p *pod) {
 	for _, s := range p.states {
 		if s.place == trace.Backoff {
-			m.alarm = min(m.alarm, s.due)
+			m.nextTimer = min(m.nextTimer, s.backoffEnd)
 		} else if m.awaitsTimeout(s) {
-			m.alarm = min(m.alarm, s.stamp+m.settings.MaxUnschedulable)
+			m.nextTimer = min(m.nextTimer, s.timestamp+m.settings.MaxUnschedulable)
 		}
 	}
 }
 
-// tolerateTimers moves the clock, and adds whatever timers may have done meanwhile.
+// tolerateTimers advances the clock, and adds the states that pods are in if their timers fired meanwhile.
 func (m *Model) tolerateTimers(d time.Duration) {
 	from := m.now
 	m.now += d
-	if m.now < m.alarm {
+	if m.now < m.nextTimer {
 		return
 	}
 	anyLeftOver := false
@@ -63,13 +63,13 @@ func (m *Model) tolerateTimers(d time.Duration) {
 		return
 	}
 	for _, p := range m.pods {
-		m.hear(p, inFlightEvents{mayWake: true})
+		m.recordEvent(p, inFlightEvents{mayWake: true})
 	}
 }
 
-// fireTimers adds the states that p comes to if its timers fire between from and now.
+// fireTimers adds the states that p reaches if its timers fire between from and now.
 func (m *Model) fireTimers(p *pod, closed closedGates, from time.Duration) {
-	// States are appended while the loop runs: one timer can lead to the next.
+	// The loop also visits the states that it appends, because a timeout can be followed by the end of a backoff.
 	for i := 0; i < len(p.states); i++ { //nolint:intrange // A range would read the length once.
 		switch s := tolerated(p.states[i]); {
 		case m.backedOff(s):
@@ -80,36 +80,36 @@ func (m *Model) fireTimers(p *pod, closed closedGates, from time.Duration) {
 	}
 }
 
-// requireTimers strikes out the states that a timer must have ended by now.
+// requireTimers removes the states that are impossible because a timer must have fired by now.
 func (m *Model) requireTimers() {
-	m.lastMove++
-	if m.now < m.alarm {
+	m.lastAdvance++
+	if m.now < m.nextTimer {
 		return
 	}
-	m.alarm = never
+	m.nextTimer = never
 	for _, p := range m.pods {
 		if p.states.some(m.missedTimeout) {
-			p.overdueAt = m.lastMove
+			p.overdueAt = m.lastAdvance
 		}
 		if p.states.some(m.late) {
-			p.states.strike(m.late)
+			p.states.ruleOut(m.late)
 		}
-		m.setAlarm(p)
+		m.scheduleTimers(p)
 	}
 }
 
-// overdue reports whether the last move of the clock took p past its timeout.
-func (m *Model) overdue(p *pod) bool { return p.overdueAt != 0 && p.overdueAt == m.lastMove }
+// overdue reports whether the latest Advance passed the time by which the timeout had to wake p.
+func (m *Model) overdue(p *pod) bool { return p.overdueAt != 0 && p.overdueAt == m.lastAdvance }
 
 func (m *Model) timerMayFire(s state) bool { return m.backedOff(s) || m.mayTimeOut(s) }
 
-func (m *Model) backedOff(s state) bool { return s.place == trace.Backoff && m.now >= s.due }
+func (m *Model) backedOff(s state) bool { return s.place == trace.Backoff && m.now >= s.backoffEnd }
 
 func (m *Model) late(s state) bool {
-	return s.place == trace.Backoff && m.now >= s.due+backoffSlack || m.missedTimeout(s)
+	return s.place == trace.Backoff && m.now >= s.backoffEnd+backoffSlack || m.missedTimeout(s)
 }
 
-// failed restamps a pod or an entry, counts the failure, and works out the backoff up to limit.
+// failed returns q after one more failure: with a new timestamp, new failure counts, and a backoff of at most limit.
 func (m *Model) failed(q queueingParams, erred bool, limit time.Duration) queueingParams {
 	if erred {
 		q.errors++
@@ -117,7 +117,7 @@ func (m *Model) failed(q queueingParams, erred bool, limit time.Duration) queuei
 		q.errors = 0
 		q.rejections++
 	}
-	q.stamp, q.due, q.flushed = m.now, longAgo, false
+	q.timestamp, q.backoffEnd, q.flushed = m.now, longAgo, false
 	if limit == 0 {
 		return q
 	}
@@ -125,11 +125,11 @@ func (m *Model) failed(q queueingParams, erred bool, limit time.Duration) queuei
 	for n := q.failures(); n > 1 && 0 < backoff && backoff < limit; n-- {
 		backoff *= 2
 	}
-	q.due = m.now + min(backoff, limit)
+	q.backoffEnd = m.now + min(backoff, limit)
 	return q
 }
 
-// failures is the count that backoff grows with: the errors in a row or, after a rejection, all rejections.
+// failures returns the count that backoff doubles with: consecutive errors after an error, and otherwise all rejections so far.
 func (q queueingParams) failures() int32 {
 	if q.errors > 0 {
 		return q.errors

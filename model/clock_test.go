@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-func TestBackoffEndsWithinASecondOfItsTime(t *testing.T) {
+func TestBackoffEndsAtMostASecondLate(t *testing.T) {
 	table{
 		backingOff + "advance 999ms":      "backoff",
 		backingOff + "advance 1s":         "backoff (active)",
@@ -26,7 +26,7 @@ func TestLengthOfBackoff(t *testing.T) {
 		"add a;" + times(5, rejection):  "10s",
 		"add a;" + times(99, rejection): "10s",
 		"add a;" + times(3, erring):     "4s",
-		// Errors count while they are in a row, and rejections for good.
+		// An error backs off by the number of consecutive errors, and a rejection by the number of all rejections.
 		"add a;" + times(3, rejection) + erring:              "1s",
 		"add a;" + times(2, erring) + rejection + erring:     "1s",
 		"add a;" + times(2, rejection) + erring + rejection:  "4s",

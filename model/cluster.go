@@ -12,34 +12,34 @@ import (
 // object is one version of a pod, as the API server holds it.
 type object struct {
 	name, group string
-	// generation counts the adds and updates of this name; uid is its value at the pod's creation.
+	// generation counts the adds and updates under this name. uid is the generation at which this pod was created.
 	generation, uid int64
-	// A pod is withdrawn once it is no longer the scheduler's business, whether or not it still exists.
+	// withdrawn says that the pod must no longer be scheduled. It is set by a withdraw step and by deletion.
 	exists, withdrawn bool
 	priority          int32
 	secondProfile     bool
 	created           time.Duration
-	// labels and tolerations count the changes to each.
+	// labels and tolerations count how often the pod's labels and tolerations have changed.
 	labels, tolerations        int
 	schedulingGates, holdLabel bool
-	// published is status.nominatedNodeName; node is spec.nodeName.
-	published, node string
+	// node is spec.nodeName.
+	nominatedNodeName, node string
 }
 
 func (o object) awaitsNode() bool { return o.exists && !o.withdrawn && o.node == "" }
 
-// cluster is the world outside the queue.
+// cluster is the state outside the queue: the API server, the pod watch and the quota gate.
 type cluster struct {
 	objects   map[string]object
 	overQuota map[string]bool
-	// While the watch lags, writes wait in backlog.
+	// While the watch is lagging, backlog holds the versions that have been written but not delivered.
 	lagging bool
 	backlog []object
-	// stalled holds the writes that are on their way. Clones share it.
+	// stalled holds the status writes that have not reached the API server yet. Clones of the model share the slice.
 	stalled []stalledWrite
 }
 
-// holds reports whether the pod of which o is a version still exists.
+// holds reports whether the pod that o is a version of still exists, and has not been replaced by a pod of the same name.
 func (c *cluster) holds(o object) bool {
 	current := c.objects[o.name]
 	return current.exists && current.uid == o.uid
@@ -57,7 +57,7 @@ func (m *Model) canEdit(step *trace.Step) bool {
 	return !o.exists || o.awaitsNode()
 }
 
-// edit writes a pod's next version, which is the first if the pod does not exist.
+// edit handles an add or update step. It writes the pod's next version, and creates the pod if it does not exist.
 func (m *Model) edit(step *trace.Step) {
 	o := m.cluster.objects[step.Pod]
 	o.generation++
@@ -83,7 +83,7 @@ func (m *Model) edit(step *trace.Step) {
 		o.holdLabel = step.Changes.Has(trace.Hold)
 	}
 	if step.Changes.Has(trace.Nominated) {
-		o.published = step.Node
+		o.nominatedNodeName = step.Node
 	}
 	m.write(o)
 }
@@ -92,10 +92,10 @@ func (m *Model) canDelete(step *trace.Step) bool { return m.cluster.objects[step
 
 func (m *Model) delete(step *trace.Step) {
 	m.erase(step.Pod)
-	m.announceRoom()
+	m.wakeOnDelete()
 }
 
-// erase takes a pod's object out of the cluster.
+// erase deletes a pod from the API server.
 func (m *Model) erase(name string) {
 	o := m.cluster.objects[name]
 	o.exists, o.withdrawn = false, true
@@ -108,11 +108,11 @@ func (m *Model) withdraw(step *trace.Step) {
 	o := m.cluster.objects[step.Pod]
 	o.withdrawn = true
 	m.write(o)
-	m.announceRoom()
+	m.wakeOnDelete()
 }
 
-// announceRoom tells the other pods that one has left, in a queue that does so.
-func (m *Model) announceRoom() {
+// wakeOnDelete raises a node event after a delete or withdraw step, if the queue has the trait DeleteWakes.
+func (m *Model) wakeOnDelete() {
 	if m.traits.DeleteWakes {
 		m.event(&trace.Step{Op: trace.Event, Trigger: trace.NodeEvent})
 	}
@@ -141,7 +141,7 @@ func (m *Model) catchUp(*trace.Step) {
 	m.cluster.lagging, m.cluster.backlog = false, nil
 }
 
-// restart forgets all that the queue held, and delivers every pod again, oldest first.
+// restart empties the queue and then delivers every pod again, oldest first.
 func (m *Model) restart(*trace.Step) {
 	m.pods, m.attempts, m.popper = nil, nil, idle
 	clear(m.byName)

@@ -9,22 +9,20 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// History is what became of some steps that ran at once.
+// History describes a batch of concurrent steps that has run, for [Model.Explain].
 type History struct {
-	// Delay is how far the clock moved before they ran. Timers that fall due
-	// at that instant run at once with them.
+	// Delay is how far the clock advanced before the steps ran. Timers that expire at that instant run concurrently with them.
 	Delay time.Duration
-	// Steps all applied before any of them ran, but for a failure of what was
-	// popped. A pop is not among them: it has been started with [Model.Apply].
+	// Steps holds the steps of the batch, except its pop, which must already have been started with [Model.Apply].
+	// Each step applied when the batch began, except for a fail step whose pod the batch itself popped.
 	Steps []trace.Step
-	// Popped is what that pop returned meanwhile, if anything.
+	// Popped holds the pods that the running pop returned during the batch, if any.
 	Popped []Version
 }
 
-// Explain looks for orders of a history's steps after which agrees accepts the
-// model. It returns a model that covers every such order, or nil if it found
-// none. It is not exhaustive if it could not try them all, or if no one model
-// can cover them, as when a pod is gone after some. It leaves m as it was.
+// Explain tries each order of the steps in h on a copy of m, and asks agrees whether the result matches the real queue. It returns
+// a model that covers all matching orders, or nil if none matched. The bool is false if there were too many orders to try, or if
+// one model cannot cover them all, as when a pod exists after only some of the orders.
 func (m *Model) Explain(h History, agrees func(Reference) bool) (Reference, bool) {
 	explained, exhaustive := m.explain(h, agrees)
 	if explained == nil {
@@ -52,7 +50,7 @@ func (m *Model) explain(h History, agrees func(Reference) bool) (explained *Mode
 			case !agrees(candidate):
 			case explained == nil:
 				explained = candidate
-			case explained.sameFacts(candidate):
+			case explained.canMerge(candidate):
 				explained.merge(candidate)
 			default:
 				exhaustive = false
@@ -62,24 +60,24 @@ func (m *Model) explain(h History, agrees func(Reference) bool) (explained *Mode
 	return explained, exhaustive
 }
 
-// after returns the models that an order of steps may lead to.
+// after returns the models that one order of the steps may lead to. It does not change m.
 func (m *Model) after(order []trace.Step, popped []Version) (models []*Model) {
-	if plain := m.clone(); plain.follow(m, order, popped, false) {
-		models = append(models, plain)
+	if inOrder := m.clone(); inOrder.follow(m, order, popped, false) {
+		models = append(models, inOrder)
 	}
 	for i := range order {
 		if overtakenUpdate(order[i:]) == nil {
 			continue
 		}
-		if ahead := m.clone(); ahead.follow(m, order, popped, true) {
-			models = append(models, ahead)
+		if cacheAhead := m.clone(); cacheAhead.follow(m, order, popped, true) {
+			models = append(models, cacheAhead)
 		}
 		break
 	}
 	return models
 }
 
-// overtakenUpdate returns the later update of the pod that the first of some steps hands back, or nil.
+// overtakenUpdate returns a later update of the same pod if steps[0] is a fail or bind step, and otherwise nil.
 func overtakenUpdate(steps []trace.Step) *trace.Step {
 	first := steps[0]
 	i := slices.IndexFunc(steps, func(s trace.Step) bool { return s.Op == trace.Update && s.Pod == first.Pod })
@@ -89,9 +87,10 @@ func overtakenUpdate(steps []trace.Step) *trace.Step {
 	return &steps[i]
 }
 
-// follow takes steps in order on a clone of start, with timers firing between any two. A caller hands
-// a pod back as its informer's cache has it, which may be ahead of what the queue has been told.
-func (m *Model) follow(start *Model, order []trace.Step, popped []Version, ahead bool) bool {
+// follow applies the steps in order to m, a clone of start, and reports whether that order is possible.
+// Timers may fire between steps.
+// With cacheAhead, a failed pod is requeued in the version of a later update, as when the informer's cache is ahead of the queue.
+func (m *Model) follow(start *Model, order []trace.Step, popped []Version, cacheAhead bool) bool {
 	for i, step := range order {
 		was, p, update := start.byName[step.Pod], m.byName[step.Pod], overtakenUpdate(order[i:])
 		switch {
@@ -100,15 +99,15 @@ func (m *Model) follow(start *Model, order []trace.Step, popped []Version, ahead
 				return false
 			}
 		case step.Op == trace.Fail && !m.Applies(step):
-			return false // It was made, and so came after the pop.
+			return false // The real queue did run this failure, so it must come after the pop.
 		case step.Op == trace.Activate && !m.Applies(step) && was != nil && was.group != "":
-			m.activateFromOutside(m.groups.forest.rootOf(groupKey{name: was.group})) // The member has just been deleted.
-		case ahead && p != nil && update != nil:
+			m.activateFromOutside(m.groups.forest.rootOf(groupKey{name: was.group})) // The member was just deleted.
+		case cacheAhead && p != nil && update != nil:
 			p.object = m.versionAfter(*update)
 			m.Apply(step)
-			p.object = m.versionAfter(*update) // The failure may have published a node, to the older version.
-		case ahead && p != nil && step.Op == trace.Update:
-			p.object = m.cluster.objects[p.name] // The update's events are those of the change from this.
+			p.object = m.versionAfter(*update) // Apply may have replaced the version by writing the pod's status.
+		case cacheAhead && p != nil && step.Op == trace.Update:
+			p.object = m.cluster.objects[p.name] // Restore the old version, so that the update raises the right events.
 			m.Apply(step)
 		default:
 			m.Apply(step)
@@ -118,7 +117,7 @@ func (m *Model) follow(start *Model, order []trace.Step, popped []Version, ahead
 	m.Advance(0)
 	for name, o := range m.cluster.objects {
 		if o.withdrawn {
-			o.published = "" // Orders may differ in it, and nothing reads it any more.
+			o.nominatedNodeName = "" // Nothing reads this any more, and orders that differ only here should merge.
 			m.cluster.objects[name] = o
 		}
 	}
@@ -139,19 +138,19 @@ func (m *Model) clone() *Model {
 	c.groups.forest = maps.Clone(m.groups.forest)
 	c.groups.popped = slices.Clone(m.groups.popped)
 	c.attempts = slices.Clone(m.attempts)
-	c.watcher = watcher{reached: m.watcher.reached, off: m.watcher.off}
+	c.coverage = coverage{reached: m.coverage.reached, off: m.coverage.off}
 	c.pods, c.byName, c.spare = make([]*pod, 0, len(m.pods)), make(map[string]*pod, len(m.pods)), nil
 	for _, p := range m.pods {
 		twin := *p
-		twin.states, twin.overheard = slices.Clone(p.states), slices.Clone(p.overheard)
+		twin.states, twin.overlapping = slices.Clone(p.states), slices.Clone(p.overlapping)
 		c.pods = append(c.pods, &twin)
 		c.byName[p.name] = &twin
 	}
 	return &c
 }
 
-// sameFacts reports whether two models agree on all that a model is never in doubt about.
-func (m *Model) sameFacts(other *Model) bool {
+// canMerge reports whether two models differ only in the parts for which a model can keep several possibilities.
+func (m *Model) canMerge(other *Model) bool {
 	samePod := func(p, q *pod) bool {
 		samePlace := p.place() == q.place() || inEntry(p.place()) && inEntry(q.place())
 		return samePlace && p.object == q.object && p.nominatedTo == q.nominatedTo && p.assumedOn == q.assumedOn
@@ -162,14 +161,14 @@ func (m *Model) sameFacts(other *Model) bool {
 		m.groups.open == other.groups.open && m.popper == other.popper
 }
 
-// merge adds the states that another order of the same steps led to.
+// merge adds to m the possible states of other, which is the result of another order of the same steps.
 func (m *Model) merge(other *Model) {
 	for _, p := range m.pods {
 		for _, s := range other.byName[p.name].states {
 			p.states.add(s)
 		}
 	}
-	m.alarm = min(m.alarm, other.alarm)
+	m.nextTimer = min(m.nextTimer, other.nextTimer)
 	for i, a := range other.attempts {
 		for _, node := range a.vacated {
 			m.attempts[i].noteVacated(node)

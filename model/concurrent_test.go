@@ -28,7 +28,7 @@ func TestExplainCoversEveryOrder(t *testing.T) {
 			t.Errorf("%s: a is %s, want %s; exhaustive: %t", c.atOnce, got, c.want, exhaustive)
 		}
 		if outcomes(m, "a") != was {
-			t.Errorf("%s: the model itself has changed", c.atOnce)
+			t.Errorf("%s: explain changed the original model", c.atOnce)
 		}
 	}
 }
@@ -44,7 +44,7 @@ func TestExplainKeepsTheOrdersThatAgree(t *testing.T) {
 	}
 }
 
-func TestAMemberThatHasJustGoneMayActivateItsGroup(t *testing.T) {
+func TestActivatingAConcurrentlyDeletedMemberMayActivateItsGroup(t *testing.T) {
 	m := after(t, Traits{}, "add a gates group=g; add b group=g; add-group g")
 	history := History{Steps: parse(t, "delete a; activate a").Steps}
 	for place, possible := range map[trace.Place]bool{trace.Active: true, trace.Gated: true, trace.Backoff: false} {
@@ -71,7 +71,7 @@ func TestExplainKeepsANodeThatSomeOrderVacatesDuringAnAttempt(t *testing.T) {
 	}
 }
 
-func TestExplainPlacesAPop(t *testing.T) {
+func TestExplainAcceptsAPopOnlyIfSomeOrderAllowsIt(t *testing.T) {
 	m := popping(t, Traits{}, "add b gates")
 	for name, possible := range map[string]bool{"a": true, "b": false} {
 		explained, _ := m.explain(History{Steps: parse(t, "add a; activate b").Steps, Popped: firstVersions(name)}, anyOrder)
@@ -81,7 +81,7 @@ func TestExplainPlacesAPop(t *testing.T) {
 	}
 }
 
-func TestExplainStopsAtItsBound(t *testing.T) {
+func TestExplainIsExhaustiveForAtMostSixSteps(t *testing.T) {
 	for steps, want := range map[int]bool{6: true, 7: false} {
 		history := History{Steps: parse(t, strings.Repeat("event node;", steps)).Steps}
 		if _, exhaustive := after(t, Traits{}, rejected).explain(history, anyOrder); exhaustive != want {

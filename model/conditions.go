@@ -8,18 +8,18 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// This file says when each condition of the report of coverage arises. Nothing here bears on a verdict.
+// This file detects the conditions that a report's coverage counts. Nothing here affects a verdict.
 
-// stepCondition arises from a step and the model that it meets.
+// stepCondition is a condition that is detected from a step and the model just before that step.
 type stepCondition struct {
 	condition contract.Condition
 	arises    func(*Model, *trace.Step) bool
 }
 
-var stepConditions = [len(meanings)][]stepCondition{
+var stepConditions = [len(opHandlers)][]stepCondition{
 	trace.Pop:  {{contract.PopBlocked, (*Model).waits}},
-	trace.Fail: {{contract.EndedAfterDelete, outlivedItsPod}},
-	trace.Done: {{contract.EndedAfterDelete, outlivedItsPod}},
+	trace.Fail: {{contract.EndedAfterDelete, podWasDeleted}},
+	trace.Done: {{contract.EndedAfterDelete, podWasDeleted}},
 	trace.Event: {{contract.PreCheckFailed, func(m *Model, event *trace.Step) bool {
 		return slices.ContainsFunc(m.pods, func(p *pod) bool { return p.place().Parked() && failsPreCheck(event, p) })
 	}}},
@@ -29,7 +29,7 @@ var stepConditions = [len(meanings)][]stepCondition{
 	}}},
 	trace.Restart: {{contract.RestartedPublished, func(m *Model, _ *trace.Step) bool {
 		for _, o := range m.cluster.objects {
-			if o.awaitsNode() && o.published != "" {
+			if o.awaitsNode() && o.nominatedNodeName != "" {
 				return true
 			}
 		}
@@ -37,11 +37,11 @@ var stepConditions = [len(meanings)][]stepCondition{
 	}}},
 }
 
-func outlivedItsPod(m *Model, step *trace.Step) bool {
+func podWasDeleted(m *Model, step *trace.Step) bool {
 	return m.podOf(m.attempts[m.oldestAttempt(step.Pod)]) == nil
 }
 
-// popConditions arise from the pod, or the first member, that a pop is about to take.
+// popConditions are detected from the pod that a pop is about to take, or from the first member of a group.
 var popConditions = []struct {
 	condition contract.Condition
 	arises    func(*Model, *pod) bool
@@ -65,7 +65,7 @@ func fitCondition(free bool) contract.Condition {
 	return contract.NodeHeld
 }
 
-// podCondition arises from what some kinds of step do to a pod.
+// podCondition is a condition that is detected from what a step did to a pod. It is tried only for the ops in on.
 type podCondition struct {
 	condition contract.Condition
 	on        on
@@ -74,7 +74,7 @@ type podCondition struct {
 
 type on []trace.Op
 
-// The kinds of step that can do some things to a pod.
+// Sets of ops, named for what they can do to a pod.
 var (
 	updates   = on{trace.Update, trace.CatchUp, trace.Relist}
 	deletions = on{trace.Delete, trace.Withdraw, trace.CatchUp, trace.Relist}
@@ -115,7 +115,7 @@ var podConditions = []podCondition{
 
 	// Timers.
 	{contract.BackoffOwed, admits, func(t *transition) bool { return t.came(trace.Backoff) }},
-	{contract.BackoffHeld, on{trace.Advance}, func(t *transition) bool { return t.stayed(trace.Backoff) && t.owesBackoff() }},
+	{contract.BackoffHeld, on{trace.Advance}, func(t *transition) bool { return t.stayed(trace.Backoff) && t.backoffRunning() }},
 	{contract.BackoffEnded, on{trace.Advance}, func(t *transition) bool { return t.left(trace.Backoff) }},
 	{contract.BackoffDoubled, failures, func(t *transition) bool { return t.failed() && t.backoff() > t.model.settings.InitialBackoff }},
 	{contract.BackoffCapped, failures, func(t *transition) bool {
@@ -123,7 +123,7 @@ var podConditions = []podCondition{
 		return t.failed() && t.backoff() > 0 && float64(t.backoff()) < uncapped
 	}},
 	{contract.PendingWake, on{trace.Fail, trace.Event, trace.Update, trace.CatchUp}, func(t *transition) bool {
-		return t.after.pendingPlugins != 0 && t.came(trace.Active) && t.owesBackoff()
+		return t.after.pendingPlugins != 0 && t.came(trace.Active) && t.backoffRunning()
 	}},
 	{contract.TimeoutHeld, on{trace.Advance}, func(t *transition) bool { return t.before.among(parked) && !t.woken() }},
 	{contract.TimeoutPassed, on{trace.Advance}, func(t *transition) bool {
@@ -136,7 +136,7 @@ var podConditions = []podCondition{
 		return t.before.nominated && !t.after.nominated
 	}},
 	{contract.NominationKept, updates, func(t *transition) bool {
-		return t.updated() && !t.before.in(trace.InFlight) && !t.after.published && t.after.nominated
+		return t.updated() && !t.before.in(trace.InFlight) && !t.after.hasNominatedNodeName && t.after.nominated
 	}},
 	{contract.DeletedNominee, append(on{trace.Done}, deletions...), func(t *transition) bool {
 		return t.came(trace.Gone) && t.before.nominated
@@ -162,16 +162,16 @@ var podConditions = []podCondition{
 	{contract.AssumedNominee, on{trace.Assume}, func(t *transition) bool { return t.before.nominated }},
 	{contract.Bound, on{trace.Bind, trace.CatchUp}, func(t *transition) bool { return t.came(trace.Bound) }},
 	{contract.BindingFailed, on{trace.Bind}, (*transition).failed},
-	{contract.Published, on{trace.Assume}, func(t *transition) bool { return !t.before.published && t.after.published }},
-	{contract.Unpublished, on{trace.Fail, trace.Bind}, func(t *transition) bool { return t.before.published && !t.after.published }},
+	{contract.Published, on{trace.Assume}, func(t *transition) bool { return !t.before.hasNominatedNodeName && t.after.hasNominatedNodeName }},
+	{contract.Unpublished, on{trace.Fail, trace.Bind}, func(t *transition) bool { return t.before.hasNominatedNodeName && !t.after.hasNominatedNodeName }},
 }
 
 func refusedAwake(t *transition) bool { return t.came(trace.Gated) && !t.before.among(parked) }
 
 func boundForBackoff(t *transition) bool {
-	return t.failed() && t.model.popFromBackoff && t.owesBackoff() && t.step.Pending == 0
+	return t.failed() && t.model.popFromBackoff && t.backoffRunning() && t.step.Pending == 0
 }
 
 func notForItsGate(t *transition) bool {
-	return t.before.in(trace.Gated) && t.before.blame&t.step.Trigger.Plugins() == 0
+	return t.before.in(trace.Gated) && t.before.gatingPlugin&t.step.Trigger.Plugins() == 0
 }

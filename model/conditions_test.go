@@ -8,7 +8,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Each condition arises at the last of its steps, and at none before.
+// Each example must raise its condition at its last step, and at no earlier step.
 func TestEveryConditionArises(t *testing.T) {
 	const assumed, gated = inFlight + "assume a n1;", "gate a; add a;"
 	examples := map[contract.Condition]string{
@@ -65,8 +65,8 @@ func TestEveryConditionArises(t *testing.T) {
 		contract.AssumedNominee:       "add a nominated=n1; pop; assume a n1",
 		contract.Bound:                assumed + "bind a",
 		contract.BindingFailed:        assumed + "bind a error",
-		contract.Published:            publishing + assumed,
-		contract.Unpublished:          publishing + assumed + "bind a error",
+		contract.Published:            expectationOn + assumed,
+		contract.Unpublished:          expectationOn + assumed + "bind a error",
 		contract.RestartedPublished:   "restart; add a nominated=n1; restart",
 		contract.NodeHeld:             assumed + "add b; pop; assume b n1 exclusive",
 		contract.NodeFree:             assumed + "add b; pop; assume b n2 exclusive",

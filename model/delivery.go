@@ -6,7 +6,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// deliver tells the queue of a version, as a scheduler's event handlers do.
+// deliver passes a pod version to the queue, as the scheduler's informer event handlers do.
 func (m *Model) deliver(o object) {
 	p := m.byName[o.name]
 	switch {
@@ -20,11 +20,11 @@ func (m *Model) deliver(o object) {
 	}
 }
 
-// add admits a new pod to active.
+// add handles the first version of a pod. An unbound pod that is in no group goes through the gates to active.
 func (m *Model) add(o object) {
 	switch p := m.newPod(o); {
 	case o.node != "":
-		m.bound(p)
+		m.markBound(p)
 	case o.group != "":
 		m.join(p)
 	default:
@@ -32,30 +32,31 @@ func (m *Model) add(o object) {
 	}
 }
 
-// newPod stamps a pod and reserves its published node. The pod has no place yet.
+// newPod starts tracking a pod: it sets the timestamp, and nominates the pod to its status.nominatedNodeName.
+// The caller sets the place.
 func (m *Model) newPod(o object) *pod {
-	fresh := state{queueingParams: queueingParams{stamp: m.now, due: longAgo}}
-	p := &pod{object: o, states: states{fresh}, arrived: m.now, nominatedTo: o.published}
+	fresh := state{queueingParams: queueingParams{timestamp: m.now, backoffEnd: longAgo}}
+	p := &pod{object: o, states: states{fresh}, arrived: m.now, nominatedTo: o.nominatedNodeName}
 	p.root = m.groups.forest.rootOf(groupKey{name: o.group})
 	m.pods = append(m.pods, p)
 	m.byName[o.name] = p
 	return p
 }
 
-// update replaces the object. Each kind of change is an event for this pod alone.
+// update handles a new version of a known pod. Each type of change, such as a label change, is an event for this pod only.
 func (m *Model) update(p *pod, o object) {
 	old := p.object
 	p.object = o
 	if o.node != "" {
-		m.bound(p)
-		m.dropOut(p, old)
+		m.markBound(p)
+		m.leaveQueue(p, old)
 		return
 	}
 	hints := hintsOnUpdate(old, o)
 	if m.traits.NoHints {
-		m.hear(p, inFlightEvents{mayWake: true})
+		m.recordEvent(p, inFlightEvents{mayWake: true})
 	} else {
-		m.hear(p, inFlightEvents{queueHints: union(hints)})
+		m.recordEvent(p, inFlightEvents{queueHints: union(hints)})
 	}
 	if p.place().Queued() {
 		m.renominate(p, old)
@@ -65,13 +66,13 @@ func (m *Model) update(p *pod, o object) {
 			m.wakeByUpdate(p, hints)
 		}
 	}
-	unpublished := old.published != "" && old.published != o.published
-	if p.place() != trace.Assumed && (unpublished || m.justReleased(p)) {
+	nodeNameCleared := old.nominatedNodeName != "" && old.nominatedNodeName != o.nominatedNodeName
+	if p.place() != trace.Assumed && (nodeNameCleared || m.justReleased(p)) {
 		m.confirmRelease(p)
 	}
 }
 
-// hintsOnUpdate returns, for each kind of change between two versions, the plugins whose hints say Queue.
+// hintsOnUpdate returns one set for each type of change between two versions: the plugins whose hints answer Queue to it.
 func hintsOnUpdate(old, o object) (hints []trace.Plugins) {
 	if old.labels != o.labels || old.holdLabel != o.holdLabel {
 		hints = append(hints, trace.LabelChange.Plugins())
@@ -100,12 +101,13 @@ func (m *Model) remove(p *pod) {
 		m.vacate(p)
 	}
 	m.reserve(p, "")
-	m.dropOut(p, p.object)
+	m.leaveQueue(p, p.object)
 }
 
-// dropOut follows a pod's binding or deletion, given its last version before that.
-func (m *Model) dropOut(p *pod, last object) {
-	if last.published != "" || p.released != 0 {
+// leaveQueue releases the nomination of a bound or deleted pod, and takes it out of its group's entry.
+// last is its last unbound version.
+func (m *Model) leaveQueue(p *pod, last object) {
+	if last.nominatedNodeName != "" || p.released != 0 {
 		m.confirmRelease(p)
 	}
 	if p.group != "" {

@@ -17,7 +17,7 @@ func TestAddAndRemove(t *testing.T) {
 	}.places(t, Traits{})
 }
 
-func TestEachChangeIsAnEventForItsOwnPod(t *testing.T) {
+func TestAnUpdateIsAnEventOnlyForTheUpdatedPod(t *testing.T) {
 	table{
 		rejected + "update a toleration":                  "backoff",
 		rejected + "update a label":                       "unschedulable",

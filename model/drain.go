@@ -7,37 +7,36 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Drain lets a model end a trace, with steps that bring every remaining pod out of the real queue.
-// The steps are checked like any others. If the run leaves a step out, the model too keeps the pods that it would have freed.
+// Drain gives a model what it needs to end a trace with steps that bring every remaining pod out of the real queue. These steps are
+// checked like any others. If --without excludes one, the model does not take it either, and so expects no effect from it.
 type Drain struct {
-	// Trace is the trace that is ending. Taken returns its steps, and those of the drain so far.
+	// Trace is the trace that is ending. Taken returns its steps, followed by the drain's steps so far.
 	Trace trace.Trace
 	Taken func() []trace.Step
-	// Try takes a step if it would do something. It reports whether it did, and the trace can go on.
+	// Try takes a step if it applies. It returns true if the step was taken and the trace can continue.
 	Try func(trace.Step) bool
-	// Over reports whether the trace can take no more steps, and LeavesOut whether the run was told to take no such step.
+	// Over reports whether the trace can take no more steps. LeavesOut reports whether --without excludes a type of step.
 	Over      func() bool
 	LeavesOut func(trace.Op) bool
 	// Model returns the current model. Any step may replace it, so do not keep the result.
 	Model func() Reference
-	// ExpectAllPods says that nothing holds any pod back from now on.
+	// ExpectAllPods tells the checker that nothing holds any pod back any more, so a pod that is not popped is stuck.
 	ExpectAllPods func()
-	// HasTimeout says that the queue wakes parked pods after a time.
+	// HasTimeout says that the queue has a timeout that wakes parked pods.
 	HasTimeout bool
-	// ReadsWhenEmpty says that some rule checks the queue once it holds nothing.
+	// ReadsWhenEmpty says that a rule checks the empty queue, so the drain must delete all remaining pods and groups.
 	ReadsWhenEmpty bool
-	// ReadsLateGauge says that some rule checks a gauge that the queue updates with a delay.
+	// ReadsLateGauge says that a rule checks a gauge that is updated late, so the drain must wait for it.
 	ReadsLateGauge bool
 }
 
 // Drain ends a trace with [Drain.ByTimers].
 func (*Model) Drain(d Drain) { d.ByTimers() }
 
-// longestWait bounds each wait of the drain. A pod that must wait longer is left in the queue.
+// longestWait limits each wait in the drain. A pod whose timer takes longer is left in the queue.
 const longestWait = time.Hour
 
-// ByTimers is the drain of a model that knows when each pod is due.
-// It removes every obstacle, lets the timers run, and pops until nothing is left.
+// ByTimers drains a queue whose model knows when each timer fires. It opens the gates, waits for the timers, and pops every pod.
 func (d Drain) ByTimers() {
 	d.Try(trace.Step{Op: trace.CatchUp})
 	d.Unblock()
@@ -45,7 +44,7 @@ func (d Drain) ByTimers() {
 		d.Try(trace.Step{Op: trace.Event, Trigger: trace.NodeEvent})
 		d.Try(trace.Step{Op: trace.Event, Trigger: trace.QuotaEvent})
 	}
-	// A pod that the timeout wakes may go on to back off.
+	// Wait twice, because a pod that the timeout wakes may then have to back off.
 	d.awaitTimers()
 	d.awaitTimers()
 
@@ -64,7 +63,7 @@ func (d Drain) ByTimers() {
 	d.Try(trace.Step{Op: trace.Pop, Wait: true})
 }
 
-// Unblock opens every gate, ends every binding and attempt, and adds each group that a pod waits for.
+// Unblock opens every gate, ends every binding and attempt, and creates each missing group that a pod is waiting for.
 func (d Drain) Unblock() {
 	for _, pod := range d.Model().AppendPods(nil) {
 		d.unblock(pod)
@@ -116,7 +115,7 @@ func (d Drain) deleteGroups() {
 
 // FinishAttempts ends every open attempt with success.
 func (d Drain) FinishAttempts() {
-	// Ending a member's attempt can hand another pod to a waiting pop.
+	// Read the attempts again each time: ending one can let a blocked pop start another.
 	for open := d.Model().Attempts(); len(open) > 0; open = d.Model().Attempts() {
 		if !d.Try(trace.Step{Op: trace.Done, Pod: open[0]}) {
 			break

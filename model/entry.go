@@ -6,15 +6,14 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// A group's entry has no state of its own. Each member in it carries the
-// entry's queueingParams, and moves by the rules of a single pod, but for one
-// thing: a gate that is closed for one member is closed for all.
+// A group's entry has no state of its own in the model. Each member holds a copy of the entry's queueingParams and moves like a
+// single pod, except that a gate which is closed for one member holds back all of them.
 
 func inEntry(place trace.Place) bool {
 	return place == trace.Active || place == trace.Backoff || place.Parked()
 }
 
-// members returns those of a tree's members whose place passes the test.
+// members returns the pods under a root group whose place passes the test.
 func (m *Model) members(root groupKey, test func(trace.Place) bool) (found []*pod) {
 	for _, p := range m.pods {
 		if p.rooted() && p.root == root && test(p.place()) {
@@ -28,7 +27,7 @@ func is(place trace.Place) func(trace.Place) bool {
 	return func(other trace.Place) bool { return other == place }
 }
 
-// entryOf returns the pods that pop together with p.
+// entryOf returns the pods that are popped together with p, or only p if it is in no group.
 func (m *Model) entryOf(p *pod) []*pod {
 	if p.group == "" {
 		return []*pod{p}
@@ -36,7 +35,7 @@ func (m *Model) entryOf(p *pod) []*pod {
 	return m.members(p.root, inEntry)
 }
 
-// entries returns the entry of each tree that has one.
+// entries returns the members of each group entry, by root group.
 func (m *Model) entries() map[groupKey][]*pod {
 	entries := map[groupKey][]*pod{}
 	for _, p := range m.pods {
@@ -47,13 +46,13 @@ func (m *Model) entries() map[groupKey][]*pod {
 	return entries
 }
 
-// entryGates says which gates are closed for any member of an entry, and for how many some are.
+// entryGates holds the gates that are closed for any member of an entry, and the number of members with a closed gate.
 type entryGates struct {
 	closed    trace.Plugins
 	refusable int
 }
 
-// forMember returns what stands in the way of a member for which some gates are closed.
+// forMember returns the gates that hold back one member, given the gates that are closed for that member itself.
 func (e entryGates) forMember(own trace.Plugins) closedGates {
 	return closedGates{own: own, entry: e.closed, forAnother: e.refusable > 1 || e.refusable == 1 && own == 0}
 }
@@ -75,7 +74,7 @@ func (m *Model) gatesByRoot() map[groupKey]entryGates {
 	return gates
 }
 
-// changeEntry changes every member of an entry by one rule.
+// changeEntry applies the same change to each possible state of each member of an entry.
 func (m *Model) changeEntry(entry []*pod, rule func(closed closedGates, s state, next *states)) {
 	gates := m.gatesOfEntry(entry)
 	for _, p := range entry {
@@ -84,12 +83,12 @@ func (m *Model) changeEntry(entry []*pod, rule func(closed closedGates, s state,
 	}
 }
 
-// newEntry returns an entry that has yet to pass the gates.
-func newEntry(stamp time.Duration) state {
-	return state{queueingParams: queueingParams{place: trace.Active, stamp: stamp, due: longAgo}}
+// newEntry returns the state of a new entry that is bound for active. The caller must still run the gates.
+func newEntry(timestamp time.Duration) state {
+	return state{queueingParams: queueingParams{place: trace.Active, timestamp: timestamp, backoffEnd: longAgo}}
 }
 
-// putInEntry makes p a member of an entry, which is in one of the given states.
+// putInEntry makes p a member of an entry, by copying the queueingParams of the entry's possible states.
 func (m *Model) putInEntry(p *pod, entry states) {
 	m.change(p, func(s state, next *states) {
 		for _, e := range entry {
@@ -99,7 +98,7 @@ func (m *Model) putInEntry(p *pod, entry states) {
 	})
 }
 
-// readmit follows a change of an entry's members: the entry goes back to its pool, through the gates unless it is parked.
+// readmit puts an entry back in its pool after its members changed. The gates run again, unless the entry is parked.
 func (m *Model) readmit(closed closedGates, s state, next *states) {
 	switch s.place {
 	case trace.Active:

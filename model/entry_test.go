@@ -2,7 +2,7 @@ package model
 
 import "testing"
 
-func TestAnEntryMovesAsOne(t *testing.T) {
+func TestTheMembersOfAnEntryMoveTogether(t *testing.T) {
 	table{
 		twoMembers + "add c group=g gates":              "gated",
 		twoMembers + "gate b":                           "active",
@@ -12,9 +12,9 @@ func TestAnEntryMovesAsOne(t *testing.T) {
 		// A parked entry does not go through the gates when its members change.
 		twoMembers + "add c group=g gates; delete c":                "gated",
 		twoMembers + "add c group=g gates; delete c; advance 5m30s": "active",
-		// A newcomer takes on the entry's backoff.
+		// A new member shares the entry's backoff.
 		"add-group g; add b group=g; pop; fail b fit; end-group g rejected; add a group=g": "backoff",
-		// The deletion of a member that is not in the entry may send that through the gates.
+		// Deleting a member that is not in the entry may run the gates for the entry.
 		groupInFlight + "end-group g success; fail a fit; gate a; delete b": "active (gated)",
 	}.places(t, Traits{})
 	table{twoMembers + "add c; add d group=g; pop": "a b d"}.popped(t, Traits{})

@@ -34,7 +34,7 @@ func Example() {
 	// advance 2s  active
 }
 
-// Where the contract allows several outcomes, the model goes on from the one that it is shown.
+// Where the contract allows several outcomes, See tells the model which one happened.
 func ExampleModel_See() {
 	m := model.New(trace.DefaultSettings(), nil, model.Traits{})
 	m.Play(trace.Step{Op: trace.Add, Pod: "a"})
@@ -57,8 +57,8 @@ func ExampleModel_Popped() {
 	m.Play(trace.Step{Op: trace.Add, Pod: "web", Priority: 100})
 
 	m.Apply(trace.Step{Op: trace.Pop})
-	objection := m.Popped([]model.Version{{Name: "batch", Generation: 1}})
-	fmt.Printf("want %s, got %s\n", objection.Want, objection.Got)
+	mismatch := m.Popped([]model.Version{{Name: "batch", Generation: 1}})
+	fmt.Printf("want %s, got %s\n", mismatch.Want, mismatch.Got)
 	// Output: want web, got batch
 }
 
@@ -66,7 +66,7 @@ func ExampleModel_Gauges() {
 	m := model.New(trace.DefaultSettings(), nil, model.Traits{})
 	m.Apply(trace.Step{Op: trace.Add, Pod: "a", Changes: trace.Gates | trace.Hold})
 
-	// Either closed gate may take the blame.
+	// Either of the two closed gates may be the gating plugin.
 	gauges := m.Gauges()
 	fmt.Println("gated:", gauges.Pending(trace.Gated))
 	fmt.Println("rejected by hold:", gauges.Plugin(trace.HoldPlugin))

@@ -9,22 +9,22 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Groups form trees. Pods are members of the leaves, and the others are composite. A group
-// with no parent is a root, and most trees are just that. The members of one tree share one entry.
+// Groups form trees, whose leaves hold pods and whose inner nodes are composite groups. Most trees are a single PodGroup.
+// All queued members of one tree share one entry.
 
-// Group is one version of a group's object.
+// Group is one version of a PodGroup or CompositePodGroup object.
 type Group struct {
-	// A composite group holds other groups. It may have the name of one that holds pods.
+	// Name is unique only together with Composite: a CompositePodGroup and a PodGroup may have the same name.
 	Name      string
 	Composite bool
-	// Parent is the composite group that holds this one, or "".
+	// Parent names the composite group that holds this group, or is empty for a root.
 	Parent   string
 	Priority int32
 	// Generation counts the updates since the object was added.
 	Generation int64
 }
 
-// groupKey names a group. The zero key names none.
+// groupKey identifies a group. The zero value means no group.
 type groupKey struct {
 	name      string
 	composite bool
@@ -37,7 +37,7 @@ func keyOf(step *trace.Step) groupKey {
 // forest holds the groups whose objects exist.
 type forest map[groupKey]Group
 
-// rootOf returns the zero key if a group on the way up does not exist, or if the way is a cycle.
+// rootOf returns the root of a group's tree. It returns the zero key if the group or an ancestor is missing, or on a cycle.
 func (f forest) rootOf(key groupKey) groupKey {
 	for range len(f) {
 		group, exists := f[key]
@@ -59,24 +59,23 @@ func (m *Model) hasGroup(step *trace.Step) bool {
 
 func (m *Model) lacksGroup(step *trace.Step) bool { return !m.hasGroup(step) }
 
-// addGroup readmits the incomplete members to which the object gives a root.
+// addGroup creates a group. Incomplete members whose chain of groups now reaches a root join that root's entry.
 func (m *Model) addGroup(step *trace.Step) {
 	key := keyOf(step)
 	m.groups.forest[key] = Group{Name: key.name, Composite: key.composite, Parent: step.Parent, Priority: step.Priority}
 	m.findRoots()
 	if root := m.groups.forest.rootOf(key); root != (groupKey{}) {
-		m.complete(root)
+		m.admitIncomplete(root)
 	}
 }
 
-// updateGroup moves no pod.
 func (m *Model) updateGroup(step *trace.Step) {
 	group := m.groups.forest[keyOf(step)]
 	group.Generation++
 	m.groups.forest[keyOf(step)] = group
 }
 
-// deleteGroup makes the waiting members below a group incomplete. They leave the rest of their entry as if they were deleted.
+// deleteGroup makes the queued members below a group incomplete. For the rest of the entry, it is as if they were deleted.
 func (m *Model) deleteGroup(step *trace.Step) {
 	root := m.groups.forest.rootOf(keyOf(step))
 	waiting, before := m.members(root, trace.Place.Queued), len(m.members(root, inEntry))
@@ -99,7 +98,7 @@ func (m *Model) findRoots() {
 
 func (p *pod) rooted() bool { return p.root != groupKey{} }
 
-// OpenTree returns the groups of the tree whose attempt is open, in the order of their text.
+// OpenTree returns all groups of the tree whose attempt is open, sorted by [Group.String].
 func (m *Model) OpenTree() (tree []Group) {
 	for key, group := range m.groups.forest {
 		if m.groups.attempting() && m.groups.forest.rootOf(key) == m.groups.open {
@@ -110,7 +109,7 @@ func (m *Model) OpenTree() (tree []Group) {
 	return tree
 }
 
-// String spells the version as the step that added it, and the number of updates since.
+// String describes the group, as in "group g parent=p updates=1".
 func (g Group) String() string {
 	step := trace.Step{Op: trace.AddGroup, Group: g.Name, Parent: g.Parent, Priority: g.Priority}
 	if g.Composite {

@@ -12,7 +12,7 @@ func TestGatesRunOnlyOnTheWayToBeingPoppable(t *testing.T) {
 		"add a; gate a":           "active",
 		"gate a; add a; ungate a": "gated",
 		rejected + "gate a":       "unschedulable",
-		// With the feature they run before backoff, and without it after.
+		// With SchedulerPopFromBackoffQ the gates run before backoff, and without it they run after backoff.
 		rejected + "gate a; event node":                          "gated",
 		backingOff + "gate a; advance 2s":                        "active",
 		featureOff + rejected + "gate a; event node":             "backoff",
@@ -22,18 +22,18 @@ func TestGatesRunOnlyOnTheWayToBeingPoppable(t *testing.T) {
 	}.places(t, Traits{})
 }
 
-func TestBlame(t *testing.T) {
+func TestWhichGateIsTheGatingPlugin(t *testing.T) {
 	table{
 		"add a gates":      "gates",
 		"add a gates hold": "gates hold",
-		// The blamed gate is asked first.
+		// The current gating plugin runs first.
 		"add a hold; gate a; activate a":      "hold",
 		"add a hold; gate a; update a unhold": "quota",
 		"add a hold; update a unhold":         "",
 	}.check(t, Traits{}, func(m *Model) string { return m.Pod("a").Blame.String() })
 }
 
-func TestABlamedGateRejectsUntilThePop(t *testing.T) {
+func TestAGatingPluginCountsAsARejectorUntilThePop(t *testing.T) {
 	table{
 		rejected + "gate a; event node":       "fit quota",
 		"add a hold; update a unhold":         "hold",
@@ -42,15 +42,15 @@ func TestABlamedGateRejectsUntilThePop(t *testing.T) {
 	}.check(t, Traits{}, func(m *Model) string { return m.Pod("a").Rejectors.String() })
 }
 
-func TestBlameIsOpenUntilSeen(t *testing.T) {
+func TestAnyClosedGateMayBeTheGatingPluginUntilOneIsSeen(t *testing.T) {
 	m := after(t, Traits{}, "add a gates hold")
 	if m.See("a", trace.Gated, trace.QuotaPlugin.Set()) {
-		t.Error("an open gate was accepted as the one to blame")
+		t.Error("an open gate was accepted as the gating plugin")
 	}
 	if !m.See("a", trace.Gated, trace.HoldPlugin.Set()) {
 		t.Error("a closed gate was not accepted")
 	}
 	if m.See("a", trace.Gated, trace.GatesPlugin.Set()) {
-		t.Error("the blame moved with no step")
+		t.Error("the gating plugin changed without a step")
 	}
 }

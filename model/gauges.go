@@ -7,7 +7,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Range holds the values that a gauge may have.
+// Range is the inclusive range of values that a gauge may have.
 type Range struct{ Min, Max int }
 
 func (r Range) String() string {
@@ -26,7 +26,7 @@ func (r *Range) count(surely, possibly bool) {
 	}
 }
 
-// Gauges is what every gauge should read.
+// Gauges holds the expected values of the pending gauge for each pool, and of the gauge of rejected pods for each plugin.
 type Gauges struct {
 	Pools   [contract.NumPlaces]Range
 	Plugins [contract.NumPlugins]Range
@@ -35,7 +35,7 @@ type Gauges struct {
 // Pending returns the number of pods in a pool.
 func (g *Gauges) Pending(pool trace.Place) Range { return g.Pools[pool] }
 
-// Plugin returns the number of queued pods that a plugin rejects.
+// Plugin returns the number of queued pods that a plugin has rejected or gated.
 func (g *Gauges) Plugin(plugin trace.Plugin) Range { return g.Plugins[plugin] }
 
 // Gauges returns what every gauge should read now.
@@ -56,7 +56,7 @@ func (m *Model) Gauges() (g Gauges) {
 		}
 	}
 	if m.traits.ActiveCountsInFlight {
-		// The attempt of a deleted pod may count or not.
+		// The gauge may or may not count an open attempt whose pod was deleted.
 		for _, a := range m.attempts {
 			g.Pools[trace.Active].count(m.podOf(a) != nil, true)
 		}

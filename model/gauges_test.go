@@ -8,7 +8,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// gauges lists those that need not be zero.
+// gauges describes the gauges that may be above zero.
 func gauges(m *Model) string {
 	var list []string
 	add := func(name string, r Range) {

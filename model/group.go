@@ -11,14 +11,14 @@ import (
 // groups is what the queue knows of pod groups.
 type groups struct {
 	forest forest
-	// open is the root whose attempt is open, and popped its entry's possible states at the pop.
+	// open is the root group whose attempt is open. popped holds the possible states of its entry when it was popped.
 	open   groupKey
 	popped states
 }
 
 func (g *groups) attempting() bool { return g.open != groupKey{} }
 
-// join takes in a member that was added, or that failed.
+// join queues a member that was just added or has just failed.
 func (m *Model) join(p *pod) {
 	switch {
 	case !p.rooted():
@@ -36,8 +36,8 @@ func (m *Model) join(p *pod) {
 	}
 }
 
-// joinInTurn forms a new entry as a join of each member would, in linear time:
-// those that come after the first to be refused find the entry gated, and skip the gates.
+// joinInTurn builds a new entry with the same result as calling join for each member, but in linear time.
+// Once a gate refuses a member, the later members find the entry gated, and the gates do not run for them.
 func (m *Model) joinInTurn(members []*pod) {
 	asked := members
 	refused := slices.IndexFunc(members, func(p *pod) bool { return m.closedFor(p) != 0 })
@@ -53,13 +53,13 @@ func (m *Model) joinInTurn(members []*pod) {
 	}
 }
 
-// leaveEntry follows the loss of some members of a tree, which were in its entry or not.
-func (m *Model) leaveEntry(entry []*pod, wereInIt bool) {
-	if wereInIt {
+// leaveEntry updates an entry after some members of its tree were removed. wereInEntry says whether they were in the entry.
+func (m *Model) leaveEntry(entry []*pod, wereInEntry bool) {
+	if wereInEntry {
 		m.changeEntry(entry, m.readmit)
 		return
 	}
-	// A queue may take the entry out to look for them.
+	// The gates may still run, because a queue may take the entry out of its pool to search it for the removed members.
 	m.changeEntry(entry, func(closed closedGates, s state, next *states) {
 		next.require(s)
 		m.readmit(closed, tolerated(s), next)
@@ -71,9 +71,9 @@ func (m *Model) requeueMember(p *pod, rejectors, pendingPlugins trace.Plugins) {
 	m.join(p)
 }
 
-// complete takes the incomplete members of a tree into its entry. A queue may take
-// them in one at a time, in any order, and every tolerance here follows from that.
-func (m *Model) complete(root groupKey) {
+// admitIncomplete moves the incomplete members of a tree into its entry.
+// A queue may move them one at a time and in any order, which is the reason for each tolerated state here.
+func (m *Model) admitIncomplete(root groupKey) {
 	newcomers, entry := m.members(root, is(trace.Incomplete)), m.members(root, inEntry)
 	switch {
 	case len(newcomers) == 0:
@@ -89,7 +89,7 @@ func (m *Model) complete(root groupKey) {
 		m.putInEntry(p, shared)
 	}
 	entry = append(entry, newcomers...)
-	// A waiting pop may take the entry before all have come. The rest are then pending, and have met no gate.
+	// A blocked pop may take the entry before all members have joined. The rest are then pending, and no gate has run for them.
 	if m.popper == waiting && len(entry) > 1 {
 		for _, p := range newcomers {
 			m.change(p, func(s state, next *states) {
@@ -100,34 +100,34 @@ func (m *Model) complete(root groupKey) {
 	}
 	m.changeEntry(entry, func(closed closedGates, s state, next *states) {
 		m.readmit(closed, s, next)
-		// So a member that has come need not be held by the gates of another.
+		// For the same reason, a member may be popped before another member's closed gate can hold it back.
 		if m.popper == waiting {
 			m.readmit(closedGates{own: closed.own}, tolerated(s), next)
 		}
 	})
 }
 
-// entryFor returns the possible states of the entry that some newcomers join.
+// entryFor returns the possible states of the entry that the newcomers join. The entry is new if it has no members yet.
 func (m *Model) entryFor(newcomers, entry []*pod) states {
 	if len(entry) > 0 {
 		return entry[0].states
 	}
-	// Any member may stamp a new entry with its own arrival.
-	stamped := states{newEntry(m.now)}
+	// A new entry's timestamp may be the current time, or the arrival time of any member.
+	possible := states{newEntry(m.now)}
 	for _, p := range newcomers {
-		stamped.tolerate(newEntry(p.arrived))
+		possible.tolerate(newEntry(p.arrived))
 	}
-	return stamped
+	return possible
 }
 
-// openGroup begins a group's attempt, at the pop of its entry.
+// openGroup starts a group's attempt when its entry is popped.
 func (m *Model) openGroup(member *pod) {
 	m.groups.open, m.groups.popped = member.root, slices.Clone(member.states)
 }
 
 func (m *Model) canEndGroup(step *trace.Step) bool { return m.groups.open.name == step.Group }
 
-// endGroup forms the entry again from the pending members: active after a success, else backing off.
+// endGroup ends a group's attempt. The pending members form a new entry, in active after a success and otherwise in backoff.
 func (m *Model) endGroup(step *trace.Step) {
 	if m.traits.WholeGroups {
 		m.endMembers(step.Outcome)
@@ -139,8 +139,8 @@ func (m *Model) endGroup(step *trace.Step) {
 	for _, s := range m.groups.popped {
 		if step.Outcome == trace.Succeeded {
 			entry.require(newEntry(m.now))
-			// The rest of a group may keep its turn.
-			entry.tolerate(newEntry(s.stamp))
+			// The remaining members may also keep the entry's old timestamp.
+			entry.tolerate(newEntry(s.timestamp))
 		} else {
 			entry.require(state{queueingParams: m.failed(s.in(trace.Backoff).queueingParams, step.Outcome == trace.Errored, limit)})
 		}

@@ -36,9 +36,9 @@ func TestEndOfAGroupsAttempt(t *testing.T) {
 		bothFailed + "end-group g rejected":         "backoff",
 		bothFailed + "end-group g error":            "backoff",
 		bothFailed + "gate b; end-group g rejected": "gated",
-		// A member that fails late is added again.
+		// A member that fails after its group's attempt has ended is treated as newly added.
 		groupInFlight + "done b; end-group g success; fail a error": "active",
-		// The cap is 10 s × √2.
+		// The maximum backoff for two members is 10 s × √2.
 		"set initial-backoff=1m;" + bothFailed + "end-group g rejected; advance 14s": "backoff",
 		"set initial-backoff=1m;" + bothFailed + "end-group g rejected; advance 16s": "active",
 	}.places(t, Traits{})
@@ -51,7 +51,7 @@ func TestAMemberSkipsTheGatesOnlyIfAnotherHasGatedTheEntry(t *testing.T) {
 	}.check(t, Traits{}, gauges)
 }
 
-func TestARestartAddsMembersInTurn(t *testing.T) {
+func TestARestartIsLikeAddingEachMemberAgain(t *testing.T) {
 	options := []string{"", "hold", "gates hold", "nominated=n1"}
 	for _, a := range options {
 		for _, b := range options {
@@ -67,14 +67,14 @@ func TestARestartAddsMembersInTurn(t *testing.T) {
 	}
 }
 
-func TestAGroupMayKeepItsTurn(t *testing.T) {
+func TestAGroupMayKeepItsOldTimestamp(t *testing.T) {
 	for _, text := range []string{
 		groupInFlight + "add c; fail a fit; done b; end-group g success",
 		"add a group=g; add c; add-group g",
 	} {
 		for _, name := range []string{"a", "c"} {
-			if objection := popping(t, Traits{}, text).Popped(firstVersions(name)); objection != nil {
-				t.Errorf("%s; popping %s: %+v", text, name, objection)
+			if mismatch := popping(t, Traits{}, text).Popped(firstVersions(name)); mismatch != nil {
+				t.Errorf("%s; popping %s: %+v", text, name, mismatch)
 			}
 		}
 	}
@@ -83,32 +83,32 @@ func TestAGroupMayKeepItsTurn(t *testing.T) {
 func TestAWaitingPopMayTakeTheFirstMembersOfANewGroup(t *testing.T) {
 	m := popping(t, Traits{}, "add a group=g; add b group=g")
 	m.Apply(parse(t, "add-group g").Steps[0])
-	if objection := m.Popped(firstVersions("b")); objection != nil {
-		t.Fatalf("%+v", objection)
+	if mismatch := m.Popped(firstVersions("b")); mismatch != nil {
+		t.Fatalf("%+v", mismatch)
 	}
 	if got := outcomes(m, "a"); got != "pending" {
 		t.Errorf("the member left behind is %s", got)
 	}
 }
 
-func TestAMemberLeftBehindByAWaitingPopHasMetNoGate(t *testing.T) {
+func TestAMemberLeftBehindByAWaitingPopHasNotBeenThroughTheGates(t *testing.T) {
 	m := popping(t, Traits{}, "add a group=g hold; add b group=g")
 	m.Apply(parse(t, "add-group g").Steps[0])
-	if objection := m.Popped(firstVersions("b")); objection != nil {
-		t.Fatalf("%+v", objection)
+	if mismatch := m.Popped(firstVersions("b")); mismatch != nil {
+		t.Fatalf("%+v", mismatch)
 	}
 	if got := gauges(m); got != "pending 1" {
 		t.Errorf("the gauges are %q", got)
 	}
 }
 
-func TestAnyMembersArrivalMayStampTheEntry(t *testing.T) {
+func TestAnEntrysTimestampMayBeAnyMembersArrival(t *testing.T) {
 	m := after(t, Traits{}, "add a group=g; add b group=g; add c group=g; add-group g")
-	stamps := map[time.Duration]bool{}
+	timestamps := map[time.Duration]bool{}
 	for _, s := range m.byName["a"].states {
-		stamps[s.stamp] = true
+		timestamps[s.timestamp] = true
 	}
-	if len(stamps) != 4 {
-		t.Errorf("got %v, want each of three arrivals, and that of the group", stamps)
+	if len(timestamps) != 4 {
+		t.Errorf("got %v, want four timestamps: one for each member's add, and one for the group's", timestamps)
 	}
 }

@@ -6,9 +6,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// eventForGroups offers a cluster event to each gated entry. The entry blames
-// one of the gates that refused it, and which one cannot be seen. So it surely
-// sees the event only if they all registered for it.
+// eventForGroups applies a cluster event to each gated entry. The entry's gating plugin is one of the gates that refused it, but
+// the suite cannot see which. So the event is sure to reach the entry only if all those gates registered for it.
 func (m *Model) eventForGroups(event *trace.Step) {
 	registered := event.Trigger.Plugins()
 	for _, entry := range m.entries() {
@@ -29,7 +28,7 @@ func (m *Model) eventForGroups(event *trace.Step) {
 	}
 }
 
-// updateMember offers a gated entry the events of one member's update.
+// updateMember applies the update of one member to its entry, which may wake the entry if it is gated.
 func (m *Model) updateMember(updated *pod, hints []trace.Plugins) {
 	if !inEntry(updated.place()) {
 		return
@@ -44,15 +43,14 @@ func (m *Model) updateMember(updated *pod, hints []trace.Plugins) {
 	m.wakeEntry(entry, strategies, sure)
 }
 
-// entryStrategies returns the strategies by which the members' hints may wake
-// an entry, and whether some member is sure to wake it.
+// entryStrategies returns the strategies with which the members' hints may wake an entry, and whether the entry must wake.
 func entryStrategies(entry []*pod, hintsFor func(*pod) []trace.Plugins) (strategies []strategy, sure bool) {
 	for _, p := range entry {
 		hints := hintsFor(p)
 		sure = sure || p.states.every(func(s state) bool { return s.strategyFor(union(hints)) != queueSkip })
 		for _, s := range p.states {
 			if s.rejectors == 0 {
-				// A member that no plugin rejected has nothing to wait for, and may wake the entry on anything.
+				// A member that no plugin rejected has nothing to wait for, so any event may wake the entry.
 				strategies = append(strategies, queueAfterBackoff)
 			}
 			strategies = append(strategies, s.strategiesFor(hints)...)
@@ -61,7 +59,7 @@ func entryStrategies(entry []*pod, hintsFor func(*pod) []trace.Plugins) (strateg
 	return withoutRepeats(strategies), sure
 }
 
-// withoutRepeats keeps a large entry cheap. It spares the second strategy, so that several stay several.
+// withoutRepeats drops duplicates, for speed. It keeps the first two elements, since wakeByAny checks for more than one.
 func withoutRepeats(strategies []strategy) (few []strategy) {
 	for _, strategy := range strategies {
 		if len(few) < 2 || !slices.Contains(few, strategy) {
@@ -71,7 +69,7 @@ func withoutRepeats(strategies []strategy) (few []strategy) {
 	return few
 }
 
-// wakeEntry wakes an entry if it is gated. Unless that is sure, it is only tolerated.
+// wakeEntry wakes an entry if it is gated. If sure is false, the entry may also stay gated.
 func (m *Model) wakeEntry(entry []*pod, strategies []strategy, sure bool) {
 	m.changeEntry(entry, func(closed closedGates, s state, next *states) {
 		switch {
@@ -86,7 +84,7 @@ func (m *Model) wakeEntry(entry []*pod, strategies []strategy, sure bool) {
 	})
 }
 
-// activateMember activates the entry.
+// activateMember handles the activation of a member, which activates its whole entry.
 func (m *Model) activateMember(member *pod) {
 	if !inEntry(member.place()) {
 		m.activateFromOutside(member.root)
@@ -95,7 +93,7 @@ func (m *Model) activateMember(member *pod) {
 	m.changeEntry(m.entryOf(member), m.activateFrom)
 }
 
-// activateFromOutside follows the activation of a member that is not in its tree's entry, which may be left alone.
+// activateFromOutside handles the activation of a member that is not in its group's entry. The entry may be activated or not.
 func (m *Model) activateFromOutside(root groupKey) {
 	m.changeEntry(m.members(root, inEntry), func(closed closedGates, s state, next *states) {
 		m.activateFrom(closed, s, next)

@@ -1,45 +1,46 @@
 package model
 
-// KeyTraits describe a queue that holds keys, and whose caller looks each object up when it pops its key.
+// KeyTraits describes a queue of keys, such as a controller's work queue. Its caller looks up the object after popping the key.
 //
-// The zero value is the plainest such queue. It hands out keys in the order in
-// which they became active, and each to one attempt at a time. Every failure
-// backs off, on an exact timer, and an add ends that wait. It is not told of
-// deletions. docs/keys.md has the whole contract.
+// The zero value describes the simplest such queue. It pops keys in the order in which they became active, and never has two
+// attempts open for one key. Every failure backs off on an exact timer, and adding the key ends the backoff. Deleting a pod does
+// nothing to the queue. docs/keys.md has the whole contract.
 type KeyTraits struct {
-	// Priority says which priority a key has when it is added again with another.
+	// Priority says whether higher priorities pop first, and which priority wins when a key is added again with a different one.
 	Priority KeyPriority
-	// DeleteAdds says that a deletion adds the key, so that the caller gets to clean up.
+	// DeleteAdds says that deleting a pod adds its key, as most controllers do so that they can clean up.
 	DeleteAdds bool
-	// Parks says that a rejected key waits for the setting max-unschedulable, and not for its backoff.
+	// Parks says that a rejected key waits in unschedulable until the timeout, and then goes straight to active.
+	// Only errors back off. Unless CountsAttempts is set, a rejection resets the backoff to its initial value.
 	Parks bool
-	// TimerSurvivesAdd says that an add does not cancel a backoff, which adds the key once more when it ends.
+	// TimerSurvivesAdd says that adding a key does not cancel its backoff timer, so the timer adds the key again when it fires.
 	TimerSurvivesAdd bool
-	// WokenKeepsTurn says that a key whose wait an add ends may pop as if it had been active since its failure.
+	// WokenKeepsTurn says that when an add ends a key's wait, the key may be ordered as if it had been active since its failure.
 	WokenKeepsTurn bool
-	// SweptTimers says that a periodic sweep releases all the keys of a pool that are due:
-	// up to a second late from backoff, and up to 30 seconds late if they are parked.
+	// SweptTimers says that the queue has no exact timers. A periodic sweep releases all keys of a pool whose wait is over: up to a
+	// second late from backoff, and up to 30 seconds late from unschedulable. A blocked pop must get the highest priority among the
+	// keys of one sweep. To have that tested, give the queue target.Config.Clock.
 	SweptTimers bool
-	// CountsAttempts says that backoff grows with every attempt since the key was last added.
-	// Otherwise it grows with each backoff in a row, and adds change nothing.
+	// CountsAttempts says that backoff doubles with every attempt since the key was last added, so that an add resets it.
+	// Without this trait, backoff doubles with each consecutive backoff, and an add does not reset it.
 	CountsAttempts bool
-	// UncappedFirstBackoff says that the maximum, even one of 0, holds only from the second backoff on.
+	// UncappedFirstBackoff says that the first backoff is always the initial backoff, even if the maximum is lower or zero.
 	UncappedFirstBackoff bool
-	// ActiveCountsReadded says that the gauge of the active pool includes a key that was added during its attempt.
+	// ActiveCountsReadded says that the pending gauge of the active pool counts a key that was added again while in flight.
 	ActiveCountsReadded bool
 }
 
 // KeyPriority says which priority a queue of keys sorts a key by.
 type KeyPriority uint8
 
-// The ways to treat priorities. In each, a failure hands a key back with the priority that it was popped with.
+// The values of KeyPriority. With all of them, a failed key is handed back with the priority that it was popped with.
 const (
-	// NoPriority sorts all keys alike.
+	// NoPriority ignores priorities.
 	NoPriority KeyPriority = iota
-	// LatestPriority takes that of the last add.
+	// LatestPriority uses the priority of the latest add.
 	LatestPriority
-	// HighestPriority keeps the highest since the key was last popped.
+	// HighestPriority uses the highest priority that the key was given since it was last popped.
 	HighestPriority
-	// FirstPriority ignores that of an add while the key is active or in flight.
+	// FirstPriority keeps the priority of a key that is active or in flight. Otherwise it uses the priority of the latest add.
 	FirstPriority
 )

@@ -7,26 +7,26 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Each of these queues differs from the usual way, and none is wrong. Its expect lines say what it did.
+// Each case describes a queue that is unusual but correct. The expect steps say what that queue did.
 func TestOddButLegalQueuesAreAccepted(t *testing.T) {
 	for queue, text := range map[string]string{
-		"ends backoff on time":             backingOff + "advance 1s; expect a active",
-		"ends backoff almost a second on":  backingOff + "advance 1999ms; expect a backoff; advance 1ms; expect a active",
-		"backs off a pod that is just due": rejected + "advance 1500ms; event node; expect a backoff",
-		"times out at once":                rejected + "advance 5m; expect a active",
-		"times out at the last moment":     rejected + "advance 5m29s; expect a unschedulable; advance 1s; expect a active",
-		"runs the gates on activation":     backingOff + "gate a; activate a; expect a gated",
-		"skips the gates on activation":    backingOff + "gate a; activate a; expect a active",
-		"takes a timeout for an event":     "add b gates;" + inFlight + "advance 6m; fail a fit; expect a backoff",
-		"keeps a timeout to its own pod":   "add b gates;" + inFlight + "advance 6m; fail a fit; expect a unschedulable",
-		"acts on the weaker change":        inFlight + "fail a affinity pending=fit; update a label toleration; expect a backoff",
-		"acts on the stronger change":      inFlight + "fail a affinity pending=fit; update a label toleration; expect a active",
+		"ends backoff on time":                  backingOff + "advance 1s; expect a active",
+		"ends backoff almost a second late":     backingOff + "advance 1999ms; expect a backoff; advance 1ms; expect a active",
+		"rounds a backoff up to a second":       rejected + "advance 1500ms; event node; expect a backoff",
+		"times out at once":                     rejected + "advance 5m; expect a active",
+		"times out at the last moment":          rejected + "advance 5m29s; expect a unschedulable; advance 1s; expect a active",
+		"runs the gates on activation":          backingOff + "gate a; activate a; expect a gated",
+		"skips the gates on activation":         backingOff + "gate a; activate a; expect a active",
+		"treats a timeout as an event":          "add b gates;" + inFlight + "advance 6m; fail a fit; expect a backoff",
+		"wakes only the pod that timed out":     "add b gates;" + inFlight + "advance 6m; fail a fit; expect a unschedulable",
+		"acts on the change that backs off":     inFlight + "fail a affinity pending=fit; update a label toleration; expect a backoff",
+		"acts on the change that skips backoff": inFlight + "fail a affinity pending=fit; update a label toleration; expect a active",
 	} {
 		t.Run(queue, func(t *testing.T) { after(t, Traits{}, text) })
 	}
 }
 
-func TestAQueueIsHeldToTheWayItTook(t *testing.T) {
+func TestTheModelContinuesFromTheObservedOutcome(t *testing.T) {
 	table{
 		rejected + "advance 5m; expect a active; advance 1s":           "active",
 		rejected + "advance 1500ms; event node; expect a backoff":      "backoff (active)",

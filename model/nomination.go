@@ -2,14 +2,14 @@ package model
 
 import "github.com/queueconform/queueconform/trace"
 
-// canNominate allows a pod that is deleted or bound, since a slow caller
-// would try. It never nominates a pod that it has itself assumed.
+// canNominate allows a deleted or bound pod, because a slow scheduler could try that.
+// No scheduler nominates a pod that it has assumed.
 func (m *Model) canNominate(step *trace.Step) bool {
 	p := m.byName[step.Pod]
 	return m.cluster.objects[step.Pod].generation > 0 && (p == nil || p.place() != trace.Assumed)
 }
 
-// nominate reserves a node, or with none clears the nomination. It is too late for a pod that is deleted or bound.
+// nominate sets the pod's nominated node, or clears it if the step has no node. It ignores a pod that is deleted or bound.
 func (m *Model) nominate(step *trace.Step) {
 	if p := m.byName[step.Pod]; p != nil && p.place() != trace.Bound {
 		m.reserve(p, step.Node)
@@ -19,50 +19,50 @@ func (m *Model) nominate(step *trace.Step) {
 	}
 }
 
-// renominate follows an update of a queued pod, unless neither version names a node.
+// renominate sets an updated pod's nominated node to its status.nominatedNodeName, unless that is empty in both versions.
 func (m *Model) renominate(p *pod, old object) {
-	if old.published != "" || p.published != "" {
-		m.reserve(p, p.published)
+	if old.nominatedNodeName != "" || p.nominatedNodeName != "" {
+		m.reserve(p, p.nominatedNodeName)
 	}
 }
 
-// publish writes status.nominatedNodeName, if the pod still exists.
-func (m *Model) publish(p *pod, node string) {
+// writeNominatedNodeName writes the pod's status.nominatedNodeName to the API server, if the pod still exists.
+func (m *Model) writeNominatedNodeName(p *pod, node string) {
 	o := m.cluster.objects[p.name]
-	if !m.cluster.holds(p.object) || o.published == node {
+	if !m.cluster.holds(p.object) || o.nominatedNodeName == node {
 		return
 	}
-	o.published = node
+	o.nominatedNodeName = node
 	m.write(o)
 }
 
-// keepsPublished reports whether a failure with these rejectors leaves a pod its published node, and reserves that.
-func (m *Model) keepsPublished(rejectors trace.Plugins) bool {
-	return m.traits.FailKeepsPublished && (rejectors != 0 || m.publishesNode)
+// keepsNominatedNodeName reports whether the trait FailKeepsPublished applies to a failure with these rejectors.
+func (m *Model) keepsNominatedNodeName(rejectors trace.Plugins) bool {
+	return m.traits.FailKeepsPublished && (rejectors != 0 || m.writesAssumedNode)
 }
 
-// retract clears a pod's nomination and its published node.
-func (m *Model) retract(p *pod) {
+// clearNomination clears a failed pod's nominated node and its status.nominatedNodeName.
+func (m *Model) clearNomination(p *pod) {
 	m.reserve(p, "")
 	m.reportFailure(p, true)
 }
 
-// reportFailure writes the status of a pod that has failed. If that only changes its
-// condition, it is no event for a pod alone. A member's entry may wake on any version.
-func (m *Model) reportFailure(p *pod, unpublish bool) {
+// reportFailure writes the status of a failed pod. A write that changes only the PodScheduled condition is modelled only for
+// members, because any update of a member may wake its entry, while such a write never wakes a single pod.
+func (m *Model) reportFailure(p *pod, clearNodeName bool) {
 	switch o := m.cluster.objects[p.name]; {
-	case unpublish && o.published != "":
-		m.publish(p, "")
+	case clearNodeName && o.nominatedNodeName != "":
+		m.writeNominatedNodeName(p, "")
 	case p.group != "" && m.traits.WholeGroups && m.cluster.holds(p.object):
 		m.write(o)
 	}
 }
 
-// reserve sets a pod's nomination. If that gives up a node, a queue may say so at once, or wait for [Model.confirmRelease].
+// reserve sets a pod's nominated node. If that frees another node, the queue may raise NodeFreed now or at [Model.confirmRelease].
 func (m *Model) reserve(p *pod, node string) {
 	if p.nominatedTo != "" && p.nominatedTo != node && p.nominatedTo != p.assumedOn {
 		p.released = m.now
-		m.offerRoom(p, nobody)
+		m.raiseNodeFreed(p, nobody)
 	}
 	p.nominatedTo = node
 }

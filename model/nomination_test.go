@@ -4,7 +4,7 @@ import "testing"
 
 func nominated(m *Model) string { return m.Pod("a").Nominated }
 
-func published(m *Model) string { return m.Pod("a").Published }
+func nominatedNodeName(m *Model) string { return m.Pod("a").Published }
 
 func TestNomination(t *testing.T) {
 	table{
@@ -17,7 +17,7 @@ func TestNomination(t *testing.T) {
 		"add a nominated=n1; delete a; add a":           "",
 		"add a; delete a; nominate a n1; add a":         "",
 		inFlight + "assume a n1; bind a; nominate a n2": "",
-		// Only a published node outlives a restart.
+		// A nomination survives a restart only if it is in status.nominatedNodeName.
 		"add a nominated=n1; restart":   "n1",
 		"add a; nominate a n1; restart": "",
 	}.check(t, Traits{}, nominated)
@@ -33,17 +33,17 @@ func TestAnUpdateRenominatesUnlessNeitherVersionNamesANode(t *testing.T) {
 	}.check(t, Traits{}, nominated)
 }
 
-func TestPublishing(t *testing.T) {
+func TestWritesOfNominatedNodeName(t *testing.T) {
 	table{
-		inFlight + "assume a n1":                                              "",
-		publishing + inFlight + "assume a n1":                                 "n1",
-		publishing + inFlight + "assume a n1; restart":                        "n1",
-		publishing + inFlight + "assume a n1; bind a error":                   "",
-		"add a nominated=n1; pop; assume a n1; bind a error":                  "",
-		"add a nominated=n1; pop; fail a error":                               "n1",
-		publishing + inFlight + "lag; assume a n1; catch-up":                  "n1",
-		publishing + inFlight + "lag; delete a; add a; assume a n1; catch-up": "",
-	}.check(t, Traits{}, published)
+		inFlight + "assume a n1":                                                 "",
+		expectationOn + inFlight + "assume a n1":                                 "n1",
+		expectationOn + inFlight + "assume a n1; restart":                        "n1",
+		expectationOn + inFlight + "assume a n1; bind a error":                   "",
+		"add a nominated=n1; pop; assume a n1; bind a error":                     "",
+		"add a nominated=n1; pop; fail a error":                                  "n1",
+		expectationOn + inFlight + "lag; assume a n1; catch-up":                  "n1",
+		expectationOn + inFlight + "lag; delete a; add a; assume a n1; catch-up": "",
+	}.check(t, Traits{}, nominatedNodeName)
 }
 
 func TestAFailureThatNominates(t *testing.T) {

@@ -6,28 +6,27 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// pod is a pod that the queue has been told of.
+// pod is the model's state for one pod that has been delivered to the queue.
 type pod struct {
-	// object is the last version delivered.
+	// object is the latest version that was delivered.
 	object
-	// states are the possible ones. There is always at least one.
+	// states holds the pod's possible states. There is always at least one.
 	states states
-	// root is that of the tree which holds the pod's group, if there is one.
+	// root is the root of the pod's group tree. It is zero if the pod has no group or the tree is incomplete.
 	root groupKey
-	// pops counts its attempts.
+	// pops is the number of times that the pod has been popped.
 	pops int
 	// arrived is when the pod was added or last failed.
 	arrived time.Duration
-	// nominatedTo is the node reserved for the pod; assumedOn is the one it is being bound to.
+	// nominatedTo is the pod's nominated node, and assumedOn is the node that it is assumed on.
 	nominatedTo, assumedOn string
-	// released is when the pod gave up a nomination that other pods may not have heard of yet, or zero.
+	// released is when the pod gave up a nominated node for which NodeFreed may still be outstanding, or zero.
 	released time.Duration
-	// overheard is what has happened to the pod while a pop has waited.
-	overheard []overheard
-	// overdueAt is the last move of the clock that took the pod past its timeout.
-	overdueAt move
+	// overlapping holds the events that happened to the pod while a pop was waiting.
+	overlapping []overlappingEvent
+	// overdueAt identifies the latest Advance that passed the time by which the timeout had to wake the pod.
+	overdueAt advanceID
 }
 
-// place returns one of the pod's possible places. Whether a pod is queued, in
-// flight, assumed or bound is never in doubt.
+// place returns one of the pod's possible places. All its states agree on whether it is queued, in flight, assumed or bound.
 func (p *pod) place() trace.Place { return p.states[0].place }

@@ -9,35 +9,35 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// popper is the state of the one goroutine that pops.
+// popper is the state of the goroutine that calls Pop. There is only one such goroutine.
 type popper uint8
 
 const (
 	idle popper = iota
-	// prompt is a pop that found a pod ready, and so must take the best one.
-	prompt
-	// waiting is a pop that overlaps other steps. It takes the best of the pods that are ready first.
+	// immediate is a pop that found a poppable pod when it started, so it must take the best one.
+	immediate
+	// waiting is a pop that is still running during later or concurrent steps.
 	waiting
 )
 
-// Version identifies one version of a pod: Generation counts the adds and updates of that Name.
+// Version identifies one version of a pod. Generation counts the adds and updates under that Name.
 type Version struct {
 	Name       string
 	Generation int64
 }
 
-// MismatchReason is a way in which the result of a pop can be wrong.
+// MismatchReason says what is wrong with the result of a pop.
 type MismatchReason uint8
 
-// The faults of a pop.
+// The reasons for a mismatch.
 const (
 	NotPoppable MismatchReason = iota
 	OutOfTurn
 	StaleVersion
 	WrongMembers
-	// WrongTie is OutOfTurn among keys of one priority. Only a queue of keys is told the two apart.
+	// WrongTie is like OutOfTurn, for two keys of equal priority. Only the model for queues of keys reports it.
 	WrongTie
-	// Only the invariants use these two: the pod has been deleted, or is in flight already.
+	// PoppedDeleted and PoppedTwice mean that the pod is deleted, or already in flight. Only the invariants model reports them.
 	PoppedDeleted
 	PoppedTwice
 )
@@ -61,28 +61,28 @@ func (m *Model) startPop(step *trace.Step) {
 	if m.waits(step) {
 		m.popper = waiting
 	} else {
-		m.popper = prompt
+		m.popper = immediate
 	}
 }
 
-// waits reports whether a pop that starts now overlaps other steps.
+// waits reports whether a pop that starts now will still be running during other steps.
 func (m *Model) waits(pop *trace.Step) bool { return pop.Concurrent || !m.Poppable() }
 
-// checkPop returns the pods that a pop returned, or why it should not have.
+// checkPop returns the model's pods for the versions that a pop returned, or a mismatch if the pop is wrong.
 func (m *Model) checkPop(versions []Version) ([]*pod, *Mismatch) {
 	pods := make([]*pod, len(versions))
 	for i, v := range versions {
 		p := m.byName[v.Name]
 		switch {
 		case p == nil || !p.states.some(func(s state) bool { return m.mayPop(p, s) }):
-			return nil, &Mismatch{NotPoppable, m.wantedPop(), v.Name + ", which is " + m.whereabouts(v.Name)}
+			return nil, &Mismatch{NotPoppable, m.wantedPop(), v.Name + ", which is " + m.describePlace(v.Name)}
 		case v.Generation != p.generation:
 			return nil, &Mismatch{StaleVersion, fmt.Sprintf("version %d of %s", p.generation, p.name), fmt.Sprintf("version %d", v.Generation)}
 		}
 		pods[i] = p
 	}
-	if objection := m.checkMembers(pods); objection != nil {
-		return nil, objection
+	if mismatch := m.checkMembers(pods); mismatch != nil {
+		return nil, mismatch
 	}
 	if m.contended {
 		return pods, nil
@@ -91,18 +91,18 @@ func (m *Model) checkPop(versions []Version) ([]*pod, *Mismatch) {
 		return nil, &Mismatch{OutOfTurn, m.wantedPop(), pods[0].name}
 	}
 	if rival := m.betterOnSameTick(pods[0]); rival != nil {
-		return nil, &Mismatch{OutOfTurn, fmt.Sprintf("%s, whose backoff had ended too by %s", rival.name, m.now.Round(time.Millisecond)), pods[0].name}
+		return nil, &Mismatch{OutOfTurn, fmt.Sprintf("%s, whose backoff had also ended by %s", rival.name, m.now.Round(time.Millisecond)), pods[0].name}
 	}
 	return pods, nil
 }
 
-// whereabouts spells a pod's places and, if it backs off, the times.
-func (m *Model) whereabouts(name string) string {
+// describePlace describes a pod's possible places for a mismatch. For a pod in backoff, it adds when the backoff ends.
+func (m *Model) describePlace(name string) string {
 	pod := m.Pod(name)
 	if pod.Places != only(trace.Backoff) {
 		return pod.Places.String()
 	}
-	return fmt.Sprintf("%s until %s; it is now %s", pod.Places, pod.Earliest.Round(time.Millisecond), m.now.Round(time.Millisecond))
+	return fmt.Sprintf("in backoff until %s; it is now %s", pod.Earliest.Round(time.Millisecond), m.now.Round(time.Millisecond))
 }
 
 func (m *Model) wantedPop() string {
@@ -112,7 +112,8 @@ func (m *Model) wantedPop() string {
 	return "no pod"
 }
 
-// checkMembers objects unless a pop took one whole entry. A member that it left, and that may be pending, is so.
+// checkMembers returns a mismatch unless the pop took exactly one whole entry.
+// A member that may be pending can be left behind, and is then known to be pending.
 func (m *Model) checkMembers(popped []*pod) *Mismatch {
 	if len(popped) == 1 && popped[0].group == "" {
 		return nil
@@ -145,9 +146,9 @@ func (m *Model) take(pods []*pod) {
 	for _, p := range pods {
 		m.attempts = append(m.attempts, attempt{name: p.name, uid: p.uid, member: p.group != ""})
 		m.change(p, func(s state, next *states) {
-			m.startHearing(p, state{queueingParams: s.in(trace.InFlight).queueingParams}, next)
+			m.startRecording(p, state{queueingParams: s.in(trace.InFlight).queueingParams}, next)
 		})
-		p.overheard = nil
+		p.overlapping = nil
 		p.pops++
 	}
 	m.popper = idle

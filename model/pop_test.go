@@ -10,7 +10,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// popping starts a pop that overlaps nothing, unless it finds no pod.
+// popping takes the steps in text, and then starts a pop, which waits if no pod is poppable.
 func popping(t *testing.T, traits Traits, text string) *Model {
 	t.Helper()
 	m := after(t, traits, text)
@@ -25,7 +25,7 @@ func firstVersions(names string) (versions []Version) {
 	return versions
 }
 
-func TestPopped(t *testing.T) {
+func TestPoppedReportsWhatIsWrongWithAPop(t *testing.T) {
 	for _, c := range []struct {
 		text, popped string
 		want         *Mismatch
@@ -36,10 +36,10 @@ func TestPopped(t *testing.T) {
 		{"add a; add b gates", "b", &Mismatch{NotPoppable, "a", "b, which is gated"}},
 		{"add a; delete a", "a", &Mismatch{NotPoppable, "no pod", "a, which is gone"}},
 		{inFlight, "a", &Mismatch{NotPoppable, "no pod", "a, which is in-flight"}},
-		{inFlight + "fail a error", "a", &Mismatch{NotPoppable, "no pod", "a, which is backoff until 1s; it is now 0s"}},
-		// A gate's refusal hides that the pod erred.
+		{inFlight + "fail a error", "a", &Mismatch{NotPoppable, "no pod", "a, which is in backoff until 1s; it is now 0s"}},
+		// Once a gate has refused the pod, kube-scheduler can no longer tell that it failed with an error.
 		{inFlight + "gate a; fail a error; ungate a; event quota", "a", nil},
-		// A restart stamps all pods alike.
+		// A restart gives all pods the same timestamp.
 		{"add a; add b; restart", "b", nil},
 		{twoMembers, "b a", nil},
 		{twoMembers, "a", &Mismatch{WrongMembers, "a, b", "a"}},
@@ -57,8 +57,8 @@ func TestAPopAmongConcurrentStepsMayTakeAnyPodThatIsReady(t *testing.T) {
 		m := after(t, Traits{}, rejected+"add b priority=1; pop; fail b fit")
 		m.Apply(trace.Step{Op: trace.Pop, Wait: true, Concurrent: true})
 		m.Apply(trace.Step{Op: trace.Event, Trigger: trace.NodeEvent})
-		if objection := m.Popped(firstVersions(name)); objection != nil {
-			t.Errorf("popping %s: %+v", name, objection)
+		if mismatch := m.Popped(firstVersions(name)); mismatch != nil {
+			t.Errorf("popping %s: %+v", name, mismatch)
 		}
 	}
 }
@@ -66,11 +66,11 @@ func TestAPopAmongConcurrentStepsMayTakeAnyPodThatIsReady(t *testing.T) {
 func TestAPopThatReturnsNothingEnds(t *testing.T) {
 	m := popping(t, Traits{}, "add a gates")
 	if !m.Popping() || m.Popped(nil) != nil || m.Popping() {
-		t.Error("the pop did not wait, and then end")
+		t.Error("want the pop to wait, and to end after Popped(nil)")
 	}
 }
 
-func TestAWaitingPopGetsTheBestOfThoseThatAreReadyFirst(t *testing.T) {
+func TestAWaitingPopGetsTheBestOfThePodsThatBecomePoppableFirst(t *testing.T) {
 	const (
 		twoErred  = "add a; add b priority=1; pop; pop; fail a error; advance 300ms; fail b error; pop wait"
 		twoParked = "add a; add b priority=1; pop; pop; fail a fit; fail b fit; advance 5s; pop wait"

@@ -6,11 +6,11 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// A caller may give an event a "pre-check" (PreEnqueueCheck), which turns it away from some parked pods before any hint is asked.
+// A pre-check (PreEnqueueCheck) is a filter that comes with an event. The event skips the parked pods that fail it.
 
 func failsPreCheck(event *trace.Step, p *pod) bool { return slices.Contains(event.Others, p.name) }
 
-// passingPreCheck returns the members of an entry that pass. One is enough for the entry to see the event.
+// passingPreCheck returns the members that pass the event's pre-check. The event reaches the entry if any member passes.
 func passingPreCheck(event *trace.Step, entry []*pod) []*pod {
 	return slices.DeleteFunc(slices.Clone(entry), func(p *pod) bool { return failsPreCheck(event, p) })
 }

@@ -2,7 +2,7 @@ package model
 
 import "testing"
 
-func TestPreChecksAndNarrowedEvents(t *testing.T) {
+func TestEventsAndActivationsThatReachOnlySomePods(t *testing.T) {
 	const gatedEntry = "add-group g; gate a; add a group=g; add b group=g; ungate a;"
 	table{
 		rejected + "event node except=a":             "unschedulable",

@@ -11,7 +11,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// someSteps holds each kind of step, with P for a pod.
+// someSteps has at least one step of each type. P stands for a pod name.
 const someSteps = `add P; add P; add P priority=1 nominated=n1; add P gates hold; add P group=g; add P group=g hold; add P group=h;
 	update P label toleration; update P drop-gates unhold; update P hold; update P nominated=n2; update P nominated=;
 	delete P; withdraw P; gate P; ungate P; pop; pop; pop; pop; pop wait; pop wait; fail P fit; fail P error;
@@ -22,8 +22,8 @@ const someSteps = `add P; add P; add P priority=1 nominated=n1; add P gates hold
 	add-composite p; add-composite p parent=g; add-composite g parent=p; add-group g parent=p; add-group h parent=g; update-group g;
 	update-composite p; delete-composite p; delete-composite g; end-group p error; activate P b; event quota except=P; event pod`
 
-// Any step is legal in any state, so no history may make the model panic or leave a pod with no state.
-func TestAnyHistoryIsSafe(t *testing.T) {
+// Any step is allowed in any state, so no sequence of calls may make the model panic or leave a pod with no possible state.
+func TestRandomCallsNeverBreakTheModel(t *testing.T) {
 	names := []string{"a", "b", "c"}
 	steps := parse(t, "close").Steps
 	for _, name := range names {
@@ -72,7 +72,7 @@ func (u user) newModel() *Model {
 	})
 }
 
-// move does one thing to a model, and returns the model to go on with.
+// move makes a random call on a model, and returns the model to continue with.
 func (u user) move(m *Model) *Model {
 	step := pick(u, u.steps...)
 	switch u.IntN(8) {
@@ -95,7 +95,7 @@ func (u user) move(m *Model) *Model {
 	return m
 }
 
-// versions returns what a pop might: often the right pods, and else any.
+// versions returns a random result for a pop: usually the right pods, and otherwise arbitrary pods.
 func (u user) versions(m *Model) []Version {
 	if p := m.first(); p != nil && u.IntN(3) > 0 {
 		return versionsOf(m.entryOf(p))

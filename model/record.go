@@ -1,14 +1,14 @@
 package model
 
-// Record is what a queue keeps about a pod besides its place.
+// Record holds the expected content of the queue's record for a pod, apart from its place.
 type Record struct {
 	Generation int64
-	// Attempts counts the pops that took the pod.
+	// Attempts is the number of times that the pod has been popped.
 	Attempts int
-	// Root names the root of the pod's tree, if it has one, and Composite says which kind of group that is.
+	// Root names the root of the pod's group tree, if it has one. Composite says whether that root is a composite group.
 	Root      string
 	Composite bool
-	// The timeout may have been what woke the pod, or must have been.
+	// MayBeFlushed says that the timeout may have woken the pod, and MustBeFlushed that it must have.
 	MayBeFlushed, MustBeFlushed bool
 	SecondProfile               bool
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestTheMarkOfAFlush(t *testing.T) {
+func TestAPodCountsAsFlushedOnlyIfTheTimeoutWokeIt(t *testing.T) {
 	table{
 		rejected + "advance 6m":                        "true true",
 		rejected + "activate a":                        "false false",

@@ -7,7 +7,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// relist ends a lag with only the last version of each pod: first those that are gone, and then the others by name.
+// relist ends a lag by delivering only the latest version of each pod: first the deletions, and then the other pods by name.
 func (m *Model) relist(*trace.Step) {
 	written := map[string]bool{}
 	for _, o := range m.cluster.backlog {
@@ -17,8 +17,8 @@ func (m *Model) relist(*trace.Step) {
 	for _, p := range slices.Clone(m.pods) {
 		if !m.cluster.objects[p.name].exists {
 			m.remove(p)
-			// Its last version was missed, so a scheduler may suppose that it had a node.
-			m.offerRoom(p, nobody)
+			// The scheduler missed the pod's last version, so it may assume that the pod had a node and raise NodeFreed.
+			m.raiseNodeFreed(p, nobody)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(written)) {

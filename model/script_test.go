@@ -8,14 +8,14 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// The tests are written as traces, with ";" between steps. These are some common beginnings.
+// The tests are written as traces, with ";" between steps. These constants are common prefixes.
 const (
-	featureOff = "feature SchedulerPopFromBackoffQ=false;"
-	publishing = "feature NominatedNodeNameForExpectation=true;"
-	inFlight   = "add a; pop;"
-	rejected   = "add a; pop; fail a fit;"
-	backingOff = "add a; pop; fail a fit; event node;"
-	twoMembers = "add-group g; add a group=g; add b group=g;"
+	featureOff    = "feature SchedulerPopFromBackoffQ=false;"
+	expectationOn = "feature NominatedNodeNameForExpectation=true;"
+	inFlight      = "add a; pop;"
+	rejected      = "add a; pop; fail a fit;"
+	backingOff    = "add a; pop; fail a fit; event node;"
+	twoMembers    = "add-group g; add a group=g; add b group=g;"
 )
 
 func parse(t testing.TB, text string) trace.Trace {
@@ -33,8 +33,8 @@ func newModel(tr trace.Trace, traits Traits) *Model {
 	return New(tr.Settings, features, traits)
 }
 
-// after takes some steps and keeps every outcome. A pop returns the first pod
-// in turn as soon as it must, and "expect a gated" is an observation.
+// after returns the model after the steps in text, with all possible outcomes. A pop returns the best pod as soon as one is
+// poppable. A step such as "expect a gated" is passed to See, as an observation of the real queue.
 func after(t testing.TB, traits Traits, text string) *Model {
 	t.Helper()
 	tr := parse(t, text)
@@ -58,8 +58,8 @@ func finishPop(t testing.TB, m *Model) {
 	if !m.Popping() || !m.Poppable() {
 		return
 	}
-	if objection := m.Popped(versionsOf(m.entryOf(m.first()))); objection != nil {
-		t.Fatalf("the model objects to its own choice: %+v", objection)
+	if mismatch := m.Popped(versionsOf(m.entryOf(m.first()))); mismatch != nil {
+		t.Fatalf("the model rejects the pop that it chose itself: %+v", mismatch)
 	}
 }
 
@@ -77,7 +77,7 @@ func placeNamed(name string) (place trace.Place) {
 	return place
 }
 
-// outcomes names the places that are required of a pod, and then in parentheses those that are only tolerated.
+// outcomes lists a pod's required places, followed in parentheses by the places that are only tolerated.
 func outcomes(m *Model, name string) string {
 	all := m.Pod(name).Places
 	var required Places
@@ -95,7 +95,7 @@ func outcomes(m *Model, name string) string {
 	return required.String() + " (" + (all &^ required).String() + ")"
 }
 
-// table maps steps to what must hold after them.
+// table maps the text of a trace to the expected result after its steps.
 type table map[string]string
 
 func (tab table) check(t *testing.T, traits Traits, read func(*Model) string) {
@@ -107,13 +107,13 @@ func (tab table) check(t *testing.T, traits Traits, read func(*Model) string) {
 	}
 }
 
-// places checks the outcomes for pod a, so that a model fails if it is too strict and if it is too loose.
+// places checks the exact outcomes for pod a, so the test fails if the model is either too strict or too lenient.
 func (tab table) places(t *testing.T, traits Traits) {
 	t.Helper()
 	tab.check(t, traits, func(m *Model) string { return outcomes(m, "a") })
 }
 
-// popped checks the pods in flight, in the order of their pops.
+// popped checks which pods are in flight, in the order in which they were popped.
 func (tab table) popped(t *testing.T, traits Traits) {
 	t.Helper()
 	tab.check(t, traits, func(m *Model) string { return strings.Join(m.Attempts(), " ") })

@@ -2,8 +2,8 @@ package model
 
 import "testing"
 
-func TestAStalledWriteClearsThePublishedNodeUnlessItIsTooLate(t *testing.T) {
-	const stalled = publishing + inFlight + "assume a n1; stall a;"
+func TestAStalledWriteClearsNominatedNodeNameUnlessItIsOutdated(t *testing.T) {
+	const stalled = expectationOn + inFlight + "assume a n1; stall a;"
 	table{
 		stalled:                     "backoff n1",
 		stalled + "land a":          "backoff ",

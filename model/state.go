@@ -12,30 +12,30 @@ import (
 type state struct {
 	queueingParams
 	rejectors, pendingPlugins trace.Plugins
-	// blame is the gate that last refused the pod, until it passes the gates.
-	blame trace.Plugins
-	heard inFlightEvents
+	// gatingPlugin is the gate that last refused the pod. It is cleared when the pod passes the gates.
+	gatingPlugin  trace.Plugins
+	duringAttempt inFlightEvents
 }
 
 // queueingParams is the part of a state that the members of an entry share.
 type queueingParams struct {
-	stamp time.Duration
-	// due is when backoff ends.
-	due time.Duration
-	// timeout is when time next wakes a parked pod.
+	timestamp time.Duration
+	// backoffEnd is when the backoff from the last failure ends.
+	backoffEnd time.Duration
+	// timeout is the period in which the timeout will next wake a parked pod.
 	timeout window
-	// rejections counts all so far (UnschedulableCount); errors counts those in a row (ConsecutiveErrorsCount).
+	// rejections counts all rejections (UnschedulableCount), and errors counts consecutive errors (ConsecutiveErrorsCount).
 	rejections, errors int32
 	place              trace.Place
-	// gatedBy are the gates that were closed, for any member, when a gated pod was last refused.
+	// gatedBy holds the gates that were closed for the pod, or for any member of its entry, when it was last refused.
 	gatedBy trace.Plugins
-	// flushed says that the timeout has woken the pod, and nothing has refused it since (WasFlushedFromUnschedulable).
+	// flushed says that the timeout woke the pod, and that it has not failed or been gated since (WasFlushedFromUnschedulable).
 	flushed bool
-	// tolerated says that only a tolerance leads to this state.
+	// tolerated says that this state is accepted but not required. The package comment explains the difference.
 	tolerated bool
 }
 
-// longAgo is the due time of a pod that owes no backoff.
+// longAgo is the backoffEnd of a pod that has no backoff.
 const longAgo = time.Duration(math.MinInt64 / 2)
 
 func (s state) in(place trace.Place) state {
@@ -43,7 +43,7 @@ func (s state) in(place trace.Place) state {
 	return s
 }
 
-// tolerated marks a state, and so all that the rules make of it, as only tolerated.
+// tolerated returns s marked as only tolerated. The states that are derived from it inherit the flag.
 func tolerated(s state) state {
 	s.tolerated = true
 	return s
@@ -55,10 +55,10 @@ type states []state
 // require adds an outcome that the contract asks for.
 func (set *states) require(s state) { set.add(s) }
 
-// tolerate adds an outcome that is only accepted as well.
+// tolerate adds an outcome that the contract does not ask for, but accepts.
 func (set *states) tolerate(s state) { set.add(tolerated(s)) }
 
-// add keeps the set small: two states that differ only in their timeouts become one, if those overlap.
+// add adds a state. To keep the set small, it merges states that differ only in their timeout windows, if the windows overlap.
 func (set *states) add(s state) {
 	for i, other := range *set {
 		twin := &(*set)[i]
@@ -72,9 +72,9 @@ func (set *states) add(s state) {
 	*set = append(*set, s)
 }
 
-// strike removes the states that have turned out impossible. If that leaves
-// only tolerated ones, the queue has taken that way and is held to it.
-func (set *states) strike(impossible func(state) bool) {
+// ruleOut removes the impossible states.
+// If only tolerated states remain, the queue must be in one of them, so they become required.
+func (set *states) ruleOut(impossible func(state) bool) {
 	*set = slices.DeleteFunc(*set, impossible)
 	if set.every(func(s state) bool { return s.tolerated }) {
 		for i := range *set {
@@ -83,13 +83,13 @@ func (set *states) strike(impossible func(state) bool) {
 	}
 }
 
-// keepFirst settles on one state, where no real queue does.
+// keepFirst chooses one of the possible states. Play uses it, since it has no real queue to observe.
 func (set *states) keepFirst() {
 	*set = (*set)[:1]
 	(*set)[0].tolerated = false
 }
 
-// some and every are plain loops, which the compiler inlines with their tests.
+// some and every are written as simple loops so that the compiler inlines them and their test functions.
 func (set states) some(test func(state) bool) bool {
 	for i := range set {
 		if test(set[i]) {
@@ -108,17 +108,17 @@ func (set states) every(test func(state) bool) bool {
 	return true
 }
 
-// change replaces each state of p by those that a rule requires or tolerates after it.
+// change replaces each possible state of p with the states that rule adds to next for it.
 func (m *Model) change(p *pod, rule func(s state, next *states)) {
 	m.spare = m.spare[:0]
 	for _, s := range p.states {
 		rule(s, &m.spare)
 	}
 	p.states, m.spare = m.spare, p.states
-	m.setAlarm(p)
+	m.scheduleTimers(p)
 }
 
-// moveTo puts p in a place, with no gates and no choice.
+// moveTo puts p in a place without running the gates.
 func (m *Model) moveTo(p *pod, place trace.Place) {
 	m.change(p, func(s state, next *states) { next.require(s.in(place)) })
 }

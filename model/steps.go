@@ -4,15 +4,15 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// meaning is all that the model knows of one kind of step.
-type meaning struct {
+// opHandler holds the model's logic for one type of step.
+type opHandler struct {
 	// applies reports whether a scheduler could take the step now.
 	applies func(*Model, *trace.Step) bool
 	// apply takes a step that applies.
 	apply func(*Model, *trace.Step)
 }
 
-var meanings = [...]meaning{
+var opHandlers = [...]opHandler{
 	trace.Add:         {(*Model).canCreate, (*Model).edit},
 	trace.Update:      {(*Model).canEdit, (*Model).edit},
 	trace.Delete:      {(*Model).canDelete, (*Model).delete},
@@ -24,7 +24,7 @@ var meanings = [...]meaning{
 	trace.Done:        {(*Model).canBeDone, (*Model).done},
 	trace.Event:       {(*Model).canRaise, (*Model).event},
 	trace.Activate:    {(*Model).canActivate, (*Model).activate},
-	trace.Advance:     {always, nothing}, // Its time passes in Model.Advance.
+	trace.Advance:     {always, nothing}, // Model.Advance moves the clock.
 	trace.Nominate:    {(*Model).canNominate, (*Model).nominate},
 	trace.Assume:      {(*Model).canAssume, (*Model).assume},
 	trace.Bind:        {(*Model).canBind, (*Model).bind},
@@ -36,7 +36,7 @@ var meanings = [...]meaning{
 	trace.EndGroup:    {(*Model).canEndGroup, (*Model).endGroup},
 	trace.Close:       {always, (*Model).close},
 	trace.Expect:      {always, nothing},
-	trace.Do:          {always, nothing}, // Only a neutral one is put to the model.
+	trace.Do:          {always, nothing}, // This model is used only if all custom steps are neutral.
 	trace.Relist:      {(*Model).canCatchUp, (*Model).relist},
 	trace.Stall:       {(*Model).canStall, (*Model).stall},
 	trace.Land:        {(*Model).canLand, (*Model).land},
@@ -47,12 +47,12 @@ var meanings = [...]meaning{
 	trace.DeleteComposite: {(*Model).hasGroup, (*Model).deleteGroup},
 }
 
-// meaningOf takes an Op that no trace can hold for a step that does nothing.
-func meaningOf(op trace.Op) meaning {
-	if int(op) >= len(meanings) {
-		return meaning{always, nothing}
+// handlerOf returns the handler for an op. An unknown op gets a handler that does nothing.
+func handlerOf(op trace.Op) opHandler {
+	if int(op) >= len(opHandlers) {
+		return opHandler{always, nothing}
 	}
-	return meanings[op]
+	return opHandlers[op]
 }
 
 func always(*Model, *trace.Step) bool { return true }

@@ -6,10 +6,10 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-func TestEveryKindOfStepHasAnEntry(t *testing.T) {
+func TestEveryOpHasAHandler(t *testing.T) {
 	for _, op := range trace.Ops() {
-		if int(op) >= len(meanings) || meanings[op].applies == nil || meanings[op].apply == nil {
-			t.Errorf("%s has no whole entry in kinds", op)
+		if int(op) >= len(opHandlers) || opHandlers[op].applies == nil || opHandlers[op].apply == nil {
+			t.Errorf("%s has no complete entry in opHandlers", op)
 		}
 	}
 }

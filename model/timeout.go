@@ -6,7 +6,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// window is a stretch of time in which a timer fires, at a moment that is the queue's to choose.
+// window is the period in which a timer must fire. The queue may choose any moment in it.
 type window struct{ from, until time.Duration }
 
 func (w window) overlaps(other window) bool { return w.from <= other.until && other.from <= w.until }
@@ -15,21 +15,21 @@ func (w window) union(other window) window {
 	return window{min(w.from, other.from), max(w.until, other.until)}
 }
 
-// park puts a pod in unschedulable or gated. Its timeout may count from its
-// stamp, or from when it last fired, and must count from now at the latest.
+// park puts a pod in unschedulable or gated, and sets its timeout window.
+// The queue may count the timeout from the pod's timestamp or from its previous timeout, and must count it from no later than now.
 func (m *Model) park(s state, pool trace.Place) state {
-	from := max(s.timeout.from, s.stamp+m.settings.MaxUnschedulable)
+	from := max(s.timeout.from, s.timestamp+m.settings.MaxUnschedulable)
 	s = s.in(pool)
 	s.timeout = window{from, m.now + m.settings.MaxUnschedulable + timeoutSlack}
 	return s
 }
 
-// timeOut wakes a parked pod at some moment between earliest and now. If a gate
-// refuses it, the next timeout is a whole one later (FlushTimestamp).
+// timeOut adds the states of a parked pod that times out between earliest and now.
+// If a gate refuses the pod, the next timeout comes a full timeout period later (FlushTimestamp).
 func (m *Model) timeOut(earliest time.Duration, closed closedGates, s state, next *states) {
 	earliest = max(earliest, s.timeout.from)
 	s.timeout.from, s.flushed = earliest+m.settings.MaxUnschedulable, true
-	// The first and the last moment cover all between.
+	// The outcomes at the first and the last moment include the outcomes at every moment between them.
 	m.wakeAt(earliest, closed, s, next)
 	m.wakeAt(m.now, closed, s, next)
 }
@@ -40,8 +40,8 @@ func (m *Model) mayTimeOut(s state) bool { return m.awaitsTimeout(s) && m.now >=
 
 func (m *Model) missedTimeout(s state) bool { return m.awaitsTimeout(s) && m.now >= s.timeout.until }
 
-// leftOver reports whether a parked pod's stamp is older than the timeout. While
-// there is such a pod, kube-scheduler may raise an event that wakes any other in flight.
+// leftOver reports whether a parked pod's timestamp is older than the timeout.
+// While such a pod exists, kube-scheduler's flush may raise an event that wakes any pod in flight when its attempt fails.
 func (m *Model) leftOver(s state) bool {
-	return m.awaitsTimeout(s) && m.now >= s.stamp+m.settings.MaxUnschedulable
+	return m.awaitsTimeout(s) && m.now >= s.timestamp+m.settings.MaxUnschedulable
 }

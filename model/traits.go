@@ -5,81 +5,90 @@ import (
 	"time"
 )
 
-// Traits are the honest ways in which a queue may differ from kube-scheduler's.
-// The zero value describes kube-scheduler's.
+// Traits declares how a correct queue differs from kube-scheduler's. The zero value describes kube-scheduler's policy.
+// Some traits change what the model expects, and others enable more steps.
+// Declare only what the queue is meant to do: a trait that is declared to silence a finding accepts the bug too.
 type Traits struct {
-	// NoGates says that the queue runs no PreEnqueue gates.
+	// NoGates says that the queue runs no PreEnqueue plugins. Traces then close no gates.
 	NoGates bool
-	// NoHints says that the queue ignores which plugins rejected a pod: every
-	// cluster event wakes every parked pod, and any update of one may.
+	// NoHints says that the queue ignores which plugins rejected a pod.
+	// Every cluster event must then wake every parked pod, and any update of a parked pod may wake that pod.
 	NoHints bool
-	// NoBackoff says that a woken pod, or one that erred, goes straight to active.
+	// NoBackoff says that a woken pod, or a pod whose attempt failed with an error, goes straight to active.
 	NoBackoff bool
-	// NoTimeout says that time alone never wakes a parked pod.
+	// NoTimeout says that a parked pod stays parked until an event wakes it, however long that takes.
 	NoTimeout bool
-	// DeleteWakes says that deleting or withdrawing a pod counts as a node event for the others. A done does not.
+	// DeleteWakes says that a delete or withdraw step counts as a node event for all other pods. A done step does not.
 	DeleteWakes bool
-	// WholeSeconds says that the backoff settings can only be whole seconds.
+	// WholeSeconds says that the queue accepts only whole seconds as its initial and maximum backoff.
 	WholeSeconds bool
-	// InFlightLimit is the most attempts that may be open at once. Zero is no limit.
+	// InFlightLimit is the maximum number of attempts that the suite may have open at once. Zero means no limit.
 	InFlightLimit int
-	// ActiveCountsInFlight says that the gauge of the active pool includes the pods in flight.
+	// ActiveCountsInFlight says that the pending gauge of the active pool also counts the pods in flight.
 	ActiveCountsInFlight bool
-	// FailClearsNomination says that every failure clears the pod's nomination and its published node.
+	// FailClearsNomination says that every failed attempt clears the pod's nominated node and its status.nominatedNodeName.
 	FailClearsNomination bool
-	// FailKeepsPublished says that a rejection leaves the pod's published node
-	// alone, and reserves that node and no other. With NominatedNodeNameForExpectation
-	// so do an error and a failed binding. It overrides FailClearsNomination in those cases.
+	// FailKeepsPublished says that a rejection leaves status.nominatedNodeName unchanged, and resets the pod's nominated node
+	// to that value. With the feature gate NominatedNodeNameForExpectation, errors and failed bindings do the same. Where
+	// this trait applies, it overrides FailClearsNomination.
 	FailKeepsPublished bool
-	// FailNominates says that the adapter makes the nomination that a failure asks for.
+	// FailNominates says that the adapter makes the nomination in target.Failure.Nomination.
+	// It enables steps such as "fail a fit nominate".
 	FailNominates bool
-	// FreedNodeWakes says that the queue raises trace.NodeFreed, for which the fit plugin then registers.
-	// It counts only in traces of format 2.
+	// FreedNodeWakes says that the queue raises the event trace.NodeFreed when a pod leaves a node or stops being nominated to it.
+	// The fit plugin then registers for that event. The trait is ignored in traces of format 1.
 	FreedNodeWakes bool
-	// WholeGroups says that the members of a group share the outcome of its attempt, and end only with
-	// that. A success assumes them all on trace.GroupNode. Groups and members all have priority 0.
+	// WholeGroups says that the members of a group do not end their attempts one by one: the end-group step ends them
+	// all with the same outcome. On success they are all assumed on trace.GroupNode. Traces then give every group and
+	// member priority 0, and a run with --race uses no groups.
 	WholeGroups bool
-	// GroupRejectionClears says that, with WholeGroups, a rejection clears the nomination and the published node of each member.
+	// GroupRejectionClears says that rejecting a group clears the nominated node and status.nominatedNodeName of each member.
+	// It applies only with WholeGroups.
 	GroupRejectionClears bool
-	// MutablePriority says that an update may change a pod's priority, and that the queue then sorts it by the new one.
+	// MutablePriority says that an update may change a pod's priority, and that the queue then sorts by the new priority.
+	// It enables "update a priority=N". Some traces then use about 70 priorities, to exceed any limit on their number.
 	MutablePriority bool
-	// LateFailures says that the queue's caller looks a failed pod up and hands it back with no lock
-	// around the two, as kube-scheduler does. An update or a delete of that pod may then run at once with its failure.
+	// LateFailures says that the failure handler looks up a failed pod and requeues it without holding a lock across both calls, as
+	// kube-scheduler does. It lets an update or delete of a pod run concurrently with the failure of the same pod.
 	LateFailures bool
-	// PodEvents says that the queue can be told of trace.PodEvent, for which the affinity plugin then registers.
+	// PodEvents says that the adapter accepts the event trace.PodEvent, which means that a pod was assigned to a node.
+	// The affinity plugin then registers for that event. It enables the step "event pod".
 	PodEvents bool
-	// Profiles says that the queue gives each pod the plugins of its spec.schedulerName.
+	// Profiles says that the queue runs, for each pod, the plugins of the profile in its spec.schedulerName.
+	// It enables "add a second-profile".
 	Profiles bool
 
-	// Keys says that the queue holds keys and not pods, and so keeps another contract. It implies
-	// NoGates and NoHints. The traits about nominations do not apply.
+	// Keys, if not nil, says that the target is a queue of keys, which is checked against the contract in docs/keys.md.
+	// It implies NoGates and NoHints. The traits about nominations do not apply.
 	Keys *KeyTraits
-	// TieBreak orders pods of equal priority.
+	// TieBreak says how the queue orders pods of equal priority.
 	TieBreak TieBreak
-	// Compare replaces the order by priority and TieBreak. It returns a
-	// negative number if a pops before b, and zero if either may pop first.
+	// Compare, if set, is the queue's sort order, instead of priority and TieBreak. It returns a negative number if a pops before b,
+	// a positive number if b pops first, and zero if either may. For a queue that pops the newest pod first:
+	//
+	//	Compare: func(a, b model.Rank) int { return cmp.Compare(b.Stamp, a.Stamp) }
 	Compare func(a, b Rank) int
 }
 
 // TieBreak says which of two pods of equal priority pops first.
 type TieBreak uint8
 
-// The tie-breaks.
+// The values of TieBreak.
 const (
-	// ByStamp prefers the pod whose add or last failure lies further back.
+	// ByStamp pops the pod with the older timestamp first, as kube-scheduler does. See [Rank.Stamp].
 	ByStamp TieBreak = iota
-	// ByCreation prefers the pod that was created first, however often it failed.
+	// ByCreation pops the pod that was created first, however often it has failed.
 	ByCreation
-	// AnyOrder accepts either.
+	// AnyOrder accepts either pod.
 	AnyOrder
 )
 
-// Rank is what a queue can sort a pod by. Times count from the queue's construction.
+// Rank holds the properties of a pod that a queue can sort by. Times are measured from the construction of the queue.
 type Rank struct {
 	Name     string
 	Priority int32
 	Created  time.Duration
-	// Stamp is when the pod was added or last failed or, in a queue of keys, when its key became active.
+	// Stamp is the pod's timestamp: when it was added or last failed. In a queue of keys, it is when the key became active.
 	Stamp time.Duration
 }
 

@@ -52,25 +52,25 @@ func TestActiveCountsInFlight(t *testing.T) {
 func TestFailClearsNomination(t *testing.T) {
 	tab := table{"add a nominated=n1; pop; fail a fit": "", "add a nominated=n1; pop; fail a error": ""}
 	tab.check(t, Traits{FailClearsNomination: true}, nominated)
-	tab.check(t, Traits{FailClearsNomination: true}, published)
+	tab.check(t, Traits{FailClearsNomination: true}, nominatedNodeName)
 }
 
 func TestFailKeepsPublished(t *testing.T) {
 	const nominee = "add a nominated=n1; nominate a n2; pop;"
 	tab := table{
-		nominee + "fail a fit":                             "n1",
-		nominee + "fail a error":                           "",
-		nominee + "assume a n1; bind a error":              "",
-		publishing + nominee + "fail a error":              "n1",
-		publishing + nominee + "assume a n2; bind a error": "n2",
-		"add a; nominate a n1; pop; fail a fit":            "",
+		nominee + "fail a fit":                                "n1",
+		nominee + "fail a error":                              "",
+		nominee + "assume a n1; bind a error":                 "",
+		expectationOn + nominee + "fail a error":              "n1",
+		expectationOn + nominee + "assume a n2; bind a error": "n2",
+		"add a; nominate a n1; pop; fail a fit":               "",
 	}
 	traits := Traits{FailClearsNomination: true, FailKeepsPublished: true}
 	tab.check(t, traits, nominated)
-	tab.check(t, traits, published)
+	tab.check(t, traits, nominatedNodeName)
 }
 
-func TestOrdersOfOtherQueues(t *testing.T) {
+func TestTieBreakAndCompare(t *testing.T) {
 	const olderButFailed = "add a; add b; pop; fail a fit; activate a"
 	byNameBackwards := func(a, b Rank) int { return strings.Compare(b.Name, a.Name) }
 	for _, c := range []struct {

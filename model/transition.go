@@ -8,43 +8,43 @@ import (
 
 // transition is what one step, or the passing of time, did to one pod.
 type transition struct {
-	// model is as the step left it.
+	// model is the model after the step.
 	model         *Model
 	step          *trace.Step
 	before, after snapshot
 }
 
-// snapshot is a pod at one moment, over all its possible states.
+// snapshot sums up all possible states of a pod at one moment.
 type snapshot struct {
-	generation                       int64
-	stamp, due, deadline             time.Duration
-	failures                         int32
-	places                           Places
-	rejectors, pendingPlugins, blame trace.Plugins
-	member, nominated, published     bool
+	generation                              int64
+	timestamp, backoffEnd, deadline         time.Duration
+	failures                                int32
+	places                                  Places
+	rejectors, pendingPlugins, gatingPlugin trace.Plugins
+	member, nominated, hasNominatedNodeName bool
 }
 
-// snapshotOf takes nil for a pod that is gone.
+// snapshotOf returns the snapshot of p, which is nil for a pod that is gone.
 func snapshotOf(p *pod) snapshot {
 	if p == nil {
 		return snapshot{places: only(trace.Gone)}
 	}
 	first := &p.states[0]
 	shot := snapshot{
-		member: p.group != "", nominated: p.nominatedTo != "", published: p.published != "",
-		generation: p.generation, stamp: first.stamp, due: first.due, failures: first.failures(),
+		member: p.group != "", nominated: p.nominatedTo != "", hasNominatedNodeName: p.nominatedNodeName != "",
+		generation: p.generation, timestamp: first.timestamp, backoffEnd: first.backoffEnd, failures: first.failures(),
 	}
 	for _, s := range p.states {
 		shot.places |= only(s.place)
 		shot.rejectors |= s.rejectors
 		shot.pendingPlugins |= s.pendingPlugins
-		shot.blame |= s.blame
+		shot.gatingPlugin |= s.gatingPlugin
 		shot.deadline = max(shot.deadline, s.timeout.until)
 	}
 	return shot
 }
 
-// Some sets of places.
+// Sets of places that the conditions test for.
 const (
 	parked     Places = 1<<trace.Unschedulable | 1<<trace.Gated
 	awake      Places = 1<<trace.Active | 1<<trace.Backoff
@@ -65,23 +65,23 @@ func (t *transition) updated() bool {
 	return !t.before.in(trace.Gone) && t.after.generation > t.before.generation
 }
 
-// failed reports whether the pod, or its entry, was taken back from an attempt or a binding.
+// failed reports whether the pod or its entry was requeued after a failed attempt or binding.
 func (t *transition) failed() bool {
 	return !t.before.among(entryPools) && t.after.among(entryPools) && t.after.failures > 0
 }
 
-// woken reports whether a parked pod may have been sent on, if only to be refused and parked anew.
+// woken reports whether a parked pod may have been woken, even if a gate then parked it again.
 func (t *transition) woken() bool {
 	sentOn := t.after.among(awake &^ t.before.places)
 	return t.before.among(parked) && (sentOn || t.after.deadline > t.before.deadline)
 }
 
-// ignored reports whether a parked pod in no group was left as it was.
+// ignored reports whether a parked pod that is in no group stayed parked without being woken.
 func (t *transition) ignored() bool {
 	return !t.before.member && t.before.among(parked) && t.after.among(parked) && !t.woken()
 }
 
-func (t *transition) owesBackoff() bool { return t.model.now < t.after.due }
+func (t *transition) backoffRunning() bool { return t.model.now < t.after.backoffEnd }
 
-// backoff returns the delay that the last failure earned, which is negative if backoff is off.
-func (t *transition) backoff() time.Duration { return t.after.due - t.after.stamp }
+// backoff returns the length of the backoff from the last failure. It is negative if backoff is turned off.
+func (t *transition) backoff() time.Duration { return t.after.backoffEnd - t.after.timestamp }

@@ -12,7 +12,7 @@ import (
 // Places is a set of places.
 type Places uint16
 
-// AnyPool holds every place in which a pod counts as queued.
+// AnyPool is the set of all pools.
 const AnyPool Places = 1<<trace.Active | 1<<trace.Backoff | 1<<trace.Unschedulable | 1<<trace.Gated | 1<<trace.Incomplete | 1<<trace.Pending
 
 func only(place trace.Place) Places { return 1 << place }
@@ -38,32 +38,31 @@ func (s Places) String() string {
 	return strings.Join(list, " or ")
 }
 
-// Pod is the model's view of one pod.
+// Pod is what the model knows about one pod.
 type Pod struct {
 	Name, Group string
 	Priority    int32
 	// Places holds every place that the pod may be in, and Place is one of them.
 	Places Places
 	Place  trace.Place
-	// Closed are the gates that would refuse the pod now.
+	// Closed holds the gates that would refuse the pod now.
 	Closed trace.Plugins
-	// Blame holds the gates that may be blamed for holding it.
+	// Blame holds the gates that may be the pod's gating plugin.
 	Blame trace.Plugins
-	// Rejectors are the plugins that may be rejecting it.
+	// Rejectors holds the plugins that may count as having rejected or gated the pod.
 	Rejectors trace.Plugins
-	// Overdue says that the last move of the clock took the pod past its timeout.
+	// Overdue says that the latest Advance passed the time by which the timeout had to wake the pod.
 	Overdue bool
-	// Node is the one that it is assumed on or bound to, Nominated the one
-	// reserved for it, and Published the one in its status.
+	// Node is the node that the pod is assumed on or bound to.
+	// Nominated is its nominated node in the queue, and Published is its status.nominatedNodeName.
 	Node, Nominated, Published string
-	// The next timer may move the pod from Earliest on, and must have by Latest. Both are zero if none runs.
+	// The pod's backoff or timeout may end from Earliest on, and must end by Latest. Both are zero if no timer is running.
 	Earliest, Latest time.Duration
 
-	// Record holds what a queue keeps about the pod besides its place.
 	Record Record
 }
 
-// Pod returns the view of a pod, whose place is Gone if the queue does not know it.
+// Pod returns what the model knows about a pod. Its place is Gone if the queue does not know the pod.
 func (m *Model) Pod(name string) Pod {
 	if p := m.byName[name]; p != nil {
 		return m.view(p)
@@ -93,14 +92,14 @@ func (m *Model) AppendPods(pods []Pod) []Pod {
 func (m *Model) view(p *pod) Pod {
 	v := Pod{
 		Name: p.name, Group: p.group, Priority: p.priority, Place: p.place(), Closed: m.closedFor(p), Overdue: m.overdue(p),
-		Node: p.onNode(), Nominated: p.nominatedTo, Published: p.published, Record: p.record(),
+		Node: p.onNode(), Nominated: p.nominatedTo, Published: p.nominatedNodeName, Record: p.record(),
 	}
 	for _, s := range p.states {
 		v.Places |= only(s.place)
-		v.Blame |= s.blame
+		v.Blame |= s.gatingPlugin
 		v.Rejectors |= s.rejectors
 		if s.place == trace.Backoff {
-			v.widen(s.due, s.due+backoffSlack)
+			v.widen(s.backoffEnd, s.backoffEnd+backoffSlack)
 		} else if m.awaitsTimeout(s) {
 			v.widen(s.timeout.from, s.timeout.until)
 		}
@@ -108,7 +107,7 @@ func (m *Model) view(p *pod) Pod {
 	return v
 }
 
-// widen makes the time in which the pod's timer may fire cover another.
+// widen extends the period from Earliest to Latest so that it includes the given period.
 func (v *Pod) widen(from, until time.Duration) {
 	if v.Latest == 0 || from < v.Earliest {
 		v.Earliest = from
@@ -116,22 +115,22 @@ func (v *Pod) widen(from, until time.Duration) {
 	v.Latest = max(v.Latest, until)
 }
 
-// See tells the model where a pod is and, unless blame is empty, which gate
-// holds it. It reports whether that was possible; if not, nothing changes.
-func (m *Model) See(name string, place trace.Place, blame trace.Plugins) bool {
+// See tells the model where the real queue has a pod and, if gatingPlugin is not empty, which gate holds it back.
+// It reports whether that was possible. If so, the model drops the pod's other states, and otherwise it changes nothing.
+func (m *Model) See(name string, place trace.Place, gatingPlugin trace.Plugins) bool {
 	if p := m.byName[name]; p != nil {
-		return p.see(place, blame)
+		return p.see(place, gatingPlugin)
 	}
 	return place == trace.Gone
 }
 
-func (p *pod) see(place trace.Place, blame trace.Plugins) bool {
-	differs := func(s state) bool { return s.place != place || blame != 0 && s.blame != blame }
+func (p *pod) see(place trace.Place, gatingPlugin trace.Plugins) bool {
+	differs := func(s state) bool { return s.place != place || gatingPlugin != 0 && s.gatingPlugin != gatingPlugin }
 	if p.states.every(differs) {
 		return false
 	}
 	if p.states.some(differs) {
-		p.states.strike(differs)
+		p.states.ruleOut(differs)
 	}
 	return true
 }
@@ -145,7 +144,7 @@ func (m *Model) Attempts() []string {
 	return list
 }
 
-// OpenGroup returns the root whose attempt is open, or "".
+// OpenGroup returns the name of the root group whose attempt is open, or "".
 func (m *Model) OpenGroup() string { return m.groups.open.name }
 
 // Popping reports whether a pop has started and not returned.

@@ -28,17 +28,17 @@ func TestPods(t *testing.T) {
 func TestSee(t *testing.T) {
 	m := after(t, Traits{}, backingOff+"advance 1500ms")
 	if m.See("a", trace.Gated, 0) || outcomes(m, "a") != "backoff (active)" {
-		t.Errorf("after an impossible sighting, a is %s", outcomes(m, "a"))
+		t.Errorf("after an impossible observation, a is %s", outcomes(m, "a"))
 	}
 	if !m.See("a", trace.Active, 0) || outcomes(m, "a") != "active" {
-		t.Errorf("after a possible sighting, a is %s", outcomes(m, "a"))
+		t.Errorf("after a possible observation, a is %s", outcomes(m, "a"))
 	}
 	if !m.See("b", trace.Gone, 0) || m.See("b", trace.Active, 0) {
-		t.Error("an unknown pod is not just gone")
+		t.Error("want gone to be the only possible place of an unknown pod")
 	}
 }
 
-func TestOverdueLastsForOneMoveOfTheClock(t *testing.T) {
+func TestOverdueLastsUntilTheNextAdvance(t *testing.T) {
 	m := after(t, Traits{}, rejected+"advance 5m30s")
 	if !m.Pod("a").Overdue {
 		t.Error("a is not overdue")

@@ -8,7 +8,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// strategy is what an event does to a parked pod.
+// strategy says what an event does to a parked pod, like kube-scheduler's queueingStrategy.
 type strategy uint8
 
 const (
@@ -17,7 +17,7 @@ const (
 	queueImmediately
 )
 
-// strategyFor returns a pod's strategy when the hints of some plugins say Queue.
+// strategyFor returns the strategy for a pod, given the plugins whose hints answer Queue.
 func (s state) strategyFor(queueHints trace.Plugins) strategy {
 	switch {
 	case s.pendingPlugins&queueHints != 0:
@@ -29,7 +29,7 @@ func (s state) strategyFor(queueHints trace.Plugins) strategy {
 	}
 }
 
-// strategiesFor returns the strategy for each of several events that wakes a pod.
+// strategiesFor returns the strategy of each event that wakes the pod. hints has one element for each event.
 func (s state) strategiesFor(hints []trace.Plugins) (waking []strategy) {
 	for _, queueHints := range hints {
 		if strategy := s.strategyFor(queueHints); strategy != queueSkip {
@@ -39,7 +39,7 @@ func (s state) strategiesFor(hints []trace.Plugins) (waking []strategy) {
 	return waking
 }
 
-// wake acts on a strategy.
+// wake adds the states that a pod reaches under a strategy.
 func (m *Model) wake(closed closedGates, s state, strategy strategy, next *states) {
 	switch strategy {
 	case queueSkip:
@@ -51,20 +51,20 @@ func (m *Model) wake(closed closedGates, s state, strategy strategy, next *state
 	}
 }
 
-// wakeAt sends a pod to backoff if it owes any at that time, else to active.
+// wakeAt wakes a pod at the given time: to backoff if its backoff has not ended by then, and otherwise to active.
 func (m *Model) wakeAt(at time.Duration, closed closedGates, s state, next *states) {
-	if at < s.due {
+	if at < s.backoffEnd {
 		m.enterBackoff(closed, s, next)
 		return
 	}
 	m.admit(closed, s, trace.Active, next)
-	if at < s.due+backoffSlack {
-		// kube-scheduler counts backoff in whole seconds.
+	if at < s.backoffEnd+backoffSlack {
+		// kube-scheduler rounds backoff to whole seconds, so it may back the pod off a little longer.
 		m.enterBackoff(closed, tolerated(s), next)
 	}
 }
 
-// hintsOnEvent returns the plugins whose hints say Queue for p on a cluster event.
+// hintsOnEvent returns the plugins whose hints answer Queue for p on a cluster event.
 func (m *Model) hintsOnEvent(event *trace.Step, p *pod) trace.Plugins {
 	if m.traits.NoHints {
 		return trace.FakePlugins
@@ -72,21 +72,21 @@ func (m *Model) hintsOnEvent(event *trace.Step, p *pod) trace.Plugins {
 	return event.Trigger.Plugins() &^ contract.SkippingHints(event.Pod, event.Plugins, p.name)
 }
 
-// canRaise keeps an event about a pod out of a lag, since the pod watch would hold it back.
+// canRaise is false for "event pod" during a lag, because the lagging pod watch would hold that event back.
 func (m *Model) canRaise(event *trace.Step) bool {
 	return event.Trigger != trace.PodEvent || !m.cluster.lagging
 }
 
-// event offers a cluster event to every pod that is parked or in flight.
+// event applies a cluster event to every pod that is parked or in flight.
 func (m *Model) event(step *trace.Step) {
 	sees := func(s state) bool { return m.sees(s, step.Trigger) }
 	for _, p := range m.pods {
 		queueHints := m.hintsOnEvent(step, p)
 		if failsPreCheck(step, p) {
-			m.mayHear(p, queueHints)
+			m.mayRecordEvent(p, queueHints)
 			continue
 		}
-		m.hear(p, inFlightEvents{queueHints: queueHints})
+		m.recordEvent(p, inFlightEvents{queueHints: queueHints})
 		if p.group != "" || !p.states.some(sees) {
 			continue
 		}
@@ -101,23 +101,23 @@ func (m *Model) event(step *trace.Step) {
 	m.eventForGroups(step)
 }
 
-// sees reports whether a cluster event is put to a pod's hints. For a gated
-// pod, only those are that its blamed gate registered for.
+// sees reports whether the queue asks a pod's hints about a cluster event.
+// For a gated pod, it does so only if the gating plugin registered for the event.
 func (m *Model) sees(s state, event trace.Trigger) bool {
 	if s.place == trace.Gated && !m.traits.NoHints {
-		return s.blame&event.Plugins() != 0
+		return s.gatingPlugin&event.Plugins() != 0
 	}
 	return s.place.Parked()
 }
 
-// wakeByUpdate offers a parked pod the events of its own update.
+// wakeByUpdate wakes a parked pod if its own update calls for that.
 func (m *Model) wakeByUpdate(p *pod, hints []trace.Plugins) {
 	m.change(p, func(s state, next *states) {
 		switch {
 		case !s.place.Parked():
 			next.require(s)
 		case m.traits.NoHints:
-			// Such a queue has its own idea of which changes matter.
+			// A queue without hints decides for itself which updates matter, so both outcomes are accepted.
 			next.require(s)
 			m.wake(m.gatesOf(p), tolerated(s), queueAfterBackoff, next)
 		default:
@@ -126,8 +126,8 @@ func (m *Model) wakeByUpdate(p *pod, hints []trace.Plugins) {
 	})
 }
 
-// wakeByAny acts on any one of some strategies, if there are any. If that only
-// gates the pod, it has not moved yet, and it is tolerated that another acts too.
+// wakeByAny lets the queue choose any one of the strategies. With no strategies, the pod stays as it is.
+// If a gate then refuses the pod, it is still parked, so a second strategy may be applied too.
 func (m *Model) wakeByAny(closed closedGates, s state, strategies []strategy, next *states) {
 	if len(strategies) == 0 {
 		next.require(s)
@@ -167,7 +167,7 @@ func (m *Model) activatePod(p *pod) {
 		m.activateMember(p)
 		return
 	}
-	m.hear(p, inFlightEvents{wake: true})
+	m.recordEvent(p, inFlightEvents{wake: true})
 	m.change(p, func(s state, next *states) { m.activateFrom(m.gatesOf(p), s, next) })
 }
 

@@ -18,7 +18,7 @@ func TestEvents(t *testing.T) {
 	}.places(t, Traits{})
 }
 
-func TestAWokenPodOwesBackoffUntilItIsDue(t *testing.T) {
+func TestAWokenPodGoesToBackoffUnlessItsBackoffHasEnded(t *testing.T) {
 	table{
 		rejected + "advance 999ms; event node":  "backoff",
 		rejected + "advance 1500ms; event node": "active (backoff)",
@@ -31,12 +31,12 @@ func TestAGatedPodSeesOnlyTheEventsOfItsGate(t *testing.T) {
 	table{
 		gatedAfterRejection + "event node":  "gated",
 		gatedAfterRejection + "event quota": "backoff",
-		// Its own update is put to all its rejectors.
+		// An update of the gated pod itself reaches the hints of all its rejectors.
 		gatedAfterRejection + "update a toleration": "backoff",
 	}.places(t, Traits{})
 }
 
-func TestAnyOneChangeOfAnUpdateDecides(t *testing.T) {
+func TestAnyChangeInAnUpdateMayDecideTheStrategy(t *testing.T) {
 	table{
 		rejected + "update a label toleration":                               "backoff",
 		inFlight + "fail a affinity pending=fit; update a label toleration":  "active or backoff",

@@ -8,10 +8,10 @@ import (
 
 // This file is for a target with the trait WholeGroups.
 
-// endsAlone reports whether an attempt can be ended by a step that names its pod.
+// endsAlone reports whether a fail or done step can end the attempt. With WholeGroups, only end-group ends a member's attempt.
 func (m *Model) endsAlone(a attempt) bool { return !a.member || !m.traits.WholeGroups }
 
-// endMembers gives each member of the open group the group's own outcome.
+// endMembers ends the attempt of each member of the open group with the group's outcome.
 func (m *Model) endMembers(outcome trace.Outcome) {
 	for i := 0; i < len(m.attempts); {
 		a := m.attempts[i]
@@ -22,19 +22,19 @@ func (m *Model) endMembers(outcome trace.Outcome) {
 		m.attempts = slices.Delete(m.attempts, i, i+1)
 		switch p := m.podOf(a); {
 		case p == nil:
-			m.offerRoom(nil, nobody) // A scheduler may place it, and then find it gone.
+			m.raiseNodeFreed(nil, nobody) // A scheduler may assume the deleted member and then forget it, which frees a node.
 		case outcome == trace.Succeeded:
 			m.assumeOn(p, trace.GroupNode)
 		case outcome == trace.Rejected && m.traits.GroupRejectionClears:
 			m.requeue(p, trace.FitPlugin.Set(), 0)
-			m.retract(p)
+			m.clearNomination(p)
 		case outcome == trace.Rejected:
 			m.requeue(p, trace.FitPlugin.Set(), 0)
-			m.reserve(p, p.published)
+			m.reserve(p, p.nominatedNodeName)
 			m.reportFailure(p, false)
 		default:
 			m.requeue(p, 0, 0)
-			m.retract(p)
+			m.clearNomination(p)
 		}
 	}
 }

@@ -2,7 +2,7 @@ package model
 
 import "testing"
 
-func TestTheMembersOfAWholeGroupEndWithIt(t *testing.T) {
+func TestWithWholeGroupsOnlyEndGroupEndsAMembersAttempt(t *testing.T) {
 	const popped = twoMembers + "pop;"
 	table{
 		popped + "fail a fit":                        "in-flight",

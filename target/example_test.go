@@ -10,7 +10,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// stack is a queue and its adapter in one: it hands out the newest pod first, and retries at once.
+// stack is both a queue and its adapter. It pops the newest pod first, and retries a failed pod at once.
 type stack struct{ pods []*v1.Pod }
 
 func (s *stack) Add(pod *v1.Pod) error {
@@ -41,7 +41,7 @@ func Example() {
 	props.Check(t, target.Target{New: newStack}, props.Invariants())
 }
 
-// t stands for the argument of your test. The example needs one, so TestExample runs it.
+// t stands for the *testing.T of your test. Go cannot pass one to an example, so TestExample sets t and runs the example.
 var t *testing.T
 
 func TestExample(test *testing.T) {

@@ -2,53 +2,59 @@ package target
 
 import "github.com/queueconform/queueconform/trace"
 
-// Summarizer is a [Lister] that can also sum itself up, as for a debugger.
+// Summarizer is a [Lister] with a debugging summary, like kube-scheduler's PendingPods. It enables the rule gauge/summary.
 type Summarizer interface {
+	// Summary is called after a step that changed the listing.
 	Summary() Summary
 }
 
-// Summary is a queue's own account of itself.
+// Summary is what a [Summarizer] reports about its queue.
 type Summary struct {
-	// Pods names those in any pool, in any order.
+	// Pods names every pod that is in a pool, in any order.
 	Pods []string
-	// Counts has the number in each pool that the account mentions. Unschedulable is for that and gated together.
+	// Counts has the number of pods in each pool that the summary mentions. The count for Unschedulable includes gated pods.
 	Counts map[trace.Place]int
-	// Pops counts the pops that returned pods.
+	// Pops is the number of pops that have returned pods, like kube-scheduler's SchedulingCycle.
 	Pops int64
 }
 
-// EntryGauge is a [Lister] with metrics like scheduler_queued_entities, which count a group's entry as one.
+// EntryGauge is a [Lister] with metrics that count entries, so that all queued members of a group count as one.
+// It enables the rule gauge/entries.
 type EntryGauge interface {
-	// Entries returns the gauge for each pool from Active to Gated.
+	// Entries returns a gauge like scheduler_queued_entities, for each of Active, Backoff, Unschedulable and Gated.
 	Entries() map[trace.Place]float64
-	// IncomingEntries is like [IncomingCounter.Incoming].
+	// IncomingEntries returns a counter like scheduler_queue_incoming_entities_total, in the form of [IncomingCounter.Incoming].
 	IncomingEntries() (active, backoff, parked float64)
 }
 
-// ProfileGauge is a [PluginGauge] with a series for each profile. Rejected is then their sum.
+// ProfileGauge is a [PluginGauge] that has a series for each scheduler profile. Its Rejected method returns the sum over all
+// profiles. Together with [Lister] and the trait Profiles, it enables the rule gauge/profile.
 type ProfileGauge interface {
+	// RejectedIn returns the gauge for one plugin in one profile.
 	RejectedIn(profile, plugin string) float64
 }
 
-// CallCounter is a [Lister] with metrics of the calls that it makes to plugins. It is only asked about a trace of up to [MostCalls].
+// CallCounter is a [Lister] with metrics that count its calls to gates and hints. It enables the rule gauge/calls.
 type CallCounter interface {
-	// Calls returns how often each answer was given, over all profiles.
+	// Calls returns how often each plugin gave each answer, summed over profiles.
+	// The suite calls it when the queue is empty, and only if the trace has made at most [MostCalls] calls to plugins.
 	Calls() map[Call]int
 }
 
-// MostCalls is how many a [CallCounter] must be able to record without loss.
+// MostCalls is the number of plugin calls that a [CallCounter] must be able to record without dropping any.
 const MostCalls = 250
 
-// Call is one plugin's answer. An empty Plugin is for a metric of all the gates together, and goes with GateClosed or GateFailed.
+// Call identifies one count of a [CallCounter]: a plugin and an answer that it gave.
+// For a metric that covers all gates together, Plugin is empty and Answer is GateClosed or GateFailed.
 type Call struct {
 	Plugin string
 	Answer Answer
 }
 
-// Answer is what one of a plugin's functions returned.
+// Answer is the result of a call to a plugin's Gate, Hint or PreHint.
 type Answer string
 
-// The answers. That of a pre-queueing hint which fails is not counted.
+// The answers that a [CallCounter] counts. A call of PreHint that returns an error is not counted.
 const (
 	GateOpen    Answer = "gate open"
 	GateClosed  Answer = "gate closed"

@@ -7,14 +7,14 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Namespacer is a queue that can hold the pods and groups of several namespaces.
-// Its adapter gives every name as [NameOf] does, and takes that of a group so.
+// Namespacer is a queue that can hold the pods and groups of several namespaces. It enables names such as other/a in traces.
+// The adapter must return every name in the form of [NameOf]. It gets group names in that form too, and [KeyOf] splits them.
 type Namespacer interface {
-	// KeepsNamespacesApart is never called.
+	// KeepsNamespacesApart only marks the adapter as a Namespacer. It is never called.
 	KeepsNamespacesApart()
 }
 
-// NameOf returns the name by which a trace knows an object: "a" in the default namespace, and else "other/a".
+// NameOf returns an object's name as a trace writes it: "a" in the default namespace, and "other/a" in the namespace other.
 func NameOf(object metav1.Object) string {
 	if namespace := object.GetNamespace(); namespace != "" && namespace != metav1.NamespaceDefault {
 		return namespace + "/" + object.GetName()

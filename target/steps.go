@@ -1,36 +1,37 @@
 package target
 
-// Step is a kind of step that an adapter defines for itself. It is drawn, shrunk,
-// stored and fuzzed like any other. A trace spells it after the word "do".
+// Step defines a custom step, for a queue that is told of more than pods. The suite generates, shrinks, stores and fuzzes custom
+// steps like its built-in steps. In a trace they start with "do", as in "do add-queue q1 strict".
+//
+// Stored traces stay valid when a target's steps change. Stored fuzz inputs do not, because they refer to steps by number.
 type Step struct {
-	// Form is the step's name and then its words, each with its choices, the
-	// plainest first: "add-queue q1|q2 |strict". An empty choice leaves the word
-	// out. Several steps may have one name. Stored traces outlive a change to a
-	// target's steps. Stored fuzz inputs count them, and do not.
+	// Form is the step's name followed by its arguments, as in "add-queue q1|q2 |strict". Each argument lists its choices, separated
+	// by "|". An empty choice leaves the argument out. Put the simplest choice first, because the shrinker prefers earlier choices.
+	// Several steps may have the same name. The flag --without takes that name.
 	Form string
-	// Weight is how often it is drawn. Zero is 2, as for delete; a pop has 12.
+	// Weight says how often the generator picks the step. Zero means 2, which is the weight of delete. The weight of pop is 12.
 	Weight int
-	// Neutral says that it should move no pod, and change nothing about what does.
-	// A trace with a step that is not neutral is held to the invariants alone.
+	// Neutral says that the step should move no pod and should not change how later steps behave, so the whole contract still
+	// applies. A trace with any custom step that is not neutral is checked only against the invariants.
 	Neutral bool
-	// Theme groups steps that bear on each other. A trace draws from one to three themes, and from the steps with none.
+	// Theme is a name shared by steps that affect each other, for a target with many steps.
+	// Each random trace uses the steps of one to three themes, and the steps that have no theme.
 	Theme string
-	// Opens says that the step is not drawn, but sets the stage: most traces of its theme start with it.
+	// Opens marks a setup step. Most traces of its theme start with it, and the generator does not pick it later in a trace.
 	Opens bool
 }
 
-// Stepper is a queue whose target has [Target.Steps].
+// Stepper is an adapter that can run the custom steps in [Target.Steps]. It enables the do step.
 type Stepper interface {
-	// Do takes a step. It gets a word for each of the form's after the name,
-	// which is empty if it was left out. Any step must be legal in any state:
-	// if it does not apply, Do does nothing and returns false.
+	// Do runs a custom step. words has one element for each argument in [Step.Form], which is "" if the argument was left out.
+	// Do must accept any step in any state: if the step does not apply, it does nothing and returns false.
 	Do(name string, words []string) (applied bool, err error)
 }
 
-// Shelver is a [Stepper] whose steps can leave the queue with no place for a
-// pod that exists, as when the queue that a job names has been deleted.
+// Shelver is a [Stepper] whose custom steps can leave a pod with no queue to wait in, as when a Kueue workload's LocalQueue is
+// deleted. The suite does not report a shelved pod as lost.
 type Shelver interface {
-	// Shelved reports whether that is so now. It answers from the objects
-	// that the steps have made, and never from what the queue holds.
+	// Shelved reports whether the pod has no queue to wait in. After every step, it is called for each pod.
+	// Answer from the objects that the custom steps have created, never from what the queue holds.
 	Shelved(pod string) bool
 }

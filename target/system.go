@@ -6,49 +6,51 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// System is a whole scheduler, such as kube-scheduler with its real plugins. No model says what it should do.
-// The target's [Step] values change its API objects, and its [Rule] values check the result.
+// System is the adapter of a whole system, such as kube-scheduler with its real plugins. No model says what a system should do.
+// Instead, the custom steps in [Target.Steps] change its API objects, and the rules in [SystemSpec.Rules] check the result.
 type System interface {
 	Stepper
-	// Settle lets the system run until it has nothing left to do. It is called after every step, before the rules.
-	// It returns where each pod then is, by name, as in "on n1". A report shows those places step by step.
+	// Settle lets the system run until it has nothing left to do. It is called after every step, before the rules are checked.
+	// It returns a short description of where each pod is, such as "on n1", by pod name. A report shows these for each step.
 	Settle() (places map[string]string)
-	// Close ends all of the system's goroutines. It is called once.
+	// Close must end all of the system's goroutines. It is called once.
 	Close()
 }
 
 // SystemSpec describes a [System] under test.
 type SystemSpec struct {
 	// New starts a system with no objects. It is called once for each trace.
-	// Of the configuration, only Settings, Features, Scheduler, Yield and Log are set.
+	// Only Settings, Features, Scheduler, Yield and Log are set in the Config.
 	New func(Config) (System, error)
-	// Rules are checked in order. [Rules] builds the list.
+	// Rules are checked in order. Build the list with the function [Rules].
 	Rules []Rule[System]
-	// Corpus, if set, holds the traces to replay before the random traces, by name.
+	// Corpus, if set, yields the name and the content of each trace to replay before the random traces.
 	Corpus iter.Seq2[string, trace.Trace]
 }
 
-// Rule is one thing that a system must do, and the check that it does it.
-// A check runs in virtual time. It may call the system, and may let time pass.
+// Rule is one requirement on a system, with the functions that check it. At least one of AfterStep and AtEnd must be set.
+// They run in virtual time, and may call the system and sleep.
 type Rule[S System] struct {
 	RuleInfo
-	// AfterStep, if set, checks the system once it has settled after each step.
+	// AfterStep, if set, is called after each step, once the system has settled.
 	AfterStep func(S) Result
-	// AtEnd, if set, checks the system after the last step, unless a violation has ended the trace.
+	// AtEnd, if set, is called after the last step, unless a violation has ended the trace.
 	AtEnd func(S) Result
 }
 
-// RuleInfo is what reports say of a [Rule].
+// RuleInfo describes a [Rule] in reports.
 type RuleInfo struct {
-	// Name has the form "family/rule". It starts the id of each of the rule's findings.
+	// Name is two lower-case words joined by a slash, such as "cluster/capacity". The ids of the rule's findings start with it.
 	Name string `json:"rule"`
-	// Sentence says what must hold.
+	// Sentence states the requirement in one sentence.
 	Sentence string `json:"sentence"`
-	// TooFew, if set, makes a run inconclusive if the rule had fewer than one check in ten traces. It tells the user what to do.
+	// TooFew, if set, makes a run inconclusive when the rule made fewer than one check per ten traces.
+	// The report gives this text as the reason, so it should tell the user what to do.
 	TooFew string `json:"tooFew,omitempty"`
 }
 
-// Rules converts the rules about one type of system for [SystemSpec], whose New must return that type.
+// Rules converts rules that take the adapter's concrete type S into the list for [SystemSpec.Rules].
+// [SystemSpec.New] must return an S.
 func Rules[S System](rules ...Rule[S]) (converted []Rule[System]) {
 	convert := func(check func(S) Result) func(System) Result {
 		if check == nil {
@@ -62,27 +64,27 @@ func Rules[S System](rules ...Rule[S]) (converted []Rule[System]) {
 	return converted
 }
 
-// Result is what one check of a [Rule] saw.
+// Result is the outcome of one call of [Rule.AfterStep] or [Rule.AtEnd].
 type Result struct {
-	// Checks counts the things that the rule examined. A rule with no checks in a whole run is reported as not checked.
+	// Checks is the number of things that the call examined. A rule with no checks in a whole run is reported as not checked.
 	Checks int
-	// Notes name what has happened since the last check, such as "refused by NodePorts". A report counts each note.
+	// Notes names situations that arose since the last call, such as "refused by NodePorts". The report's coverage counts each note.
 	Notes []string
-	// Inconclusive says why the rule could not be checked, if it could not. The run then does not pass.
+	// Inconclusive, if set, says why the rule could not be checked. The run then cannot pass.
 	Inconclusive string
-	// Violation is nil if the rule holds. Otherwise it ends the trace.
+	// Violation is nil if the rule holds. A violation ends the trace.
 	Violation *Violation
 }
 
 // Violation says how a system broke a [Rule].
 type Violation struct {
-	// Symptom holds the words that follow the rule's name in the finding's id. They must be
-	// the same for every trace that shows one bug, so they hold no name of a pod and no number.
+	// Symptom holds the words that follow the rule's name in the finding's id.
+	// They must be the same for every trace that shows the same bug, so they must not include pod names or numbers.
 	Symptom []string
-	// Plugin is the plugin to blame, or "".
+	// Plugin names the plugin that has the bug, or is empty.
 	Plugin string
-	// About names the pod or other thing that is wrong. A report says "ABOUT: want WANT, got GOT", and then the Details.
+	// About names the pod or other thing that is wrong. A report prints "About: want Want, got Got", followed by Details.
 	About, Want, Got, Details string
-	// Evidence, if set, returns files that show the bug without the suite, by their names.
+	// Evidence, if set, returns files that reproduce the bug without the suite, as a map from file name to content.
 	Evidence func() map[string]string
 }

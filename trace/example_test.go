@@ -26,7 +26,7 @@ func ExampleParse() {
 	// [fit affinity]
 }
 
-// A trace that is built in Go prints as the text that [trace.Parse] reads.
+// A trace that is built in Go prints in the text format that [trace.Parse] reads.
 func ExampleTrace_String() {
 	fmt.Print(trace.Trace{
 		Settings: trace.DefaultSettings(),

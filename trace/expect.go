@@ -8,18 +8,18 @@ import (
 	"strings"
 )
 
-// Subject is what an expectation is about.
+// Subject says what an [Expectation] checks.
 type Subject uint8
 
-// The subjects.
+// The subjects. Name in their comments is [Expectation.Name].
 const (
-	// PendingGauge is the pending gauge of the pool called Name.
+	// PendingGauge is the pending gauge of the pool called Name, as in "expect pending.gated=1".
 	PendingGauge Subject = iota
-	// PluginGauge is the gauge of the plugin called Name.
+	// PluginGauge is the gauge of pods rejected by the plugin called Name, as in "expect plugin.fit=1".
 	PluginGauge
 	// NominatedPods are the pods nominated to the node called Name.
 	NominatedPods
-	// PublishedPods are the unbound pods whose status names the node called Name.
+	// PublishedPods are the unbound pods whose status.nominatedNodeName is Name.
 	PublishedPods
 	// AssumedPods are the pods assumed on the node called Name.
 	AssumedPods
@@ -32,11 +32,11 @@ var (
 	poolWords    = words[Place]{"pool", placeWords.names[Active : Pending+1]}
 )
 
-// Expectation is one claim of an expect line.
+// Expectation is one assertion on an expect line, such as "a active" or "pending.gated=1".
 type Expectation struct {
 	Subject Subject
 	Name    string
-	// Want is a place, a whole number, or sorted pod names joined by commas.
+	// Want is the expected value: a place, a whole number, or sorted pod names joined by commas.
 	Want string
 }
 
@@ -47,7 +47,7 @@ func (e Expectation) String() string {
 	return subjectWords.name(e.Subject) + "." + e.Name + "=" + e.Want
 }
 
-// names returns the pods and the node that a claim mentions, each as its kind and its name.
+// names returns the pods and the node that the expectation mentions, as pairs such as {"pod", "a"}.
 func (e Expectation) names() (names [][2]string) {
 	switch e.Subject {
 	case PendingGauge, PluginGauge:
@@ -64,25 +64,25 @@ func (e Expectation) names() (names [][2]string) {
 
 func readExpectations(s *Step, args []string) error {
 	if len(args) == 0 {
-		return errors.New("expect needs a claim, such as \"a active\" or \"pending.gated=1\"")
+		return errors.New("expect needs something to check, such as \"a active\" or \"pending.gated=1\"")
 	}
 	for len(args) > 0 {
-		var claim Expectation
+		var expectation Expectation
 		var err error
 		switch key, value, isReading := strings.Cut(args[0], "="); {
 		case isReading:
-			claim, err = parseReading(key, value)
+			expectation, err = parseReading(key, value)
 			args = args[1:]
 		case len(args) == 1:
 			err = fmt.Errorf("expect needs a place or a value after %s", quote(key))
 		default:
-			claim, err = parsePlace(key, args[1])
+			expectation, err = parsePlace(key, args[1])
 			args = args[2:]
 		}
 		if err != nil {
 			return err
 		}
-		s.Expectations = append(s.Expectations, claim)
+		s.Expectations = append(s.Expectations, expectation)
 	}
 	return nil
 }
@@ -96,14 +96,14 @@ func parsePlace(pod, place string) (Expectation, error) {
 	return Expectation{Subject: PodPlace, Name: pod, Want: place}, err
 }
 
-func parseReading(key, value string) (claim Expectation, err error) {
+func parseReading(key, value string) (expectation Expectation, err error) {
 	word, name, _ := strings.Cut(key, ".")
-	claim.Name = name
-	if claim.Subject, err = subjectWords.parse(word); err != nil {
-		return claim, err
+	expectation.Name = name
+	if expectation.Subject, err = subjectWords.parse(word); err != nil {
+		return expectation, err
 	}
 	parseValue := parseCount
-	switch claim.Subject {
+	switch expectation.Subject {
 	case PendingGauge:
 		_, err = poolWords.parse(name)
 	case PluginGauge:
@@ -113,9 +113,9 @@ func parseReading(key, value string) (claim Expectation, err error) {
 		parseValue = parsePods
 	}
 	if err == nil {
-		claim.Want, err = parseValue(value)
+		expectation.Want, err = parseValue(value)
 	}
-	return claim, err
+	return expectation, err
 }
 
 func parseCount(value string) (string, error) {

@@ -8,7 +8,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-func TestTheLimitsOnNamesAndOnStepsAtOnce(t *testing.T) {
+func TestTheLimitsOnNamesAndOnConcurrentSteps(t *testing.T) {
 	const names, atOnce = "limit of 1000 pods, groups and nodes", "limit of 8 steps that run at once"
 	for _, c := range []struct {
 		first, repeated string

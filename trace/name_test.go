@@ -7,7 +7,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-func TestNamesAndFurtherPods(t *testing.T) {
+func TestParsingOfNamespacesAndOfStepsWithSeveralPods(t *testing.T) {
 	for text, want := range map[string]string{
 		"add default/a group=g":             "add a group=g",
 		"Add Other/A group=other/g":         "add other/a group=other/g",
@@ -31,7 +31,7 @@ func TestNamesAndFurtherPods(t *testing.T) {
 		"add-group g parent=other/p": "write p",
 		"add a/b/c":                  "cannot name a pod",
 		"assume a other/n1":          "cannot name a node",
-		"event node by=fit":          "by needs only",
+		"event node by=fit":          "by= needs only=",
 		"event label":                "unknown event",
 	} {
 		if _, err := trace.Parse("test", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {

@@ -2,10 +2,10 @@ package trace
 
 import "errors"
 
-// Op is the kind of a step.
+// Op is the type of a step, such as add or pop.
 type Op uint8
 
-// The kinds of step. A later release may add more after the last.
+// The types of step. docs/traces.md describes each. Later releases may append more.
 const (
 	Add Op = iota
 	Update
@@ -30,7 +30,7 @@ const (
 	EndGroup
 	Close
 	Expect
-	// Do is a step that the adapter defines.
+	// Do is a custom step, which the adapter defines.
 	Do
 	Relist
 	Stall
@@ -41,14 +41,14 @@ const (
 	DeleteComposite
 )
 
-// syntax is how one kind of step is spelt: its name, its operands, and then options in any order.
+// syntax describes how one type of step is written: its name, its operands, and then options in any order.
 type syntax struct {
 	name     string
 	operands []operand
 	options  []option
-	// rest, if set, reads all the words after the name instead.
+	// rest, if set, parses all the words after the name, instead of operands and options.
 	rest func(s *Step, words []string) error
-	// finish, if set, checks the options against each other.
+	// finish, if set, validates the step once all its options are parsed.
 	finish func(*Step) error
 }
 
@@ -62,20 +62,20 @@ var grammar = [...]syntax{
 	}},
 	Delete:   {name: "delete", operands: []operand{pod}},
 	Withdraw: {name: "withdraw", operands: []operand{pod}},
-	Gate:     {name: "gate", operands: []operand{pod}, options: []option{erring}},
+	Gate:     {name: "gate", operands: []operand{pod}, options: []option{errorFlag}},
 	Ungate:   {name: "ungate", operands: []operand{pod}},
 	Pop:      {name: "pop", options: []option{waiting}},
 	Fail: {name: "fail", operands: []operand{pod}, finish: finishFail, options: []option{
 		rejector(FitPlugin), rejector(AffinityPlugin), rejector(GatesPlugin), rejector(HoldPlugin), rejector(QuotaPlugin),
-		pendingPlugin, noRejector, nominatePublished, nominateNode,
+		pendingPlugin, noRejector, nominateFromStatus, nominateNode,
 	}},
 	Done:        {name: "done", operands: []operand{pod}},
 	Event:       {name: "event", operands: []operand{event}, options: []option{onlyPod, byPlugin, exceptPod, hintError}, finish: finishEvent},
-	Activate:    {name: "activate", operands: []operand{pod}, options: []option{furtherPod}},
+	Activate:    {name: "activate", operands: []operand{pod}, options: []option{otherPod}},
 	Advance:     {name: "advance", operands: []operand{duration}},
 	Nominate:    {name: "nominate", operands: []operand{pod, nodeOrNone}},
 	Assume:      {name: "assume", operands: []operand{pod, node}, options: []option{exclusive}},
-	Bind:        {name: "bind", operands: []operand{pod}, options: []option{erring}},
+	Bind:        {name: "bind", operands: []operand{pod}, options: []option{errorFlag}},
 	Restart:     {name: "restart"},
 	Lag:         {name: "lag"},
 	CatchUp:     {name: "catch-up"},
@@ -96,7 +96,7 @@ var grammar = [...]syntax{
 }
 
 var opWords = func() words[Op] {
-	w := words[Op]{kind: "step"}
+	w := words[Op]{noun: "step"}
 	for _, form := range grammar {
 		w.names = append(w.names, form.name)
 	}
@@ -105,7 +105,7 @@ var opWords = func() words[Op] {
 
 func (o Op) String() string { return opWords.name(o) }
 
-// Ops returns every kind of step.
+// Ops returns every type of step.
 func Ops() []Op {
 	ops := make([]Op, len(grammar))
 	for i := range ops {
@@ -114,12 +114,12 @@ func Ops() []Op {
 	return ops
 }
 
-func finishAdd(s *Step) error    { return checkBeside(s.Pod, s.Group) }
-func finishNested(s *Step) error { return checkBeside(s.Group, s.Parent) }
+func finishAdd(s *Step) error    { return checkSameNamespace(s.Pod, s.Group) }
+func finishNested(s *Step) error { return checkSameNamespace(s.Group, s.Parent) }
 
 func finishEvent(s *Step) error {
 	if s.Plugins != 0 && s.Pod == "" {
-		return errors.New("by needs only, to say for which pod that plugin's hint answers Queue")
+		return errors.New("by= needs only=, which names the pod for which the plugin's hint answers Queue")
 	}
 	return nil
 }
@@ -138,6 +138,6 @@ func finishFail(s *Step) error {
 	if s.Error == (s.Plugins != 0) {
 		return errors.New("fail needs either plugins, such as fit, or the word error")
 	}
-	s.Error = false // Having no plugins says it.
+	s.Error = false // A parsed fail step represents an error by having no plugins.
 	return nil
 }

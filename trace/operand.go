@@ -2,22 +2,22 @@ package trace
 
 import "cmp"
 
-// operand is a word whose position after the step's name is fixed.
+// operand is a required word at a fixed position after the step's name.
 type operand struct {
-	// what says what is missing, if it is.
+	// what describes the operand in the error message for a step that lacks it.
 	what  string
 	read  func(s *Step, word string) error
 	write func(s *Step) string
 }
 
-// noNode is how a nominate step spells the empty nomination.
+// noNode is the word that clears a nomination, as in "nominate a none".
 const noNode = "none"
 
 var (
-	pod   = name("pod", func(s *Step) *string { return &s.Pod })
-	group = name("group", func(s *Step) *string { return &s.Group })
-	above = name("group", func(s *Step) *string { return &s.Parent })
-	node  = name("node", func(s *Step) *string { return &s.Node })
+	pod         = name("pod", func(s *Step) *string { return &s.Pod })
+	group       = name("group", func(s *Step) *string { return &s.Group })
+	parentGroup = name("group", func(s *Step) *string { return &s.Parent })
+	node        = name("node", func(s *Step) *string { return &s.Node })
 
 	nodeOrNone = operand{
 		what: "a node",
@@ -46,10 +46,10 @@ var (
 	}
 )
 
-func name(kind string, field func(*Step) *string) operand {
+func name(noun string, field func(*Step) *string) operand {
 	return operand{
-		what:  "a " + kind,
-		read:  func(s *Step, word string) (err error) { *field(s), err = parseName(kind, word); return err },
+		what:  "a " + noun,
+		read:  func(s *Step, word string) (err error) { *field(s), err = parseName(noun, word); return err },
 		write: func(s *Step) string { return *field(s) },
 	}
 }

@@ -8,28 +8,29 @@ import (
 	"github.com/queueconform/queueconform/internal/usertext"
 )
 
-// option is a word that may follow a step's operands. One that ends in = takes a value, and an empty one is its value alone.
+// option is an optional word after a step's operands. If word ends in "=", a value follows.
+// If word is empty, the value stands alone.
 type option struct {
 	word string
 	read func(s *Step, value string) error
-	// write returns a value for each time that the option stands in the step.
+	// write returns one value for each time that the option appears in the step's text.
 	write func(s *Step) []string
 }
 
 var (
-	erring    = flag("error", func(s *Step) *bool { return &s.Error })
+	errorFlag = flag("error", func(s *Step) *bool { return &s.Error })
 	waiting   = flag("wait", func(s *Step) *bool { return &s.Wait })
 	exclusive = flag("exclusive", func(s *Step) *bool { return &s.Exclusive })
 
 	secondProfile = flag("second-profile", func(s *Step) *bool { return &s.SecondProfile })
 
-	furtherPod = option{"", readOther, func(s *Step) []string { return s.Others }}
-	exceptPod  = option{"except=", readOther, furtherPod.write}
-	parent     = option{"parent=", above.read, func(s *Step) []string { return once(s.Parent != "", s.Parent) }}
-	inGroup    = option{"group=", group.read, func(s *Step) []string { return once(s.Group != "", s.Group) }}
-	onlyPod    = option{"only=", pod.read, func(s *Step) []string { return once(s.Pod != "", s.Pod) }}
+	otherPod  = option{"", readOther, func(s *Step) []string { return s.Others }}
+	exceptPod = option{"except=", readOther, otherPod.write}
+	parent    = option{"parent=", parentGroup.read, func(s *Step) []string { return once(s.Parent != "", s.Parent) }}
+	inGroup   = option{"group=", group.read, func(s *Step) []string { return once(s.Group != "", s.Group) }}
+	onlyPod   = option{"only=", pod.read, func(s *Step) []string { return once(s.Pod != "", s.Pod) }}
 
-	noRejector = option{"error", erring.read, func(s *Step) []string { return once(s.Plugins == 0, "") }}
+	noRejector = option{"error", errorFlag.read, func(s *Step) []string { return once(s.Plugins == 0, "") }}
 
 	priority = option{
 		word: "priority=",
@@ -59,7 +60,7 @@ var (
 		},
 		write: func(s *Step) []string { return once(s.Changes.Has(Nominated), s.Node) },
 	}
-	nominatePublished = option{
+	nominateFromStatus = option{
 		word:  "nominate",
 		read:  func(s *Step, _ string) error { s.Nominates = true; return nil },
 		write: func(s *Step) []string { return once(s.Nominates && !s.Changes.Has(Nominated), "") },
@@ -106,7 +107,7 @@ var (
 
 func readOther(s *Step, word string) error {
 	if word == "and" {
-		return errors.New(`"and" cannot name a further pod, since it joins two steps`)
+		return errors.New(`"and" cannot be a pod's name here, because it joins two steps`)
 	}
 	other, err := parseName("pod", word)
 	s.Others = append(s.Others, other)

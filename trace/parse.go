@@ -60,14 +60,14 @@ func (f syntax) readOption(step *Step, arg string) error {
 
 var validWord = regexp.MustCompile(`^[a-z0-9_./=,:-]{1,253}$`)
 
-// readWords takes any words that an adapter could define. Only a target can say which it does.
+// readWords parses a custom step. It checks only the spelling, because only the target knows which custom steps exist.
 func readWords(s *Step, words []string) error {
 	if len(words) == 0 {
-		return errors.New("do needs the name of one of the target's own steps")
+		return errors.New("do needs the name of one of the target's custom steps")
 	}
 	for _, word := range words {
 		if !validWord.MatchString(word) {
-			return fmt.Errorf("%s cannot be a word of a step: it may have letters, digits and - _ . / = , : up to a length of 253", quote(word))
+			return fmt.Errorf("%s cannot be a word of a custom step: use up to 253 letters, digits and - _ . / = , :", quote(word))
 		}
 	}
 	s.Words = words

@@ -5,16 +5,15 @@ import (
 	"strings"
 )
 
-// annotation is what reports print after a step: an arrow, the word (drain),
-// or the columns of a replay, which start with a pod's place or a gauge.
+// annotation matches what a report prints after a step: an arrow, "(drain)", or a replay's columns, starting at a pod's place.
 var annotation = regexp.MustCompile(`(\s(<-|←)|←|\s\(drain\)|\s\s[\w/-]+:\s).*`)
 
-// gaugeColumn is where a replay's gauges start if it shows no pod. In an expect line those would be claims.
+// gaugeColumn matches a replay's gauge columns on a line that shows no pod. On an expect line, the same text is an expectation.
 var gaugeColumn = regexp.MustCompile(`\s\s(plugin\.\w+|[\w-]+\.(active|backoff|unschedulable|gated|incomplete|pending))[={].*`)
 
-// stripAnnotation leaves the step of a line that was pasted from a report.
+// stripAnnotation removes what a report printed after a step, so that users can paste steps from a report.
 func stripAnnotation(line string) string {
-	line = strings.TrimSpace(strings.ReplaceAll(line, "\u00a0", " ")) // A web page indents with those.
+	line = strings.TrimSpace(strings.ReplaceAll(line, "\u00a0", " ")) // Text copied from a web page has no-break spaces.
 	if !strings.ContainsAny(line, "<←(:.") {
 		return line
 	}

@@ -28,7 +28,7 @@ func TestStepsPastedFromAReport(t *testing.T) {
 	}
 }
 
-func TestAnAbridgedTraceIsRefused(t *testing.T) {
+func TestAPastedTraceWithStepsLeftOutIsRefused(t *testing.T) {
 	_, err := trace.Parse("t", []byte("add a\n  ... 9 steps left out; the trace's file has them all\npop"))
 	if err == nil || !strings.HasPrefix(err.Error(), "t:2: the report left out steps") {
 		t.Error(err)

@@ -3,7 +3,7 @@ package trace
 // Place is where a pod is.
 type Place uint8
 
-// The places. Those from Active to Pending are the pools.
+// The places. Active to Pending are the pools. docs/glossary.md maps them to kube-scheduler's terms.
 const (
 	// Gone is the place of a pod that the queue does not know.
 	Gone Place = iota
@@ -11,9 +11,9 @@ const (
 	Backoff
 	Unschedulable
 	Gated
-	// Incomplete holds the members of a group whose object is unknown.
+	// Incomplete holds the members of a group whose PodGroup object does not exist.
 	Incomplete
-	// Pending holds the members that came while their group's attempt was open.
+	// Pending holds the members that were added or failed during their group's attempt, until that attempt ends.
 	Pending
 	InFlight
 	Assumed
@@ -29,8 +29,8 @@ func (p Place) String() string { return placeWords.name(p) }
 // Queued reports whether p is a pool.
 func (p Place) Queued() bool { return Active <= p && p <= Pending }
 
-// Parked reports whether a pod in p waits for something to wake it.
+// Parked reports whether p is Unschedulable or Gated, where a pod waits for an event.
 func (p Place) Parked() bool { return p == Unschedulable || p == Gated }
 
-// OnNode reports whether a pod in p has been given a node.
+// OnNode reports whether p is Assumed or Bound.
 func (p Place) OnNode() bool { return p == Assumed || p == Bound }

@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// Plugin is one of the cast of plugins that every trace runs with.
+// Plugin identifies one of the five fake plugins that every trace runs with.
 type Plugin uint8
 
-// The cast. FitPlugin and AffinityPlugin only reject; the others are PreEnqueue gates.
+// The fake plugins. FitPlugin and AffinityPlugin only reject pods in attempts. The other three are also PreEnqueue gates.
 const (
 	FitPlugin Plugin = iota
 	AffinityPlugin
@@ -24,10 +24,10 @@ func (p Plugin) String() string { return pluginWords.name(p) }
 // Plugins is a set of plugins.
 type Plugins uint8
 
-// FakePlugins holds every plugin.
+// FakePlugins is the set of all five plugins.
 const FakePlugins Plugins = 1<<(QuotaPlugin+1) - 1
 
-// Set returns the set that holds p alone.
+// Set returns the set that holds only p.
 func (p Plugin) Set() Plugins { return 1 << p }
 
 // Has reports whether p is in the set.
@@ -55,19 +55,19 @@ func (s Plugins) Names() []string {
 
 func (s Plugins) String() string { return strings.Join(s.Names(), " ") }
 
-// Trigger is a kind of event that a plugin can register for.
+// Trigger is a type of event that a plugin can register for.
 type Trigger uint8
 
-// The triggers: two cluster events, three changes to the pod itself, and two to another pod.
+// The triggers. LabelChange, TolerationChange and GatesRemoved are updates of the waiting pod itself. The rest are cluster events.
 const (
 	NodeEvent Trigger = iota
 	QuotaEvent
 	LabelChange
 	TolerationChange
 	GatesRemoved
-	// NodeFreed is that a pod has left a node, or stopped reserving it. Only a target that declares FreedNodeWakes is given it.
+	// NodeFreed means that a pod left a node or lost its nomination. Plugins register for it only with the trait FreedNodeWakes.
 	NodeFreed
-	// PodEvent is that some other scheduler's pod has come to a node. Only a target that declares PodEvents is given it.
+	// PodEvent means that another scheduler's pod was assigned to a node. Plugins register for it only with the trait PodEvents.
 	PodEvent
 )
 
@@ -76,7 +76,7 @@ var (
 	eventWords   = words[uint8]{"event", []string{"node", "quota", "pod"}}
 )
 
-// parseEvent reads one of the triggers that an Event step can raise.
+// parseEvent parses the operand of an event step, which allows only some of the triggers.
 func parseEvent(word string) (Trigger, error) {
 	if _, err := eventWords.parse(word); err != nil {
 		return 0, err

@@ -34,7 +34,7 @@ func ReadFile(path string) (Trace, error) {
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// Parse reads a trace. An error starts with "name:line:".
+// Parse parses the text of a trace. name is used in errors, which start with "name:line:".
 func Parse(name string, text []byte) (Trace, error) {
 	if len(text) > maxBytes {
 		return Trace{}, fmt.Errorf("%s:1: the file is past the limit of %d MiB", name, maxBytes>>20)
@@ -44,7 +44,7 @@ func Parse(name string, text []byte) (Trace, error) {
 		return Trace{}, fmt.Errorf("%s:1: %w", name, err)
 	}
 	r := reader{trace: Trace{Settings: DefaultSettings()}, names: map[[2]string]bool{}}
-	// Growing a long trace step by step would take several times its memory.
+	// Allocate the steps once: growing the slice for a long trace would use several times as much memory.
 	r.trace.Steps = make([]Step, 0, min(bytes.Count(text, []byte("\n"))+1, maxSteps))
 	for line := range strings.Lines(lineEnds.Replace(string(text))) {
 		r.line++
@@ -59,14 +59,14 @@ func Parse(name string, text []byte) (Trace, error) {
 	return r.trace, nil
 }
 
-// reader gathers a trace line by line, and what the limits need to know of it.
+// reader builds a trace line by line, and keeps the totals that checkLimits needs.
 type reader struct {
 	trace   Trace
 	line    int
 	names   map[[2]string]bool
 	elapsed time.Duration
-	// leader is the index of the last step that has no "and".
-	leader int
+	// batchStart is the index of the first step of the current batch, which is the latest step without "and".
+	batchStart int
 }
 
 var headerWords = []string{"trace", "finding", "set", "feature", "schedule"}
@@ -85,7 +85,7 @@ func (r *reader) read(line string) error {
 	case len(fields) == 1:
 		return fmt.Errorf("%s needs a value", fields[0])
 	}
-	// Finding ids and feature gates are the only words whose case is kept.
+	// Use the original line, not the lower-cased fields, because finding ids are case-sensitive.
 	for _, value := range strings.Fields(line)[1:] {
 		if err := r.readHeader(fields[0], value); err != nil {
 			return err
@@ -94,7 +94,7 @@ func (r *reader) read(line string) error {
 	return nil
 }
 
-// formats holds the Format of each version. The first is zero, as in a trace that a program has made.
+// formats maps the version on a "trace" line to Trace.Format. Version 1 maps to zero, the default for a trace built in Go.
 var formats = map[string]int{"1": 0, "2": 2}
 
 var findingID = regexp.MustCompile(`^[a-z][a-z/-]*:[\w.+-]+$`)
@@ -148,7 +148,7 @@ func (r *reader) readFeatures(list string) error {
 	return nil
 }
 
-// readSteps reads a step or, as a replay prints those that ran at once, several joined by "and".
+// readSteps parses a line with one step, or with several joined by "and", which is how a replay prints concurrent steps.
 func (r *reader) readSteps(fields []string) error {
 	switch {
 	case len(fields) == 0:
@@ -156,9 +156,9 @@ func (r *reader) readSteps(fields []string) error {
 	case fields[0] == "...":
 		return errors.New("the report left out steps here; use the trace that it saved")
 	}
-	const mostWords = 16 // No step that can run with another is longer.
+	const mostWords = 16 // No step that can run concurrently has more words.
 	for i := 1; i < min(len(fields)-1, mostWords); i++ {
-		// A pod may be called "and", so the word only joins two whole steps.
+		// A pod may be called "and", so split the line only if it does not parse as one step.
 		if fields[i] == "and" && slices.Contains(opWords.names, fields[i+1]) && isStep(fields[:i]) && !isStep(fields) {
 			if err := r.readStep(fields[:i]); err != nil {
 				return err
@@ -183,19 +183,19 @@ func (r *reader) readStep(fields []string) error {
 	}
 	step.Concurrent, step.Line = concurrent, r.line
 	if !concurrent {
-		r.leader = len(r.trace.Steps)
+		r.batchStart = len(r.trace.Steps)
 	}
 	r.trace.Steps = append(r.trace.Steps, step)
 	return r.checkLimits(step)
 }
 
-// readTurn gives a turn to the first of the steps that run at once with the last.
+// readTurn parses a turn line, and stores the turn in the first step of the current batch.
 func (r *reader) readTurn(words []string) error {
 	if len(r.trace.Steps) == 0 {
 		return errors.New("a turn line must come after the steps that take turns")
 	}
 	turn, err := parseTurn(words)
-	first := &r.trace.Steps[r.leader]
+	first := &r.trace.Steps[r.batchStart]
 	first.Turns = append(first.Turns, turn)
 	return err
 }
@@ -209,14 +209,14 @@ func (r *reader) checkLimits(step Step) error {
 	for _, other := range step.Others {
 		r.names[[2]string{"pod", other}] = true
 	}
-	for _, claim := range step.Expectations {
-		for _, name := range claim.names() {
+	for _, expectation := range step.Expectations {
+		for _, name := range expectation.names() {
 			r.names[name] = true
 		}
 	}
 	switch {
-	case len(r.trace.Steps)-r.leader > maxAtOnce:
-		return fmt.Errorf(`the trace is past the limit of %d steps that run at once; remove an "and"`, maxAtOnce)
+	case len(r.trace.Steps)-r.batchStart > maxConcurrent:
+		return fmt.Errorf(`the trace is past the limit of %d steps that run at once; remove an "and"`, maxConcurrent)
 	case len(r.trace.Steps) > maxSteps:
 		return fmt.Errorf("the trace is past the limit of %d steps", maxSteps)
 	case len(r.names) > maxNames:

@@ -25,7 +25,7 @@ func parse(t *testing.T, text string) trace.Trace {
 	return tr
 }
 
-func TestMeaning(t *testing.T) {
+func TestParseFillsInSettingsFeaturesAndSteps(t *testing.T) {
 	got := parse(t, "set max-backoff=0\nfeature GenericWorkload=true\nadd a priority=-2 hold group=g\nfail a fit pending=quota\nand advance 1500ms\n")
 	want := trace.Trace{
 		Settings: trace.Settings{InitialBackoff: time.Second, MaxUnschedulable: 5 * time.Minute},
@@ -41,7 +41,7 @@ func TestMeaning(t *testing.T) {
 	}
 }
 
-func TestAsPeopleSaveIt(t *testing.T) {
+func TestEncodingSpacingAndCaseDoNotMatter(t *testing.T) {
 	const clean = "feature SchedulerPopFromBackoffQ=false\nadd a hold\nadvance 2s\nexpect a gated pending.gated=1\n"
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	if err != nil {
@@ -67,7 +67,7 @@ func TestAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
-func TestErrors(t *testing.T) {
+func TestParseErrorsNameTheLineAndTheMistake(t *testing.T) {
 	var manyPods strings.Builder
 	for i := range 1001 {
 		fmt.Fprintf(&manyPods, "add p%d\n", i)
@@ -104,7 +104,7 @@ func TestErrors(t *testing.T) {
 		"pop\nturn pop untl=Queue.Pop":         `did you mean "until="?`,
 		"pop\nturn pop until=<b>":              `until takes a function`,
 		"pop\nturn pop until=Pop point=0":      `point takes a whole number from 1`,
-		"pop\nturn pop point=2":                `point needs until`,
+		"pop\nturn pop point=2":                `point= needs until=`,
 		"advance 100h\nadvance 100h":           `:2: the trace is past the limit of 168h of virtual time`,
 		"advance 1s\nadvance 2562047h47m16s":   `:2: the trace is past the limit`,
 		manyPods.String():                      `:1001: the trace is past the limit of 1000 pods`,

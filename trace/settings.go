@@ -21,7 +21,7 @@ func DefaultSettings() Settings {
 	return Settings{InitialBackoff: time.Second, MaxBackoff: 10 * time.Second, MaxUnschedulable: 5 * time.Minute}
 }
 
-// Set changes one setting, spelt as on a set line: Set("max-backoff", "5s").
+// Set changes one setting. The key and the value are written as on a trace's set line, as in Set("max-backoff", "5s").
 func (s *Settings) Set(key, value string) error {
 	var field *time.Duration
 	switch key {
@@ -56,21 +56,21 @@ func (s Settings) String() string {
 // Feature is the name of a feature gate, as Kubernetes spells it.
 type Feature string
 
-// The feature gates that the model knows.
+// The feature gates that the suite knows.
 const (
 	PopFromBackoff  Feature = "SchedulerPopFromBackoffQ"
 	GenericWorkload Feature = "GenericWorkload"
 	PublishNode     Feature = "NominatedNodeNameForExpectation"
-	// CompositeGroups is on only if GenericWorkload is too.
+	// CompositeGroups can be on only if GenericWorkload is on too.
 	CompositeGroups Feature = "CompositePodGroup"
 	PreHints        Feature = "SchedulerPreQueueingHints"
 	AsyncCalls      Feature = "SchedulerAsyncAPICalls"
 )
 
-// KnownFeatures returns the feature gates that the model knows and a trace can fix.
+// KnownFeatures returns the feature gates that a trace can set on a feature line.
 func KnownFeatures() []Feature {
 	return []Feature{PopFromBackoff, GenericWorkload, PublishNode, CompositeGroups, PreHints, AsyncCalls}
 }
 
-// Features says of some feature gates whether they are on.
+// Features maps feature gates to whether they are on.
 type Features map[Feature]bool

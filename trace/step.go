@@ -2,63 +2,62 @@ package trace
 
 import "time"
 
-// Step is one line of a trace. Each field names the steps that use it.
+// Step is one line of a trace. The comment on each field says which types of step use it.
 type Step struct {
 	Op Op
-	// Concurrent makes the step run at once with the one before it.
+	// Concurrent makes the step run at the same time as the previous step. Its line starts with "and".
 	Concurrent bool
-	// Changes is what Add gives the pod, or Update does to it. A Fail that names a node has Nominated.
+	// Changes holds the options of an Add, or the changes that an Update makes. A Fail with nominate=NODE has Nominated.
 	Changes Changes
-	// Plugins are those that rejected the pod in a Fail. With none, the attempt erred.
-	// For an Event with a Pod they are the only ones whose hints skip the other pods, if there are any.
+	// Plugins holds the plugins that reject the pod in a Fail. If it is empty, the attempt fails with an error.
+	// In an Event with a Pod, it holds the plugins of by=: only their hints answer Skip for the other pods.
 	Plugins Plugins
-	// Pending are those among Plugins whose wake skips backoff.
+	// Pending holds the plugins of a Fail, among Plugins, that returned the status Pending. A pod that they wake skips backoff.
 	Pending Plugins
-	// Trigger is NodeEvent, QuotaEvent or PodEvent, for an Event.
+	// Trigger is the type of an Event: NodeEvent, QuotaEvent or PodEvent.
 	Trigger Trigger
-	// Outcome is the result that EndGroup reports.
+	// Outcome is the result of the group's attempt in an EndGroup.
 	Outcome Outcome
-	// Error makes a Gate or the hints of an Event answer with an error, and a Bind fail.
+	// Error makes a Bind fail. In a Gate it makes the quota gate return an error, and in an Event the hints.
 	Error bool
-	// Wait makes a Pop block where nothing can be popped.
+	// Wait makes a Pop block if there is nothing to pop. Without it, such a Pop is skipped.
 	Wait bool
-	// Exclusive makes an Assume succeed only on a node that nobody else holds.
+	// Exclusive makes an Assume fail if another pod is on the node, or is nominated to it with no lower priority.
 	Exclusive bool
 	// SetsPriority makes an Update change the pod's priority.
 	SetsPriority bool
-	// Nominates makes a Fail end with a nomination: to Node if Changes has Nominated, and else to the published node.
+	// Nominates makes a Fail nominate the pod: to Node if Changes has Nominated, and otherwise to its status.nominatedNodeName.
 	Nominates bool
-	// SecondProfile makes an Add give its pod to the scheduler's other profile.
+	// SecondProfile makes an Add create the pod in the second scheduler profile.
 	SecondProfile bool
-	// Priority is that of the pod in an Add or such an Update, or of the group in an AddGroup or an AddComposite.
+	// Priority is the pod's priority in an Add or an Update with SetsPriority, or the group's in an AddGroup or AddComposite.
 	Priority int32
-	// Pod is the pod that the step is about. For an Event it is the only pod
-	// whose hints do not answer Skip, if it is set.
+	// Pod names the pod that the step acts on. In an Event it is the optional only= pod: hints answer Skip for all other pods.
 	Pod string
-	// Others are the further pods of an Activate, or those for which the pre-check of an Event fails.
+	// Others names the additional pods of an Activate, or the except= pods of an Event, which its PreEnqueueCheck filters out.
 	Others []string
-	// Parent is the composite group that holds the Group of an AddGroup or an AddComposite, if any does.
+	// Parent names the composite group that holds the new group of an AddGroup or AddComposite. It may be empty.
 	Parent string
-	// Group is the group that an Add joins, or that a group step is about.
+	// Group names the group that the pod of an Add joins, or the group that a step such as AddGroup acts on.
 	Group string
-	// Node is the node of a Nominate, an Assume or a change of Nominated. Empty clears a nomination.
+	// Node names the node of a Nominate, an Assume or a step whose Changes has Nominated. An empty Node clears a nomination.
 	Node string
 	// Duration is how far an Advance moves the clock.
 	Duration time.Duration
-	// Expectations are the claims of an Expect.
+	// Expectations holds the assertions of an Expect.
 	Expectations []Expectation
-	// Words are the name of a Do, and what follows it.
+	// Words holds the name and the arguments of a custom step (Do).
 	Words []string
-	// Turns say how the first of some steps that run at once interleaves with the others.
+	// Turns says how the steps of a batch interleave. It is set only on the first step of the batch.
 	Turns []Turn
-	// Line is where the step stood in its file, or 0.
+	// Line is the step's line number in its file, or 0.
 	Line int
 }
 
-// Changes is a set of changes to a pod. It gains no more: a further change is a field of [Step].
+// Changes is a set of changes to a pod. All its bits are in use, so a new type of change needs a new field in [Step].
 type Changes uint8
 
-// The changes. Add takes Gates, Hold and Nominated; Update takes all but Gates.
+// The changes. An Add accepts Gates, Hold and Nominated. An Update accepts all but Gates.
 const (
 	Label Changes = 1 << iota
 	Toleration
@@ -73,13 +72,13 @@ const (
 // Has reports whether c holds any of the given changes.
 func (c Changes) Has(some Changes) bool { return c&some != 0 }
 
-// GroupNode is where a group's success places its members, on a target that decides for all of them at once.
+// GroupNode is the node on which a successful group attempt assumes all members, if the target declares the trait WholeGroups.
 const GroupNode = "n1"
 
 // Outcome is the result of a group's attempt.
 type Outcome uint8
 
-// The outcomes.
+// The outcomes of a group's attempt.
 const (
 	Succeeded Outcome = iota
 	Rejected

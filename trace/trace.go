@@ -1,11 +1,10 @@
 // Package trace defines traces and their text format.
 //
-// A trace is a short list of steps, with the settings and feature gates of the
-// queue that they run on. A step is one thing that a scheduler does to its
-// queue, or that happens around it. Every step is legal in every state: one
-// that does not apply does nothing, so any step can be deleted.
+// A trace is a test case: a list of steps, with the settings and feature gates of the queue that they run on.
+// A step is one thing that a scheduler does to its queue, or that happens in the cluster.
+// A step that does not apply in the current state does nothing, so a trace stays valid when the shrinker deletes any of its steps.
 //
-// docs/traces.md describes the format, and package internal/run the way from a step to a finding.
+// docs/traces.md describes the format.
 package trace
 
 import (
@@ -14,32 +13,32 @@ import (
 	"time"
 )
 
-// The limits past which [Parse] refuses a trace.
+// [Parse] refuses a trace that exceeds any of these limits.
 const (
-	maxBytes   = 8 << 20
-	maxSteps   = 100_000
-	maxNames   = 1_000
-	maxAtOnce  = 8
-	maxTime    = 7 * 24 * time.Hour
-	maxSetting = 365 * 24 * time.Hour
+	maxBytes      = 8 << 20
+	maxSteps      = 100_000
+	maxNames      = 1_000
+	maxConcurrent = 8
+	maxTime       = 7 * 24 * time.Hour
+	maxSetting    = 365 * 24 * time.Hour
 )
 
-// Trace is a scenario that can be run on any queue.
+// Trace is a test case that can be run on any queue.
 type Trace struct {
-	// Format is 2 for a trace of that format, whose steps may mean more: docs/traces.md says what. Less is format 1.
+	// Format is the version of the trace format. Any value below 2 means format 1. docs/traces.md lists the differences.
 	Format int
 	// Finding is the id of the finding that the trace was saved for, if any.
 	Finding string
 	// Settings configure the queue. Start from [DefaultSettings].
 	Settings Settings
-	// Features holds the feature gates that the trace fixes. The run decides the others.
+	// Features holds the feature gates that the trace sets. The run chooses the values of the other feature gates.
 	Features Features
-	// Schedule seeds the interleaving of concurrent steps that have no Turns.
+	// Schedule is the random seed for interleaving concurrent steps that have no Turns.
 	Schedule uint64
 	Steps    []Step
 }
 
-// Len counts the steps, expect lines aside.
+// Len returns the number of steps, not counting expect lines.
 func (t Trace) Len() int {
 	n := 0
 	for i := range t.Steps {
@@ -50,17 +49,17 @@ func (t Trace) Len() int {
 	return n
 }
 
-// Concurrent reports whether any steps run at once.
+// Concurrent reports whether the trace has concurrent steps or turn lines.
 func (t Trace) Concurrent() bool {
 	return slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Concurrent || len(s.Turns) > 0 })
 }
 
-// HasTurns reports whether any batch says how its steps interleave.
+// HasTurns reports whether the trace has turn lines, which fix how concurrent steps interleave.
 func (t Trace) HasTurns() bool {
 	return slices.ContainsFunc(t.Steps, func(step Step) bool { return len(step.Turns) > 0 })
 }
 
-// Clone returns a copy with steps and features of its own. The slices within a step stay shared.
+// Clone returns a copy with its own Steps slice and Features map. The slices inside each step are still shared.
 func (t Trace) Clone() Trace {
 	t.Features = maps.Clone(t.Features)
 	t.Steps = slices.Clone(t.Steps)

@@ -10,18 +10,18 @@ import (
 	"github.com/queueconform/queueconform/internal/usertext"
 )
 
-// Turn says who runs next among steps that run at once, and how far.
+// Turn says which goroutine of a batch runs next, and where it stops.
 type Turn struct {
-	// Who is a step, by its first word, or a goroutine of the target, by its outermost function.
-	// The second of one name is "update-2".
+	// Who names the goroutine: a step by its first word, or one of the target's goroutines by its outermost function.
+	// If two have the same name, the second gets a suffix, as in "update-2".
 	Who string
-	// Until is the function in which the turn ends. With none it lasts until Who waits or is done.
+	// Until is the function in which the turn ends. If it is empty, the turn lasts until the goroutine blocks or finishes.
 	Until string
-	// Point counts from 1 the yield points that Who has come to in that function.
+	// Point says at which of the goroutine's yield points in that function the turn ends, counting from 1.
 	Point int
 }
 
-// String returns the turn's line.
+// String returns the turn as a line of a trace.
 func (t Turn) String() string {
 	if t.Until == "" {
 		return "turn " + t.Who
@@ -53,7 +53,7 @@ func parseTurn(words []string) (turn Turn, err error) {
 		}
 	}
 	if turn.Until == "" && turn.Point > 0 {
-		return turn, errors.New("point needs until, to say in which function it counts")
+		return turn, errors.New("point= needs until=, which names the function whose yield points are counted")
 	}
 	return turn, nil
 }

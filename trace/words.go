@@ -7,15 +7,15 @@ import (
 	"github.com/queueconform/queueconform/internal/usertext"
 )
 
-// words spells the values of an enumeration, in order from zero.
+// words maps the values of an enumeration to their names in a trace. The value is the index into names.
 type words[T ~uint8] struct {
-	kind  string
+	noun  string
 	names []string
 }
 
 func (w words[T]) name(value T) string {
 	if int(value) >= len(w.names) {
-		return w.kind + "(" + strconv.Itoa(int(value)) + ")"
+		return w.noun + "(" + strconv.Itoa(int(value)) + ")"
 	}
 	return w.names[value]
 }
@@ -23,7 +23,7 @@ func (w words[T]) name(value T) string {
 func (w words[T]) parse(word string) (T, error) {
 	i := slices.Index(w.names, word)
 	if i < 0 {
-		return 0, usertext.Unknown(w.kind, word, w.names)
+		return 0, usertext.Unknown(w.noun, word, w.names)
 	}
 	return T(i), nil
 }

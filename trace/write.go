@@ -38,7 +38,7 @@ func (t Trace) appendTo(text []byte) []byte {
 	return text
 }
 
-// String returns the step's line.
+// String returns the step as a line of a trace.
 func (s Step) String() string { return string(s.appendTo(nil)) }
 
 func (s Step) appendTo(text []byte) []byte {
@@ -60,13 +60,13 @@ func (s Step) appendTo(text []byte) []byte {
 	for _, word := range s.Words {
 		text = append(append(text, ' '), word...)
 	}
-	for _, claim := range s.Expectations {
-		text = append(append(text, ' '), claim.String()...)
+	for _, expectation := range s.Expectations {
+		text = append(append(text, ' '), expectation.String()...)
 	}
 	return text
 }
 
-// formatDuration writes 5m for 5m0s.
+// formatDuration is like Duration.String, but drops trailing zero units: it writes 5m for 5m0s.
 func formatDuration(d time.Duration) string {
 	text := d.String()
 	if strings.HasSuffix(text, "m0s") {

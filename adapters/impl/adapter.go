@@ -1,4 +1,4 @@
-// Package impl adapts this module's own queue.
+// Package impl is the adapter for this module's own queue. It implements most of the optional interfaces of package target.
 package impl
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Target returns the queue as a target, with the default features of kube-scheduler 1.37.
+// Target returns the queue as a target, with the feature gate defaults of kube-scheduler 1.37.
 func Target() target.Target {
 	return target.Target{
 		New:    newQueue,
@@ -137,7 +137,7 @@ func (q queue) attempt(pod *v1.Pod) *target.Attempt {
 	}
 }
 
-// Assume plays a scheduler's filter on what the queue says the node holds.
+// Assume acts as a scheduler's Filter plugin, using the pods that the queue reports on the node.
 func (q queue) Assume(pod *v1.Pod, node string, exclusive bool) (bool, error) {
 	for _, other := range q.inner.OnNode(node) {
 		holds := onNode(other) || *other.Pod.Spec.Priority >= *pod.Spec.Priority

@@ -1,6 +1,6 @@
 package impl_test
 
-// This is a file of its own because conform builds conform_test.go outside the module.
+// This file is separate because conform builds conform_test.go outside the module, where package test is not available.
 
 import "github.com/queueconform/queueconform/test"
 

@@ -1,4 +1,4 @@
-// Package quota is a scheduler plugin that gates a team's pods while its Quota allows too little.
+// Package quota is an example scheduler plugin. It gates a team's pods while the team's Quota object is missing or used up.
 package quota
 
 import (
@@ -21,11 +21,11 @@ import (
 const (
 	// Name is the plugin's name in a profile.
 	Name = "Quota"
-	// TeamLabel names the Quota that a pod counts against.
+	// TeamLabel is the pod label whose value names the Quota that the pod counts against.
 	TeamLabel = "example.com/team"
 )
 
-// A Quota is named for its team. Its spec.pods says how many of the team's pods may be on nodes.
+// quotas is the Quota resource. A Quota has its team's name, and its spec.pods limits how many of the team's pods may be bound.
 var quotas = schema.GroupVersionResource{Group: "example.com", Version: "v1", Resource: "quotas"}
 
 type gate struct {
@@ -34,7 +34,7 @@ type gate struct {
 	quotas cache.GenericLister
 }
 
-// New makes the plugin, which watches quotas with a client of its own.
+// New constructs the plugin, which watches quotas with its own informer.
 func New(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, error) {
 	client, err := dynamic.NewForConfig(handle.KubeConfig())
 	if err != nil {
@@ -46,7 +46,7 @@ func New(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, 
 	if !cache.WaitForCacheSync(ctx.Done(), informer.Informer().HasSynced) {
 		return nil, errors.New("the quotas did not sync")
 	}
-	// The scheduler's own watch of quotas could be ahead of this one, so a hint would wake a pod too soon.
+	// Activate pods from this informer. A hint would run on the scheduler's informer, which may see a quota before PreEnqueue can.
 	activate := func(o any) { g.activate(klog.FromContext(ctx), o) }
 	_, err = informer.Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc:    activate,
@@ -57,7 +57,7 @@ func New(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, 
 
 func (*gate) Name() string { return Name }
 
-// PreEnqueue lets a pod through if it has no team, or its team has room.
+// PreEnqueue lets a pod through if it has no team, or if its team is below its quota.
 func (g *gate) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
 	team := pod.Labels[TeamLabel]
 	if team == "" {
@@ -82,7 +82,7 @@ func (*gate) EventsToRegister(context.Context) ([]fwk.ClusterEventWithHint, erro
 	}, nil
 }
 
-// teamChanged wakes a pod if it has changed itself, or if a teammate has left.
+// teamChanged is a hint that wakes a pod if its own labels changed, or if a pod of the same team was deleted or relabelled.
 func teamChanged(_ klog.Logger, pod *v1.Pod, before, _ any) (fwk.QueueingHint, error) {
 	if other := before.(*v1.Pod); other.UID == pod.UID || other.Labels[TeamLabel] == pod.Labels[TeamLabel] {
 		return fwk.Queue, nil
@@ -98,7 +98,7 @@ func (g *gate) activate(logger klog.Logger, quota any) {
 
 func (g *gate) members(team string) (placed, waiting map[string]*v1.Pod) {
 	placed, waiting = map[string]*v1.Pod{}, map[string]*v1.Pod{}
-	pods, _ := g.pods.List(labels.SelectorFromSet(labels.Set{TeamLabel: team})) // It reads a cache.
+	pods, _ := g.pods.List(labels.SelectorFromSet(labels.Set{TeamLabel: team})) // Listing from the informer's cache cannot fail.
 	for _, pod := range pods {
 		if pod.Spec.NodeName != "" {
 			placed[string(pod.UID)] = pod

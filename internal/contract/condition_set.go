@@ -8,7 +8,7 @@ import (
 
 const wordBits = 64
 
-// ConditionSet has room for every value of [Condition].
+// ConditionSet is a bit set of conditions.
 type ConditionSet [(math.MaxUint8 + 1) / wordBits]uint64
 
 // Add puts c in the set.

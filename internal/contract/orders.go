@@ -5,16 +5,14 @@ import (
 	"slices"
 )
 
-// This file enumerates the orders in which some steps can be taken.
-
 const (
-	// MaxBatchSteps is the size of the largest batch of which all orders are tried.
+	// MaxBatchSteps is the largest number of concurrent steps for which a model tries every order.
 	MaxBatchSteps = 6
-	// MaxOrders is the number of its orders.
+	// MaxOrders is the most orders that a model tries for one batch. It is the factorial of MaxBatchSteps.
 	MaxOrders = 720
 )
 
-// Orders yields every order of the steps, the given one first. It reuses the slice that it yields.
+// Orders yields every permutation of the steps, starting with the given order. It reuses the slice that it yields.
 func Orders[Step any](steps []Step) iter.Seq[[]Step] {
 	return func(yield func([]Step) bool) {
 		order := slices.Clone(steps)

@@ -6,17 +6,16 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// This file says how the five plugins of every trace answer. The model and
-// the plugins that a queue is given both ask here, so they cannot disagree.
+// This file decides how the fake plugins answer. The model and the plugins given to the queue both use it, so they cannot disagree.
 
-// GatePlugins are the plugins that run at PreEnqueue. The others only reject.
+// GatePlugins are the fake plugins that run at PreEnqueue. The other fake plugins only reject pods in attempts.
 const GatePlugins trace.Plugins = 1<<trace.GatesPlugin | 1<<trace.HoldPlugin | 1<<trace.QuotaPlugin
 
-// GateInputs is all that the gates read.
+// GateInputs holds everything that decides whether the gates are closed for a pod.
 type GateInputs struct {
-	// SchedulingGates and HoldLabel are on the object.
+	// SchedulingGates and HoldLabel say that the pod has spec.schedulingGates and the hold label.
 	SchedulingGates, HoldLabel bool
-	// OverQuota is kept outside it, and changes with no event.
+	// OverQuota closes the quota gate. It is not part of the pod object, so it changes without an event.
 	OverQuota bool
 }
 
@@ -34,13 +33,13 @@ func (p GateInputs) Closed() (closed trace.Plugins) {
 	return closed
 }
 
-// SkippingHints returns the plugins whose hints answer Skip for a pod, on a cluster event that is only
-// for the pod called only: some, or with none given all. With no such name, the event is for every pod.
-func SkippingHints(only string, some trace.Plugins, pod string) trace.Plugins {
+// SkippingHints returns the plugins whose hints answer Skip for a pod on the step "event ... only=ONLY by=BY".
+// If only names another pod, these are the plugins in by, or all plugins if by is empty. Otherwise no hint answers Skip.
+func SkippingHints(only string, by trace.Plugins, pod string) trace.Plugins {
 	if only == "" || only == pod {
 		return 0
 	}
-	return cmp.Or(some, trace.FakePlugins)
+	return cmp.Or(by, trace.FakePlugins)
 }
 
 // PreHintPlugins are the plugins that have a pre-queueing hint.

@@ -8,17 +8,17 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// waits are tried in turn while a pop gets nothing. Most queues need only
-// the first few, and a queue with a ticker pays for every virtual second.
-var waits = [...]time.Duration{2 * time.Second, 15 * time.Second, 2 * time.Minute, Patience}
+// waits are the clock advances that the drain tries in turn while no pod comes.
+// They start short because most queues need no more, and because every virtual second costs real time if the queue has a ticker.
+var waits = [...]time.Duration{2 * time.Second, 15 * time.Second, 2 * time.Minute, PopTimeout}
 
 // drain empties a queue whose timers are unknown.
 type drain struct{ model.Drain }
 
 func (d drain) model() *Model { return d.Model().(*Model) }
 
-// Drain ends a trace. It wakes pods as late and as gently as it can, because an
-// event can wake a pop that missed its wake-up, and an update can bring back a lost pod.
+// Drain ends a trace. It sends events and updates as late and as rarely as it can, because they can hide bugs: an event can release
+// a pop that missed its wake-up, and an update can bring back a lost pod.
 func (*Model) Drain(steps model.Drain) {
 	d := drain{steps}
 	demanding := func() bool { return d.model().Demanded() != "" }
@@ -44,10 +44,10 @@ func (*Model) Drain(steps model.Drain) {
 	d.popWhile(func() bool { return !d.model().Clean() })
 }
 
-// demandRetries demands the pods that time alone must bring back. It comes before the drain's
-// events and updates, on which an adapter may add a lost pod again and so hide the bug.
+// demandRetries demands the failed pods that the queue must retry without any event.
+// It runs before the drain sends events and updates, because an adapter may add a lost pod again on those and so hide the bug.
 func (d drain) demandRetries() {
-	// HasTimeout would be wrong here: a queue of keys that never parks has no timeout, but retries by time.
+	// d.HasTimeout would be wrong here: a queue of keys that never parks has no timeout, but still retries after backoff.
 	if d.model().noTimeout || !d.delaysAreShort() {
 		return
 	}
@@ -59,7 +59,7 @@ func (d drain) demandRetries() {
 	d.ExpectAllPods()
 }
 
-// wake gives a pod a reason to wake, unless the cluster events already did. It reports whether the pod now has a reason.
+// wake activates or updates a rejected pod if the drain's events could not wake it. It reports whether the pod must now come out.
 func (d drain) wake(pod model.Pod, notified bool) bool {
 	eventsApply := pod.Rejectors&^(trace.NodeEvent.Plugins()|trace.QuotaEvent.Plugins()) == 0
 	switch {
@@ -68,7 +68,7 @@ func (d drain) wake(pod model.Pod, notified bool) bool {
 	case notified && eventsApply:
 		return true
 	case pod.Rejectors == 0:
-		// A queue that never retries after an error has lost the pod.
+		// The pod gets no update, which would hide that the queue never retries after an error.
 		return !d.LeavesOut(trace.Event)
 	default:
 		return d.Try(trace.Step{Op: trace.Activate, Pod: pod.Name}) ||
@@ -80,19 +80,19 @@ func (d drain) wake(pod model.Pod, notified bool) bool {
 // delaysAreShort reports whether the trace's backoff and timeout end well within the longest wait.
 func (d drain) delaysAreShort() bool {
 	s := d.Trace.Settings
-	return s.InitialBackoff+s.MaxBackoff+s.MaxUnschedulable < Patience/2
+	return s.InitialBackoff+s.MaxBackoff+s.MaxUnschedulable < PopTimeout/2
 }
 
-// onlyTimeWakes reports whether the adapter has nothing but time to wake a parked pod with.
+// onlyTimeWakes reports whether the timeout must wake a parked pod, given that the adapter offers no step that could wake it.
 func (d drain) onlyTimeWakes() bool {
 	leftOut := d.LeavesOut(trace.Event) || d.LeavesOut(trace.Activate) || d.LeavesOut(trace.Update)
 	return d.delaysAreShort() && d.HasTimeout && !leftOut
 }
 
-// popWhile pops and finishes pods for as long as more are wanted, and waits longer and longer when no pod comes.
+// popWhile pops pods and ends their attempts. When no pod comes and wanted is still true, it waits for longer and longer.
 func (d drain) popWhile(wanted func() bool) {
 	for waited := 0; !d.Over(); {
-		// The attempts stay open until no more pods come, so that a pod that is queued twice comes out twice.
+		// Keep the attempts open until no more pods come, so that a pod that is queued twice is seen in flight twice.
 		d.popReady()
 		switch open := len(d.model().Attempts()); {
 		case open > 0:

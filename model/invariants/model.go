@@ -1,17 +1,15 @@
-// Package invariants is the model of what any sound queue does, whatever its
-// policy. It knows no order, no pool and no delay: only which pods the queue owes.
+// Package invariants is the model of what any correct queue does, whatever its policy.
+// It knows nothing about order, pools or delays. It tracks only which pods the queue must hold.
 //
-// A queue "owes" a pod from when it is added or fails until it is popped or
-// deleted. It may hand out a pod that it owes at any moment, and no other.
+// A pod is "queued" from when it is added or fails until it is popped or deleted.
+// The queue may return a queued pod from a pop at any moment, and must return no other pod.
 //
-// A pod is "demanded" once nothing but time may stand in its way: from its add
-// until it fails or meets a closed gate, and again after [Model.Demand] or
-// when the adapter says that a step must wake it. The queue is "starving" a pop
-// that has got nothing for [Patience], with no attempt open and nothing else
-// going on. By then every demanded pod must have come out.
+// A pod is "demanded" when the queue must return it without any further event. That is so from its add until it fails or a gate
+// closes for it. It is so again after [Model.Demand], or when the adapter calls Config.Wake. A pop is "starving" once it has got no
+// pod for [PopTimeout], with no attempt open and no other step taken. By then every demanded pod must have been popped.
 //
-// A queue of keys may have no delete, and may hold a key twice. What it still
-// holds of deleted pods is "stale", and must be gone once a pop starves after [Model.DemandEmpty].
+// A queue of keys may have no delete operation, and may hold a key twice. The keys of deleted pods that it still holds are "stale".
+// They must be gone once a pop starves after [Model.DemandEmpty].
 package invariants
 
 import (
@@ -25,53 +23,53 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Patience is how long a queue may hold a pod back by a delay of its own.
-const Patience = time.Hour
+// PopTimeout is the longest that a queue may delay a pod before a pop must return it.
+const PopTimeout = time.Hour
 
-// Model implements model.Model.
+// Model is the invariants model. It implements [model.Reference].
 type Model struct {
 	inFlightLimit int
 	noTimeout     bool
-	// strict says that the queue holds each pod once, and nothing of a deleted one.
+	// strict says that the queue holds each pod at most once, and keeps nothing for a deleted pod. A queue of keys is not strict.
 	strict bool
 
 	now    time.Duration
 	closed bool
-	// pods holds the last pod of each name, in order of first use.
+	// pods holds the latest pod of each name, in the order in which the names first appeared.
 	pods     []pod
 	index    map[string]int
 	attempts []attempt
 	popping  bool
-	// unserved is since when pops have got nothing with nothing else going on, or never.
-	unserved time.Duration
-	// stale bounds the entries of deleted pods, and emptied says that they are demanded.
-	stale   int
-	emptied bool
+	// waitingSince is when pops began to get no pod. Any other step resets it. It is never if no pop is waiting.
+	waitingSince time.Duration
+	// stale is the most entries that the queue may hold for deleted pods. emptyDemanded says that DemandEmpty was called.
+	stale         int
+	emptyDemanded bool
 
-	// seen is the last observation, and listed says whether it has a listing.
+	// seen is the latest observation. listed says that the adapter can list its pods.
 	seen   model.Observation
 	listed bool
 }
 
-// never is a time that has not come.
+// never is a time that no trace reaches.
 const never = time.Duration(1 << 62)
 
 type pod struct {
 	name string
-	// generation counts the adds and updates of this name; uid is its value at the pod's creation.
+	// generation counts the adds and updates under this name. uid is the generation at which this pod was created.
 	generation, uid   int64
 	exists, withdrawn bool
-	// left is when it was deleted or withdrawn.
+	// left is when the pod was deleted or withdrawn.
 	left time.Duration
-	// priorities are all that the name has had, since a queue may file it under any.
+	// priorities holds every priority that this name has had, because a queue may still count the key under any of them.
 	priorities []int32
 	gates      contract.GateInputs
 	demanded   bool
-	// byTime says that it was last demanded with no event or update to wake it.
+	// byTime says that the pod was last demanded by DemandRetry, so no event or update was sent to wake it.
 	byTime bool
-	// rejectors are the plugins that have rejected it, and the gates that were closed for it.
+	// rejectors holds every plugin that has rejected the pod, and every gate that has been closed for it.
 	rejectors trace.Plugins
-	// entries bounds how often the queue holds it: once for each time that it was told of it.
+	// entries is the most copies of the pod that the queue may hold: one for each time that it was told of the pod.
 	entries int
 }
 
@@ -82,15 +80,16 @@ type attempt struct {
 	uid  int64
 }
 
-// New returns this model of an empty queue. Of the traits it reads only InFlightLimit and NoTimeout.
+// New returns the model of an empty queue. It reads only the traits InFlightLimit and NoTimeout.
+// listed says that the adapter is a target.Lister. strict says that the queue holds each pod at most once, and drops deleted pods.
 func New(traits model.Traits, listed, strict bool) *Model {
 	return &Model{
 		inFlightLimit: traits.InFlightLimit, noTimeout: traits.NoTimeout, listed: listed, strict: strict,
-		index: map[string]int{}, unserved: never, seen: &observation.Observation{},
+		index: map[string]int{}, waitingSince: never, seen: &observation.Observation{},
 	}
 }
 
-// find returns the last pod of a name, which may never have existed.
+// find returns the latest pod with a name. For an unknown name it returns a placeholder that is not stored.
 func (m *Model) find(name string) *pod {
 	if i, ok := m.index[name]; ok {
 		return &m.pods[i]
@@ -98,8 +97,8 @@ func (m *Model) find(name string) *pod {
 	return &pod{name: name, left: never}
 }
 
-// enter is find for a step that changes the pod.
-func (m *Model) enter(name string) *pod {
+// findOrAdd is like find, but stores the placeholder, so that the caller can change it.
+func (m *Model) findOrAdd(name string) *pod {
 	if _, ok := m.index[name]; !ok {
 		m.index[name], m.pods = len(m.pods), append(m.pods, pod{name: name, left: never})
 	}
@@ -108,34 +107,34 @@ func (m *Model) enter(name string) *pod {
 
 func (m *Model) inFlight(p *pod) bool { return slices.Contains(m.attempts, attempt{p.name, p.uid}) }
 
-// oldestAttempt returns the index of the first open attempt of that name, or -1.
+// oldestAttempt returns the index of the oldest open attempt for a pod name, or -1.
 func (m *Model) oldestAttempt(name string) int {
 	return slices.IndexFunc(m.attempts, func(a attempt) bool { return a.name == name })
 }
 
-func (m *Model) owes(p *pod) bool { return p.live() && !m.inFlight(p) }
+func (m *Model) queued(p *pod) bool { return p.live() && !m.inFlight(p) }
 
-// excused reports whether a pod that is owed may be in no pool: it is shelved, or waits for an earlier attempt on its key.
-func (m *Model) excused(p *pod) bool {
+// mayBeUnlisted reports whether a queued pod may be in no pool: it is shelved, or an earlier attempt for its key is still open.
+func (m *Model) mayBeUnlisted(p *pod) bool {
 	return m.seen.IsShelved(p.name) || !m.strict && m.oldestAttempt(p.name) >= 0
 }
 
-func (m *Model) starving() bool { return len(m.attempts) == 0 && m.now-m.unserved >= Patience }
+func (m *Model) starving() bool { return len(m.attempts) == 0 && m.now-m.waitingSince >= PopTimeout }
 
-// Demand says that a pod has been given every reason to wake, unless a gate is still closed for it.
+// Demand records that a pod has been woken, so a pop must return it within [PopTimeout], unless a gate is closed for it.
 func (m *Model) Demand(name string) {
 	p := m.find(name)
 	p.demanded, p.byTime = p.gates.Closed() == 0, false
-	m.stir()
+	m.restartWait()
 }
 
-// DemandRetry is [Model.Demand] for a pod that time alone must bring back.
+// DemandRetry is like [Model.Demand], for a failed pod that the queue must retry without any event.
 func (m *Model) DemandRetry(name string) {
 	m.Demand(name)
 	m.find(name).byTime = true
 }
 
-// Overdue words the pop that [Model.Poppable] expects.
+// Overdue describes the pod that a blocked pop should have returned, and may give advice, for the report.
 func (m *Model) Overdue() (want, advice string) {
 	if m.find(m.Demanded()).byTime {
 		advice = "The queue did not retry the pod by itself. If it parks pods until an event on purpose, " +
@@ -144,50 +143,50 @@ func (m *Model) Overdue() (want, advice string) {
 	return m.Demanded() + " within an hour", advice
 }
 
-// DemandEmpty says that whatever is stale has been given every reason to come out.
+// DemandEmpty records that the stale keys have been woken, so a waiting pop must discard them all within [PopTimeout].
 func (m *Model) DemandEmpty() {
-	m.emptied = true
-	m.stir()
+	m.emptyDemanded = true
+	m.restartWait()
 }
 
-// stir notes that something has happened, so that a pop's wait starts again.
-func (m *Model) stir() {
-	m.unserved = never
+// restartWait restarts the PopTimeout of a running pop, because something has happened that the queue may need time for.
+func (m *Model) restartWait() {
+	m.waitingSince = never
 	if m.popping {
-		m.unserved = m.now
+		m.waitingSince = m.now
 	}
 }
 
-// Demanded names a pod that is owed and demanded, or returns "".
+// Demanded returns the name of a queued pod that a pop must return without any further event, or "".
 func (m *Model) Demanded() string {
 	for i := range m.pods {
-		if p := &m.pods[i]; p.demanded && m.owes(p) && !m.excused(p) {
+		if p := &m.pods[i]; p.demanded && m.queued(p) && !m.mayBeUnlisted(p) {
 			return p.name
 		}
 	}
 	return ""
 }
 
-// Poppable reports whether a pop is overdue.
+// Poppable reports whether a pop has waited for [PopTimeout] although the queue should have returned a pod.
 func (m *Model) Poppable() bool { return m.starving() && m.Demanded() != "" }
 
 // Advance moves the clock.
 func (m *Model) Advance(d time.Duration) {
 	m.now += d
-	// It takes a pop to discard what is stale.
-	if m.emptied && m.popping && m.starving() {
+	// Only a running pop can discard stale keys.
+	if m.emptyDemanded && m.popping && m.starving() {
 		m.stale = 0
 	}
 }
 
-// Popped ends the running pop with the pod that it returned, or with none. It objects to one that is not owed.
+// Popped ends the running pop with the pods that it returned, if any. It returns a mismatch for a deleted or in-flight pod.
 func (m *Model) Popped(versions []model.Version) *model.Mismatch {
 	m.popping = false
 	for _, v := range versions {
 		p := m.find(v.Name)
-		// An adapter that has only a key may leave the generation out.
+		// An adapter for a queue of keys may leave the generation at zero.
 		earlier := v.Generation != 0 && v.Generation < p.uid
-		// A pop that waits may get a pod just as that is deleted.
+		// A waiting pop may get a pod at the same moment as the pod is deleted.
 		justLeft := p.left == m.now
 		switch {
 		case earlier || !p.live() && !justLeft:
@@ -195,13 +194,13 @@ func (m *Model) Popped(versions []model.Version) *model.Mismatch {
 		case m.inFlight(p):
 			return &model.Mismatch{Reason: model.PoppedTwice, Want: "a pod that is queued", Got: v.Name + ", which is in flight"}
 		}
-		m.attempts, m.unserved = append(m.attempts, attempt{p.name, p.uid}), never
+		m.attempts, m.waitingSince = append(m.attempts, attempt{p.name, p.uid}), never
 	}
 	return nil
 }
 
-// Explain takes steps that ran at once. Their order cannot matter, since the
-// pop among them goes last and may get a pod that one of them deleted.
+// Explain applies a batch of concurrent steps to a copy of m.
+// One order is enough: this model applies the pop last, and allows it to return a pod that the same batch deleted.
 func (m *Model) Explain(h model.History, agrees func(model.Reference) bool) (explained model.Reference, exhaustive bool) {
 	next := *m
 	next.pods, next.index, next.attempts = slices.Clone(m.pods), maps.Clone(m.index), slices.Clone(m.attempts)

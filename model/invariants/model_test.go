@@ -12,23 +12,23 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// after takes some steps. "expect a in-flight" says that the running pop returns a.
+// after returns the model after the steps in text. The step "expect a in-flight" says that the running pop returns a.
 func after(t *testing.T, listed, strict bool, text string) *invariants.Model {
 	t.Helper()
 	tr, err := trace.Parse("test", []byte(strings.ReplaceAll(text, ";", "\n")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := invariants.New(model.Traits{}, listed, strict)
+	m := invariants.New(model.Traits{}, listed, strict)
 	for _, step := range tr.Steps {
 		for _, claim := range step.Expectations {
-			if objection := l.Popped([]model.Version{{Name: claim.Name}}); objection != nil {
-				t.Fatalf("%s: %+v", text, objection)
+			if mismatch := m.Popped([]model.Version{{Name: claim.Name}}); mismatch != nil {
+				t.Fatalf("%s: %+v", text, mismatch)
 			}
 		}
-		l.Play(step)
+		m.Play(step)
 	}
-	return l
+	return m
 }
 
 const inFlight = "add a; pop; expect a in-flight;"
@@ -51,8 +51,8 @@ func TestWhatAPopMayReturn(t *testing.T) {
 		{"add b", 1, "a, which is deleted"},
 	} {
 		got := ""
-		if objection := after(t, false, false, c.text+";pop").Popped([]model.Version{{Name: "a", Generation: c.generation}}); objection != nil {
-			got = objection.Got
+		if mismatch := after(t, false, false, c.text+";pop").Popped([]model.Version{{Name: "a", Generation: c.generation}}); mismatch != nil {
+			got = mismatch.Got
 		}
 		if got != c.want {
 			t.Errorf("%s: popping version %d: got %q, want %q", c.text, c.generation, got, c.want)
@@ -74,11 +74,11 @@ func TestWhenAPopIsOverdue(t *testing.T) {
 			t.Errorf("%s: got %t", text, got)
 		}
 	}
-	l := after(t, false, false, inFlight+"fail a fit; pop")
-	l.Demand("a")
-	l.Advance(invariants.Patience)
-	if !l.Poppable() {
-		t.Error("a pod that was demanded need not come")
+	m := after(t, false, false, inFlight+"fail a fit; pop")
+	m.Demand("a")
+	m.Advance(invariants.PopTimeout)
+	if !m.Poppable() {
+		t.Error("a demanded pod is not overdue after PopTimeout")
 	}
 }
 
@@ -97,36 +97,36 @@ func TestWhatTheActiveGaugeMayRead(t *testing.T) {
 		{text: "add a; add b; delete b", listing: listsA, want: "1 to 3"},
 		{text: "add a; add b; delete b", listing: listsA, strict: true, want: "1"},
 	} {
-		l := after(t, c.listing != nil, c.strict, c.text)
-		l.Observe(&observation.Observation{Listing: c.listing})
-		if got := l.Gauges().Pools[trace.Active].String(); got != c.want {
+		m := after(t, c.listing != nil, c.strict, c.text)
+		m.Observe(&observation.Observation{Listing: c.listing})
+		if got := m.Gauges().Pools[trace.Active].String(); got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}
 }
 
-func TestWhatIsStaleMustGoOnceAPopStarves(t *testing.T) {
-	l := after(t, false, false, "add a; delete a; pop")
-	l.DemandEmpty()
-	mayHold := func() bool { return l.Gauges().Pools[trace.Backoff].Max > 0 || l.See("a", trace.Backoff, 0) }
+func TestStaleKeysMustBeGoneAfterAPopHasWaitedLongEnough(t *testing.T) {
+	m := after(t, false, false, "add a; delete a; pop")
+	m.DemandEmpty()
+	mayHold := func() bool { return m.Gauges().Pools[trace.Backoff].Max > 0 || m.See("a", trace.Backoff, 0) }
 	before := mayHold()
-	l.Advance(invariants.Patience)
+	m.Advance(invariants.PopTimeout)
 	if !before || mayHold() {
-		t.Errorf("it may hold the key: %t before, %t after", before, mayHold())
+		t.Errorf("the queue may hold the stale key: %t before the wait and %t after, want true and false", before, mayHold())
 	}
 }
 
-func TestTheLedgerKnowsEveryStepThatIsPolicyFree(t *testing.T) {
+func TestTheModelAcceptsExactlyTheOpsThatTheInvariantsCover(t *testing.T) {
 	for _, op := range trace.Ops() {
 		step := trace.Step{Op: op, Pod: "a"}
 		applies := after(t, false, false, "gate a").Applies(step) || after(t, false, false, inFlight).Applies(step)
 		if applies != capability.PolicyFree.Has(ops.Of(op).Needs) {
-			t.Errorf("%s ever applies: %t", op, applies)
+			t.Errorf("the model accepts %s: %t, which disagrees with the capabilities that the op needs", op, applies)
 		}
 	}
 }
 
-func TestAPodThatMustWakeIsOwedToAPop(t *testing.T) {
+func TestAPodThatTheAdapterSaysMustWakeIsDemanded(t *testing.T) {
 	for _, c := range []struct {
 		strict bool
 		seen   observation.Observation
@@ -137,18 +137,18 @@ func TestAPodThatMustWakeIsOwedToAPop(t *testing.T) {
 		{true, observation.Observation{Woken: []string{"a"}, Shelved: []string{"a"}}, false},
 		{false, observation.Observation{Woken: []string{"a"}}, false},
 	} {
-		l := after(t, true, c.strict, inFlight+"fail a fit")
-		l.Observe(&c.seen)
-		if mayPark := l.See("a", trace.Unschedulable, 0); mayPark == c.want || (l.Demanded() == "a") != c.want {
-			t.Errorf("%+v: a may be parked: %t; demanded: %q", c, mayPark, l.Demanded())
+		m := after(t, true, c.strict, inFlight+"fail a fit")
+		m.Observe(&c.seen)
+		if mayPark := m.See("a", trace.Unschedulable, 0); mayPark == c.want || (m.Demanded() == "a") != c.want {
+			t.Errorf("%+v: a may be parked: %t; demanded: %q", c, mayPark, m.Demanded())
 		}
 	}
 }
 
 func TestAGaugeMayCountAShelvedPodOnce(t *testing.T) {
-	l := after(t, true, true, "add a; update a label; update a label")
-	l.Observe(&observation.Observation{Shelved: []string{"a"}})
-	if got, want := l.Gauges().Pools[trace.Active], (model.Range{Max: 1}); got != want {
+	m := after(t, true, true, "add a; update a label; update a label")
+	m.Observe(&observation.Observation{Shelved: []string{"a"}})
+	if got, want := m.Gauges().Pools[trace.Active], (model.Range{Max: 1}); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Applies reports whether a caller could take the step now. Every pop does,
-// and may wait, since only the queue knows whether it has a pod ready.
+// Applies reports whether a caller could take the step now.
+// A pop applies even if it may have to wait, because only the queue knows whether a pod is ready.
 func (m *Model) Applies(step trace.Step) bool {
 	if m.closed {
 		return false
@@ -33,7 +33,7 @@ func (m *Model) Applies(step trace.Step) bool {
 	case trace.Event, trace.Advance, trace.Close, trace.Expect, trace.Do:
 		return true
 	default:
-		return false // The others need a capability that is not profile.PolicyFree.
+		return false // The other ops need capabilities that the invariants do not cover.
 	}
 }
 
@@ -46,43 +46,43 @@ func (m *Model) Apply(step trace.Step) {
 	case trace.Advance, trace.Expect:
 		return
 	case trace.Pop:
-		m.popping, m.unserved = true, min(m.unserved, m.now)
+		m.popping, m.waitingSince = true, min(m.waitingSince, m.now)
 		return
 	case trace.Add, trace.Update:
 		m.write(step)
 	case trace.Delete, trace.Withdraw:
-		m.remove(m.enter(step.Pod), step.Op == trace.Withdraw)
+		m.remove(m.findOrAdd(step.Pod), step.Op == trace.Withdraw)
 	case trace.Gate, trace.Ungate:
-		p := m.enter(step.Pod)
+		p := m.findOrAdd(step.Pod)
 		p.gates.OverQuota = step.Op == trace.Gate
-		p.meetGates()
+		p.checkGates()
 	case trace.Fail, trace.Done:
 		m.endAttempt(step)
 	case trace.Activate:
-		m.enter(step.Pod).entries++
+		m.findOrAdd(step.Pod).entries++
 	case trace.Event, trace.Do:
-		m.tellOfAll()
+		m.mayAddAll()
 	case trace.Close:
 		m.closed = true
 	}
-	m.stir()
+	m.restartWait()
 }
 
-// Play takes a step and its time. It pops nothing, since this model knows no order.
+// Play takes a step and advances the clock. It never chooses a pod for a pop, because this model knows no order.
 func (m *Model) Play(step trace.Step) {
 	m.Apply(step)
 	m.Advance(step.Duration + model.Tick)
 }
 
 func (m *Model) write(step trace.Step) {
-	p := m.enter(step.Pod)
+	p := m.findOrAdd(step.Pod)
 	p.generation++
 	p.entries++
 	if !p.exists || step.SetsPriority {
 		p.priorities = append(slices.Clip(p.priorities), step.Priority)
 	}
 	if !p.exists {
-		// A queue with no delete may leave the key where the last pod of this name was parked.
+		// A queue with no delete may leave the key parked from the previous pod of this name, so only the first is sure to be demanded.
 		p.demanded = p.uid == 0 || p.demanded
 		p.uid, p.exists, p.withdrawn, p.left = p.generation, true, false, never
 		p.gates.SchedulingGates, p.gates.HoldLabel = false, false
@@ -93,10 +93,10 @@ func (m *Model) write(step trace.Step) {
 	if step.Changes.Has(trace.Hold | trace.Unhold) {
 		p.gates.HoldLabel = step.Changes.Has(trace.Hold)
 	}
-	p.meetGates()
+	p.checkGates()
 }
 
-func (p *pod) meetGates() {
+func (p *pod) checkGates() {
 	if closed := p.gates.Closed(); closed != 0 {
 		p.demanded, p.rejectors = false, p.rejectors|closed
 	}
@@ -107,14 +107,14 @@ func (m *Model) remove(p *pod, stays bool) {
 		p.left = m.now
 	}
 	if !m.strict {
-		// A controller enqueues the key of a deleted object too.
+		// Add one, because a controller also enqueues the key when its object is deleted.
 		m.stale += p.entries + 1
 	}
 	p.exists, p.withdrawn, p.entries = stays, true, 0
 }
 
 func (m *Model) endAttempt(step trace.Step) {
-	i, p := m.oldestAttempt(step.Pod), m.enter(step.Pod)
+	i, p := m.oldestAttempt(step.Pod), m.findOrAdd(step.Pod)
 	current := p.exists && m.attempts[i].uid == p.uid
 	m.attempts = slices.Delete(m.attempts, i, i+1)
 	switch {
@@ -127,8 +127,8 @@ func (m *Model) endAttempt(step trace.Step) {
 	}
 }
 
-// tellOfAll follows a step on which a caller may hand in every pod again.
-func (m *Model) tellOfAll() {
+// mayAddAll allows one more copy of every pod, after a step on which the adapter may enqueue all pods again.
+func (m *Model) mayAddAll() {
 	for i := range m.pods {
 		if p := &m.pods[i]; p.live() {
 			p.entries++

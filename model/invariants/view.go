@@ -14,7 +14,7 @@ const (
 	awake   model.Places = 1<<trace.Active | 1<<trace.Backoff
 )
 
-// Observe takes in what the queue showed. This model knows no pools, so the listing says what the gauges should read.
+// Observe records what the queue showed after a step. This model does not predict pools, so it checks gauges against the listing.
 func (m *Model) Observe(seen model.Observation) {
 	m.seen = seen
 	for i := range m.pods {
@@ -24,27 +24,27 @@ func (m *Model) Observe(seen model.Observation) {
 	}
 }
 
-// woken reports whether the adapter has said that the last step must wake a pod, and nothing else holds it.
+// woken reports whether the adapter called Config.Wake for a queued pod in the last step, and nothing else holds the pod back.
 func (m *Model) woken(p *pod) bool {
-	return m.strict && m.seen.MustWake(p.name) && m.owes(p) && !m.excused(p) && p.gates.Closed() == 0
+	return m.strict && m.seen.MustWake(p.name) && m.queued(p) && !m.mayBeUnlisted(p) && p.gates.Closed() == 0
 }
 
-// KnowsPolicy reports false.
+// KnowsPolicy reports false: this model does not know the queue's order, pools or delays.
 func (*Model) KnowsPolicy() bool { return false }
 
 // AllowsDuplicates reports whether the queue may hold a pod more than once, as a queue of keys may.
 func (m *Model) AllowsDuplicates() bool { return !m.strict }
 
-// Pod returns the view of a pod.
+// Pod returns what the model knows about a pod.
 func (m *Model) Pod(name string) model.Pod {
 	p := m.find(name)
 	v := model.Pod{Name: name, Places: nowhere, Closed: p.gates.Closed(), Rejectors: p.rejectors}
 	switch {
-	case m.owes(p) && m.excused(p):
+	case m.queued(p) && m.mayBeUnlisted(p):
 		v.Place, v.Places = trace.Active, model.AnyPool|nowhere
 	case m.woken(p):
 		v.Place, v.Places = trace.Active, awake
-	case m.owes(p):
+	case m.queued(p):
 		v.Place, v.Places = trace.Active, model.AnyPool
 	case p.live():
 		v.Place, v.Places = trace.InFlight, 1<<trace.InFlight
@@ -54,7 +54,7 @@ func (m *Model) Pod(name string) model.Pod {
 	return v
 }
 
-// AppendPods appends the pods that exist.
+// AppendPods appends the pods that are neither deleted nor withdrawn.
 func (m *Model) AppendPods(buffer []model.Pod) []model.Pod {
 	for i := range m.pods {
 		if m.pods[i].live() {
@@ -69,14 +69,14 @@ func (m *Model) See(name string, place trace.Place, _ trace.Plugins) bool {
 	return m.Pod(name).Places.Has(place)
 }
 
-// Gauges follows the listing. Without one it knows only the most that the queue can hold.
+// Gauges returns the ranges that agree with the listing. Without a listing, it only limits each gauge to what the queue may hold.
 func (m *Model) Gauges() (g model.Gauges) {
 	most, unlisted := m.stale+len(m.attempts), m.stale
 	for i := range m.pods {
 		p := &m.pods[i]
 		most += p.entries
 		switch {
-		case !p.live() || !m.excused(p):
+		case !p.live() || !m.mayBeUnlisted(p):
 		case m.strict:
 			unlisted++
 		default:
@@ -95,14 +95,15 @@ func (m *Model) Gauges() (g model.Gauges) {
 	g.Pools[trace.Active].Max += len(m.attempts)
 	for listed := range m.seen.Listed() {
 		g.Pools[listed.Place].Max++
-		if p := m.find(listed.Name); m.owes(p) && !m.excused(p) && !listed.Duplicate {
+		if p := m.find(listed.Name); m.queued(p) && !m.mayBeUnlisted(p) && !listed.Duplicate {
 			g.Pools[listed.Place].Min++
 		}
 	}
 	return g
 }
 
-// Counted has a pod under each priority that it has had, as often as the queue can hold it.
+// Counted lists the pods that a pool's gauge may count. A pod appears once for each priority
+// that a pod has had and each copy that may be queued.
 func (m *Model) Counted(pool trace.Place) (ranks []model.Rank) {
 	for i := range m.pods {
 		p := &m.pods[i]
@@ -116,7 +117,7 @@ func (m *Model) Counted(pool trace.Place) (ranks []model.Rank) {
 }
 
 func (m *Model) mostEntries(p *pod, pool trace.Place) int {
-	if !m.strict || !m.listed || m.excused(p) {
+	if !m.strict || !m.listed || m.mayBeUnlisted(p) {
 		return p.entries + m.stale + len(m.attempts)
 	}
 	places := m.seen.PlacesOf(p.name)
@@ -126,7 +127,7 @@ func (m *Model) mostEntries(p *pod, pool trace.Place) int {
 	return 0
 }
 
-// Clean reports whether the queue last showed no pod, and zero on every gauge.
+// Clean reports whether the latest observation listed no pod, and had zero on every gauge.
 func (m *Model) Clean() bool {
 	for range m.seen.Listed() {
 		return false
@@ -139,7 +140,7 @@ func (m *Model) Clean() bool {
 	return !m.seen.CountsRejections()
 }
 
-// Now returns this model's time.
+// Now returns the model's time.
 func (m *Model) Now() time.Duration { return m.now }
 
 // Popping reports whether a pop has started and not returned.
@@ -153,24 +154,23 @@ func (m *Model) Attempts() (names []string) {
 	return names
 }
 
-// This model knows no nodes, groups or watches, and none of the contract's conditions.
-
-// Fits finds room on every node.
+// Fits always reports true, because this model has no nodes.
 func (*Model) Fits(trace.Step) (surely, possibly bool) { return true, true }
 
-// OpenGroup returns "".
+// OpenGroup returns "", because this model has no groups.
 func (*Model) OpenGroup() string { return "" }
 
-// OpenTree returns nil.
+// OpenTree returns nil, because this model has no groups.
 func (*Model) OpenTree() []model.Group { return nil }
 
-// Lagging reports false.
+// Lagging reports false, because this model has no watch.
 func (*Model) Lagging() bool { return false }
 
-// Count counts nothing.
+// Count does nothing, because this model detects no conditions for the report's coverage.
 func (*Model) Count(*contract.ConditionCounts) {}
 
-// MayBeParked reports whether the queue last listed a pod as parked or, with no listing, counted any pod as parked.
+// MayBeParked reports whether the latest listing showed the pod as parked.
+// With no listing, it reports whether a gauge counted any parked pod.
 func (m *Model) MayBeParked(name string) bool {
 	if m.listed {
 		return slices.ContainsFunc(m.seen.PlacesOf(name), func(place trace.Place) bool { return !awake.Has(place) })

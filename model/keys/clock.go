@@ -8,19 +8,19 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// How long a sweep of each pool may be in coming.
+// How late a periodic sweep may release a key from backoff, and from unschedulable.
 const (
 	backoffSweep = time.Second
 	timeoutSweep = 30 * time.Second
 )
 
-// never is a time that no trace reaches, and that can still be added to.
+// never is a time that no trace reaches. Adding timeoutSweep to it does not overflow.
 const never = time.Duration(math.MaxInt64) - timeoutSweep
 
 // Now returns the model's time.
 func (m *Model) Now() time.Duration { return m.now }
 
-// Advance moves the clock. Timers fire, and a pop that goes on waiting discards stale keys.
+// Advance moves the clock and fires timers. A pop that waits meanwhile discards the stale keys.
 func (m *Model) Advance(d time.Duration) {
 	if d > model.Tick {
 		m.watchTime(d)
@@ -48,11 +48,11 @@ func (m *Model) latest(s state) time.Duration {
 	}
 }
 
-// tolerateTimers moves the clock, and adds whatever timers may have done meanwhile.
+// tolerateTimers advances the clock, and adds the states that keys are in if their timers fired meanwhile.
 func (m *Model) tolerateTimers(d time.Duration) {
 	from := m.now
 	m.now += d
-	if m.now < m.alarm {
+	if m.now < m.nextTimer {
 		return
 	}
 	for _, k := range m.keys {
@@ -64,23 +64,23 @@ func (m *Model) tolerateTimers(d time.Duration) {
 	}
 }
 
-// requireTimers strikes out the states that a timer must have ended by now.
+// requireTimers removes the states that are impossible because a timer must have fired by now.
 func (m *Model) requireTimers() {
-	if m.now < m.alarm {
+	if m.now < m.nextTimer {
 		return
 	}
-	m.alarm = never
+	m.nextTimer = never
 	for _, k := range m.keys {
 		k.states.keep(func(s state) bool { return !s.waits() || m.now < m.latest(s) })
 		for _, s := range k.states {
 			if s.waits() {
-				m.alarm = min(m.alarm, s.due)
+				m.nextTimer = min(m.nextTimer, s.due)
 			}
 		}
 	}
 }
 
-// backoff returns the delay that a number of failures earns.
+// backoff returns the length of the backoff after the given number of failures.
 func (m *Model) backoff(failures int32) time.Duration {
 	delay, limit := m.settings.InitialBackoff, m.settings.MaxBackoff
 	if failures == 1 && m.UncappedFirstBackoff {
@@ -92,7 +92,7 @@ func (m *Model) backoff(failures int32) time.Duration {
 	return min(delay, limit)
 }
 
-// counted adds a failure. It stops where backoff does, so that a key has only a few counts to be in doubt about.
+// counted returns failures + 1, unless the backoff has stopped growing. The cap keeps the number of possible states small.
 func (m *Model) counted(failures int32) int32 {
 	if failures > 1 && m.backoff(failures) == m.backoff(failures+1) {
 		return failures

@@ -8,10 +8,9 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Explain looks for orders of a history's steps after which agrees accepts the model. It
-// returns a model that covers every such order, or nil if it found none. It leaves m as it was.
+// Explain tries each order of the steps in h on a copy of m, as [model.Model.Explain] does.
 //
-// The cache takes every write before the queue hears of any, so only the calls to the queue race.
+// The cache has all the changes of a batch before the queue is told of any, so only the calls to the queue are reordered.
 func (m *Model) Explain(h model.History, agrees func(model.Reference) bool) (model.Reference, bool) {
 	explained, exhaustive := m.explain(h, agrees)
 	if explained == nil {
@@ -22,7 +21,7 @@ func (m *Model) Explain(h model.History, agrees func(model.Reference) bool) (mod
 
 func (m *Model) explain(h model.History, agrees func(model.Reference) bool) (explained *Model, exhaustive bool) {
 	start := m.clone()
-	// A pop that came back empty has ended already.
+	// A pop that returned no pod has already ended, but it may have discarded stale keys during the batch.
 	popping := m.popper != idle || m.lastPop == m.now
 	start.tolerateTimers(h.Delay)
 	start.lastStep = start.now
@@ -50,7 +49,8 @@ func (m *Model) explain(h model.History, agrees func(model.Reference) bool) (exp
 	return explained, true
 }
 
-// follow makes calls in order. Between any two, timers fire and a running pop discards stale keys.
+// follow makes the calls in order, and reports whether that order is possible.
+// Between calls, timers may fire and a running pop may discard stale keys.
 func (m *Model) follow(order []call, popped []model.Version, popping bool) bool {
 	between := func() {
 		if popping {
@@ -79,7 +79,7 @@ func (m *Model) follow(order []call, popped []model.Version, popping bool) bool 
 	return true
 }
 
-// own returns a call that another model made, with this one's key.
+// own returns c with its key replaced by m's copy of that key, for a call that was made on another clone.
 func (m *Model) own(c call) call {
 	if c.key != nil {
 		c.key = m.find(c.key.name)
@@ -99,9 +99,9 @@ func (m *Model) clone() *Model {
 	return &c
 }
 
-// merge adds the states that another order of the same calls led to. All else is the same after each.
+// merge adds to m the possible states of other, which is the result of another order of the same calls. Nothing else can differ.
 func (m *Model) merge(other *Model) {
-	m.alarm = min(m.alarm, other.alarm)
+	m.nextTimer = min(m.nextTimer, other.nextTimer)
 	for i, k := range m.keys {
 		for _, s := range other.keys[i].states {
 			k.states.allow(s)

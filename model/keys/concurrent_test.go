@@ -8,10 +8,10 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-func TestStepsAtOnceWithAPop(t *testing.T) {
+func TestStepsThatRunConcurrentlyWithAPop(t *testing.T) {
 	for _, c := range []struct{ before, steps, popped, want string }{
 		{"add a", "update a label", "a", "a in-flight, depth 0 to 1"},
-		// The cache has the new pod before its add is handled.
+		// The cache has the new pod before the queue is told of the add.
 		{"add a; delete a", "add a", "a", "a in-flight, depth 0 to 1"},
 		{"add a", "delete a", "", "depth 0"},
 		{"add a", "delete a", "a", "no order"},

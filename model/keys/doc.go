@@ -1,10 +1,8 @@
-// Package keys is the reference state machine of a queue that holds keys, as
-// a controller's work queue does. docs/keys.md states in prose what it states
-// in code. Package model, for queues of pods, explains the terms that the two share.
+// Package keys is the model of a queue of keys, such as a controller's work queue.
+// docs/keys.md describes the same contract in prose.
 //
-// The queue knows nothing of pods. They live in a "cache", and each change to
-// one "adds" its key. A key that is added is "ready". It is active, unless it is
-// in flight: then it becomes active when its attempt ends.
+// The queue knows nothing about pods. They live in an informer's cache, and each change to a pod adds its key.
+// An added key is called "ready". A ready key is active, unless it is in flight: then it becomes active when its attempt ends.
 //
 //	add ─► active ─► in flight ─► gone
 //	         ▲           │
@@ -12,12 +10,10 @@
 //	         │           ▼
 //	         └── backoff, or unschedulable
 //
-// A failure starts a "timer", which adds the key when it fires.
+// A failure starts a timer, which adds the key when it fires.
 //
-// Nothing takes a key out but a pop. One whose pod is not in the cache is "stale".
-// The caller "discards" it, which ends its attempt at once, and pops again.
-// The model is not shown that, so it accepts any order for stale keys.
+// Only a pop removes a key. A key whose pod is not in the cache is called "stale". When the adapter pops a stale key, it discards
+// the key by ending the attempt at once, and pops again. The model does not see this, so it accepts any order for stale keys.
 //
-// Like package model it accepts, and does not predict: it keeps a set of
-// possible states for each key, and an observation strikes some out.
+// Like package model, this model keeps a set of possible states for each key, and each observation removes those that do not match.
 package keys

@@ -8,7 +8,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Model is the reference state of one queue. Its methods do what those of [model.Model] do.
+// Model is the model of a queue of keys. It implements [model.Reference], whose methods are documented on [model.Model].
 type Model struct {
 	settings trace.Settings
 	traits   model.Traits
@@ -16,10 +16,10 @@ type Model struct {
 
 	// lastStep is when the last step was taken, and lastPop when the last pop started.
 	now, lastStep, lastPop time.Duration
-	// alarm is a time before which no timer fires, so that most moves of the clock look at no key.
-	alarm  time.Duration
-	closed bool
-	popper popper
+	// nextTimer is a time before which no timer fires. It lets most clock advances skip the loop over all keys.
+	nextTimer time.Duration
+	closed    bool
+	popper    popper
 	// keys holds every key that has been added, oldest first.
 	keys []*key
 	// attempts holds the name of each key in flight, oldest first.
@@ -28,11 +28,11 @@ type Model struct {
 	reached contract.ConditionSet
 }
 
-// key is one name, in the cache and in the queue.
+// key holds the state of one name, both in the cache and in the queue.
 type key struct {
 	name string
 	pod  pod
-	// inFlight says that an attempt is open, and popped is the serial of the pod that it is for.
+	// inFlight says that an attempt is open. popped is the serial number of the pod that was popped for it.
 	inFlight bool
 	popped   int
 	states   states
@@ -41,18 +41,18 @@ type key struct {
 // pod is what the cache holds under a key.
 type pod struct {
 	exists bool
-	// serial counts the pods that have had the name.
+	// serial counts the pods that have had this name. It tells a recreated pod from its predecessor.
 	serial   int
 	priority int32
 	created  time.Duration
 }
 
-// New returns the model of an empty queue. The traits must have Keys.
+// New returns the model of an empty queue. traits.Keys must not be nil.
 func New(settings trace.Settings, traits model.Traits) *Model {
 	return &Model{settings: settings, traits: traits, KeyTraits: *traits.Keys, lastPop: -1, keys: make([]*key, 0, 8)}
 }
 
-// Applies reports whether a caller could take the step now. One that does not apply does nothing.
+// Applies reports whether a controller could take the step now. A step that does not apply does nothing.
 func (m *Model) Applies(step trace.Step) bool {
 	if m.closed {
 		return false
@@ -74,7 +74,7 @@ func (m *Model) Applies(step trace.Step) bool {
 	}
 }
 
-// Apply takes a step, if it applies. It does not move the clock, and a pop only starts.
+// Apply takes a step, if it applies. It does not move the clock. For a pop step it only starts the pop, which [Model.Popped] ends.
 func (m *Model) Apply(step trace.Step) {
 	if m.Applies(step) {
 		m.lastStep = m.now
@@ -83,7 +83,7 @@ func (m *Model) Apply(step trace.Step) {
 	}
 }
 
-// Play takes a step, and its time, as one conforming queue would.
+// Play takes a step and advances the clock, choosing one of the outcomes that the contract allows.
 func (m *Model) Play(step trace.Step) {
 	m.Apply(step)
 	m.serve()
@@ -101,7 +101,7 @@ func (m *Model) serve() {
 	}
 }
 
-// find returns the key of a name, or nil. A trace has few, and every step looks at them all anyway.
+// find returns the key for a name, or nil. A linear search is enough, because every step loops over all keys anyway.
 func (m *Model) find(name string) *key {
 	for _, k := range m.keys {
 		if k.name == name {

@@ -7,7 +7,7 @@ import (
 	"github.com/queueconform/queueconform/model"
 )
 
-// priorityOnAdd returns the priority that a key has once it has been added.
+// priorityOnAdd returns the priority that a key has after an add.
 func (m *Model) priorityOnAdd(k *key, s state) int32 {
 	switch {
 	case m.Priority == model.NoPriority:
@@ -23,7 +23,7 @@ func (m *Model) priorityOnAdd(k *key, s state) int32 {
 	}
 }
 
-// priorityOnFail returns the priority that a key has once it has been handed back.
+// priorityOnFail returns the priority that a key has after a failed attempt.
 func (m *Model) priorityOnFail(s state) int32 {
 	switch {
 	case m.Priority == model.HighestPriority && (s.ready || s.waits()):
@@ -35,7 +35,7 @@ func (m *Model) priorityOnFail(s state) int32 {
 	}
 }
 
-// reprioritized gives a key a priority. Among its new equals it may keep its turn, or come last.
+// reprioritized sets a key's priority. Among the keys of its new priority, a ready key may keep its timestamp or come last.
 func (m *Model) reprioritized(s state, priority int32) state {
 	if s.ready && s.priority != priority {
 		s.since.until = m.now
@@ -44,7 +44,7 @@ func (m *Model) reprioritized(s state, priority int32) state {
 	return s
 }
 
-// ahead reports whether one ready key must pop before another, whichever of their states hold.
+// ahead reports whether k must be popped before other, in all possible states of both keys.
 func (m *Model) ahead(k, other *key) bool {
 	return k.states.every(func(s state) bool {
 		return other.states.every(func(o state) bool {
@@ -54,7 +54,7 @@ func (m *Model) ahead(k, other *key) bool {
 	})
 }
 
-// outranks reports whether one key has a higher priority than another, whichever of their states hold.
+// outranks reports whether k has a higher priority than other, in all possible states of both keys.
 func (m *Model) outranks(k, other *key) bool {
 	return m.traits.Compare == nil && k.states.every(func(s state) bool {
 		return other.states.every(func(o state) bool { return !o.ready || s.priority > o.priority })
@@ -80,7 +80,7 @@ func (m *Model) compare(a, b model.Rank) int {
 	}
 }
 
-// first returns a key that a pop could take now, of those that are surely poppable, or nil.
+// first returns the best of the keys that are certainly poppable, or nil.
 func (m *Model) first() (first *key) {
 	for _, k := range m.keys {
 		if k.poppable() && (first == nil || m.ahead(k, first)) {

@@ -10,15 +10,15 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// script is a model, and the lines that are played on it. Semicolons part the lines.
+// script is a test case: the traits of a model, and the steps to run on it, separated by semicolons.
 //
-// Beside the steps of a trace there is "gets a", for a pop that returns a. It takes no time, and the pop before it takes none.
+// Besides the steps of a trace, "gets a" says that the running pop returns a. A pop and its "gets" together take one Tick.
 type script struct {
 	name   string
 	keys   model.KeyTraits
 	traits model.Traits
 	lines  string
-	// want is the first objection or, with none, the places of every key and then the gauge of the active pool.
+	// want is the first mismatch. If there is none, it is the places of every key, followed by the gauge of the active pool.
 	want string
 }
 
@@ -41,8 +41,8 @@ func (s script) play(t *testing.T) (*keys.Model, *model.Mismatch) {
 	m := keys.New(settings, s.traits)
 	for _, line := range lines {
 		if name, ok := strings.CutPrefix(line, "gets "); ok {
-			if objection := m.Popped([]model.Version{{Name: name}}); objection != nil {
-				return m, objection
+			if mismatch := m.Popped([]model.Version{{Name: name}}); mismatch != nil {
+				return m, mismatch
 			}
 			m.Advance(model.Tick)
 			continue
@@ -69,13 +69,13 @@ func describe(m model.Reference) string {
 
 func check(t *testing.T, scripts ...script) {
 	t.Helper()
-	faults := map[model.MismatchReason]string{model.NotPoppable: "not poppable", model.OutOfTurn: "out of turn", model.WrongTie: "wrong tie"}
+	reasons := map[model.MismatchReason]string{model.NotPoppable: "not poppable", model.OutOfTurn: "out of turn", model.WrongTie: "wrong tie"}
 	for _, s := range scripts {
 		t.Run(s.name, func(t *testing.T) {
-			m, objection := s.play(t)
+			m, mismatch := s.play(t)
 			got := describe(m)
-			if objection != nil {
-				got = fmt.Sprintf("%s: want %s, got %s", faults[objection.Reason], objection.Want, objection.Got)
+			if mismatch != nil {
+				got = fmt.Sprintf("%s: want %s, got %s", reasons[mismatch.Reason], mismatch.Want, mismatch.Got)
 			}
 			if got != s.want {
 				t.Errorf("%s\nwant %s\n got %s", s.lines, s.want, got)
@@ -84,5 +84,5 @@ func check(t *testing.T, scripts ...script) {
 	}
 }
 
-// erred leaves a in backoff for a second.
+// erred is a prefix that leaves key a in backoff for one second, after an error.
 const erred = "add a; pop; gets a; fail a error; "

@@ -2,10 +2,10 @@ package keys
 
 import "time"
 
-// stale reports whether a pop that takes the key finds no pod for it.
+// stale reports whether the key's pod is missing from the cache, so that a pop would discard the key.
 func (k *key) stale() bool { return !k.pod.exists && !k.inFlight }
 
-// mayDiscard accepts that a pop has come across the key, if it is stale.
+// mayDiscard adds the possibility that a pop has discarded the key, if the key is stale.
 func (k *key) mayDiscard() {
 	if k.stale() && k.states.some(isReady) {
 		k.states.mayChange(discardedBefore(never))
@@ -18,7 +18,7 @@ func (m *Model) mayDiscardAll() {
 	}
 }
 
-// discardAll requires a pop that had found no pod by some time to have discarded the stale keys that were active before it.
+// discardAll is for a pop that was still waiting at the given time. It must have discarded the stale keys that were active earlier.
 func (m *Model) discardAll(at time.Duration) {
 	for _, k := range m.keys {
 		if k.stale() && k.states.some(isReady) {

@@ -7,26 +7,26 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// state is one way that a key may stand in the queue. The zero value is that of a key that the queue does not know.
+// state is one possible state of a key. The zero value means that the queue does not hold the key.
 type state struct {
 	ready bool
-	// since holds the times from which a ready key may count as active. For any other it is that of its failure.
+	// since is the range of times at which a ready key may have become active. For a waiting key, it is the time of its failure.
 	since span
-	// timer is the pool that the key waits in until it is due, or Gone if no timer runs.
+	// timer is the pool in which the key waits until the time due. It is Gone if no timer is running.
 	timer trace.Place
 	due   time.Duration
-	// priority is that of a key that is ready or waits, and popped that of its open attempt.
+	// priority is the priority of a ready or waiting key. popped is the priority that a key in flight was popped with.
 	priority, popped int32
-	// failures is the count that backoff grows with.
+	// failures is the count that the backoff doubles with.
 	failures int32
 }
 
-// span is a stretch of time, with both of its ends.
+// span is a period of time that includes both of its ends.
 type span struct{ from, until time.Duration }
 
 func (s state) waits() bool { return s.timer != trace.Gone }
 
-// madeReady returns the state of a key that has been added at some time. One that is ready keeps its turn.
+// madeReady returns the state after the key is added within the given period. A key that is already ready keeps its position.
 func (s state) madeReady(when span) state {
 	if !s.ready {
 		s.ready, s.since = true, when
@@ -34,7 +34,7 @@ func (s state) madeReady(when span) state {
 	return s
 }
 
-// withTimer starts a timer. Of two, the earlier one counts.
+// withTimer starts a timer. If a timer is already running, the one that fires earlier is kept.
 func (s state) withTimer(pool trace.Place, due time.Duration) state {
 	if !s.waits() || due < s.due {
 		s.timer, s.due = pool, due
@@ -47,12 +47,12 @@ func (s state) withoutTimer() state {
 	return s
 }
 
-func (s state) forgiven() state {
+func (s state) withoutFailures() state {
 	s.failures = 0
 	return s
 }
 
-// taken returns the state of a key that a pop has taken.
+// taken returns the state after the key is popped.
 func (s state) taken() state {
 	s.ready, s.since, s.popped = false, span{}, s.priority
 	if !s.waits() {
@@ -61,14 +61,14 @@ func (s state) taken() state {
 	return s
 }
 
-// discarded returns the state of a key whose attempt has ended with success as soon as it began.
+// discarded returns the state after a stale key is popped and its attempt is ended at once with success.
 func (s state) discarded() state {
-	s = s.taken().forgiven()
+	s = s.taken().withoutFailures()
 	s.popped = 0
 	return s
 }
 
-// placeOf returns where a key is. One that is ready and waits too is active.
+// placeOf returns the place of a key in state s. A ready key is active even if it also has a timer running.
 func (k *key) placeOf(s state) trace.Place {
 	switch {
 	case k.inFlight:
@@ -83,7 +83,7 @@ func (k *key) placeOf(s state) trace.Place {
 // states is the set of a key's possible states. It is never empty.
 type states []state
 
-// allow adds a state. One that differs from another only in its span widens that.
+// allow adds a state. If an existing state differs from it only in since, the two are merged by widening that period.
 func (ss *states) allow(s state) {
 	for i, other := range *ss {
 		wide := span{min(s.since.from, other.since.from), max(s.since.until, other.since.until)}
@@ -96,7 +96,7 @@ func (ss *states) allow(s state) {
 	*ss = append(*ss, s)
 }
 
-// change replaces each state by the one that follows it.
+// change replaces each state s with next(s).
 func (ss *states) change(next func(state) state) {
 	before := *ss
 	*ss = before[:0]
@@ -105,14 +105,14 @@ func (ss *states) change(next func(state) state) {
 	}
 }
 
-// mayChange keeps each state, and adds the one that may follow it.
+// mayChange keeps each state s, and also adds next(s).
 func (ss *states) mayChange(next func(state) state) {
 	for i := range len(*ss) {
 		ss.allow(next((*ss)[i]))
 	}
 }
 
-// keep strikes out all other states. If none is left it reports false, and changes nothing.
+// keep removes the states for which fits is false. If that would remove them all, it changes nothing and returns false.
 func (ss *states) keep(fits func(state) bool) bool {
 	if !ss.some(fits) {
 		return false
@@ -121,19 +121,19 @@ func (ss *states) keep(fits func(state) bool) bool {
 	return true
 }
 
-// some and every are loops of their own, so that the compiler inlines them.
-func (ss states) some(such func(state) bool) bool {
+// some and every are written as simple loops so that the compiler inlines them.
+func (ss states) some(test func(state) bool) bool {
 	for _, s := range ss {
-		if such(s) {
+		if test(s) {
 			return true
 		}
 	}
 	return false
 }
 
-func (ss states) every(such func(state) bool) bool {
+func (ss states) every(test func(state) bool) bool {
 	for _, s := range ss {
-		if !such(s) {
+		if !test(s) {
 			return false
 		}
 	}

@@ -6,16 +6,16 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// call is the queue's part of a step.
+// call is the part of a step that reaches the queue, as opposed to the cache.
 type call struct {
 	op  trace.Op
 	key *key
-	// rejected says that a failure is no error, and deletes that an attempt's end is followed by its pod's deletion.
+	// rejected says that a failure is a rejection, not an error. deletes says that the pod is deleted after its attempt ends.
 	rejected, deletes bool
 	concurrent        bool
 }
 
-// write does the cache's part of a step, which comes first, and returns the rest.
+// write applies a step to the cache, which always comes first. It returns the call that remains to be made on the queue.
 func (m *Model) write(step *trace.Step) call {
 	c := call{op: step.Op, key: m.find(step.Pod), rejected: step.Plugins != 0, concurrent: step.Concurrent}
 	switch step.Op {
@@ -33,7 +33,7 @@ func (m *Model) write(step *trace.Step) call {
 		c.key.pod.exists = false
 	case trace.Fail:
 		if !c.key.holdsPopped() {
-			c.op = trace.Done // The attempt of a deleted pod only ends.
+			c.op = trace.Done // A deleted pod is not requeued.
 		}
 	case trace.Done:
 		if c.key.holdsPopped() {
@@ -43,10 +43,10 @@ func (m *Model) write(step *trace.Step) call {
 	return c
 }
 
-// holdsPopped reports whether the pod of the key's attempt is still in the cache.
+// holdsPopped reports whether the pod that was popped for this key is still in the cache.
 func (k *key) holdsPopped() bool { return k.pod.exists && k.pod.serial == k.popped }
 
-// tell does to the queue what a controller's handlers and workers do.
+// tell applies a call to the queue, as a controller's event handlers and workers do.
 func (m *Model) tell(c call) {
 	switch c.op {
 	case trace.Add, trace.Update, trace.Activate:
@@ -86,12 +86,12 @@ func (m *Model) deleted(k *key) {
 // add makes a key ready, with the priority of its pod.
 func (m *Model) add(k *key) {
 	if m.CountsAttempts {
-		// A queue may ignore the add of a key that is active or in flight, and so keep its count.
-		k.states.mayChange(state.forgiven)
+		// A queue may ignore an add of a key that is active or in flight, so the failure count may or may not be reset.
+		k.states.mayChange(state.withoutFailures)
 	}
 	k.states.change(func(s state) state {
 		if m.CountsAttempts && !s.ready && !k.inFlight {
-			s = s.forgiven()
+			s = s.withoutFailures()
 		}
 		turn := span{m.now, m.now}
 		if m.WokenKeepsTurn && s.waits() {
@@ -105,7 +105,7 @@ func (m *Model) add(k *key) {
 	})
 }
 
-// fail ends an attempt, and hands its key back to wait.
+// fail ends an attempt with a failure, and parks the key or backs it off.
 func (m *Model) fail(k *key, rejected bool) {
 	k.states.change(func(s state) state {
 		s.priority, s.failures = m.priorityOnFail(s), m.counted(s.failures)
@@ -117,14 +117,14 @@ func (m *Model) fail(k *key, rejected bool) {
 		}
 		return m.backingOff(s)
 	})
-	m.alarm = m.now
+	m.nextTimer = m.now
 	m.endAttempt(k)
 }
 
-// parked starts the timeout, unless the key has been added during its attempt.
+// parked starts the timeout of a rejected key, unless the key was added again during its attempt.
 func (m *Model) parked(s state) state {
 	if !m.CountsAttempts {
-		s = s.forgiven()
+		s = s.withoutFailures()
 	}
 	switch {
 	case s.ready:
@@ -136,7 +136,7 @@ func (m *Model) parked(s state) state {
 	}
 }
 
-// backingOff starts the backoff, unless an add during the attempt has cancelled it beforehand.
+// backingOff starts the backoff of a failed key, unless an add during the attempt makes the key skip backoff.
 func (m *Model) backingOff(s state) state {
 	switch {
 	case m.traits.NoBackoff:
@@ -148,21 +148,21 @@ func (m *Model) backingOff(s state) state {
 	}
 }
 
-// succeed ends an attempt, and the queue forgets the key's failures.
+// succeed ends an attempt with success, which normally resets the key's failure count.
 func (m *Model) succeed(k *key) {
 	k.states.change(func(s state) state {
 		if !m.CountsAttempts || !s.ready {
-			return s.forgiven()
+			return s.withoutFailures()
 		}
-		// The add during the attempt may have been ignored, and then this one counts too.
+		// The queue may have ignored the add that came during the attempt. Then this attempt counts towards the backoff too.
 		s.failures = m.counted(s.failures)
 		return s
 	})
-	k.states.mayChange(state.forgiven)
+	k.states.mayChange(state.withoutFailures)
 	m.endAttempt(k)
 }
 
-// endAttempt lets a key that was added in flight become active. It may count as such from that add, or from now.
+// endAttempt ends an attempt. A key that was added in flight becomes active, with any timestamp between that add and now.
 func (m *Model) endAttempt(k *key) {
 	k.inFlight = false
 	m.attempts = slices.DeleteFunc(m.attempts, func(name string) bool { return name == k.name })

@@ -9,7 +9,7 @@ import (
 
 const gone model.Places = 1 << trace.Gone
 
-// Pod returns the view of a key, whose place is Gone if the queue does not hold it.
+// Pod returns what the model knows about a key. Its place is Gone if the queue does not hold the key.
 func (m *Model) Pod(name string) model.Pod {
 	if k := m.find(name); k != nil {
 		return m.view(k)
@@ -17,7 +17,7 @@ func (m *Model) Pod(name string) model.Pod {
 	return model.Pod{Name: name, Places: gone}
 }
 
-// AppendPods appends the view of each key that the queue may hold, stale or not, oldest first.
+// AppendPods appends each key that the queue may hold, including stale keys, oldest first.
 func (m *Model) AppendPods(buffer []model.Pod) []model.Pod {
 	buffer = slices.Grow(buffer, cap(m.keys))
 	for _, k := range m.keys {
@@ -43,20 +43,20 @@ func (m *Model) view(k *key) model.Pod {
 	return v
 }
 
-// See tells the model where a key is. It reports whether that was possible; if not, nothing changes.
-func (m *Model) See(name string, place trace.Place, blame trace.Plugins) bool {
+// See tells the model where the real queue has a key. It reports whether that was possible, and changes nothing if not.
+func (m *Model) See(name string, place trace.Place, gatingPlugin trace.Plugins) bool {
 	k := m.find(name)
 	if k == nil {
 		return place == trace.Gone
 	}
-	return blame == 0 && k.states.keep(func(s state) bool { return k.placeOf(s) == place })
+	return gatingPlugin == 0 && k.states.keep(func(s state) bool { return k.placeOf(s) == place })
 }
 
 // Attempts returns the name of each key in flight, oldest first.
 func (m *Model) Attempts() []string { return slices.Clone(m.attempts) }
 
-// counting returns the pools whose gauges must count a key, and those that may.
-// A timer that runs beside an add or an attempt may be counted or not.
+// counting returns the pools whose gauges must count a key, and the pools whose gauges may count it.
+// A key that is active or in flight may also be counted in the pool of a timer that is still running.
 func (m *Model) counting(k *key, s state) (must, may model.Places) {
 	switch {
 	case !k.inFlight:

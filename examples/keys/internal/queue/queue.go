@@ -1,5 +1,5 @@
 // Package queue is a small work queue, which holds the keys of objects and retries them with backoff.
-// It is the guide's worked example of a queue that holds keys.
+// It is the example of a queue of keys in docs/adapters.md.
 package queue
 
 import (
@@ -13,14 +13,14 @@ import (
 // depth counts the keys that a worker could take.
 var depth = prometheus.NewGauge(prometheus.GaugeOpts{Name: "queue_depth"})
 
-// Queue hands out keys in the order in which they became ready, and each to one worker at a time.
+// Queue hands out keys in the order in which they became ready. It never gives a key to two workers at once.
 type Queue struct {
 	first, longest time.Duration
 
 	cond   *sync.Cond
 	closed bool
 	ready  []string
-	// busy holds the keys that workers have, and whether each has been added again.
+	// busy holds the keys that workers are processing. The value says whether the key has been added again meanwhile.
 	busy   map[string]bool
 	timers map[string]*time.Timer
 	delays map[string]time.Duration
@@ -55,7 +55,7 @@ func (q *Queue) add(key string) {
 	}
 }
 
-// Next waits for a key. It reports false once the queue is closed.
+// Next blocks until a key is ready, and returns it. It returns false once the queue is closed.
 func (q *Queue) Next() (key string, ok bool) {
 	q.cond.L.Lock()
 	defer q.cond.L.Unlock()
@@ -88,7 +88,7 @@ func (q *Queue) Retry(key string) {
 	timer = time.AfterFunc(q.delays[key], func() {
 		q.cond.L.Lock()
 		defer q.cond.L.Unlock()
-		// An add may have come too late to stop this timer.
+		// An add may have cancelled this timer after it fired, but before it got the lock.
 		if q.timers[key] == timer {
 			q.add(key)
 		}
@@ -105,7 +105,7 @@ func (q *Queue) release(key string) {
 	}
 }
 
-// Close releases every worker that waits.
+// Close stops the timers and releases every worker that is blocked in Next.
 func (q *Queue) Close() {
 	q.cond.L.Lock()
 	defer q.cond.L.Unlock()

@@ -39,7 +39,7 @@ func (a adapter) Pop() (*target.Attempt, error) {
 	}
 	return &target.Attempt{Pod: ticket.Pod, Fail: func(f target.Failure) error {
 		if len(f.Plugins) == 0 {
-			a.q.Push(ticket.Pod) // An error is retried at once.
+			a.q.Push(ticket.Pod) // An attempt that failed with an error is retried at once.
 		} else {
 			a.q.Wait(ticket)
 		}
@@ -47,7 +47,7 @@ func (a adapter) Pop() (*target.Attempt, error) {
 	}}, nil
 }
 
-// Each further method turns on more rules.
+// The remaining methods are optional. Each enables more steps or rules.
 
 func (a adapter) Notify(target.Event) error { a.q.Retry(); return nil }
 

@@ -1,5 +1,5 @@
 // Package queue is a small scheduling queue, with no gates, hints, backoff or timeout.
-// It is the guide's worked example of a queue that holds pods.
+// It is the example of a queue of pods in docs/adapters.md.
 package queue
 
 import (
@@ -9,10 +9,10 @@ import (
 	v1 "k8s.io/api/core/v1"
 )
 
-// Queue hands out pods by priority, and then in order of arrival. It is not safe for concurrent use.
+// Queue pops pods by priority, and then by creation time. It is not safe for concurrent use.
 type Queue struct {
 	ready, waiting []*v1.Pod
-	// changes counts calls of Retry, so that a ticket can tell whether it missed one.
+	// changes counts the calls of Retry, so that Wait can tell whether the cluster changed during an attempt.
 	changes int
 	// Depth is a metric: the number of pods that are ready.
 	Depth int
@@ -51,7 +51,7 @@ func (q *Queue) Next() (Ticket, bool) {
 	return Ticket{best, q.changes}, true
 }
 
-// Wait keeps a pod that fits nowhere until the cluster changes.
+// Wait parks a pod that fits nowhere until the next Retry. If Retry was called during the pod's attempt, the pod is ready at once.
 func (q *Queue) Wait(t Ticket) {
 	if t.changes != q.changes {
 		q.Push(t.Pod)
@@ -69,5 +69,5 @@ func (q *Queue) Retry() {
 	q.waiting = nil
 }
 
-// Contents returns the pods that are ready, and those that wait.
+// Contents returns the ready pods and the waiting pods.
 func (q *Queue) Contents() (ready, waiting []*v1.Pod) { return q.ready, q.waiting }

@@ -7,7 +7,7 @@ const (
 	behindNominee = rejected + "add b nominated=n1;"
 )
 
-func TestRoomOnANodeWakesWhomFitRejected(t *testing.T) {
+func TestAFreedNodeWakesThePodsThatFitRejected(t *testing.T) {
 	table{
 		behindAssumed + "bind b":                                            "unschedulable",
 		behindAssumed + "bind b error":                                      "backoff",

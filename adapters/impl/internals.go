@@ -29,7 +29,7 @@ func (q queue) FindNominee(pod *v1.Pod, node string) (generation int64) {
 	return generation
 }
 
-// Held leaves out the metrics, which have a series for each kind of event and call.
+// Held leaves out the metric counters, which rightly keep a series for each type of event and plugin call.
 func (q queue) Held() map[string]int {
 	lengths := gauges.Lengths(q.inner)
 	maps.DeleteFunc(lengths, func(name string, _ int) bool { return strings.HasPrefix(name, "counts.") })

@@ -2,26 +2,27 @@ package model
 
 import "github.com/queueconform/queueconform/trace"
 
-// This file is for a queue with the trait FreedNodeWakes. Room appears on a node when a pod leaves it, or stops reserving it.
+// This file is for the trait FreedNodeWakes: the queue raises NodeFreed when a pod or a nomination leaves a node.
 
 func everybody(*pod) bool { return true }
 func nobody(*pod) bool    { return false }
 
-// offerRoom offers the event NodeFreed to all pods but the one that made room. It must reach those that are owed it, and may reach the rest.
-func (m *Model) offerRoom(by *pod, owed func(*pod) bool) {
+// raiseNodeFreed raises NodeFreed for every pod except by.
+// It must reach the pods for which mustReach is true, and may reach the rest.
+func (m *Model) raiseNodeFreed(by *pod, mustReach func(*pod) bool) {
 	if !m.traits.FreedNodeWakes {
 		return
 	}
 	freed := &trace.Step{Op: trace.Event, Trigger: trace.NodeFreed}
 	for _, p := range m.pods {
-		if p == by || p.group != "" { // An entry waits only for its gates.
+		if p == by || p.group != "" { // Only gates park a group, and no gate registers for NodeFreed.
 			continue
 		}
-		sure, queueHints := owed(p), m.hintsOnEvent(freed, p)
+		sure, queueHints := mustReach(p), m.hintsOnEvent(freed, p)
 		if sure {
-			m.hear(p, inFlightEvents{queueHints: queueHints})
+			m.recordEvent(p, inFlightEvents{queueHints: queueHints})
 		} else {
-			m.mayHear(p, queueHints)
+			m.mayRecordEvent(p, queueHints)
 		}
 		m.change(p, func(s state, next *states) {
 			switch {
@@ -37,12 +38,12 @@ func (m *Model) offerRoom(by *pod, owed func(*pod) bool) {
 	}
 }
 
-// confirmRelease is the last moment to tell of a node that a pod has given up. That is owed to
-// the pods which the nomination kept out, if they have been waiting since before it ended.
+// confirmRelease is called at the last moment at which a queue may raise NodeFreed for a nomination that p gave up.
+// The event must reach the pods of the same or a lower priority that have been waiting since before the nomination ended.
 func (m *Model) confirmRelease(p *pod) {
 	released := p.released
 	p.released = 0
-	m.offerRoom(p, func(other *pod) bool {
+	m.raiseNodeFreed(p, func(other *pod) bool {
 		waited := released == m.now || other.arrived < released && other.place().Queued()
 		return released != 0 && waited && other.priority <= p.priority
 	})

@@ -2,7 +2,7 @@ package model
 
 import "testing"
 
-func TestAPodInFlightHears(t *testing.T) {
+func TestEventsDuringAnAttemptCountWhenItFails(t *testing.T) {
 	table{
 		inFlight + "event node; fail a fit":          "backoff",
 		inFlight + "event node; fail a pending=fit":  "active",
@@ -13,7 +13,7 @@ func TestAPodInFlightHears(t *testing.T) {
 		inFlight + "activate a; fail a fit":          "backoff",
 		inFlight + "activate a; fail a pending=fit":  "backoff",
 		"add a; event node; pop; fail a fit":         "unschedulable",
-		// Each attempt starts with nothing heard.
+		// Each attempt starts with no in-flight events.
 		inFlight + "event node; fail a fit; pop; fail a fit": "unschedulable",
 		// The timeout of another pod may count as an event.
 		"add b gates;" + inFlight + "advance 6m; fail a fit": "unschedulable (backoff)",
@@ -22,7 +22,7 @@ func TestAPodInFlightHears(t *testing.T) {
 	}.places(t, Traits{})
 }
 
-func TestAWaitingPopMayHearOnlyWhatOverlapsIt(t *testing.T) {
+func TestOnlyAnEventThatOverlapsAWaitingPopMayCountAsInFlight(t *testing.T) {
 	const waitedFor = rejected + "pop wait;"
 	table{
 		"pop wait; add a; fail a fit":                      "unschedulable",
@@ -33,15 +33,15 @@ func TestAWaitingPopMayHearOnlyWhatOverlapsIt(t *testing.T) {
 		waitedFor + "advance 5m30s; fail a quota":          "unschedulable (backoff)",
 		waitedFor + "update a toleration; fail a fit":      "unschedulable (backoff)",
 		waitedFor + "update a toleration; fail a affinity": "unschedulable",
-		// An earlier event was over before the pod was ready.
+		// An earlier event does not count, because it ended before the pod became poppable.
 		waitedFor + "event quota; event node; fail a quota":                     "unschedulable",
 		inFlight + "fail a error; pop wait; event node; advance 2s; fail a fit": "unschedulable",
-		// What was overheard counts for one attempt.
+		// An event that overlapped a pop counts only for the attempt that this pop started.
 		waitedFor + "event node; fail a error; activate a; pop; fail a fit": "unschedulable",
 	}.places(t, Traits{})
 }
 
-func TestAPopMayBeReportedAfterItsStepsTick(t *testing.T) {
+func TestAPopStillOverlapsAnEventOneTickLater(t *testing.T) {
 	m := popping(t, Traits{}, rejected)
 	steps := parse(t, "event node; fail a fit").Steps
 	m.Apply(steps[0])
