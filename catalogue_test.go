@@ -11,22 +11,22 @@ import (
 	"github.com/queueconform/queueconform/internal/catalogue"
 )
 
-// pageOf names the page of the manual that explains each part of the catalogue.
+// pageOf maps each file of the catalogue to the page that explains its bugs.
 var pageOf = map[string]string{
-	"kubernetes": "docs/findings.md", "plugins": "docs/findings-plugins.md", "kueue": "docs/findings-kueue.md", "controller-runtime": "docs/findings-keys.md",
+	"kubernetes": "findings/kubernetes.md", "plugins": "findings/plugins.md", "kueue": "findings/kueue.md", "controller-runtime": "findings/keys.md",
 }
 
 func TestTheFindingsPagesListTheCatalogue(t *testing.T) {
 	for _, page := range catalogue.Pages() {
-		tables := bugTable
+		generate := bugTable
 		if page.Name == "plugins" {
-			tables = pluginTables
+			generate = pluginSections
 		}
-		checkPart(t, pageOf[page.Name], tables(page))
+		checkGenerated(t, pageOf[page.Name], generate(page))
 	}
 }
 
-// bugTable links each bug to the section that has its title.
+// bugTable links each bug to the heading with its title, so the link test fails if a bug has no explanation.
 func bugTable(page catalogue.Page) string {
 	table := "| Bug | Severity | Findings | In | Upstream |\n| --- | --- | --- | --- | --- |\n"
 	for _, e := range page.Bugs {
@@ -45,18 +45,20 @@ func bugTable(page catalogue.Page) string {
 	return table
 }
 
-func pluginTables(page catalogue.Page) (text string) {
+// pluginSections writes the whole explanation of each bug, under a heading for its plugin.
+func pluginSections(page catalogue.Page) (text string) {
 	plugin := ""
 	for _, e := range page.Bugs {
 		if e.Plugin != plugin {
 			plugin = e.Plugin
-			text += "\n## " + plugin + "\n\n| Bug | Severity | Ids | In | Upstream | Cause | In a cluster |\n| --- | --- | --- | --- | --- | --- | --- |\n"
+			text += "\n## " + plugin + "\n"
 		}
 		var links []string
 		for _, name := range e.Traces {
 			links = append(links, fmt.Sprintf("[%s](../corpus/plugins/%s)", strings.TrimSuffix(strings.TrimPrefix(name, plugin+"."), ".trace"), name))
 		}
-		text += fmt.Sprintf("| %s | %s | %s | %s | %s | %s | %s |\n", e.Title, e.Severity, strings.Join(links, ", "), minors(e), upstream(page, e), e.Cause, e.Effect)
+		text += fmt.Sprintf("\n### %s\n\nSeverity %s. In %s; %s.\n\n**Cause.** %s\n\n**In a cluster.** %s\n\n**Traces.** %s\n",
+			e.Title, e.Severity, minors(e), upstream(page, e), e.Cause, e.Effect, strings.Join(links, ", "))
 	}
 	return text
 }
@@ -75,7 +77,7 @@ func minors(e catalogue.Entry) string {
 func upstream(page catalogue.Page, e catalogue.Entry) string {
 	var parts []string
 	if e.Issue != 0 {
-		parts = append(parts, fmt.Sprintf("[%d](https://github.com/%s/issues/%[1]d)", e.Issue, page.Repository))
+		parts = append(parts, fmt.Sprintf("[#%d](https://github.com/%s/issues/%[1]d)", e.Issue, page.Repository))
 	}
 	fixed := "fixed"
 	if semver.IsValid(e.FixedIn) {
@@ -83,7 +85,7 @@ func upstream(page catalogue.Page, e catalogue.Entry) string {
 	}
 	switch {
 	case e.Fix != 0:
-		fixed += fmt.Sprintf(" by [%d](https://github.com/%s/pull/%[1]d)", e.Fix, page.Repository)
+		fixed += fmt.Sprintf(" by [#%d](https://github.com/%s/pull/%[1]d)", e.Fix, page.Repository)
 	case e.FixedIn == "":
 		fixed = "not fixed"
 	}

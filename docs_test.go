@@ -28,12 +28,15 @@ func read(t *testing.T, path string) string {
 	return string(text)
 }
 
-// checkPart compares the marked part of a page with what it should be.
-func checkPart(t *testing.T, path, want string) {
+// checkGenerated compares the generated part of a page with want or, with -update, rewrites that part.
+func checkGenerated(t *testing.T, path, want string) {
 	t.Helper()
 	const begin, end = "<!-- from the code -->\n", "<!-- end -->"
 	before, rest, _ := strings.Cut(read(t, path), begin)
-	got, after, _ := strings.Cut(rest, end)
+	got, after, found := strings.Cut(rest, end)
+	if !found {
+		t.Fatalf("%s has no part between %q and %q", path, begin, end)
+	}
 	if *update {
 		if err := os.WriteFile(path, []byte(before+begin+want+end+after), 0o644); err != nil {
 			t.Fatal(err)
@@ -48,29 +51,33 @@ func TestTheRulesPageListsTheRules(t *testing.T) {
 	for _, rule := range check.All(build.SystemRules()...) {
 		table += fmt.Sprintf("| `%s` | %s | %s |\n", rule.Name, rule.Sentence, strings.Join(rule.Symptoms, ", "))
 	}
-	checkPart(t, "docs/rules.md", table)
+	checkGenerated(t, "docs/rules.md", table)
 }
 
-func TestTheGuideShowsTheExample(t *testing.T) {
-	checkPart(t, "docs/adapters.md", "```go\n"+read(t, "examples/keys/internal/queue/conform_test.go")+"```\n")
+func TestTheQueueTutorialShowsTheExample(t *testing.T) {
+	checkGenerated(t, "docs/check-a-queue.md", "```go\n"+read(t, "examples/keys/internal/queue/conform_test.go")+"```\n")
 }
 
-func TestThePluginsPageShowsItsExample(t *testing.T) {
-	checkPart(t, "docs/plugins.md", "```go\n"+read(t, "examples/quota/conformance/conform_test.go")+"```\n")
+func TestThePluginTutorialShowsTheExample(t *testing.T) {
+	checkGenerated(t, "docs/check-a-plugin.md", "```go\n"+read(t, "examples/quota/conformance/conform_test.go")+"```\n")
 }
 
 func TestTheTracesPageHasEveryStep(t *testing.T) {
 	page := read(t, "docs/traces.md")
 	for _, op := range trace.Ops() {
 		if !strings.Contains(page, "`"+op.String()) {
-			t.Errorf("it lacks %s", op)
+			t.Errorf("docs/traces.md does not describe the step %s", op)
 		}
 	}
 }
 
-func TestLinksLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob("docs/*.md")
-	for _, page := range append(pages, "README.md") {
+func TestEveryLinkHasItsFileAndHeading(t *testing.T) {
+	var pages []string
+	for _, pattern := range []string{"*.md", "docs/*.md", "findings/*.md"} {
+		matches, _ := filepath.Glob(pattern) // The patterns are valid.
+		pages = append(pages, matches...)
+	}
+	for _, page := range pages {
 		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(read(t, page), -1) {
 			path := page
 			if link[1] != "" {
@@ -85,6 +92,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 	}
 }
 
+// anchors returns the anchor that GitHub gives each heading of a page.
 func anchors(page string) (all []string) {
 	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(strings.ToLower(page), -1) {
 		all = append(all, strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(heading[1], ""), " ", "-"))

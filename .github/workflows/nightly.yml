@@ -1,4 +1,4 @@
-# Green until something new appears: --known-upstream accepts the bugs that the catalogue lists for each release.
+# The searches fail only for a new bug, because --known-upstream accepts the bugs that the catalogue lists for each release.
 name: nightly
 on:
   schedule:
@@ -49,7 +49,7 @@ jobs:
       - run: go install ./cmd/conform
       - run: conform merge shards --out out
       - name: Every shard ran
-        # A job that dies before conform starts leaves no report, and merge cannot know of its target.
+        # A job that dies before conform starts leaves no report, so merge cannot tell that its target is missing.
         if: needs.search.result != 'success'
         run: exit 1
       - run: cat out/summary.md >> "$GITHUB_STEP_SUMMARY"
@@ -99,7 +99,7 @@ jobs:
         with:
           go-version: "1.26"
       - run: go install ./cmd/conform
-      # A cache cannot be overwritten, so each night saves its own and starts from the last.
+      # GitHub cannot overwrite a cache, so each night restores the latest cache and saves a new one.
       - uses: actions/cache/restore@v5
         if: matrix.mode == 'fuzz'
         with:
@@ -125,7 +125,7 @@ jobs:
 
   real-targets:
     runs-on: ubuntu-latest
-    # The test's own limit comes first, so that it prints its stacks.
+    # This is longer than go test's -timeout, so that a test that hangs prints its stacks.
     timeout-minutes: 260
     steps:
       - uses: actions/checkout@v5

@@ -1,8 +1,8 @@
-# Red only for a bug that the pull request brings in: its base runs the same traces. It needs no stored files.
+# Fails only for a bug that the pull request brings in, because the base commit runs the same traces. It needs no stored files.
 #
-# To use it in your repository, set TARGET to the package with your adapter or, in a fork of
-# Kubernetes, to kube@. or scheduler@. or plugins@. Then install the release of conform that your go.mod
-# requires, or any release for a fork: go install github.com/queueconform/queueconform/cmd/conform@VERSION
+# To use it in your repository, set TARGET to the package with your test or, in a fork of Kubernetes, to "kube@.", "scheduler@."
+# or "plugins@.". Change the install step to "go install github.com/queueconform/queueconform/cmd/conform@VERSION", where VERSION
+# is the release that your go.mod requires. For a fork of Kubernetes, any release works.
 name: pull-request
 on:
   pull_request:
@@ -15,7 +15,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      # What is checked out is the merge of the pull request, whose first parent is the base.
+      # GitHub checks out the pull request's merge commit, whose first parent is the base.
       - uses: actions/checkout@v5
         with:
           fetch-depth: 2

@@ -1,10 +1,10 @@
-# controller-runtime's priority queue. docs/findings-keys.md explains each bug under its title.
+# controller-runtime's priority queue. findings/keys.md explains each bug under its title.
 repository: kubernetes-sigs/controller-runtime
 targets: [controller-runtime]
 releases: [v0.20.0, v0.22.1, v0.24.1, v0.25.3]
 bugs:
   - name: shutdown-deadlocks
-    title: Shutdown during a hand-over deadlocks
+    title: Shutdown deadlocks while a key is being handed out
     severity: high
     in: [v0.22, v0.23, v0.24]
     unrun: [v0.22, v0.23]
@@ -53,7 +53,7 @@ bugs:
       - {ids: gauge/pending:active-high gauge/pending:active-low, needs: priorities=many, replace: 'priority=-?\d+', with: priority=1}
 
   - name: due-key-counts-twice
-    title: A key that fell due counts twice
+    title: A key is counted twice after its backoff ends
     severity: low
     in: [v0.20]
     fix: 3085

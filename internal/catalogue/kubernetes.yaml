@@ -1,4 +1,4 @@
-# kube-scheduler's queue and its callers. docs/findings.md explains each bug under its title.
+# kube-scheduler's queue and its callers. findings/kubernetes.md explains each bug under its title.
 repository: kubernetes/kubernetes
 targets: [kube, scheduler]
 releases: [v1.34.4, v1.35.12, v1.36.8, v1.37.2, v1.37.3, v1.38.0-rc.0]
@@ -32,7 +32,7 @@ bugs:
         with: SchedulerPopFromBackoffQ=true
 
   - name: composite-taken-for-namesake
-    title: A composite group is taken for its namesake
+    title: A composite group is confused with a pod group of the same name
     severity: high
     targets: [kube]
     in: [v1.37]
@@ -63,14 +63,14 @@ bugs:
       - trace 2; set max-backoff=0; add a; pop; assume a n1; bind a error; and pop
     matches:
       - {ids: race/outcome:pod-lost, needs: last:fail|last:bind:error last:pop|pop:wait}
-      # What is left of the loss when another write hides it.
+      # A concurrent write can hide the lost pod, and leave only these symptoms.
       - ids: race/outcome:gauges race/outcome:unexplained gauge/plugin timing/backoff:early
         needs: and fail|bind:error
         replace: '^and pop\n(turn .*\n)*'
         with: "pop\n"
 
   - name: nominee-placed-elsewhere
-    title: A nominee placed elsewhere wakes nobody
+    title: Placing a nominated pod on another node wakes no pod
     severity: high
     targets: [scheduler]
     in: [v1.35, v1.36, v1.37, v1.38]
@@ -118,7 +118,7 @@ bugs:
       - {ids: race/outcome:delete-lost, needs: last:fail|last:bind:error last:delete}
 
   - name: published-node-wrong-under-lag
-    title: The published node goes wrong under lag
+    title: nominatedNodeName goes wrong while the informer lags
     severity: medium
     targets: [scheduler]
     in: [v1.35, v1.36, v1.37, v1.38]
@@ -129,7 +129,7 @@ bugs:
       - {ids: binding/published, needs: '!recreated=in-lag', replace: ^lag$, with: ''}
 
   - name: patch-lands-on-successor
-    title: A status patch lands on a pod's successor
+    title: A status patch lands on a recreated pod
     severity: medium
     targets: [scheduler]
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -180,7 +180,7 @@ bugs:
       - {ids: binding/once:stray membership/one-place:doubled, needs: delete@assumed}
 
   - name: failure-ends-successors-attempt
-    title: A failure is taken for that of the pod's successor
+    title: A deleted pod's failure is applied to the recreated pod
     severity: medium
     targets: [scheduler]
     in: [v1.34]
@@ -212,7 +212,7 @@ bugs:
       - {ids: race/outcome:unexplained, needs: last:add:nominated @gated}
 
   - name: failures-share-record
-    title: Two failures share a record
+    title: Two failure handlers race on one QueuedPodInfo
     severity: medium
     targets: [scheduler]
     in: [v1.34, v1.35, v1.36]
@@ -244,7 +244,7 @@ bugs:
       - {ids: gauge/entries:incoming-missed, needs: fail:pending, replace: pending=, with: ''}
 
   - name: gates-count-as-success
-    title: Every run of the gates counts as a success
+    title: Every PreEnqueue run is counted as a success
     severity: low
     targets: [kube]
     in: [v1.34, v1.35, v1.36, v1.37]

@@ -1,4 +1,4 @@
-# Kueue's queue Manager. docs/findings-kueue.md explains each bug under its title.
+# Kueue's queue Manager. findings/kueue.md explains each bug under its title.
 repository: kubernetes-sigs/kueue
 targets: [kueue]
 releases: [v0.17.0, v0.17.8]
@@ -34,7 +34,7 @@ bugs:
       - {ids: membership/one-place:doubled, needs: last:do:apply-local-queue|last:do:apply-cluster-queue do:apply-local-queue @in-flight}
 
   - name: ended-attempt-swallows-workload
-    title: An ended attempt swallows a workload
+    title: A workload is dropped after its attempt has ended
     severity: high
     in: [v0.17]
     traces: [do apply-local-queue q2 c1; add a; pop; do delete-local-queue q1; fail a fit; do move a q2]
@@ -43,7 +43,7 @@ bugs:
       - {ids: membership/one-place:doubled, needs: '@in-flight do:move do:delete-local-queue|do:apply-local-queue:stopped'}
 
   - name: gauges-miss-local-queue
-    title: The gauges miss a LocalQueue's coming and going
+    title: The gauges are not updated when a LocalQueue is added or deleted
     severity: low
     in: [v0.17]
     traces: [add a; do delete-local-queue q1; delete a]

@@ -1,17 +1,17 @@
-# kube-scheduler's default plugins. The tables of docs/findings-plugins.md come from here.
+# kube-scheduler's default plugins. The sections of findings/plugins.md are generated from this file.
 repository: kubernetes/kubernetes
 targets: [plugins]
 releases: [v1.34.4, v1.35.12, v1.36.8, v1.37.2, v1.37.3, v1.38.0-rc.0]
 bugs:
   - name: repelled-pod-misses-new-node
     plugin: InterPodAffinity
-    title: A pod that others repel misses a new or relabelled node
+    title: A new or relabelled node does not wake a pod that other pods' anti-affinity rejected
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      `isSchedulableAfterNodeChange` reads only the pod's own terms, and not those of the pods that repel it.
+      `isSchedulableAfterNodeChange` reads only the pod's own terms, and not the anti-affinity terms of existing pods.
     effect: >-
-      A node is added for the pod, which does not take it. Before 1.37 the node's losing its not-ready taint woke the pod; 138708 ended that. Or a node changes zone, or gets the topology label late.
+      A node is added for the pod, but the pod does not take it. Before 1.37, the removal of the node's not-ready taint woke the pod; #138708 ended that. The bug also shows if a node changes zone, or gets its topology label late.
     traces:
       - InterPodAffinity.NodeAdd.existing-pods-anti-affinity-rules.trace
       - InterPodAffinity.NodeLabel.existing-pods-anti-affinity-rules.trace
@@ -21,15 +21,15 @@ bugs:
 
   - name: namespace-selector-matches-nothing
     plugin: InterPodAffinity
-    title: A hint takes a namespace selector to match nothing
+    title: A namespace selector never matches in the pod affinity hint
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37]
     issue: 141953
     fixedIn: v1.38.0-rc.0
     cause: >-
-      `isSchedulableAfterAssignedPodChange` matches terms with no namespace labels, so a namespace selector matches nothing, for affinity and anti-affinity alike.
+      `isSchedulableAfterAssignedPodChange` matches terms without the namespace's labels. So a namespace selector matches nothing, for both affinity and anti-affinity.
     effect: >-
-      Whenever such a pod comes before its peer, or the peer gets its label late. With anti-affinity, a rollout in which the new pod waits for the old; a slow binding shows it for a pod that is assumed and not yet bound.
+      A pod with such an affinity is created before the pod that it needs, or that pod gets its label late. With anti-affinity, the bug shows in a rollout in which the new pod waits for the old pod. If the old pod is assumed and not yet bound, it takes a slow binding.
     traces:
       - InterPodAffinity.AssignedPodAdd.namespace-selector.trace
       - InterPodAffinity.AssignedPodLabel.namespace-selector.trace
@@ -43,14 +43,14 @@ bugs:
 
   - name: namespace-label-wakes-nobody
     plugin: InterPodAffinity
-    title: Labelling a namespace wakes nobody
+    title: Labelling a namespace wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     issue: 141953
     cause: >-
       The scheduler sends no event for namespaces.
     effect: >-
-      A namespace is labelled after its pods were made.
+      A namespace is labelled after its pods were created.
     traces:
       - InterPodAffinity.NamespaceLabel.trace
     matches:
@@ -58,14 +58,14 @@ bugs:
 
   - name: last-peer-leaves
     plugin: InterPodAffinity
-    title: A self-affine pod is not woken when its last peer goes
+    title: A pod with affinity to its own labels is not woken when the last matching pod goes
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     issue: 141354
     cause: >-
-      A pod that matches its own term may go anywhere if no other does. The hint takes no delete to help affinity. It is the same when the last peer loses its label, or its node loses the topology label.
+      A pod that matches its own affinity term can go to any node if no other pod matches the term. But the hint assumes that a delete never helps affinity. The bug also shows when the last matching pod loses its label, or its node loses the topology label.
     effect: >-
-      Draining the node of a workload that keeps together. The two changes of label are rare.
+      The node of a workload whose pods must stay together is drained. The two label changes are rare.
     traces:
       - InterPodAffinity.AssignedPodDelete.pod-affinity-rules.trace
       - InterPodAffinity.AssignedPodLabel.pod-affinity-rules.trace
@@ -77,13 +77,13 @@ bugs:
 
   - name: affinity-misses-node-delete
     plugin: InterPodAffinity
-    title: Pod affinity misses a node's delete
+    title: Pod affinity misses the deletion of a node
     severity: medium
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      The pods of a deleted node stop counting, and the plugin does not register for that.
+      The pods of a deleted node stop counting, but the plugin does not register for the node's deletion.
     effect: >-
-      Brief: the pod collector deletes those pods, which wakes it.
+      The wait is brief: the pod garbage collector deletes the node's pods, which wakes the parked pod.
     traces:
       - InterPodAffinity.NodeDelete.trace
     matches:
@@ -91,16 +91,16 @@ bugs:
 
   - name: repelling-pod-deleted
     plugin: InterPodAffinity
-    title: Deleting a pod does not wake the pods that it repelled
+    title: Deleting a pod does not wake the pods that its anti-affinity rejected
     severity: high
     in: [v1.34, v1.35]
     issue: 134393
     fix: 135325
     fixedIn: v1.36
     cause: >-
-      The hint did not read the deleted pod's terms, be that pod bound or only assumed.
+      The hint does not read the terms of the deleted pod, whether that pod was bound or only assumed.
     effect: >-
-      Whenever a pod that repelled another ends. For an assumed pod it takes a slow binding.
+      The bug shows whenever a pod ends whose anti-affinity kept another pod out. For an assumed pod, it takes a slow binding.
     traces:
       - InterPodAffinity.AssignedPodDelete.existing-pods-anti-affinity-rules.trace
       - InterPodAffinity.UnscheduledPodDelete.existing-pods-anti-affinity-rules.trace
@@ -116,9 +116,9 @@ bugs:
     fix: 135394
     fixedIn: v1.36
     cause: >-
-      The hint passed over a change to the pod's own labels.
+      The hint skips a change to the parked pod's own labels.
     effect: >-
-      A pending pod is relabelled.
+      A parked pod is relabelled.
     traces:
       - InterPodAffinity.TargetPodLabel.existing-pods-anti-affinity-rules.trace
       - InterPodAffinity.TargetPodLabel.pod-affinity-rules.trace
@@ -132,9 +132,9 @@ bugs:
     severity: medium
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      The filter does not count terminating pods, and the scheduler has no event for a pod's starting to terminate.
+      The filter does not count terminating pods, but the scheduler has no event for a pod that starts to terminate.
     effect: >-
-      The pod waits out the other's grace period, and is woken by its delete.
+      The parked pod waits for the terminating pod's grace period, and is then woken by the delete.
     traces:
       - PodTopologySpread.AssignedPodTerminate.trace
     matches:
@@ -142,13 +142,13 @@ bugs:
 
   - name: spread-misses-node-selector
     plugin: PodTopologySpread
-    title: Topology spread misses a node that leaves the pod's selector
+    title: Topology spread misses a node that stops matching the pod's node selector
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      A node counts only if it matches the pod's node selector. `isSchedulableAfterNodeChange` compares only topology keys and taints.
+      A node counts only if it matches the pod's node selector. But `isSchedulableAfterNodeChange` compares only topology keys and taints.
     effect: >-
-      A node is taken out of a pool by its label.
+      A node is taken out of a node pool by a change to its label.
     traces:
       - PodTopologySpread.NodeLabel.pod-topology-spread-constraints.trace
     matches:
@@ -156,13 +156,13 @@ bugs:
 
   - name: nominee-shrinks
     plugin: NodeResourcesFit
-    title: A nominated pod that asks for less wakes nobody
+    title: Lowering a nominated pod's requests wakes no pod
     severity: high
     in: [v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      A nominated pod asks for less, and no event tells the others.
+      A nominated pod that lowers its requests frees room on its node. But `updatePodInSchedulingQueue` in `pkg/scheduler/eventhandlers.go` wakes other pods only when the nominated node changes.
     effect: >-
-      Rare: it takes a resize during a preemption.
+      This is rare: it takes a resize during a preemption.
     traces:
       - NodeResourcesFit.UnscheduledPodResize.trace
     matches:
@@ -170,14 +170,14 @@ bugs:
 
   - name: nominee-bound-elsewhere
     plugin: NodeResourcesFit
-    title: A nominated pod that is bound elsewhere wakes nobody
+    title: Binding a nominated pod to another node wakes no pod
     severity: high
     in: [v1.35, v1.36, v1.37, v1.38]
     issue: 134859
     cause: >-
-      A nominated pod is bound to another node, and no event tells of the room that it held.
+      The binding frees the room that the nomination held. But `updatePodInSchedulingQueue` wakes other pods only when a pending pod's nominated node changes.
     effect: >-
-      After a preemption, if room appears elsewhere first. A victim's delete wakes the pod, unless that has come already.
+      After a preemption, room appears on another node first. The deletion of a victim wakes the parked pod, unless that deletion has already happened.
     traces:
       - NodeResourcesFit.AssignedPodAdd.trace
     matches:
@@ -189,9 +189,9 @@ bugs:
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      `isSchedulableAfterVolumeAttachmentDeleted` looks for claims and inline volumes, and not for ephemeral ones.
+      `isSchedulableAfterVolumeAttachmentDeleted` looks for claims and inline volumes, but not for ephemeral volumes.
     effect: >-
-      A pod with only ephemeral volumes waits for a detach on a full node.
+      A pod with only ephemeral volumes waits for a detach on a node that is at its volume limit.
     traces:
       - NodeVolumeLimits.VolumeAttachmentDelete.exceed-max-volume-count.trace
     matches:
@@ -199,13 +199,13 @@ bugs:
 
   - name: no-limit-taken-for-zero
     plugin: NodeVolumeLimits
-    title: A CSI driver with no volume limit is taken to allow none
+    title: A CSI driver with no volume limit is treated as having a limit of zero
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      `isSchedulableAfterCSINodeUpdated` takes no limit for a limit of zero. So lifting a limit seems to lower it and, from 1.37, a driver with none seems not to have come.
+      `isSchedulableAfterCSINodeUpdated` reads a missing limit as zero. So removing a limit looks like lowering it. From 1.37, the hint also misses the installation of a driver that has no limit and sets `preventPodSchedulingIfMissing`.
     effect: >-
-      Whenever such a driver registers on a node after the pod was tried, or a driver stops reporting a limit. If it has only gone away, the wait is the lesser harm (126921).
+      Such a driver registers on a node after the pod was tried, or a driver stops reporting a limit. If the driver has only gone away, waiting is the lesser harm (#126921).
     traces:
       - NodeVolumeLimits.CSINodeUpdate.disks-csi-driver-not-installed.trace
       - NodeVolumeLimits.CSINodeUpdate.exceed-max-volume-count.trace
@@ -219,9 +219,9 @@ bugs:
     severity: high
     in: [v1.37, v1.38]
     cause: >-
-      The filter reads the CSIDriver, and the plugin does not register for it.
+      The filter reads `preventPodSchedulingIfMissing` from the CSIDriver, but the plugin does not register for CSIDriver events.
     effect: >-
-      The field is turned off to free such pods. A delete is rare.
+      Someone turns that field off to release the waiting pods. Deleting the CSIDriver is rare.
     traces:
       - NodeVolumeLimits.CSIDriverUpdate.trace
       - NodeVolumeLimits.CSIDriverDelete.trace
@@ -235,9 +235,9 @@ bugs:
     severity: medium
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      A node with no CSINode has no limit. The plugin registers neither for new nodes nor for a CSINode's delete.
+      A node with no CSINode has no volume limit. But the plugin registers neither for new nodes nor for the deletion of a CSINode.
     effect: >-
-      Brief: the kubelet then makes the CSINode, which wakes the pod. The delete is harmless, since a CSINode goes with its node.
+      For a new node the wait is brief: the kubelet creates the CSINode, which wakes the pod. The deletion is harmless, because a CSINode is deleted with its node.
     traces:
       - NodeVolumeLimits.NodeAdd.trace
       - NodeVolumeLimits.CSINodeDelete.trace
@@ -247,13 +247,13 @@ bugs:
 
   - name: limits-miss-shared-volume
     plugin: NodeVolumeLimits
-    title: Volume limits miss a volume that another pod brings
+    title: Volume limits miss a volume that another pod brings to the node
     severity: medium
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      A volume that is on a node already does not count again. The plugin does not register for pods that come, nor for a claim's update, and its hint for a new claim reads only the pod's own claims.
+      A volume that is already on a node does not count again. But the plugin registers neither for new assigned pods nor for updates of claims, and its hint for a new claim reads only the parked pod's own claims.
     effect: >-
-      Rare: the other pod must skip the limit, as by naming its node. Its claim comes to name the volume only by mistake, as two claims then name one volume.
+      This is rare: the other pod must bypass the limit, for example with `spec.nodeName`. The cases with claims need a mistake, because two claims must name one volume.
     traces:
       - NodeVolumeLimits.AssignedPodAdd.trace
       - NodeVolumeLimits.PersistentVolumeClaimAdd.exceed-max-volume-count.trace
@@ -265,13 +265,13 @@ bugs:
 
   - name: limits-miss-class-delete
     plugin: NodeVolumeLimits
-    title: Volume limits miss a StorageClass's delete
+    title: Volume limits miss the deletion of a StorageClass
     severity: medium
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      An unbound claim counts by its class's provisioner, and so stops counting with the class.
+      An unbound claim counts against the provisioner of its StorageClass, so the claim stops counting when the class is deleted. The plugin does not register for that deletion.
     effect: >-
-      Rare, and harmless.
+      This is rare, and harmless.
     traces:
       - NodeVolumeLimits.StorageClassDelete.trace
     matches:
@@ -279,13 +279,13 @@ bugs:
 
   - name: capacity-check-turned-off
     plugin: VolumeBinding
-    title: Turning storageCapacity off wakes nobody
+    title: Turning storageCapacity off wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      `isSchedulableAfterCSIDriverChange` (125171) looks for the driver among the pod's inline volumes. Capacity is checked only for claims.
+      `isSchedulableAfterCSIDriverChange` (#125171) looks for the driver among the pod's inline volumes. But capacity is checked only for claims.
     effect: >-
-      Turning `storageCapacity` off wakes none of the pods that it held.
+      Someone turns a driver's `storageCapacity` off, and the pods that lacked capacity stay parked.
     traces:
       - VolumeBinding.CSIDriverUpdate.not-enough-free-storage.trace
     matches:
@@ -293,13 +293,13 @@ bugs:
 
   - name: binding-misses-csi-driver-delete
     plugin: VolumeBinding
-    title: Volume binding misses a CSIDriver's delete
+    title: Volume binding misses the deletion of a CSIDriver
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      With no CSIDriver, capacity is not checked. The plugin does not register for that.
+      Without a CSIDriver, capacity is not checked. But the plugin does not register for the CSIDriver's deletion.
     effect: >-
-      A driver's object is replaced.
+      A driver's CSIDriver object is replaced.
     traces:
       - VolumeBinding.CSIDriverDelete.trace
     matches:
@@ -307,13 +307,13 @@ bugs:
 
   - name: disk-freed-in-other-namespace
     plugin: VolumeRestrictions
-    title: A disk that is freed in another namespace wakes nobody
+    title: A disk that is freed in another namespace wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      `isSchedulableAfterAssignedPodDeleted` skips pods of other namespaces. That is right for claims, and wrong for inline disks.
+      `isSchedulableAfterAssignedPodDeleted` skips the pods of other namespaces. That is right for claims, but wrong for inline disks.
     effect: >-
-      Two namespaces use one iSCSI or RBD disk in turn.
+      Two namespaces take turns to use one iSCSI or RBD disk.
     traces:
       - VolumeRestrictions.AssignedPodDelete.no-available-disk.trace
     matches:
@@ -321,13 +321,13 @@ bugs:
 
   - name: restrictions-miss-node-delete
     plugin: VolumeRestrictions
-    title: Volume restrictions miss a node's delete
+    title: Volume restrictions miss the deletion of a node
     severity: medium
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      The claims of a deleted node's pods stop counting as in use, and the plugin does not register for that.
+      The claims of a deleted node's pods stop counting as in use, but the plugin does not register for the node's deletion.
     effect: >-
-      Brief: the pod collector deletes those pods. Until then, waiting is the safer course.
+      The wait is brief, because the pod garbage collector deletes the node's pods. Until then, waiting is safer anyway.
     traces:
       - VolumeRestrictions.NodeDelete.trace
     matches:
@@ -335,13 +335,13 @@ bugs:
 
   - name: slice-delete-wakes-nobody
     plugin: DynamicResources
-    title: Deleting a ResourceSlice wakes nobody
+    title: Deleting a ResourceSlice wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      A delete can make a pool usable: it removes a slice too many, or a newer generation. The plugin registers only for adds and updates.
+      Deleting a slice can make a device pool usable, if the pool had one slice too many, or the slice was of a newer generation. But the plugin registers only for adds and updates.
     effect: >-
-      A driver cleans up after a restart, with no further write.
+      A driver deletes old slices after a restart, and writes nothing afterwards.
     traces:
       - DynamicResources.ResourceSliceDelete.trace
     matches:
@@ -349,13 +349,13 @@ bugs:
 
   - name: unreserved-devices-wake-nobody
     plugin: DynamicResources
-    title: Devices that Unreserve gives back wake nobody
+    title: Devices that Unreserve gives back wake no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
-      `Unreserve` gives back devices that no claim shows yet, and nothing tells the pods that they kept out.
+      `Unreserve` gives back devices whose allocation is not yet written to a claim. So no event reaches the pods that were rejected for lack of those devices.
     effect: >-
-      It takes a pod that is deleted while it waits at Permit, as in a gang.
+      A pod is deleted while it waits at Permit, as in a gang.
     traces:
       - DynamicResources.UnscheduledPodDelete.trace
     matches:

@@ -11,12 +11,12 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// This holds for any sound queue, whatever its order and its delays.
+// The invariants hold for any correct queue, whatever its order and its delays.
 func TestInvariants(t *testing.T) {
 	props.Check(t, target.Target{New: newAdapter}, props.Invariants())
 }
 
-// Once the traits say what kind of queue it is, order, timing and every reading of the gauge are checked too.
+// With traits that describe the queue, the suite also checks its order, its timing and every reading of its gauge.
 func TestContract(t *testing.T) {
 	props.Check(t, target.Target{New: newAdapter, Traits: target.Traits{Keys: &target.KeyTraits{}}})
 }
@@ -31,7 +31,7 @@ func newAdapter(config target.Config) (target.Queue, error) {
 	return adapter{New(config.Settings.InitialBackoff, config.Settings.MaxBackoff), config}, nil
 }
 
-// These four methods are required. Each does what the queue's real callers do.
+// These four methods are required. Each method makes the calls that the queue's real callers make.
 
 func (a adapter) Add(pod *v1.Pod) error { a.q.Add(pod.Name); return nil }
 func (a adapter) Delete(*v1.Pod) error  { return nil }
@@ -50,11 +50,11 @@ func (a adapter) Pop() (*target.Attempt, error) {
 				Done: func() { a.q.Finish(key) },
 			}, nil
 		}
-		a.q.Finish(key) // Its pod was deleted.
+		a.q.Finish(key) // The key's pod has been deleted.
 	}
 }
 
-// Each further method turns on more steps or rules.
+// The other methods are optional. Each turns on more steps or rules.
 
 func (a adapter) Update(_, pod *v1.Pod) error { return a.Add(pod) }
 
