@@ -10,7 +10,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// f stands for the argument of your fuzz test. The example needs one, so FuzzExample runs it.
+// f stands for the argument of your fuzz test. An example cannot take a *testing.F, so FuzzExample sets f and runs the example.
 var f *testing.F
 
 func FuzzExample(test *testing.F) {

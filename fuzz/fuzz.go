@@ -4,7 +4,11 @@
 //		fuzz.Run(f, target.Target{New: newAdapter})
 //	}
 //
-// Every input is a trace, a few bytes a step.
+// Every input decodes to a trace, with four bytes for each step. The traces are checked as in package props, whose options apply.
+//
+//	go test                      runs only the seed inputs, and the inputs in testdata/fuzz
+//	go test -fuzz FuzzQueue      fuzzes until the first finding that is not known
+//	conform fuzz ./your/package  continues after a finding, and survives a crash or a hang of the target
 package fuzz
 
 import (
@@ -25,20 +29,21 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// randomSeeds is the number of random inputs that the fuzzer starts from, beside the corpus.
+// randomSeeds is the number of random seed inputs that are added to the corpus's traces.
 const randomSeeds = 8
 
-// Run fuzzes a target. An input fails if it shows a finding that is not known;
-// the finding is then printed, and saved, as a shrunk trace. Steps that the
-// target cannot take are left out of an input.
+// Run fuzzes tgt. It calls f.Fuzz, so add your own seed inputs first, with f.Add and [Encode]. Run adds a few random seed inputs,
+// and the traces of the suite's corpus unless [props.NoCorpus] is given. Steps that the target cannot take are dropped from an
+// input.
 //
-// `go test -fuzz` stops at its first failure. `conform fuzz` goes on.
+// An input fails if it causes a violation that [props.Known] and [props.KnownDir] do not accept. Run then shrinks the trace, prints
+// it, and saves it in the [props.Out] folder. The adapter must not use f while a trace runs.
 func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 	f.Helper()
 	opts := worker.CollectOptions(f, options)
 	if worker.Wanted() {
 		f.Add([]byte{})
-		var once sync.Once // The package may keep inputs of its own.
+		var once sync.Once // The package may have more inputs in testdata/fuzz, and a worker serves only once.
 		f.Fuzz(func(t *testing.T, _ []byte) { once.Do(func() { opts.Serve(t, tgt) }) })
 		return
 	}
@@ -48,7 +53,7 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 	if order != nil {
 		opts.Options, seed = order.Options, order.Seed
 	}
-	// The fuzzer takes an input that runs for ten seconds to be hung.
+	// Go's fuzzer treats an input that runs for ten seconds as hung, so shrinking must end sooner.
 	opts.ShrinkTime = 3 * time.Second
 	if !opts.NoCorpus {
 		for _, t := range corpus.All() {
@@ -65,17 +70,17 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 			fz.open(t, opts, tgt)
 		}
 		fz.suite.Runner.T = t
-		p := fz.suite.Info()
-		fz.try(t, generate.Fit(generate.Decode(data, p.Custom), p, opts.Scope))
+		info := fz.suite.Info()
+		fz.try(t, generate.Fit(generate.Decode(data, info.Custom), info, opts.Scope))
 	})
 }
 
 type fuzzer struct {
 	suite  *worker.LocalSession
 	runner session.Runner
-	// order is set under conform fuzz, which does the shrinking and reporting itself.
+	// order is nil except under `conform fuzz`, where conform shrinks and reports the findings.
 	order *worker.FuzzOrder
-	// described holds the ids of the findings that have been printed in full.
+	// described holds the id and crashing function of each finding that has been printed in full.
 	described []string
 }
 
@@ -116,7 +121,7 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 		switch {
 		case bug.Status == report.Known || !slices.ContainsFunc(found, func(v check.Violation) bool { return v.ID == bug.ID }):
 		case slices.Contains(fz.described, bug.ID+bug.Where) && !inFuzzWorker():
-			t.Errorf("%s again", bug.ID)
+			t.Errorf("%s again; see the earlier failure for its trace", bug.ID)
 		default:
 			fz.described = append(fz.described, bug.ID+bug.Where)
 			t.Error("\n" + r.Describe(bug, false))
@@ -124,7 +129,7 @@ func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 	}
 }
 
-// passes reports whether the fuzzer can go on after a failure.
+// passes reports whether the fuzzer may ignore a violation, because it is known, already reported, or present in the base too.
 func (fz *fuzzer) passes(t *testing.T, v *check.Violation) bool {
 	if fz.order == nil {
 		return fz.suite.Accepted().Has(v)
@@ -139,17 +144,17 @@ func (fz *fuzzer) passes(t *testing.T, v *check.Violation) bool {
 	return i >= 0
 }
 
-// inFuzzWorker reports whether this process is a worker of Go's fuzzer, which prints only an input's last failure.
+// inFuzzWorker reports whether this is a child process of Go's fuzzer. Only a child's last failure is printed, so it must be in
+// full.
 func inFuzzWorker() bool {
 	isWorker := flag.Lookup("test.fuzzworker")
 	return isWorker != nil && isWorker.Value.String() == "true"
 }
 
-// Decode returns the trace that a fuzz input stands for. Any bytes will do.
-// It leaves out the steps that an adapter defines, since only a target knows them.
+// Decode returns the trace that a fuzz input stands for. Every byte string is a valid input. Custom steps are left out, since only
+// the target knows their forms.
 func Decode(data []byte) trace.Trace { return generate.Decode(data, nil) }
 
-// Encode returns a fuzz input for a trace, to pass to [testing.F.Add]. An input
-// has no expect lines, four pods, three nodes, two groups and a few values of
-// each setting; what does not fit is dropped or rounded.
+// Encode returns a fuzz input for a trace, to pass to [testing.F.Add]. An input can hold only four pods, three nodes, two groups
+// and a few values of each setting, and no expect lines or custom steps. Whatever does not fit is dropped or rounded.
 func Encode(t trace.Trace) []byte { return generate.Encode(t, nil) }

@@ -27,7 +27,7 @@ func FuzzCodec(f *testing.F) {
 		if err != nil {
 			t.Fatalf("%v\n%s", err, text)
 		}
-		// Only the longest advances are rounded on the way back.
+		// Encode rounds the longest advances, so leave advances out of the round trip.
 		read.Steps = slices.DeleteFunc(read.Steps, func(s trace.Step) bool { return s.Op == trace.Advance })
 		read.Steps = slices.Insert(read.Steps, 0, trace.Step{Op: trace.Pop})
 		if diff := cmp.Diff(read.String(), fuzz.Decode(fuzz.Encode(read)).String()); diff != "" {
@@ -36,7 +36,7 @@ func FuzzCodec(f *testing.F) {
 	})
 }
 
-func TestTheCorpusEncodesStepForStep(t *testing.T) {
+func TestEncodeKeepsEveryStepOfTheCorpus(t *testing.T) {
 	for name, tr := range corpus.All() {
 		want := slices.DeleteFunc(slices.Clone(tr.Steps), func(s trace.Step) bool { return s.Op == trace.Expect })
 		if got := fuzz.Decode(fuzz.Encode(tr)); !slices.EqualFunc(want, got.Steps, func(a, b trace.Step) bool { return a.Op == b.Op && a.Changes == b.Changes }) {

@@ -10,13 +10,14 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// t stands for the argument of your test. These examples need one, so TestExamples runs them.
+// t stands for the argument of your test. An example cannot take a *testing.T, so TestExamples sets t and runs the examples.
 var t *testing.T
 
 func TestExamples(test *testing.T) {
 	t = test
 	ExampleCheck()
 	ExampleCheck_options()
+	ExampleCheck_wholeSystem()
 	ExampleTraces()
 }
 

@@ -1,10 +1,22 @@
-// Package props checks a scheduling queue against the reference model, in a Go test:
+// Package props checks a scheduling queue or a whole scheduler from a Go test:
 //
 //	func TestQueue(t *testing.T) {
 //		props.Check(t, target.Target{New: newAdapter})
 //	}
 //
-// Package target says what an adapter implements.
+// Package target describes the adapter that you write. [Check] runs traces on it and checks every step: a queue against the
+// reference model, and a whole system against the system's own rules. Package fuzz does the same with Go's fuzzer, and takes the
+// same options. [Traces] generates traces for your own property tests.
+//
+// These flags of `go test` control a check:
+//
+//	-rapid.checks=N  run N random traces; the default is 100
+//	-rapid.seed=N    repeat an earlier run; by default the seed is random, and is logged
+//	-short           run a fifth as many random traces
+//	-v               print the summary, with the rules that were not checked, even if the test passes
+//
+// Each trace runs on a new instance of the target, in virtual time, in its own [testing/synctest] bubble. So create every channel,
+// timer and WaitGroup in the target's New, and do no real I/O.
 package props
 
 import (
@@ -21,13 +33,15 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Check replays the corpus on a target and then runs random traces, as many as
-// -rapid.checks says and from -rapid.seed if that is set. It goes on after a
-// finding, and reports each bug once, as a shrunk trace. It stops in time to do
-// so before the test's deadline. The checks of one process run one at a time.
+// Check replays the known findings and the corpus on tgt, and then runs random traces. It continues after a violation, and fails
+// the test once for each bug, with a shrunk trace that it also saves in the [Out] folder. A finding that [Known] or [KnownDir]
+// accepts is only logged. The test also fails if the verdict is inconclusive.
 //
-// Under `conform run`, the test serves as a worker instead. The options hold
-// unless a flag overrides them, but [AllFeatures], [Concurrent] and [Out] take their flags.
+// Check stops early enough to report before the test's deadline. Calls of Check in one process run one at a time, even from
+// parallel tests. A panic on a background goroutine of the target ends `go test`, and a hang ends the check.
+//
+// `conform run ./your/package` survives both, by running the same test as a worker process. The options then still apply, unless a
+// flag overrides them. The exceptions are [AllFeatures], [Concurrent] and [Out], for which only the flags count.
 func Check(t *testing.T, tgt target.Target, options ...Option) {
 	t.Helper()
 	opts := worker.CollectOptions(t, options)
@@ -40,7 +54,7 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 	ctx, cancel := beforeDeadline(t)
 	defer cancel()
 	suite := opts.Open(t, tgt)
-	seed, traces := plan()
+	seed, traces := seedAndCount()
 	err := suite.Begin(ctx, suite.Runner)
 	generator := generate.New(suite.Info(), opts.Scope)
 	for i := 0; i < traces && err == nil && ctx.Err() == nil; i++ {
@@ -49,7 +63,7 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 
 	r := suite.Outcome(t)
 	if r.Seed, r.TracesAsked = seed, traces; r.Traces == 0 && ctx.Err() != nil {
-		r.Reason = "the test's deadline came before the first random trace; raise -timeout"
+		r.Reason = "the test ran out of time before the first random trace; raise -timeout"
 		r.Judge()
 	}
 	for _, bug := range r.Bugs() {
@@ -68,9 +82,10 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 	t.Logf("\n%sTo repeat this run, give -rapid.seed=%d.", r.Summary(false), seed)
 }
 
-// plan reads rapid's flags. rapid's own loop cannot be stopped short of the deadline, and does not tell its seed unless it fails.
-func plan() (seed uint64, traces int) {
-	seed, _ = strconv.ParseUint(flag.Lookup("rapid.seed").Value.String(), 10, 64) // Package flag has checked both.
+// seedAndCount reads rapid's flags. Check does not use rapid.Check, which cannot stop before the deadline, and logs its seed only
+// on failure.
+func seedAndCount() (seed uint64, traces int) {
+	seed, _ = strconv.ParseUint(flag.Lookup("rapid.seed").Value.String(), 10, 64) // Package flag has validated both values.
 	traces, _ = strconv.Atoi(flag.Lookup("rapid.checks").Value.String())
 	if seed == 0 {
 		seed = 1 + rand.Uint64N(1e9)
@@ -81,7 +96,8 @@ func plan() (seed uint64, traces int) {
 	return seed, traces
 }
 
-// beforeDeadline returns a context that ends with a quarter of the test's time left, or a minute if that is less.
+// beforeDeadline returns a context that ends before the test's deadline, by a minute or a quarter of the time left, whichever is
+// less.
 func beforeDeadline(t *testing.T) (context.Context, context.CancelFunc) {
 	deadline, ok := t.Deadline()
 	if !ok {

@@ -11,7 +11,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// How Check fails is tested from outside, by the scripts of cmd/conform.
+// The scripts in cmd/conform/testdata test the output of a failing Check in more detail.
 
 func TestImplConforms(t *testing.T) {
 	for _, on := range []bool{true, false} {

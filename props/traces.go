@@ -12,10 +12,11 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Traces returns a rapid generator of traces that a target can run, for
-// properties of your own. rapid shrinks them by dropping steps and making
-// them plainer, and -rapid.steps sets their length. It constructs one queue to
-// see what the target can do.
+// Traces returns a rapid generator of traces that tgt can run, for your own property tests. It does not run the traces. It
+// constructs the target once to find out its capabilities, and fails the test if the target or an option is invalid.
+//
+// The options [Set], [Feature], [AllFeatures], [Concurrent], [Invariants] and [Without] apply. The flag -rapid.steps controls the
+// length of the traces. rapid shrinks a failing trace by dropping steps and simplifying the remaining steps.
 func Traces(t *testing.T, tgt target.Target, options ...Option) *rapid.Generator[trace.Trace] {
 	t.Helper()
 	opts := worker.CollectOptions(t, options)
@@ -34,13 +35,13 @@ func Traces(t *testing.T, tgt target.Target, options ...Option) *rapid.Generator
 	})
 }
 
-// headerChoices has rapid make each choice of a header, which always makes the same number of them.
+// headerChoices draws the settings and feature gates of a trace from rapid. Every header takes the same number of draws.
 type headerChoices struct{ t *rapid.T }
 
 func (h headerChoices) IntN(n int) int { return rapid.IntRange(0, n-1).Draw(h.t, "choice") }
 
-// proposal is a step that may not apply. All take the same number of draws, so
-// that rapid can change one without shifting the meaning of those after it.
+// proposal is a candidate step, which is dropped if it does not apply. Every proposal takes the same number of draws, so that rapid
+// can shrink one proposal without changing the meaning of the later proposals.
 type proposal struct {
 	op      trace.Op
 	pod     string
@@ -48,26 +49,27 @@ type proposal struct {
 }
 
 func proposalOf(weighted []trace.Op) *rapid.Generator[proposal] {
-	// rapid favours small numbers, which suits pods. Coins keep the kinds to their weights.
+	// rapid favours small integers. That is fine for choosing a pod, but it would skew the weights of the ops, so they use coin
+	// tosses.
 	const tosses, pods = 9, 4
 	coins := rapid.SliceOfN(rapid.Bool(), tosses, tosses)
 	return rapid.Custom(func(t *rapid.T) proposal {
-		kind := 0
-		for _, heads := range coins.Draw(t, "kind") {
-			kind *= 2
+		number := 0
+		for _, heads := range coins.Draw(t, "op") {
+			number *= 2
 			if heads {
-				kind++
+				number++
 			}
 		}
 		return proposal{
-			op:      weighted[kind*len(weighted)>>tosses],
+			op:      weighted[number*len(weighted)>>tosses],
 			pod:     rapid.SampledFrom(ops.PodNames[:pods]).Draw(t, "pod"),
 			choices: digits(rapid.Uint64().Draw(t, "choices")),
 		}
 	})
 }
 
-// digits makes many choices from one number. Zero makes the plainest of each.
+// digits derives many choices from one number, by using it as a series of digits. Zero gives the simplest option for every choice.
 type digits uint64
 
 func (d *digits) IntN(n int) int {

@@ -23,7 +23,7 @@ func TestTracesHonourOptions(t *testing.T) {
 	})
 }
 
-func TestTracesReachEveryKindOfStep(t *testing.T) {
+func TestTracesReachEveryTypeOfStep(t *testing.T) {
 	traces := props.Traces(t, impl.Target(), props.AllFeatures(), props.Concurrent())
 	seen, concurrent := map[trace.Op]bool{}, false
 	for seed := range 200 {
@@ -37,12 +37,12 @@ func TestTracesReachEveryKindOfStep(t *testing.T) {
 	}
 	for op := range trace.Close {
 		if wholeScheduler := op == trace.Lag || op == trace.CatchUp; seen[op] == wholeScheduler || !concurrent {
-			t.Errorf("drew %s: %t; drew steps at once: %t", op, seen[op], concurrent)
+			t.Errorf("drew %s: %t; drew a batch: %t", op, seen[op], concurrent)
 		}
 	}
 }
 
-// holds reports whether a trace has steps of these kinds, in this order.
+// holds reports whether a trace has steps of these types, in this order.
 func holds(t trace.Trace, ops ...trace.Op) bool {
 	for _, step := range t.Steps {
 		if len(ops) > 0 && step.Op == ops[0] {
@@ -52,7 +52,7 @@ func holds(t trace.Trace, ops ...trace.Op) bool {
 	return len(ops) == 0
 }
 
-// failing lets rapid fail without failing the test.
+// failing discards rapid's errors, so that a property can fail without failing the test.
 type failing struct{ *testing.T }
 
 func (failing) Logf(string, ...any)   {}

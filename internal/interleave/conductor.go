@@ -9,27 +9,28 @@ import (
 	"time"
 )
 
-// mostStops ends the conducting of calls that spin, and would keep the one that they wait for from running.
-const mostStops = 20_000
+// maxStops limits the stops in a batch. After that the calls run freely, so that a busy loop cannot starve the call it waits for.
+const maxStops = 20_000
 
 // conductor lets the goroutines of a bubble run one at a time.
 type conductor struct {
 	self     uint64
 	bubble   uintptr
 	arrivals chan *stop
-	// stopped holds the goroutines that wait, in the order of their threads.
+	// stopped holds the goroutines that wait for their turn, sorted by the rank of their threads.
 	stopped []*stop
 	threads threads
-	log     log
+	log     turnLog
 }
 
-// Conduct makes calls at once after a delay, and returns the turns that they and the target's
-// own goroutines took. Name may name one of those, or return "". The build must have yield points.
+// Conduct starts calls after a delay, and lets them and the target's background goroutines run one at a time, as plan decides. It
+// returns the turns that were taken. name may give a background goroutine a name, or return "" for the default. Call Conduct in a
+// synctest bubble, and only if [Possible] is true.
 func Conduct(plan Plan, delay time.Duration, calls []Call, name func(goroutine uint64) string) []Turn {
 	c := &conductor{arrivals: make(chan *stop, len(calls)), threads: threads{ofGoroutine: map[uint64]*thread{}, name: name}}
 	c.self, c.bubble = goroutine()
 	active.Store(c)
-	// The timers that fall due now come to their first yield points too.
+	// The conductor is already active, so goroutines whose timers fire during the delay stop at their first yield point too.
 	time.Sleep(delay)
 	var running sync.WaitGroup
 	for _, call := range calls {
@@ -49,27 +50,27 @@ func Conduct(plan Plan, delay time.Duration, calls []Call, name func(goroutine u
 	return c.log.turns
 }
 
-// await waits for the conductor's word, and reports whether it still conducts.
+// await blocks the calling goroutine until the conductor resumes it. It returns false if the goroutines no longer take turns.
 func (c *conductor) await(s *stop) (conducts bool) {
 	s.handOver()
-	unseen(func() {
+	hideSync(func() {
 		c.arrivals <- s
 		conducts = <-s.resume
 	})
 	return conducts
 }
 
-// conduct returns when no goroutine waits for it.
+// conduct resumes one stopped goroutine at a time, until none is left or maxStops is reached.
 func (c *conductor) conduct(plan Plan) {
-	for stops := 0; c.gather() && stops < mostStops; {
+	for stops := 0; c.gather() && stops < maxStops; {
 		ready := slices.DeleteFunc(slices.Clone(c.stopped), func(s *stop) bool { return !c.canGo(s) })
 		if len(ready) == 0 {
-			// A lock is held outside the bubble, or this is a deadlock and the watchdog's business.
+			// Every goroutine wants a lock that is held. Its holder is outside the bubble, or the watchdog will report a deadlock.
 			runtime.Gosched()
 			continue
 		}
 		stops++
-		if i := slices.IndexFunc(ready, (*stop).isNoChoice); i >= 0 {
+		if i := slices.IndexFunc(ready, (*stop).notYieldPoint); i >= 0 {
 			c.release(ready[i])
 			continue
 		}
@@ -79,7 +80,7 @@ func (c *conductor) conduct(plan Plan) {
 	}
 }
 
-// gather waits until all is at rest, and takes in the goroutines that have stopped. It reports whether any wait.
+// gather waits until the bubble is at rest, and adds the newly stopped goroutines to c.stopped. It reports whether any are stopped.
 func (c *conductor) gather() bool {
 	var arrived []*stop
 	for synctest.Wait(); len(c.arrivals) > 0; synctest.Wait() {
@@ -95,7 +96,8 @@ func (c *conductor) gather() bool {
 	return len(c.stopped) > 0
 }
 
-// canGo reports whether a goroutine would get the lock that it wants. As with a sync.RWMutex, a writer that waits holds up new readers.
+// canGo reports whether a stopped goroutine can run without blocking on a lock. As in sync.RWMutex, a waiting writer blocks
+// readers.
 func (c *conductor) canGo(s *stop) bool {
 	if s.lock == nil {
 		return true
@@ -105,7 +107,7 @@ func (c *conductor) canGo(s *stop) bool {
 }
 
 func isFree(l lock) (free bool) {
-	unseen(func() {
+	hideSync(func() {
 		if free = l.TryLock(); free {
 			l.Unlock()
 		}
@@ -115,5 +117,5 @@ func isFree(l lock) (free bool) {
 
 func (c *conductor) release(s *stop) {
 	c.stopped = slices.DeleteFunc(c.stopped, func(other *stop) bool { return other == s })
-	unseen(func() { s.resume <- true })
+	hideSync(func() { s.resume <- true })
 }

@@ -1,13 +1,12 @@
-// Package interleave runs calls at once in a synctest bubble, and decides how they interleave.
+// Package interleave runs the calls of a batch concurrently in a synctest bubble, and decides how they interleave.
 //
-// A "yield point" is a lock, an unlock, a wait, a signal or a broadcast in the target's
-// code, or a call that it makes to the suite while it holds no lock. Package
-// build provides them, with a package sync that calls the hooks of this one.
+// A yield point is a Lock, Unlock, Wait, Signal or Broadcast in the target's code, or a call from the target to the suite while the
+// target holds no lock. Package build provides yield points, by patching package sync to call this package's hooks.
 //
-// [Conduct] stops every goroutine at its next yield point, and lets one go on at
-// a time. A [Plan] picks which. What one "thread" does until another is picked is its "turn".
+// [Conduct] stops every goroutine at its next yield point, and resumes one at a time. A [Plan] picks which. A thread is a call or a
+// background goroutine of the target, and a turn is what one thread does until another is picked.
 //
-// [Jostle] needs no such build. It leaves the calls to run in parallel.
+// [Jostle] works without the patched package sync. It lets the calls run in parallel.
 package interleave
 
 import (
@@ -15,24 +14,24 @@ import (
 	"sync/atomic"
 )
 
-// Call is one of those that run at once.
+// Call is one of the concurrent calls of a batch. Turns refer to it by its Name.
 type Call struct {
 	Name string
 	Run  func()
 }
 
-// lock is a sync.Mutex, or one side of a sync.RWMutex.
+// lock is a sync.Mutex, or the read or write side of a sync.RWMutex.
 type lock = interface {
 	TryLock() bool
 	Unlock()
 }
 
-// hooked is what a sync.Cond can do in a build with yield points. internal/build/sync.go.txt has the other side.
+// hooked is the method that the patched package sync adds to sync.Cond. internal/build/sync.go.txt defines it.
 type hooked interface {
 	SetHooks(acquire func(l, writer lock) bool, pass func(what string)) (goroutine func() (id uint64, bubble uintptr))
 }
 
-// goroutine identifies the calling one. It is nil in a build with no yield points.
+// goroutine returns the ids of the calling goroutine and of its bubble. It is nil in a build with no yield points.
 var goroutine func() (id uint64, bubble uintptr)
 
 func init() {
@@ -44,7 +43,7 @@ func init() {
 // Possible reports whether the build has yield points.
 func Possible() bool { return goroutine != nil }
 
-// Self identifies the calling goroutine, in a build with yield points.
+// Self returns the id of the calling goroutine, or zero in a build with no yield points.
 func Self() (id uint64) {
 	if Possible() {
 		id, _ = goroutine()
@@ -52,10 +51,11 @@ func Self() (id uint64) {
 	return id
 }
 
-// active is the conductor of the calls that are running, if any are.
+// active is the conductor of the running batch, or nil between batches.
 var active atomic.Pointer[conductor]
 
-// conducted returns the conductor of the calling goroutine, or nil.
+// conducted returns the active conductor if the calling goroutine must take turns: it is in the batch's bubble, and is not the
+// conductor's own goroutine. Otherwise it returns nil.
 func conducted() *conductor {
 	c := active.Load()
 	if c == nil {
@@ -67,7 +67,7 @@ func conducted() *conductor {
 	return c
 }
 
-// The kinds of yield point that the conductor tells apart.
+// What a goroutine can be stopped at. Package sync also passes "signal" and "broadcast", which need no special handling.
 const (
 	atStart  = "start"
 	atLock   = "lock"
@@ -76,10 +76,11 @@ const (
 	atWait   = "wait"
 )
 
-// acquire takes a lock for a conducted goroutine, and reports whether it did. For a read lock, writer is the other side.
+// acquire is the hook for Lock and RLock. It takes l when the goroutine's turn comes, or returns false to make package sync lock l
+// as usual. For a read lock, writer is the write side of the mutex. Package run looks for the name acquire in stacks.
 //
-// A wait for a mutex would keep the bubble from coming to rest. So even
-// outside the target's code, a goroutine waits with the conductor instead.
+// A goroutine that blocks on a mutex keeps the bubble from coming to rest. So even outside the target's code, a goroutine that
+// finds a mutex locked waits for the conductor instead.
 func acquire(l, writer lock) bool {
 	c := conducted()
 	if c == nil {
@@ -87,7 +88,7 @@ func acquire(l, writer lock) bool {
 	}
 	s := newStop(atLock)
 	s.lock, s.writer = l, writer
-	if s.isForeign() && l.TryLock() {
+	if s.outsideTarget() && l.TryLock() {
 		return true
 	}
 	for c.await(s) {
@@ -98,14 +99,14 @@ func acquire(l, writer lock) bool {
 	return false
 }
 
-// pass stops a conducted goroutine, if it is at a yield point.
+// pass is the hook for every yield point except taking a lock. In the target's code, it blocks until the goroutine's next turn.
 func pass(what string) {
 	if c := conducted(); c != nil {
-		if s := newStop(what); !s.isForeign() {
+		if s := newStop(what); !s.outsideTarget() {
 			c.await(s)
 		}
 	}
 }
 
-// Yield is the yield point of a call from the target to the suite.
+// Yield is a yield point. The suite calls it when the target calls the suite, as by reading the clock or running a fake plugin.
 func Yield() { pass(atCall) }

@@ -7,35 +7,37 @@ import (
 	"time"
 )
 
-// Jostle runs calls in parallel, and makes it likely that they overlap.
+// Jostle runs calls in parallel, and adds delays that make them likely to overlap.
 //
-// It numbers the calls of Yield. One call starts at once, and each other at a number that the
-// seed picks. Whoever passes that number stalls there, and at a few more, so that the others can run.
+// It counts the calls of [Jostle.Yield]. One call starts at once, and each other call starts when the count reaches a random
+// number. The goroutine that reaches such a number pauses, as it does at a few random other counts, so that the other calls can
+// run.
 //
-// Its fields are racy on purpose, since a lock would hide the target's data races.
+// The fields are deliberately not synchronised: a lock would hide the target's data races from the race detector.
 type Jostle struct {
 	seed   uint64
 	passed int
-	// starts holds the number at which each call starts. It is nil while none run.
+	// starts holds the count of yields at which each call starts. It is nil between batches.
 	starts []int
 }
 
 const (
-	// latestStart is about as often as a long call yields.
+	// latestStart is the highest count at which a call may start. A long call yields about this many times.
 	latestStart = 20
-	// stall and patience are counted in turns of Go's scheduler.
-	stall, patience = 32, 256
+	// In calls of runtime.Gosched: the length of a pause, and how long a call waits for each call that starts before it.
+	stall, startWait = 32, 256
 )
 
-// Run makes calls at once after a delay, and waits for them and then for rest.
+// Run starts calls in parallel after a delay, and waits for them. It then calls rest, which should wait until the target is at
+// rest.
 func (j *Jostle) Run(rng *rand.Rand, delay time.Duration, calls []Call, rest func()) {
 	starts := make([]int, len(calls))
-	// Starting all together reaches the windows in which nobody yields.
+	// One time in four all calls start together, which can find races in code that never yields.
 	if together := rng.IntN(4) == 0; !together {
 		for i := range starts {
 			starts[i] = 1 + rng.IntN(latestStart)
 		}
-		// The first call is the likeliest to lead: a pop or a reader that leads has little to interrupt.
+		// Prefer an early call to start first. The late calls are a pop and the reader, which other calls can seldom disturb.
 		starts[min(rng.IntN(len(calls)), rng.IntN(len(calls)))] = 0
 	}
 	j.reset(rng.Uint64(), starts)
@@ -55,14 +57,14 @@ func (j *Jostle) Run(rng *rand.Rand, delay time.Duration, calls []Call, rest fun
 //go:norace
 func (j *Jostle) reset(seed uint64, starts []int) { j.seed, j.passed, j.starts = seed, 0, starts }
 
-// await returns when it is time for a call to start, or when the calls ahead of it have had time to finish or block.
+// await returns when the count of yields reaches the call's start, or when the earlier calls have had time to finish or block.
 //
 //go:norace
 func (j *Jostle) await(call int) {
 	turns := 0
 	for other, start := range j.starts {
 		if start < j.starts[call] || start == j.starts[call] && other < call {
-			turns += patience
+			turns += startWait
 		}
 	}
 	for ; j.passed < j.starts[call] && turns > 0; turns-- {
@@ -70,7 +72,7 @@ func (j *Jostle) await(call int) {
 	}
 }
 
-// Yield may stall its caller, while calls run.
+// Yield counts one yield and sometimes pauses the calling goroutine. It does nothing between batches.
 //
 //go:norace
 func (j *Jostle) Yield() {
@@ -79,7 +81,7 @@ func (j *Jostle) Yield() {
 	}
 	j.passed++
 	stalls := rand.NewPCG(j.seed, uint64(j.passed)).Uint64()%8 == 0
-	// slices.Contains would not be exempt from the race detector.
+	// Not slices.Contains: go:norace does not cover the functions that this one calls.
 	for _, start := range j.starts {
 		stalls = stalls || start == j.passed
 	}

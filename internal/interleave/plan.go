@@ -9,27 +9,27 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Plan decides who runs at each yield point. It serves one [Conduct].
+// Plan decides which thread runs at each yield point. It has state, so use a new Plan for each call of [Conduct].
 type Plan interface {
-	// pick returns one of the stops that can go on, which come in the order of their threads.
+	// pick chooses among the stopped goroutines that are able to run. They are sorted by the rank of their threads.
 	pick(ready []*stop) *stop
 }
 
-// Reader names the call that only reads. Plans seldom let it go first, since it has little to interrupt.
+// Reader is the name of the call that only reads the queue. Plans seldom run it first, since it then sees no change in progress.
 const Reader = "reader"
 
-// Follow returns the plan that takes some turns, and passes over those whose thread cannot run.
-// After them each thread runs for as long as it can, in order, but those that a turn stopped go last.
-func Follow(turns []trace.Turn) Plan { return &script{turns: turns} }
+// Follow returns a plan that takes the given turns, and skips a turn whose thread cannot run. After the last turn, each thread in
+// order runs for as long as it can. Threads that a turn interrupted go after the other threads, and the [Reader] goes last.
+func Follow(turns []trace.Turn) Plan { return &followPlan{turns: turns} }
 
-type script struct {
+type followPlan struct {
 	turns   []trace.Turn
 	current *thread
-	// stopped holds the threads whose turns were cut short, the latest last.
+	// stopped holds the threads that a turn interrupted, in the order in which that last happened.
 	stopped []*thread
 }
 
-func (p *script) pick(ready []*stop) *stop {
+func (p *followPlan) pick(ready []*stop) *stop {
 	for ; len(p.turns) > 0; p.turns = p.turns[1:] {
 		turn := p.turns[0]
 		i := slices.IndexFunc(ready, func(s *stop) bool { return strings.EqualFold(s.thread.name, turn.Who) })
@@ -37,7 +37,7 @@ func (p *script) pick(ready []*stop) *stop {
 			continue
 		}
 		s := ready[i]
-		if s.point != turn.Point || !strings.EqualFold(s.place.function, turn.Until) {
+		if s.point != turn.Point || !strings.EqualFold(s.location.function, turn.Until) {
 			return s
 		}
 		p.stopped = append(slices.DeleteFunc(p.stopped, func(t *thread) bool { return t == s.thread }), s.thread)
@@ -47,7 +47,7 @@ func (p *script) pick(ready []*stop) *stop {
 	return next
 }
 
-func (p *script) lateness(t *thread) int {
+func (p *followPlan) lateness(t *thread) int {
 	switch {
 	case t == p.current:
 		return -1
@@ -58,15 +58,15 @@ func (p *script) lateness(t *thread) int {
 	}
 }
 
-// Random returns a plan by the method PCT (Burckhardt and others, "A Randomized Scheduler with
-// Probabilistic Guarantees of Finding Bugs", 2010). Each thread gets a random priority, and the
-// highest that is ready runs. At a few random choices, the one that runs drops below all the others.
+// Random returns a plan that uses the PCT algorithm (Burckhardt and others, "A Randomized Scheduler with Probabilistic Guarantees
+// of Finding Bugs", 2010). Each thread gets a random priority, and the ready thread with the highest priority runs. At one to three
+// random yield points, the running thread's priority drops below that of the other threads.
 func Random(rng *rand.Rand) Plan {
-	p := &pct{rng: rng, priorities: map[*thread]float64{}, dropsAtWaits: rng.IntN(2) == 0}
+	p := &randomPlan{rng: rng, priorities: map[*thread]float64{}, dropsAtWaits: rng.IntN(2) == 0}
 	if rng.IntN(4) > 0 {
 		p.visited = map[visit]bool{}
 	}
-	// The method wants the number of choices, which only the run will show. So that is drawn too, as a power of two.
+	// PCT needs the number of scheduling decisions, which is not known before the run. So guess a power of two from 4 to 64.
 	choices := 4 << rng.IntN(5)
 	for range []int{1, 1, 1, 2, 2, 3}[rng.IntN(6)] {
 		p.drops = append(p.drops, 1+rng.IntN(choices))
@@ -74,25 +74,25 @@ func Random(rng *rand.Rand) Plan {
 	return p
 }
 
-type pct struct {
+type randomPlan struct {
 	rng        *rand.Rand
 	priorities map[*thread]float64
-	// drops holds the choices at which a thread drops, and choices counts those so far.
+	// choices counts the scheduling decisions so far. drops holds the counts at which the running thread's priority drops.
 	drops   []int
 	choices int
-	// dropsAtWaits makes each wait a drop too, since a thread that is about to sleep can miss what the others do meanwhile.
+	// dropsAtWaits also drops a thread's priority just before each Cond.Wait, which is where a wake-up can be lost.
 	dropsAtWaits bool
-	// visited, which most plans have, makes a line count once for each thread. A loop would take most drops otherwise.
+	// visited, if not nil, makes each line count as a decision only once for each thread. Otherwise most drops would land in loops.
 	visited map[visit]bool
 }
 
 type visit struct {
-	thread *thread
-	place  *place
+	thread   *thread
+	location *location
 }
 
-func (p *pct) counts(s *stop) bool {
-	v := visit{s.thread, s.place}
+func (p *randomPlan) counts(s *stop) bool {
+	v := visit{s.thread, s.location}
 	counts := s.what != atStart && !p.visited[v]
 	if p.visited != nil {
 		p.visited[v] = true
@@ -100,13 +100,13 @@ func (p *pct) counts(s *stop) bool {
 	return counts
 }
 
-func (p *pct) pick(ready []*stop) *stop {
+func (p *randomPlan) pick(ready []*stop) *stop {
 	contenders := 0
 	for _, s := range ready {
 		if _, known := p.priorities[s.thread]; !known {
 			p.priorities[s.thread] = p.firstPriority(s.thread)
 		}
-		if p.priorities[s.thread] > idle {
+		if p.priorities[s.thread] > lowestPriority {
 			contenders++
 		}
 	}
@@ -119,16 +119,16 @@ func (p *pct) pick(ready []*stop) *stop {
 	return p.highest(ready)
 }
 
-// idle is below the priority that any drop gives.
-const idle = -mostStops - 1
+// lowestPriority is below any priority that a drop gives. The reader usually has it.
+const lowestPriority = -maxStops - 1
 
-func (p *pct) firstPriority(t *thread) float64 {
+func (p *randomPlan) firstPriority(t *thread) float64 {
 	if t.name == Reader && p.rng.IntN(8) > 0 {
-		return idle
+		return lowestPriority
 	}
 	return p.rng.Float64()
 }
 
-func (p *pct) highest(ready []*stop) *stop {
+func (p *randomPlan) highest(ready []*stop) *stop {
 	return slices.MaxFunc(ready, func(a, b *stop) int { return cmp.Compare(p.priorities[a.thread], p.priorities[b.thread]) })
 }

@@ -2,7 +2,10 @@
 
 package interleave
 
-func unseen(f func()) { f() }
+func hideSync(f func()) { f() }
 
 func (*stop) handOver() {}
 func (*stop) takeOver() {}
+
+// RaceReports returns zero, since this build has no race detector.
+func RaceReports() int { return 0 }

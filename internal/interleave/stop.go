@@ -5,32 +5,32 @@ import (
 	"slices"
 )
 
-// stop is a goroutine that waits for the conductor.
+// stop is a goroutine that is blocked in a hook until the conductor resumes it.
 type stop struct {
 	goroutine uint64
 	what      string
 	stack     []uintptr
-	// site is the place in the stack at which the target's code stopped. It is zero for a lock that is not the target's.
+	// site is the program counter at which the target's code stopped. It is zero if code outside the target used the lock.
 	site uintptr
-	// lock is the one that it is about to take, if any.
+	// lock is the lock that the goroutine is about to take, or nil. For a read lock, writer is the write side of the mutex.
 	lock, writer lock
-	// resume lets it go on. False says that nobody conducts any more.
+	// resume unblocks the goroutine. The value false means that the goroutines no longer take turns.
 	resume chan bool
 
-	// The rest is the conductor's, and is set at a yield point. Point counts the thread's stops in that function.
-	thread *thread
-	place  *place
-	point  int
+	// The conductor sets these fields. point numbers this stop among the thread's yield points in the same function, from 1.
+	thread   *thread
+	location *location
+	point    int
 }
 
-// newStop shares nothing with other goroutines, not even a cache, since that would hide their data races.
+// newStop describes the calling goroutine. It uses no shared state, not even a cache, since synchronising would hide data races.
 func newStop(what string) *stop {
 	const deepest = 64
 	stack := make([]uintptr, deepest)
 	s := &stop{goroutine: Self(), what: what, stack: stack[:runtime.Callers(2, stack)], resume: make(chan bool)}
 	for _, pc := range s.stack {
 		switch function := functionAt(pc); {
-		case isTargets(function):
+		case inTarget(function):
 			s.site = pc
 			return s
 		case !isHook(function) && what != atCall:
@@ -40,17 +40,20 @@ func newStop(what string) *stop {
 	return s
 }
 
-// isForeign reports whether the stop is outside the target's code.
-func (s *stop) isForeign() bool { return s.site == 0 && s.what != atStart }
+// outsideTarget reports whether the goroutine stopped in code that is not the target's, such as a library.
+func (s *stop) outsideTarget() bool { return s.site == 0 && s.what != atStart }
 
-// isNoChoice reports whether a stop is no yield point. A call under a lock is none: the lock's own points stand for it.
-func (s *stop) isNoChoice() bool { return s.isForeign() || s.what == atCall && s.thread.held > 0 }
+// notYieldPoint reports whether the conductor resumes the goroutine without asking the plan. It does so outside the target's code,
+// and for a call to the suite under a lock, since the Lock and Unlock around that call are yield points already.
+func (s *stop) notYieldPoint() bool {
+	return s.outsideTarget() || s.what == atCall && s.thread.held > 0
+}
 
-// outermost names the goroutine by the first of the target's functions that it entered.
+// outermost returns the first function of the target that the goroutine entered. It is a background goroutine's default name.
 func (s *stop) outermost() string {
 	for _, pc := range slices.Backward(s.stack) {
-		if isTargets(functionAt(pc)) {
-			return placeOf(pc).function
+		if inTarget(functionAt(pc)) {
+			return locationOf(pc).function
 		}
 	}
 	return ""

@@ -6,17 +6,17 @@ import (
 	"strconv"
 )
 
-// thread is a call, or a goroutine of the target's own, under a name that it has in every run.
+// thread is a call of the batch, or a background goroutine of the target. Unlike a goroutine id, its name is the same in every run.
 type thread struct {
 	name string
-	// rank counts the threads that came before it.
+	// rank is the thread's position in the order of creation, from 0.
 	rank int
-	// held counts the target's locks that it holds or is about to take, and points its stops in each function.
+	// held counts the target's locks that the thread holds or is about to take. points counts its yield points in each function.
 	held   int
 	points map[string]int
 }
 
-// threads knows the thread of each goroutine.
+// threads maps goroutines to their threads.
 type threads struct {
 	all         []*thread
 	ofGoroutine map[uint64]*thread
@@ -30,7 +30,7 @@ func (ts *threads) find(name string) *thread {
 	return nil
 }
 
-// add numbers a name that is taken.
+// add creates a thread. If the name is taken it appends a number, as in "update-2".
 func (ts *threads) add(name string) *thread {
 	t := &thread{name: name, rank: len(ts.all), points: map[string]int{}}
 	for n := 2; ts.find(t.name) != nil; n++ {
@@ -40,21 +40,21 @@ func (ts *threads) add(name string) *thread {
 	return t
 }
 
-// identify gives each new stop in the target's code its thread, its place and its point.
+// identify sets the thread, location and point of each new stop in the target's code.
 func (ts *threads) identify(arrived []*stop) {
 	if len(arrived) > 1 {
-		// The order in which they came is chance.
+		// Goroutines arrive in a random order. Sort them, so that threads get the same names and ranks in every run.
 		slices.SortFunc(arrived, func(a, b *stop) int {
 			return cmp.Or(cmp.Compare(a.outermost(), b.outermost()), cmp.Compare(a.goroutine, b.goroutine))
 		})
 	}
 	for _, s := range arrived {
-		if s.isForeign() || s.place != nil {
+		if s.outsideTarget() || s.location != nil {
 			continue
 		}
-		s.thread, s.place = ts.of(s), &place{}
+		s.thread, s.location = ts.of(s), &location{}
 		if s.what != atStart {
-			s.place = placeOf(s.site)
+			s.location = locationOf(s.site)
 		}
 		switch s.what {
 		case atLock:
@@ -62,9 +62,9 @@ func (ts *threads) identify(arrived []*stop) {
 		case atUnlock:
 			s.thread.held--
 		}
-		if !s.isNoChoice() {
-			s.thread.points[s.place.function]++
-			s.point = s.thread.points[s.place.function]
+		if !s.notYieldPoint() {
+			s.thread.points[s.location.function]++
+			s.point = s.thread.points[s.location.function]
 		}
 	}
 }

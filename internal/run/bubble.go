@@ -4,52 +4,54 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/queueconform/queueconform/internal/interleave"
 	"github.com/queueconform/queueconform/internal/observation"
 )
 
-// subject is a queue or a whole system, as its bubble sees it.
-type subject interface {
-	// open constructs it, and begin is called once it is at rest, just before the first step.
+// lifecycle is how a bubble starts and stops the target. The executors for a queue and for a whole system implement it.
+type lifecycle interface {
+	// open constructs the target. begin is called once the target is at rest, just before the first step.
 	open() error
 	begin()
-	// close is called whether or not open succeeded. Then inspect adds to the ending what the subject has left behind.
+	// close is called even if open failed. inspect then records what the target left behind, such as a blocked pop.
 	close()
 	inspect(*observation.Ending)
 }
 
-// inBubble constructs a subject in a synctest bubble, lets a script take steps on it, and closes it.
-// An error says that there is no verdict: no queue could be constructed, or the adapter or the suite is at fault.
+// inBubble constructs the target in a synctest bubble, calls script to take steps on it, and closes it. An error means that there
+// is no verdict: the target could not be constructed, or the adapter or the suite has a bug.
 //
-// If the ending is Abandoned the script may still be running, and what it writes must not be read.
-func inBubble(t *testing.T, threads *threads, hangTimeout time.Duration, s subject, script func()) (observation.Ending, error) {
-	b := &bubble{subject: s, threads: threads, hangTimeout: hangTimeout}
-	failedBefore, races := Failed(t), raceReports()
-	// A context makes its channel on first use. Made in one bubble, it would crash the next that derives a context from it.
+// If the ending is Abandoned, script may still be running, so the caller must not read anything that script writes.
+func inBubble(t *testing.T, threads *threads, hangTimeout time.Duration, s lifecycle, script func()) (observation.Ending, error) {
+	b := &bubble{lifecycle: s, threads: threads, hangTimeout: hangTimeout}
+	failedBefore, races := Failed(t), interleave.RaceReports()
+	// A context creates its Done channel on first use. If that happened inside a bubble, the next bubble to use it would crash.
 	t.Context().Done()
 	finished := make(chan struct{})
-	// A goroutine of its own can be abandoned, and can take the FailNow that follows a data race.
+	// The bubble gets its own goroutine, which we can abandon if the target hangs, and which t.FailNow can end after a data race.
 	go func() {
 		defer close(finished)
 		defer b.recoverDeadlock()
 		synctest.Test(t, func(*testing.T) {
-			// Package testing has just looked for races since the last trace.
+			// Package testing has just checked for data races, and may have failed the test for a race in an earlier trace.
 			forgiveRaces(t, failedBefore)
 			b.failedAtStart = Failed(t)
-			b.id.Store(int64(CurrentBubble()))
-			b.threads.apart(func() { b.play(script) })
-			b.threads.apart(b.shutDown)
+			b.id.Store(int64(currentBubble()))
+			b.threads.runSuiteCode(func() { b.play(script) })
+			b.threads.runSuiteCode(b.shutDown)
 			b.returned, b.failedAtEnd = true, Failed(t)
 		})
 	}()
-	if !b.threads.watch(finished, b.patience) {
+	if !b.threads.watch(finished, b.timeout) {
 		return b.abandon()
 	}
-	b.ending.Panic, b.ending.Raced = b.threads.panic.Load(), raceReports() > races
+	b.ending.Panic, b.ending.Raced = b.threads.panic.Load(), interleave.RaceReports() > races
 	if !b.returned {
 		b.failedAtEnd = Failed(t)
 	}
@@ -60,24 +62,24 @@ func inBubble(t *testing.T, threads *threads, hangTimeout time.Duration, s subje
 	return b.ending, b.threads.err()
 }
 
-// bubble is the life of one queue, from before its first step to after its last.
+// bubble is one instance of the target, from its construction until after its Close.
 type bubble struct {
-	subject
+	lifecycle
 	threads     *threads
 	hangTimeout time.Duration
 	ending      observation.Ending
-	// shut says that the queue has been closed, and has had time to end its goroutines.
-	shut bool
-	// returned says that the bubble's function got to its end. Only after that does a data race fail the test.
+	// closed is set once the target has been closed and has had time to end its goroutines.
+	closed bool
+	// returned is set at the end of the function given to synctest.Test. A data race fails the test only after that point.
 	returned                   bool
 	failedAtStart, failedAtEnd bool
-	// id is the Bubble. The watchdog reads it from outside.
+	// id holds the bubbleID. It is atomic because the watchdog reads it from outside the bubble.
 	id atomic.Int64
 }
 
-func (b *bubble) identity() Bubble { return Bubble(b.id.Load()) }
+func (b *bubble) identity() bubbleID { return bubbleID(b.id.Load()) }
 
-// play constructs the queue, and starts the script on a whole second.
+// play constructs the target, waits for the next whole second of virtual time, and calls script.
 func (b *bubble) play(script func()) {
 	b.threads.guard(func() { b.threads.giveUp(b.open()) })
 	if b.threads.broken() {
@@ -86,55 +88,55 @@ func (b *bubble) play(script func()) {
 	time.Sleep(time.Until(time.Now().Add(time.Second - 1).Truncate(time.Second)))
 	synctest.Wait()
 	b.threads.guard(b.begin)
-	b.threads.toScript()
+	b.threads.enterSuite()
 	script()
 }
 
-// shutDown closes the queue, and gives goroutines that are asleep time to notice.
+// shutDown closes the target, and lets a minute of virtual time pass so that its sleeping goroutines can exit.
 func (b *bubble) shutDown() {
-	b.threads.toTarget()
+	b.threads.enterTarget()
 	b.threads.guard(b.close)
 	b.threads.sleep(time.Minute)
 	if !b.threads.broken() {
 		b.inspect(&b.ending)
 	}
-	b.shut = true
+	b.closed = true
 }
 
-// recoverDeadlock takes synctest's complaint that goroutines are blocked for good.
+// recoverDeadlock recovers synctest's panic about goroutines that are blocked for ever: a leak after Close, or a hang before it.
 func (b *bubble) recoverDeadlock() {
 	if recover() == nil || b.ending.PopBlocked || b.threads.broken() {
 		return
 	}
-	if b.shut {
+	if b.closed {
 		b.ending.Leaks = leaksIn(b.identity())
 	} else {
-		b.ending.Hang = examine(b.identity()).hang("every goroutine blocked")
+		b.ending.Hang = sampleBubble(b.identity()).hang("every goroutine blocked")
 	}
 }
 
-// patience returns how long the bubble may stand still, as things are now.
-func (b *bubble) patience() time.Duration {
-	patience := cmp.Or(b.hangTimeout, 5*time.Second)
+// timeout returns how long the bubble may make no progress before it is abandoned. That depends on whose code is running.
+func (b *bubble) timeout() time.Duration {
+	timeout := cmp.Or(b.hangTimeout, 5*time.Second)
 	switch {
-	case b.threads.thinking.Load():
-		return ownPatience
+	case b.threads.inSuite.Load():
+		return suiteTimeout
 	case b.threads.broken():
-		return min(patience, 5*lookInterval)
+		return min(timeout, 5*pollInterval)
 	default:
-		return patience
+		return timeout
 	}
 }
 
-// abandon reads only what is safe to read while the bubble lives on.
+// abandon gives up on a stuck bubble and works out the cause. The bubble's goroutines still run, so it reads only atomic fields.
 func (b *bubble) abandon() (observation.Ending, error) {
 	ending := observation.Ending{Abandoned: true, Panic: b.threads.panic.Load()}
 	switch {
-	case b.threads.thinking.Load():
-		b.threads.giveUp(fmt.Errorf("a fault of the suite, not of the queue: one step took it over %s\n%s", ownPatience, examine(b.identity()).text()))
+	case b.threads.inSuite.Load():
+		b.threads.giveUp(fmt.Errorf("the suite spent over %s on one step, which is a bug in queueconform and not in the target\n%s", suiteTimeout, sampleBubble(b.identity()).text()))
 	case ending.Panic == nil:
-		stuck := examine(b.identity())
-		if err := stuck.excuse(); err != nil {
+		stuck := sampleBubble(b.identity())
+		if err := stuck.virtualTimeError(); err != nil {
 			b.threads.giveUp(err)
 		} else {
 			ending.Hang = stuck.hang("no progress")
@@ -142,3 +144,14 @@ func (b *bubble) abandon() (observation.Ending, error) {
 	}
 	return ending, b.threads.err()
 }
+
+// crossing matches the runtime's errors about a value used across bubbles. Some are panics in Go 1.25, and fatal in later releases.
+var crossing = regexp.MustCompile(`^(panic|fatal error): .*(synctest \w+ (accessed )?from outside bubble|WaitGroup\.Add called from .*synctest bubble)`)
+
+// CrossedBubbles reports whether the first line of a crash says that a channel, timer or WaitGroup was used both inside and outside
+// a bubble. The same code is correct in production, so such a crash is not a finding.
+func CrossedBubbles(message string) bool { return crossing.MatchString(message) }
+
+// OutsideAdvice tells the user how to fix a target that does real I/O, or shares a channel or timer between traces.
+const OutsideAdvice = "each trace runs in virtual time, in a testing/synctest bubble of its own; " +
+	"create every channel, timer, WaitGroup and context in the target's New, not once per process, and replace real I/O with a fake"

@@ -12,48 +12,48 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// This file describes a failing trace in words, so that two bugs with one id can be told apart.
+// This file computes the facts of a failing trace: words that tell apart two bugs with the same id.
 //
-//	fail                  a kind of step was taken
-//	fail:error            with this option
-//	do:pod:repels         one of the target's own steps was taken, with this option
-//	do:pod:repels=x       and this value
-//	delete@gated          a step was taken while the pod was in this place
-//	active>in-flight      the pod made this move
-//	@gated                the pod came to this place
-//	last:delete@gated     the same, of the step that broke the rule
+//	fail                  the trace has a step of this type
+//	fail:error            ... with this option
+//	do:pod:repels         the trace has the custom step "pod", with the option "repels"
+//	do:pod:repels=x       ... and the option has this value
+//	delete@gated          a step of this type ran while the pod was in this place
+//	active>in-flight      the pod moved from the first place to the second
+//	@gated                the pod moved to this place
+//	last:delete@gated     the fact after "last:" is true of the step that broke the rule
 //	GenericWorkload=true  a feature gate had this value
 //
-// The pod is the one that the failure is about. The catalogue of upstream bugs is written in these words.
+// "The pod" is the pod that the violation is about. The catalogue uses facts to recognise upstream bugs.
 
-// WrongReading marks a failure in which only a metric or a record is wrong, and the trace goes on.
-const WrongReading = "wrong=reading"
+// wrongReading is the fact that only a metric or a record is wrong. Such a violation does not end its trace.
+const wrongReading = "wrong=reading"
 
-// longestForFacts is the length past which a trace is not described step by step.
-const longestForFacts = 2000
+// maxStepsForFacts is the length of the longest trace whose steps get facts. Generated traces are far shorter.
+const maxStepsForFacts = 2000
 
-// fact is a word, and the pod that it is about, if it is about one.
+// fact is a fact together with the pod that it describes. Pod is empty for a fact about the whole trace.
 type fact struct{ Word, Pod string }
 
-// factsFromModel returns the marks of a trace that ends in a failure about some pods. If the failure
-// names no pod, as for a gauge, the pods are those that the last step names or pops, or else all.
+// factsFromModel returns the facts of a failing trace, and replays the trace on the model to learn the pods' places. pods are the
+// pods that the violation is about. If it names none, as for a gauge, [finalPods] chooses them.
 func factsFromModel(t trace.Trace, traits model.Traits, pods []string) check.Facts {
 	m := capability.ContractModel(t, traits)
-	return gather(t, pods, func(i int) (marks []fact, idle bool) {
+	return gatherFacts(t, pods, func(i int) (facts []fact, idle bool) {
 		idle = !m.Applies(t.Steps[i])
 		return playForFacts(m, t.Steps[i]), idle
 	})
 }
 
-// factsFromSteps is [Of] for a target that has no queue model, and so no places.
+// factsFromSteps returns the facts of a failing trace for a whole system. A system has no model, so no fact names a place.
 func factsFromSteps(t trace.Trace, idle []int) check.Facts {
-	return gather(t, nil, func(i int) ([]fact, bool) { return ofStep(t.Steps[i], t.Steps[i].Op), slices.Contains(idle, i) })
+	return gatherFacts(t, nil, func(i int) ([]fact, bool) { return factsOfLine(t.Steps[i], t.Steps[i].Op), slices.Contains(idle, i) })
 }
 
-// gather asks for the marks of each step in turn. A trace far longer than any that is
-// generated is described by its length alone, which spares it a second run of the model.
-func gather(t trace.Trace, pods []string, ofStep func(i int) (marks []fact, idle bool)) check.Facts {
-	if len(t.Steps) > longestForFacts {
+// gatherFacts calls factsOfStep for each step in order, and keeps the facts that concern pods or the whole trace. An idle step
+// counts only in the final batch. A very long trace gets only the fact "steps=N", to save replaying it on the model.
+func gatherFacts(t trace.Trace, pods []string, factsOfStep func(i int) (facts []fact, idle bool)) check.Facts {
+	if len(t.Steps) > maxStepsForFacts {
 		return check.Facts{fmt.Sprint("steps=", len(t.Steps))}
 	}
 	final := max(len(t.Steps)-1, 0)
@@ -61,39 +61,39 @@ func gather(t trace.Trace, pods []string, ofStep func(i int) (marks []fact, idle
 		final--
 	}
 	seen := map[fact]bool{}
-	var closing []fact
+	var finalFacts []fact
 	var watch lagWatcher
 	for i := range t.Steps {
-		marks, idle := ofStep(i)
+		facts, idle := factsOfStep(i)
 		if i < final && idle {
 			continue
 		}
-		for _, mark := range append(marks, watch.see(t.Steps[i])...) {
-			seen[mark] = true
+		for _, f := range append(facts, watch.see(t.Steps[i])...) {
+			seen[f] = true
 			if i >= final {
-				closing = append(closing, mark)
-				seen[fact{check.LastStep + mark.Word, mark.Pod}] = true
+				finalFacts = append(finalFacts, f)
+				seen[fact{check.LastStep + f.Word, f.Pod}] = true
 			}
 		}
 	}
 	if len(pods) == 0 {
-		pods = subjects(t.Steps[final:], closing)
+		pods = finalPods(t.Steps[final:], finalFacts)
 	}
 	var words []string
-	for mark := range seen {
-		if mark.Pod == "" || len(pods) == 0 || slices.Contains(pods, mark.Pod) {
-			words = append(words, mark.Word)
+	for f := range seen {
+		if f.Pod == "" || len(pods) == 0 || slices.Contains(pods, f.Pod) {
+			words = append(words, f.Word)
 		}
 	}
-	return check.NewFacts(append(words, ofHeader(t)...))
+	return check.NewFacts(append(words, factsOfTrace(t)...))
 }
 
-// ofHeader returns the marks of a trace's feature gates, settings and names.
-func ofHeader(t trace.Trace) (words []string) {
+// factsOfTrace returns the facts that belong to no single step: feature gates, settings, group names and priorities.
+func factsOfTrace(t trace.Trace) (words []string) {
 	for feature, on := range t.Features {
 		words = append(words, check.FeatureFact(feature, on))
 	}
-	if hasNamesakes(t) {
+	if sharesGroupName(t) {
 		words = append(words, "group-name=shared")
 	}
 	if hasManyPriorities(t) {
@@ -105,7 +105,7 @@ func ofHeader(t trace.Trace) (words []string) {
 	return words
 }
 
-// hasManyPriorities reports whether a trace has over twenty, as only one that keeps raising a priority does.
+// hasManyPriorities reports whether a trace uses over twenty priorities, which happens only if it keeps raising a pod's priority.
 func hasManyPriorities(t trace.Trace) bool {
 	const many = 20
 	priorities := map[int32]bool{}
@@ -115,16 +115,16 @@ func hasManyPriorities(t trace.Trace) bool {
 	return len(priorities) > many
 }
 
-// hasNamesakes reports whether a composite group has the name of one that holds pods.
-func hasNamesakes(t trace.Trace) bool {
+// sharesGroupName reports whether a CompositePodGroup and a PodGroup in the trace have the same name.
+func sharesGroupName(t trace.Trace) bool {
 	return slices.ContainsFunc(t.Steps, func(composite trace.Step) bool {
 		return composite.Op == trace.AddComposite &&
 			slices.ContainsFunc(t.Steps, func(s trace.Step) bool { return s.Op == trace.AddGroup && s.Group == composite.Group })
 	})
 }
 
-// subjects returns the pods that the final steps name, or else the pod that a pop took. With none, every pod counts.
-func subjects(final []trace.Step, closing []fact) (pods []string) {
+// finalPods returns the pods that the final steps name or, failing that, the pods that a final pop returned. Nil means all pods.
+func finalPods(final []trace.Step, finalFacts []fact) (pods []string) {
 	for _, step := range final {
 		if aboutOnePod(step) {
 			pods = append(append(pods, step.Pod), step.Others...)
@@ -133,58 +133,58 @@ func subjects(final []trace.Step, closing []fact) (pods []string) {
 	if len(pods) > 0 {
 		return pods
 	}
-	for _, mark := range closing {
-		if strings.HasSuffix(mark.Word, ">"+trace.InFlight.String()) && final[0].Op == trace.Pop {
-			pods = append(pods, mark.Pod)
+	for _, f := range finalFacts {
+		if strings.HasSuffix(f.Word, ">"+trace.InFlight.String()) && final[0].Op == trace.Pop {
+			pods = append(pods, f.Pod)
 		}
 	}
 	return pods
 }
 
-// playForFacts takes a step on a model, and returns its marks.
+// playForFacts applies a step to the model, and returns the step's facts.
 func playForFacts(m model.Reference, step trace.Step) []fact {
 	before, outsider := placesIn(m, step), failsBesideGroup(m, step)
 	m.Play(step)
-	marks := between(before, step, placesIn(m, step))
+	facts := factsOfMoves(before, step, placesIn(m, step))
 	if outsider {
-		marks = append(marks, fact{Word: outsiderFails})
+		facts = append(facts, fact{Word: outsiderFails})
 	}
-	return marks
+	return facts
 }
 
-// between returns the marks of a step, given where the pods were before and after it.
-func between(before map[string]trace.Place, step trace.Step, after map[string]trace.Place) (marks []fact) {
-	kind := step.Op
+// factsOfMoves returns the facts of a step, given each pod's place before and after the step.
+func factsOfMoves(before map[string]trace.Place, step trace.Step, after map[string]trace.Place) (facts []fact) {
+	op := step.Op
 	if step.Op == trace.Update && before[step.Pod] == trace.Gone {
-		kind = trace.Add // That is what it does.
+		op = trace.Add // An update of an unknown pod adds the pod.
 	}
-	marks = ofStep(step, kind)
+	facts = factsOfLine(step, op)
 	for pod, from := range before {
 		if !aboutOnePod(step) || pod == step.Pod || slices.Contains(step.Others, pod) {
-			marks = append(marks, fact{kind.String() + "@" + from.String(), pod})
+			facts = append(facts, fact{op.String() + "@" + from.String(), pod})
 		}
 		if to := after[pod]; to != from {
-			marks = append(marks, fact{from.String() + ">" + to.String(), pod}, fact{"@" + to.String(), pod})
+			facts = append(facts, fact{from.String() + ">" + to.String(), pod}, fact{"@" + to.String(), pod})
 		}
 	}
-	return marks
+	return facts
 }
 
-// ofStep returns the marks that can be read from the step's line.
-func ofStep(step trace.Step, kind trace.Op) []fact {
-	marks := []fact{{Word: kind.String()}}
+// factsOfLine returns the facts that follow from the text of a step alone: its type and its options.
+func factsOfLine(step trace.Step, op trace.Op) []fact {
+	facts := []fact{{Word: op.String()}}
 	if step.Concurrent {
-		marks = append(marks, fact{Word: "and"})
+		facts = append(facts, fact{Word: "and"})
 	}
 	for _, option := range optionsOf(step) {
-		marks = append(marks, fact{Word: kind.String() + ":" + option})
+		facts = append(facts, fact{Word: op.String() + ":" + option})
 	}
-	return marks
+	return facts
 }
 
 func aboutOnePod(step trace.Step) bool { return step.Pod != "" && step.Op != trace.Event }
 
-// placesIn returns the place of the step's pod, and of the others unless they are too many to follow at every step.
+// placesIn returns the place of each pod in the model. With over 16 pods that is too slow, so it returns only the step's pod.
 func placesIn(m model.Reference, step trace.Step) map[string]trace.Place {
 	const most = 16
 	places := map[string]trace.Place{}
@@ -199,13 +199,13 @@ func placesIn(m model.Reference, step trace.Step) map[string]trace.Place {
 	return places
 }
 
-// optionsOf returns the words of a step, without its names and numbers.
+// optionsOf returns the option words of a step, such as "error" or "priority", without names and values.
 func optionsOf(step trace.Step) (options []string) {
 	switch step.Op {
 	case trace.Advance, trace.Expect:
 		return nil
 	case trace.Do:
-		return ownOptions(step.Words)
+		return customOptions(step.Words)
 	}
 	const nameless = "?"
 	for _, name := range []*string{&step.Pod, &step.Group, &step.Node} {
@@ -223,15 +223,15 @@ func optionsOf(step trace.Step) (options []string) {
 	return options
 }
 
-// ownOption matches "late" and the key of "cpu=2", but no name such as "a" or "n1".
-var ownOption = regexp.MustCompile(`^([^=]+)=|^([a-z-]{2,})$`)
+// customOption matches an option of a custom step: "late", or the key of "cpu=2". It does not match a name such as "a" or "n1".
+var customOption = regexp.MustCompile(`^([^=]+)=|^([a-z-]{2,})$`)
 
-// ownOptions returns the name of one of the target's own steps, alone, with each option, and with each option and its value.
-func ownOptions(words []string) (options []string) {
+// customOptions is optionsOf for a custom step. For "do pod a repels=x" it returns "pod", "pod:repels" and "pod:repels=x".
+func customOptions(words []string) (options []string) {
 	for i, word := range words {
 		if i == 0 {
 			options = append(options, word)
-		} else if match := ownOption.FindStringSubmatch(word); match != nil {
+		} else if match := customOption.FindStringSubmatch(word); match != nil {
 			options = append(options, words[0]+":"+match[1]+match[2], words[0]+":"+word)
 		}
 	}

@@ -7,15 +7,15 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// The marks of situations that take several steps to set up.
+// Facts about situations that take several steps to set up.
 const (
-	// recreatedInLag says that a pod was deleted and added again while the watch lagged, and recreatedInRelist that a relist ended that lag.
+	// A pod was deleted and added again during a lag. recreatedInRelist also says that a relist step ended the lag.
 	recreatedInLag, recreatedInRelist = "recreated=in-lag", "recreated=in-relist"
-	// outsiderFails says that a pod in no group failed during a group's attempt.
+	// outsiderFails says that a pod outside every group failed while a group's attempt was open.
 	outsiderFails = "outsider=fails"
 )
 
-// lagWatcher follows the steps that did something.
+// lagWatcher is shown each step that was not idle, and detects a pod that is deleted and added again during a lag.
 type lagWatcher struct {
 	lagging, recreated bool
 	deleted            []string
@@ -43,7 +43,7 @@ func (w *lagWatcher) see(step trace.Step) []fact {
 	return nil
 }
 
-// failsBesideGroup reports whether a step that the model is about to take has the mark outsiderFails.
+// failsBesideGroup reports whether step, which the model has not applied yet, has the fact outsiderFails.
 func failsBesideGroup(m model.Reference, step trace.Step) bool {
 	fails := step.Op == trace.Fail || step.Op == trace.Stall || step.Op == trace.Bind && step.Error || step.Op == trace.Assume && step.Exclusive
 	return fails && m.OpenGroup() != "" && m.Pod(step.Pod).Group == ""

@@ -19,12 +19,12 @@ func parse(t *testing.T, steps string) trace.Trace {
 	return tr
 }
 
-func TestSignatures(t *testing.T) {
+func TestFactsThatIdentifyAFinding(t *testing.T) {
 	for _, c := range []struct{ steps, pod, want string }{
 		{"add a gates; delete a", "", "add delete last:delete last:delete@gated"},
-		// An idle step leaves no mark, and an update of an unknown pod is an add.
+		// An idle step has no facts, and an update of an unknown pod counts as an add.
 		{"done a; update a hold; delete a", "", "add delete last:delete last:delete@gated"},
-		// Only the places of the pod that the failure is about count.
+		// Only the places of the pod that the violation is about count.
 		{"add a hold; add b; event node only=a", "b", "add event last:event last:event@active"},
 		{"set max-backoff=0; feature GenericWorkload=true; add a", "", "add last:add last:add@gone max-backoff=0"},
 	} {
@@ -35,7 +35,7 @@ func TestSignatures(t *testing.T) {
 	}
 }
 
-func TestOwnStepsCountWithTheirOptionsAndWithoutTheirNames(t *testing.T) {
+func TestFactsOfCustomStepsHaveOptionsButNoObjectNames(t *testing.T) {
 	got := factsFromSteps(parse(t, "do node n1; do pod a repels=x; do pod a deleted"), []int{0}).Signature(trace.Features{trace.PreHints: true})
 	want := "SchedulerPreQueueingHints=true do do:pod do:pod:deleted do:pod:repels last:do last:do:pod last:do:pod:deleted"
 	if strings.Join(got, " ") != want {
@@ -43,20 +43,20 @@ func TestOwnStepsCountWithTheirOptionsAndWithoutTheirNames(t *testing.T) {
 	}
 }
 
-func TestAListingSaysWhatNoModelKnows(t *testing.T) {
+func TestFactsTakePlacesFromTheListing(t *testing.T) {
 	var h listingHistory
 	active, parked := observation.Listing{{Name: "a", Place: trace.Active}}, observation.Listing{{Name: "a", Place: trace.Unschedulable}}
 	for _, listing := range []observation.Listing{active, active, parked, nil} {
-		h.After(1, listing)
+		h.after(1, listing)
 	}
-	got := h.Of(parse(t, "add a; pop; do park a; do resync"), []int{1}, []string{"a"}).Signature(nil)
+	got := h.facts(parse(t, "add a; pop; do park a; do resync"), []int{1}, []string{"a"}).Signature(nil)
 	want := "add do do:park do:resync last:do last:do:resync last:do@unschedulable"
 	if strings.Join(got, " ") != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
-func TestSituations(t *testing.T) {
+func TestFactsThatSpanSeveralSteps(t *testing.T) {
 	const group = "feature GenericWorkload=true; add a; pop; add-group g; add b group=g; "
 	for steps, want := range map[string]string{
 		"add a; lag; delete a; add a; relist":        "recreated=in-lag recreated=in-relist",

@@ -6,20 +6,21 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// A window holds at most so many frames, with at most so many pods in all.
-const mostFrames, mostPods = 200, 10_000
+// The limits of a window: the number of frames, and the number of pods summed over those frames.
+const maxFrames, maxPods = 200, 10_000
 
-// frames keeps a window of frames before each violation, and before the end.
+// frames collects the state after each step, for reports. To bound memory in a long trace, it keeps only a window of the latest
+// frames before each violation and before the end of the trace.
 type frames struct {
 	kept   []check.Frame
-	window []moment
+	window []pendingFrame
 	pods   int
-	// omitted counts the steps that have left the window.
+	// omitted counts the steps whose frames were dropped since the last frame in kept.
 	omitted int
 }
 
-// moment is what a frame is made from.
-type moment struct {
+// pendingFrame holds the data for a [check.Frame]. Formatting is expensive, so it is put off until the frame is known to be kept.
+type pendingFrame struct {
 	check.Snapshot
 	steps []trace.Step
 	turns []interleave.Turn
@@ -27,11 +28,11 @@ type moment struct {
 	broke []string
 }
 
-func (f *frames) add(m moment) {
+func (f *frames) add(m pendingFrame) {
 	f.window, f.pods = append(f.window, m), f.pods+m.Len()
-	for len(f.window) > mostFrames || f.pods > mostPods && len(f.window) > 1 {
+	for len(f.window) > maxFrames || f.pods > maxPods && len(f.window) > 1 {
 		f.omitted, f.pods = f.omitted+len(f.window[0].steps), f.pods-f.window[0].Len()
-		f.window[0] = moment{}
+		f.window[0] = pendingFrame{}
 		f.window = f.window[1:]
 	}
 	if len(m.broke) > 0 {
@@ -39,7 +40,7 @@ func (f *frames) add(m moment) {
 	}
 }
 
-// keep spells out the window, and returns all the frames so far.
+// keep formats the frames in the window, moves them to kept, and returns all the kept frames.
 func (f *frames) keep() []check.Frame {
 	for _, m := range f.window {
 		frame := m.Frame()

@@ -16,7 +16,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// sweeper is enough of a queue of keys to fail pods and sweep them out of backoff, one at a time.
+// sweeper is a minimal queue of keys. Every two seconds it moves its failed pods out of backoff, one at a time.
 type sweeper struct {
 	config target.Config
 	ready  chan string
@@ -80,7 +80,7 @@ func (q *sweeper) fail(f target.Failure) error {
 func lowestFirst(a, b *v1.Pod) int  { return cmp.Compare(*a.Spec.Priority, *b.Spec.Priority) }
 func highestFirst(a, b *v1.Pod) int { return lowestFirst(b, a) }
 
-func TestAWaitingPopGetsTheBestKeyOfASweep(t *testing.T) {
+func TestAWaitingPopMustGetTheHighestPriorityKeyThatLeavesBackoff(t *testing.T) {
 	const text = "add a;pop;add b priority=1;pop;fail a error;fail b error;pop wait;advance 3s"
 	for want, order := range map[string]func(a, b *v1.Pod) int{"": highestFirst, "order/pop:out-of-turn": lowestFirst} {
 		if got := ids(runText(t, sweeperTarget(order), text, run.Options{})); got != want {
@@ -89,7 +89,7 @@ func TestAWaitingPopGetsTheBestKeyOfASweep(t *testing.T) {
 	}
 }
 
-func TestTheCacheLetsAnAdapterDiscardStaleKeys(t *testing.T) {
+func TestAnAdapterMayDiscardTheKeysOfDeletedPods(t *testing.T) {
 	for _, invariants := range []bool{false, true} {
 		result := runText(t, sweeperTarget(highestFirst), "add a;add b;delete a;pop;done b", run.Options{Invariants: invariants})
 		if len(result.Violations) > 0 || len(result.Idle) > 0 {
@@ -102,17 +102,17 @@ type withdrawingSweeper struct{ target.Queue }
 
 func (withdrawingSweeper) Withdraw(*v1.Pod) error { return nil }
 
-func TestWhatAQueueOfKeysCannotDo(t *testing.T) {
+func TestAQueueOfKeysLacksThePodCapabilities(t *testing.T) {
 	tgt := sweeperTarget(highestFirst)
 	if can := open(t, tgt).Info.Capabilities; can&(capability.Objects|capability.Parking|capability.Gates|capability.Hints|capability.Timeout) != 0 {
 		t.Errorf("it has the capabilities %b", can)
 	}
-	plain := tgt.New
+	construct := tgt.New
 	tgt.New = func(config target.Config) (target.Queue, error) {
-		q, err := plain(config)
+		q, err := construct(config)
 		return withdrawingSweeper{q}, err
 	}
-	if _, err := run.New(t, tgt); err == nil || !strings.Contains(err.Error(), "no place for a target.Withdrawer") {
+	if _, err := run.New(t, tgt); err == nil || !strings.Contains(err.Error(), "target.Withdrawer") {
 		t.Error(err)
 	}
 }

@@ -9,28 +9,28 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// record gathers the result of a trace, and gives each violation the steps that led to it.
+// record builds the result of one trace. It attaches to each violation the steps that led to it.
 type record struct {
 	check.Result
 	trace trace.Trace
 	rules check.Rules
-	// compare and expected are the run's options of those names.
+	// compare and expected are copies of [Options.Compare] and [Options.Expected].
 	compare  bool
 	expected []check.Digest
-	// taken counts the steps so far: those of the trace, and then those of the drain. The last are current.
+	// taken counts the steps begun so far, drain included. drain holds the drain's steps, and current the running step or batch.
 	taken          int
 	drain, current []trace.Step
 	frames         frames
-	// from is the index of the first step whose violations count.
+	// from makes add ignore violations until this many steps have begun.
 	from int
 	// omitsDrain leaves the drain out of every violation's trace.
 	omitsDrain bool
-	// turns are those that the current steps took. Pinned says that the trace has been given such, in a copy of its steps.
-	turns  []interleave.Turn
-	pinned bool
-	// broke holds the ids that the current steps have added.
+	// turns are the turns of the current batch. turnsStored is true once trace.Steps is a private copy, to which turns are added.
+	turns       []interleave.Turn
+	turnsStored bool
+	// broke holds the ids of the violations that were kept during the current steps.
 	broke []string
-	// unmet is the first claim of an expect line that did not hold. It is a violation only if no rule fires.
+	// unmet is the first expect line that did not hold. It is reported only if the trace breaks no other rule.
 	unmet *check.Violation
 }
 
@@ -49,23 +49,24 @@ func (r *record) first(n int) []trace.Step {
 	return slices.Concat(r.trace.Steps, r.drain[:n-len(r.trace.Steps)])
 }
 
-// idle notes that one of the current steps did nothing.
+// idle records that the step at this offset in the current batch did nothing. Steps of the drain are not recorded.
 func (r *record) idle(offset int) {
 	if index := r.taken - len(r.current) + offset; index < len(r.trace.Steps) {
 		r.Idle = append(r.Idle, index)
 	}
 }
 
-// late notes that a step which is yet to come cannot run at once with the one before it.
+// late records that an "and" step could not join its batch, and so will run after it. offset counts from the batch's first step.
 func (r *record) late(offset int) { r.Late = append(r.Late, r.taken+offset) }
 
-// tookTurns notes the turns of the current steps. Those that a seed has picked go into the trace, which then needs none.
+// tookTurns records the turns of the current batch. If the schedule seed picked them, they are written into the trace and the seed
+// is cleared, so that a saved finding replays the same interleaving.
 func (r *record) tookTurns(turns []interleave.Turn, seeded bool) {
 	if r.turns = turns; !seeded || len(turns) == 0 || r.draining() {
 		return
 	}
-	if !r.pinned {
-		r.pinned, r.trace.Schedule, r.trace.Steps = true, 0, slices.Clone(r.trace.Steps)
+	if !r.turnsStored {
+		r.turnsStored, r.trace.Schedule, r.trace.Steps = true, 0, slices.Clone(r.trace.Steps)
 	}
 	first := &r.trace.Steps[r.taken-len(r.current)]
 	first.Concurrent = false
@@ -74,8 +75,8 @@ func (r *record) tookTurns(turns []interleave.Turn, seeded bool) {
 	}
 }
 
-// add keeps the first violation of each id and place, with the trace so far and what the target logged meanwhile.
-// A failure that the base has too does not hide a later failure that the base lacks.
+// add keeps the first violation for each id and crashing function, and attaches the trace so far and the target's log. A violation
+// that the base has too does not hide a later violation with the same id that the base lacks.
 func (r *record) add(violations []check.Violation, logged []string) {
 	for _, v := range violations {
 		if r.taken < r.from {
@@ -110,7 +111,7 @@ func (r *record) add(violations []check.Violation, logged []string) {
 	}
 }
 
-// traceSoFar returns the trace up to the current step. Before the first, only the whole of it is a trace.
+// traceSoFar returns the trace up to the current step. It returns the whole trace if no step has begun, or if omitDrain is set.
 func (r *record) traceSoFar(omitDrain bool) trace.Trace {
 	t := r.trace
 	if r.taken > 0 && !omitDrain {
@@ -122,7 +123,7 @@ func (r *record) traceSoFar(omitDrain bool) trace.Trace {
 func (r *record) draining() bool { return r.taken > len(r.trace.Steps) }
 
 func (r *record) addFrame(snapshot check.Snapshot) {
-	r.frames.add(moment{Snapshot: snapshot, steps: r.current, turns: r.turns, drain: r.draining(), broke: r.broke})
+	r.frames.add(pendingFrame{Snapshot: snapshot, steps: r.current, turns: r.turns, drain: r.draining(), broke: r.broke})
 }
 
 func (r *record) result(tally check.Tally, abandoned bool) check.Result {

@@ -1,10 +1,10 @@
 // Package run runs one trace on a target, in virtual time, and returns the violations.
 //
-// A [Runner] passes each step to an executor, which calls the target and observes it, and then
-// passes the observation to package check. An executor checks nothing, and package check calls no target.
-// trace.go has that loop for a queue, and system.go for a whole system.
+// A [Runner] passes each step to an executor, which calls the target and observes it, and then passes the observation to package
+// check. An executor checks nothing, and package check calls no target. That loop is in trace_run.go for a queue, and in system.go
+// for a whole system.
 //
-// The package also notices a crash, hang or leak of the target, and reads the stacks to say where it happened.
+// The package also detects a panic, hang or goroutine leak of the target, and parses stacks to name the function responsible.
 package run
 
 import (
@@ -25,26 +25,26 @@ import (
 
 // Options say how to run one trace.
 type Options struct {
-	// Features fill in those that the trace omits.
+	// Features sets the feature gates that the trace does not set.
 	Features trace.Features
 	// Scheduler is the user's KubeSchedulerConfiguration, or "".
 	Scheduler string
-	// Invariants holds the trace only to what any sound queue does.
+	// Invariants checks only the invariants, and not the whole contract.
 	Invariants bool
-	// Without names the kinds of step that the drain must not take.
+	// Without names the types of step that the drain must not use.
 	Without capability.Without
-	// Settled are the findings of which the run wants no more, and which so are not looked into.
+	// Settled matches the violations of which the caller needs no more examples. A batch with such a violation is not reordered.
 	Settled check.Filter `json:"-"`
-	// Compare asks for the digest of every failure. Expected holds those of a base on the same trace.
+	// Compare asks for a [check.Digest] of every violation. Expected holds the digests that the base gave for the same trace.
 	Compare  bool
 	Expected []check.Digest
-	// NoFacts spares the marks, for a run of which only the digests are wanted.
+	// NoFacts skips computing the facts of violations, for a caller that needs only the digests.
 	NoFacts bool
-	// NoReordering leaves a batch's finding as it is. Trying each order of its steps, in case one alone is to blame, can cost a hundred runs.
+	// NoReordering skips running a failed batch's steps one at a time in every order, which can take a hundred runs.
 	NoReordering bool
-	// Detail asks for frames and diffs, which cost more than the run itself.
+	// Detail asks for the state after each step, diffs and evidence files. They cost more than the run itself.
 	Detail bool
-	// HangTimeout is how long a step may take before the target counts as hung. Zero is five seconds.
+	// HangTimeout is how much real time a step may take before the target counts as hung. Zero means five seconds.
 	HangTimeout time.Duration
 }
 
@@ -55,10 +55,13 @@ type Runner struct {
 	rules  check.Rules
 }
 
-// New constructs the target once, to find out what it can do.
+// New returns a runner for a target. It constructs and closes the target once, to find out its capabilities.
 func New(t *testing.T, tgt target.Target) (*Runner, error) {
-	if (tgt.New == nil) == (tgt.System == nil) {
-		return nil, errors.New("the target's New is nil, or is set beside System; set New to a function that constructs your queue")
+	switch {
+	case tgt.New == nil && tgt.System == nil:
+		return nil, errors.New("the target's New is nil; set it to a function that constructs your queue, or set System for a whole system")
+	case tgt.New != nil && tgt.System != nil:
+		return nil, errors.New("the target sets both New and System; set New for a queue, or System for a whole system")
 	}
 	setup := Setup{Target: tgt, Trace: trace.Trace{Settings: trace.DefaultSettings(), Features: capability.Info{Features: tgt.Features}.Defaults()}}
 	describe := describeQueue
@@ -72,7 +75,7 @@ func New(t *testing.T, tgt target.Target) (*Runner, error) {
 
 func describeQueue(t *testing.T, setup Setup) (capability.Info, error) {
 	queues := make(chan target.Queue, 1)
-	ending, err := Execute(t, setup, func(e *Executor) { queues <- e.Queue() })
+	ending, err := Execute(t, setup, func(e *Executor) { queues <- e.caller.Queue })
 	if err != nil || len(queues) == 0 {
 		return capability.Info{}, failedToStart(ending, err)
 	}
@@ -93,42 +96,42 @@ func failedToStart(ending observation.Ending, err error) error {
 		return err
 	}
 	crash := ending.Crash()
-	return fmt.Errorf("the target's New must return a queue, but ended in %s\n%s", crash.What, crash.Stacks)
+	return fmt.Errorf("the target's New did not return: %s\n%s", crash.What, crash.Stacks)
 }
 
-// ErrNoQueue says that the target's New failed, as it may on settings that it does not take.
+// ErrNoQueue means that the target's New returned an error, as it may for settings that it does not support.
 var ErrNoQueue = ops.ErrNoQueue
 
-// Run runs a trace and then drains the queue. An error other than [ErrNoQueue]
-// is a fault of the adapter or of the suite, and says nothing about the queue.
-func (d *Runner) Run(t *testing.T, tr trace.Trace, opts Options) (check.Result, error) {
-	features, lack := ops.Resolve(d.Info, tr, opts.Features)
+// Run runs a trace on a new instance of the target, and then drains it if it is a queue. An error other than [ErrNoQueue] means a
+// bug in the adapter or the suite, and says nothing about the target.
+func (runner *Runner) Run(t *testing.T, tr trace.Trace, opts Options) (check.Result, error) {
+	features, lack := ops.Resolve(runner.Info, tr, opts.Features)
 	if lack != "" {
 		return check.Result{Skipped: lack}, nil
 	}
 	tr.Features, tr.Finding = features, ""
-	if (opts.Invariants || d.Info.InvariantsOnly(tr)) && !capability.PolicyFree.Has(ops.TraceNeeds(tr)) {
+	if (opts.Invariants || runner.Info.InvariantsOnly(tr)) && !capability.PolicyFree.Has(ops.TraceNeeds(tr)) {
 		return check.Result{Skipped: capability.BeyondInvariants}, nil
 	}
-	r := d.newRun(tr, opts)
+	r := runner.newRun(tr, opts)
 	play := r.onQueue
-	if d.target.System != nil {
+	if runner.target.System != nil {
 		play = r.onSystem
 	}
 	result, err := play(t)
-	r.mark(&result)
-	if err == nil && !result.Abandoned && r.unexplained != nil && !opts.NoReordering {
-		err = d.blameSequence(t, r, &result)
+	r.annotate(&result)
+	if err == nil && !result.Abandoned && r.failedBatch != nil && !opts.NoReordering {
+		err = runner.retrySequentially(t, r, &result)
 	}
 	return result, err
 }
 
-// mark notes what each violation's trace is made of, and whether one cut the trace short.
-func (r *traceRun) mark(result *check.Result) {
+// annotate adds the facts to each violation, and records in result whether a violation ended the trace early.
+func (r *traceRun) annotate(result *check.Result) {
 	for i := range result.Violations {
 		v := &result.Violations[i]
 		if !r.opts.NoFacts {
-			v.Facts = r.marksOf(v, result)
+			v.Facts = r.factsOf(v, result)
 		}
 		if check.EndsTrace(*v) || r.checker.Diverged() {
 			result.Tally.EndedEarly, result.EndedAt = 1, max(result.EndedAt, v.Step)
@@ -136,20 +139,20 @@ func (r *traceRun) mark(result *check.Result) {
 	}
 }
 
-func (r *traceRun) marksOf(v *check.Violation, result *check.Result) (all check.Facts) {
+func (r *traceRun) factsOf(v *check.Violation, result *check.Result) (all check.Facts) {
 	rule := r.rules.Of(v.ID)
 	switch {
 	case rule.Located():
 		return nil
 	case r.Info.System != nil:
 		all = factsFromSteps(v.Trace, result.Idle)
-	case !result.Abandoned && r.history.Covers(v.Trace): // A run that was abandoned may still be writing it.
-		all = r.history.Of(v.Trace, result.Idle, v.Pods)
+	case !result.Abandoned && r.history.covers(v.Trace): // An abandoned bubble may still be writing the history.
+		all = r.history.facts(v.Trace, result.Idle, v.Pods)
 	default:
 		all = factsFromModel(v.Trace, r.Info.Traits, v.Pods)
 	}
 	if v.OnlyReading {
-		all = check.NewFacts(append(all, WrongReading))
+		all = check.NewFacts(append(all, wrongReading))
 	}
 	if rule.ByMetric {
 		return check.NewFacts(append(all.Anytime(), "metric="+strings.ReplaceAll(v.About, " ", "-")))

@@ -23,11 +23,11 @@ import (
 
 func open(t *testing.T, tgt target.Target) *run.Runner {
 	t.Helper()
-	d, err := run.New(t, tgt)
+	runner, err := run.New(t, tgt)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return d
+	return runner
 }
 
 func parse(t *testing.T, text string) trace.Trace {
@@ -59,10 +59,10 @@ func ids(result check.Result) string {
 // firstViolation runs seeded traces until one fails.
 func firstViolation(t *testing.T, tgt target.Target, scope capability.Scope, traces int) *check.Violation {
 	t.Helper()
-	d := open(t, tgt)
-	generator, source := generate.New(d.Info, scope), generate.Seeded(1, 0)
+	runner := open(t, tgt)
+	generator, source := generate.New(runner.Info, scope), generate.Seeded(1, 0)
 	for range traces {
-		result, err := d.Run(t, generator.Trace(source), run.Options{})
+		result, err := runner.Run(t, generator.Trace(source), run.Options{})
 		if err != nil || result.Skipped != "" {
 			t.Fatal("a generated trace did not run: ", err, result.Skipped)
 		}
@@ -73,21 +73,21 @@ func firstViolation(t *testing.T, tgt target.Target, scope capability.Scope, tra
 	return nil
 }
 
-// blind shows nothing but what it pops.
-type blind struct {
+// unlisted has no listing and no gauges, so only its pops show what it holds.
+type unlisted struct {
 	target.Queue
 	target.Updater
 	target.Notifier
 	target.Activator
 }
 
-// tactful does not say which gate holds a pod.
-type tactful struct {
+// gateless does not say in its listing which gate holds a pod back.
+type gateless struct {
 	faulty.Sound
 	target.PluginGauge
 }
 
-func (q tactful) List() []target.Member {
+func (q gateless) List() []target.Member {
 	members := q.Sound.List()
 	for i := range members {
 		members[i].Gate = ""
@@ -95,17 +95,17 @@ func (q tactful) List() []target.Member {
 	return members
 }
 
-// meek pops the lowest priority first.
-type meek struct{ target.Queue }
+// lowestPriorityFirst pops the pod with the lowest priority first.
+type lowestPriorityFirst struct{ target.Queue }
 
-func (q meek) Add(pod *v1.Pod) error {
+func (q lowestPriorityFirst) Add(pod *v1.Pod) error {
 	pod = pod.DeepCopy()
 	*pod.Spec.Priority *= -1
 	return q.Queue.Add(pod)
 }
 
-func TestOddButLegalQueuesPass(t *testing.T) {
-	reversed := faulty.Wrap(func(q faulty.Sound) target.Queue { return meek{q} })
+func TestUnusualButCorrectQueuesPass(t *testing.T) {
+	reversed := faulty.Wrap(func(q faulty.Sound) target.Queue { return lowestPriorityFirst{q} })
 	if v := firstViolation(t, reversed, capability.Scope{}, 300); v == nil || v.ID != "order/pop:out-of-turn" {
 		t.Errorf("an undeclared sort gave %v", v)
 	}
@@ -113,10 +113,10 @@ func TestOddButLegalQueuesPass(t *testing.T) {
 		return cmp.Or(cmp.Compare(a.Priority, b.Priority), cmp.Compare(a.Stamp, b.Stamp))
 	}
 	for name, tgt := range map[string]target.Target{
-		"impl":         impl.Target(),
-		"no listing":   faulty.Wrap(func(q faulty.Sound) target.Queue { return blind{q, q, q, q} }),
-		"no blame":     faulty.Wrap(func(q faulty.Sound) target.Queue { return tactful{q, q.(target.PluginGauge)} }),
-		"its own sort": reversed,
+		"impl":          impl.Target(),
+		"no listing":    faulty.Wrap(func(q faulty.Sound) target.Queue { return unlisted{q, q, q, q} }),
+		"no gate names": faulty.Wrap(func(q faulty.Sound) target.Queue { return gateless{q, q.(target.PluginGauge)} }),
+		"its own sort":  reversed,
 	} {
 		if v := firstViolation(t, tgt, capability.Scope{AllFeatures: true, Concurrent: true}, 1000); v != nil {
 			t.Errorf("%s: %s: %s: want %s, got %s\n%s", name, v.ID, v.About, v.Want, v.Got, v.Trace)
@@ -124,18 +124,18 @@ func TestOddButLegalQueuesPass(t *testing.T) {
 	}
 }
 
-type deaf struct{}
+type ignoresEvents struct{}
 
-func (deaf) Notify(target.Event) error { return nil }
+func (ignoresEvents) Notify(target.Event) error { return nil }
 
 func TestPopsAloneRevealAMissedWake(t *testing.T) {
-	tgt := faulty.Wrap(func(q faulty.Sound) target.Queue { return blind{q, q, deaf{}, q} })
+	tgt := faulty.Wrap(func(q faulty.Sound) target.Queue { return unlisted{q, q, ignoresEvents{}, q} })
 	if got := ids(runText(t, tgt, "add a; pop; fail a fit; event node; pop", run.Options{})); got != "liveness/pop:blocked" {
 		t.Errorf("got %q", got)
 	}
 }
 
-func TestAWrongGaugeHidesNothing(t *testing.T) {
+func TestATraceContinuesAfterAWrongGauge(t *testing.T) {
 	result := runText(t, faulty.Target(faulty.Both), "add a hold; delete a; add b; pop; fail b fit; activate b; add c", run.Options{})
 	if got := ids(result); got != "gauge/pending:gated-high membership/activate:ignored" {
 		t.Fatalf("got %q", got)
@@ -145,31 +145,31 @@ func TestAWrongGaugeHidesNothing(t *testing.T) {
 	}
 }
 
-func TestExpectYieldsToRules(t *testing.T) {
+func TestAnUnmetExpectIsReportedOnlyIfNoRuleIsBroken(t *testing.T) {
 	const text = "add a hold; delete a; expect pending.gated=5"
-	for fault, want := range map[faulty.Bug]string{faulty.None: "expect:unmet", faulty.Gauge: "gauge/pending:gated-high"} {
-		if got := ids(runText(t, faulty.Target(fault), text, run.Options{})); got != want {
+	for bug, want := range map[faulty.Bug]string{faulty.None: "expect:unmet", faulty.Gauge: "gauge/pending:gated-high"} {
+		if got := ids(runText(t, faulty.Target(bug), text, run.Options{})); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
 
 func TestCrashesAreViolations(t *testing.T) {
-	for fault, want := range map[faulty.Bug]string{
+	for bug, want := range map[faulty.Bug]string{
 		faulty.Panic: "crash/panic:in-call", faulty.Leak: "crash/leak:goroutine",
 		faulty.Error: "crash/error:other", faulty.Deadlock: "crash/hang:stuck",
 	} {
 		var opts run.Options
-		if fault == faulty.Deadlock {
+		if bug == faulty.Deadlock {
 			opts.HangTimeout = 200 * time.Millisecond
 		}
-		if got := ids(runText(t, faulty.Target(fault), "add a hold; delete a", opts)); got != want {
-			t.Errorf("%s: got %q, want %q", fault, got, want)
+		if got := ids(runText(t, faulty.Target(bug), "add a hold; delete a", opts)); got != want {
+			t.Errorf("%s: got %q, want %q", bug, got, want)
 		}
 	}
 }
 
-func TestIdleStepsAndSkips(t *testing.T) {
+func TestIdleStepsAndSkippedTraces(t *testing.T) {
 	if got := runText(t, impl.Target(), "pop; add a; add a; done a; ungate a", run.Options{}).Idle; !slices.Equal(got, []int{0, 2, 3, 4}) {
 		t.Errorf("the idle steps are %v", got)
 	}
@@ -185,10 +185,10 @@ func TestIdleStepsAndSkips(t *testing.T) {
 	}
 }
 
-func TestTooManyOrdersAreNoVerdict(t *testing.T) {
+func TestABatchWithTooManyOrdersIsInconclusive(t *testing.T) {
 	result := runText(t, impl.Target(), "add a; and add b; and add c; and add d; and add e; and add f; and add g", run.Options{})
 	if !strings.Contains(result.Tally.Unchecked, "too many orders") || len(result.Violations) > 0 {
-		t.Errorf("shortfall %q, violations %q", result.Tally.Unchecked, ids(result))
+		t.Errorf("got the inconclusive reason %q and the violations %q", result.Tally.Unchecked, ids(result))
 	}
 }
 
@@ -196,21 +196,21 @@ type racingGauge struct{ faulty.Sound }
 
 func (racingGauge) Peek() {}
 
-func TestASequentialFaultAmongConcurrentStepsKeepsItsID(t *testing.T) {
+func TestABugThatNeedsNoConcurrencyIsReportedUnderItsOwnRule(t *testing.T) {
 	tgt := faulty.Target(faulty.Gauge)
 	construct := tgt.New
 	tgt.New = func(cfg target.Config) (target.Queue, error) {
 		q, err := construct(cfg)
 		return racingGauge{q.(faulty.Sound)}, err
 	}
-	for hasty, want := range map[bool]string{false: "gauge/pending:gated-high", true: "race/outcome:gauges"} {
-		if got := ids(runText(t, tgt, "add a hold; delete a; and add b", run.Options{NoReordering: hasty})); got != want {
-			t.Errorf("hasty %t: want %q, got %q", hasty, want, got)
+	for noReordering, want := range map[bool]string{false: "gauge/pending:gated-high", true: "race/outcome:gauges"} {
+		if got := ids(runText(t, tgt, "add a hold; delete a; and add b", run.Options{NoReordering: noReordering})); got != want {
+			t.Errorf("NoReordering=%t: want %q, got %q", noReordering, want, got)
 		}
 	}
 }
 
-func TestRoomOnANodeWakesNobodyInFormat1(t *testing.T) {
+func TestDeletingANomineeWakesPodsOnlyFromFormat2(t *testing.T) {
 	const steps = "add b; pop; fail b fit; add a nominated=n1; delete a;"
 	for _, text := range []string{"trace 1;" + steps + "expect b unschedulable", "trace 2;" + steps + "expect b backoff"} {
 		if got := ids(runText(t, impl.Target(), text, run.Options{})); got != "" {
@@ -219,29 +219,30 @@ func TestRoomOnANodeWakesNobodyInFormat1(t *testing.T) {
 	}
 }
 
-func TestALapWhosePodIsPoppedDuringTheAdvance(t *testing.T) {
+func TestPopThenFailWhenAWaitingPopTakesThePodDuringTheAdvance(t *testing.T) {
 	const text = "trace 2; add a; pop; fail a error; pop wait; fail a error; and advance 5s; and pop; and fail a fit"
 	if got := ids(runText(t, impl.Target(), text, run.Options{})); got != "" {
 		t.Errorf("got %q", got)
 	}
 }
 
-type listless struct {
+type groupsWithoutList struct {
 	target.Queue
 	target.Grouper
 }
 
-func TestWrongAdaptersAreExplained(t *testing.T) {
+func TestNewExplainsAnInvalidAdapter(t *testing.T) {
 	returning := func(q target.Queue, err error) target.Target {
 		return target.Target{New: func(target.Config) (target.Queue, error) { return q, err }}
 	}
 	for want, tgt := range map[string]target.Target{
 		"New is nil":                     {},
+		"both New and System":            {New: impl.Target().New, System: &target.SystemSpec{}},
 		"New failed: no database":        returning(nil, errors.New("no database")),
 		"returned a nil queue and":       returning(nil, nil),
-		"return your adapter":            returning((*meek)(nil), nil),
+		"return your adapter":            returning((*lowestPriorityFirst)(nil), nil),
 		"panic: not yet":                 {New: func(target.Config) (target.Queue, error) { panic("not yet") }},
-		"no List method (target.Lister)": faulty.Wrap(func(q faulty.Sound) target.Queue { return listless{Queue: q} }),
+		"no List method (target.Lister)": faulty.Wrap(func(q faulty.Sound) target.Queue { return groupsWithoutList{Queue: q} }),
 	} {
 		if _, err := run.New(t, tgt); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 )
 
-// printed gives the nth function line n.
+// printed formats functions as the runtime prints a stack. The nth function gets the line number n.
 func printed(functions ...string) string {
 	var stack strings.Builder
 	stack.WriteString("goroutine 7 [running, synctest bubble 1]:\n")
@@ -20,7 +20,7 @@ func printed(functions ...string) string {
 	return stack.String()
 }
 
-func TestAPanicIsPlacedInTheTarget(t *testing.T) {
+func TestFrameOfPanicFindsTheTargetsFunction(t *testing.T) {
 	const (
 		add   = "example.com/q.(*Queue[...]).Add.func1"
 		guard = SuiteModule + "/internal/run.(*threads).guard"
@@ -34,13 +34,13 @@ func TestAPanicIsPlacedInTheTarget(t *testing.T) {
 		"Until file.go:1":     {until, guard},
 		" ":                   {"runtime.gopanic", guard},
 	} {
-		if place := FrameOfPanic(printed(functions...)); place.Name()+" "+place.Position() != want {
-			t.Errorf("got %+v, want %q", place, want)
+		if frame := FrameOfPanic(printed(functions...)); frame.Name()+" "+frame.Position() != want {
+			t.Errorf("got %+v, want %q", frame, want)
 		}
 	}
 }
 
-func TestCommonKeepsTheOuterCalls(t *testing.T) {
+func TestCommonFramesKeepsTheOuterFrames(t *testing.T) {
 	common := commonFrames(ParseStack(printed("q.less", "q.sift", "q.loop", "q.Add")), ParseStack(printed("q.swap", "q.loop", "q.Add")))
 	if len(common) != 2 || common[0].Name() != "loop" {
 		t.Errorf("got %+v", common)
@@ -67,8 +67,8 @@ func TestABubbleIsFoundAmongMegabytesOfOtherStacks(t *testing.T) {
 		defer close(done)
 		go waitDeepDown(0, done)
 		synctest.Wait()
-		var found []Goroutine
-		for _, g := range CurrentBubble().Goroutines() {
+		var found []goroutine
+		for _, g := range currentBubble().goroutines() {
 			if strings.Contains(g.Text, "waitDeepDown") {
 				found = append(found, g)
 			}

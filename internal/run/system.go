@@ -14,7 +14,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// onSystem runs the trace on a whole system, and then the rules for the end of a trace.
+// onSystem runs the trace on a whole system. It checks the AfterStep rules after each step, and the AtEnd rules after the last.
 func (r *traceRun) onSystem(t *testing.T) (check.Result, error) {
 	e := newSystemExecutor(r.setup())
 	note := func(outcome observation.SystemOutcome) { r.record.add(r.checker.System(outcome), e.log.take()) }
@@ -79,10 +79,10 @@ func (e *systemExecutor) close() {
 
 func (*systemExecutor) inspect(*observation.Ending) {}
 
-// take takes a do or an advance, lets the system settle, and checks it.
+// take runs a do or an advance step, lets the system settle, and calls the AfterStep function of each rule.
 func (e *systemExecutor) take(step trace.Step) observation.SystemOutcome {
-	e.threads.toTarget()
-	defer e.threads.toScript()
+	e.threads.enterTarget()
+	defer e.threads.enterSuite()
 	outcome := observation.SystemOutcome{Reply: &observation.Reply{Op: step.Op}}
 	if step.Op == trace.Do {
 		words := e.custom.Fill(step.Words)
@@ -102,20 +102,20 @@ func (e *systemExecutor) take(step trace.Step) observation.SystemOutcome {
 }
 
 func (e *systemExecutor) checkAtEnd(places map[string]string) observation.SystemOutcome {
-	e.threads.toTarget()
-	defer e.threads.toScript()
+	e.threads.enterTarget()
+	defer e.threads.enterSuite()
 	results := e.check(func(rule target.Rule[target.System]) func(target.System) target.Result { return rule.AtEnd })
 	return observation.SystemOutcome{Places: places, Results: results}
 }
 
-// check calls one of the functions of each rule, until a rule is broken.
+// check calls the function that functionOf selects, AfterStep or AtEnd, for each rule in order. It stops at the first violation.
 func (e *systemExecutor) check(functionOf func(target.Rule[target.System]) func(target.System) target.Result) (results []observation.RuleResult) {
 	for _, rule := range e.spec.Rules {
 		function := functionOf(rule)
 		if function == nil || e.threads.broken() {
 			continue
 		}
-		e.threads.beat()
+		e.threads.noteProgress()
 		result := observation.RuleResult{Rule: rule.Name}
 		e.threads.guard(func() { result.Result = function(e.system) })
 		if results = append(results, result); result.Violation != nil {

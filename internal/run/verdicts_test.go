@@ -20,7 +20,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// altered is impl with some of its answers changed on their way out.
+// altered wraps impl, and lets a test change the pods that go in and the answers that come out.
 type altered struct {
 	faulty.Sound
 	add     func(*v1.Pod)
@@ -55,19 +55,19 @@ func (q altered) Pop() (*target.Attempt, error) {
 	return alter(q.attempt, attempt), err
 }
 
-func TestAFaultOfTheAdapterOrTheSuiteIsNoFinding(t *testing.T) {
+func TestABugInTheAdapterOrTheSuiteIsNotAFinding(t *testing.T) {
 	badCompare := impl.Target()
 	badCompare.Traits.Compare = func(_, _ model.Rank) int { panic("no order") }
 	for want, tgt := range map[string]target.Target{
-		"Reading for gone, which is no pool":      altered{pending: func(r []target.Reading) { r[0].Pool = 0 }}.target(),
-		"Reading for in-flight, which is no pool": altered{pending: func(r []target.Reading) { r[0].Pool = trace.InFlight }}.target(),
-		"Reading for place(99)":                   altered{pending: func(r []target.Reading) { r[0].Pool = 99 }}.target(),
-		`gives "a" the place gone`:                altered{list: func(m []target.Member) { m[0].Place = 0 }}.target(),
-		"without its Pod or its Fail":             altered{attempt: func(a *target.Attempt) { a.Fail = nil }}.target(),
-		"Members and no End":                      altered{attempt: func(a *target.Attempt) { a.Members = []*target.Attempt{a} }}.target(),
-		"ended a call with":                       altered{add: func(*v1.Pod) { runtime.Goexit() }}.target(),
-		"t.Fatal, t.Skip":                         altered{attempt: func(*target.Attempt) { runtime.Goexit() }}.target(),
-		"not of the queue: panic: no order":       badCompare,
+		"Reading for gone, which is not a pool":      altered{pending: func(r []target.Reading) { r[0].Pool = 0 }}.target(),
+		"Reading for in-flight, which is not a pool": altered{pending: func(r []target.Reading) { r[0].Pool = trace.InFlight }}.target(),
+		"Reading for place(99)":                      altered{pending: func(r []target.Reading) { r[0].Pool = 99 }}.target(),
+		`gives "a" the place gone`:                   altered{list: func(m []target.Member) { m[0].Place = 0 }}.target(),
+		"without its Pod or its Fail":                altered{attempt: func(a *target.Attempt) { a.Fail = nil }}.target(),
+		"Members and no End":                         altered{attempt: func(a *target.Attempt) { a.Members = []*target.Attempt{a} }}.target(),
+		"ended a call with":                          altered{add: func(*v1.Pod) { runtime.Goexit() }}.target(),
+		"t.Fatal, t.Skip":                            altered{attempt: func(*target.Attempt) { runtime.Goexit() }}.target(),
+		"not in the queue: panic: no order":          badCompare,
 	} {
 		result, err := open(t, tgt).Run(t, parse(t, "add a; add b; pop"), run.Options{})
 		if err == nil || !strings.Contains(err.Error(), want) || len(result.Violations) > 0 {
@@ -76,7 +76,7 @@ func TestAFaultOfTheAdapterOrTheSuiteIsNoFinding(t *testing.T) {
 	}
 }
 
-// The adapter fails the test that runs it, so that test has a process of its own.
+// The adapter fails the test that runs it, so this test runs itself again in a child process.
 func TestAnAdapterThatFailsOrSkipsTheTestHasNoVerdict(t *testing.T) {
 	const variable = "ADAPTER_CALLS"
 	calls := map[string]func(...any){"t.Error": t.Error, "t.Fatal": t.Fatal, "t.Skip": t.Skip}
@@ -96,16 +96,16 @@ func TestAnAdapterThatFailsOrSkipsTheTestHasNoVerdict(t *testing.T) {
 	}
 }
 
-func TestTheSuitesOwnTimeIsNoHang(t *testing.T) {
-	const patience = 500 * time.Millisecond
+func TestTimeSpentInTheSuiteIsNotAHang(t *testing.T) {
+	const timeout = 500 * time.Millisecond
 	release := make(chan struct{})
-	time.AfterFunc(3*patience, func() { close(release) })
+	time.AfterFunc(3*timeout, func() { close(release) })
 	tgt := impl.Target()
 	tgt.Traits.Compare = func(a, b model.Rank) int {
 		<-release
 		return int(a.Stamp - b.Stamp)
 	}
-	if got := ids(runText(t, tgt, "add a; add b; pop", run.Options{HangTimeout: patience})); got != "" {
+	if got := ids(runText(t, tgt, "add a; add b; pop", run.Options{HangTimeout: timeout})); got != "" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -122,7 +122,7 @@ func TestAQueueMayNotChangeAPod(t *testing.T) {
 	}
 }
 
-// leaky counts pods in flight as active, and goes on counting one that is deleted there.
+// leaky counts pods in flight as active, and keeps counting a pod that is deleted while in flight.
 type leaky struct {
 	faulty.Sound
 	inFlight map[string]bool
@@ -151,7 +151,7 @@ func (q leaky) Pending() []target.Reading {
 	return readings
 }
 
-func TestAGaugeIsExactAgainAfterARange(t *testing.T) {
+func TestAGaugeThatMayCountPodsInFlightMustBeExactOnceNoneAre(t *testing.T) {
 	tgt := faulty.Wrap(func(q faulty.Sound) target.Queue { return leaky{q, map[string]bool{}, new(float64)} })
 	tgt.Traits.ActiveCountsInFlight = true
 	for _, text := range []string{"add a; pop; delete a; done a", "add a; pop; delete a"} {
@@ -161,10 +161,10 @@ func TestAGaugeIsExactAgainAfterARange(t *testing.T) {
 	}
 }
 
-func TestAnExpectAfterCloseIsNoPass(t *testing.T) {
+func TestAnExpectAfterCloseIsInconclusive(t *testing.T) {
 	result := runText(t, impl.Target(), "add a; close; add b; expect pending.active=77", run.Options{})
 	if !strings.Contains(result.Tally.Unchecked, "after close") || !slices.Equal(result.Idle, []int{2, 3}) {
-		t.Errorf("the shortfall is %q, and the idle steps %v", result.Tally.Unchecked, result.Idle)
+		t.Errorf("got the inconclusive reason %q, and the idle steps %v", result.Tally.Unchecked, result.Idle)
 	}
 }
 

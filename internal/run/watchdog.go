@@ -6,39 +6,39 @@ import (
 )
 
 const (
-	// The watchdog counts looks, not elapsed time, so that a suspended machine raises no alarm.
-	lookInterval = 100 * time.Millisecond
-	// ownPatience is how long the suite may think about one step.
-	ownPatience = 5 * time.Minute
+	// The watchdog counts polls and not elapsed time, so that suspending the machine does not look like a hang.
+	pollInterval = 100 * time.Millisecond
+	// suiteTimeout is how long the suite's own code, such as the model, may take over one step.
+	suiteTimeout = 5 * time.Minute
 )
 
-// watchdog notices from outside a bubble that nothing moves in it. A wait for
-// a mutex is invisible to synctest, so only a real clock can see such a deadlock.
+// watchdog detects, from outside a bubble, that the bubble makes no progress. synctest does not notice a goroutine that waits for a
+// mutex, so only a real clock can detect such a deadlock.
 type watchdog struct {
-	beats atomic.Int64
-	// thinking says that the script runs, and waits for nothing of the target's.
-	thinking atomic.Bool
+	progress atomic.Int64
+	// inSuite is true while the suite's own code runs, and false while the suite waits for the target.
+	inSuite atomic.Bool
 }
 
-func (w *watchdog) beat() { w.beats.Add(1) }
+func (w *watchdog) noteProgress() { w.progress.Add(1) }
 
-// toTarget and toScript say whose time it is from now on.
-func (w *watchdog) toTarget() { w.thinking.Store(false); w.beat() }
-func (w *watchdog) toScript() { w.thinking.Store(true); w.beat() }
+// enterTarget and enterSuite record whose code runs from here on, which decides the timeout and who is blamed for a hang.
+func (w *watchdog) enterTarget() { w.inSuite.Store(false); w.noteProgress() }
+func (w *watchdog) enterSuite()  { w.inSuite.Store(true); w.noteProgress() }
 
-// watch reports whether the bubble finished, rather than stood still for longer than patience returns.
-func (w *watchdog) watch(finished <-chan struct{}, patience func() time.Duration) bool {
-	ticker := time.NewTicker(lookInterval)
+// watch returns true when finished is closed, or false once the bubble has made no progress for longer than timeout().
+func (w *watchdog) watch(finished <-chan struct{}, timeout func() time.Duration) bool {
+	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	var last int64
-	for stalled := time.Duration(0); stalled < patience(); stalled += lookInterval {
+	for stalled := time.Duration(0); stalled < timeout(); stalled += pollInterval {
 		select {
 		case <-finished:
 			return true
 		case <-ticker.C:
 		}
-		if beats := w.beats.Load(); beats != last {
-			last, stalled = beats, 0
+		if progress := w.progress.Load(); progress != last {
+			last, stalled = progress, 0
 		}
 	}
 	return false

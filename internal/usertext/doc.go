@@ -1,2 +1,2 @@
-// Package usertext reads the files that users write, and words the error for a name that they have misspelt.
+// Package usertext finds and reads the files that users write, and builds the error for a misspelt name.
 package usertext

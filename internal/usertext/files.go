@@ -13,11 +13,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// This file finds and reads the files that people keep.
-
-// FindFiles returns root if it is a file. Otherwise it returns the files under it whose
-// names match a pattern, but for those in the subfolders of root that skip names.
-// It follows links, and enters no folder twice.
+// FindFiles returns the files under root whose names match pattern, or root itself if it is a file. skip names direct subfolders of
+// root to leave out. FindFiles follows symbolic links, and enters no folder twice.
 func FindFiles(root, pattern string, skip ...string) ([]string, error) {
 	info, err := os.Stat(root)
 	if err != nil {
@@ -51,13 +48,13 @@ func (s *search) enter(dir string, skip []string) error {
 		return err
 	}
 	for _, entry := range entries {
-		// macOS keeps the attributes of NAME in a binary file ._NAME, in archives and on shared disks.
+		// In archives and on shared disks, macOS stores the attributes of NAME in a binary file called ._NAME.
 		if strings.HasPrefix(entry.Name(), "._") {
 			continue
 		}
 		path := filepath.Join(dir, entry.Name())
 		matches, _ := filepath.Match(s.pattern, entry.Name()) // The patterns are constants.
-		// A broken link counts as a file, so it is an error only to one who reads it.
+		// A broken link is treated as a file, so it causes an error only if its name matches and the caller reads it.
 		info, err := os.Stat(path)
 		isDir := err == nil && info.IsDir()
 		switch {
@@ -72,13 +69,13 @@ func (s *search) enter(dir string, skip []string) error {
 	return nil
 }
 
-// maxBytes is far above the size of any report, and still fits in memory.
+// maxBytes is the limit of ReadText. It is far above the size of any report, and still fits in memory.
 const maxBytes = 256 << 20
 
 // ReadText returns a file's text in UTF-8, with no byte-order mark. It refuses a file of more than 256 MiB.
 func ReadText(path string) ([]byte, error) { return ReadTextUpTo(path, maxBytes) }
 
-// ReadTextUpTo is [ReadText] with another limit, in bytes. Its error is an [fs.PathError].
+// ReadTextUpTo is like [ReadText], but refuses a file of more than limit bytes. Any error is an [fs.PathError].
 func ReadTextUpTo(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -89,7 +86,7 @@ func ReadTextUpTo(path string, limit int64) ([]byte, error) {
 	if info, err := file.Stat(); err == nil && info.Size() > limit {
 		return nil, tooLarge
 	}
-	// A pipe or a device does not tell its size.
+	// Stat gives no size for a pipe or a device, so limit the read too.
 	data, err := io.ReadAll(io.LimitReader(file, limit+1))
 	if err != nil {
 		return nil, err

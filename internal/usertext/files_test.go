@@ -32,7 +32,7 @@ func TestFindFollowsLinksAndSkipsMacOSAttributes(t *testing.T) {
 	}
 }
 
-func TestAHugeFileIsRefused(t *testing.T) {
+func TestReadTextRefusesAHugeFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "report.json")
 	if err := errors.Join(os.WriteFile(path, nil, 0o644), os.Truncate(path, 256<<20+1)); err != nil {
 		t.Fatal(err)
@@ -42,7 +42,7 @@ func TestAHugeFileIsRefused(t *testing.T) {
 	}
 }
 
-func TestAnEndlessFileIsRefused(t *testing.T) {
+func TestReadTextRefusesAnEndlessFile(t *testing.T) {
 	const endless = "/dev/zero"
 	if _, err := os.Stat(endless); err != nil {
 		t.Skip(err)

@@ -9,25 +9,26 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Batch is some traces to run at one go, for a comparison of two targets.
+// Batch is a list of traces that a worker runs in one request, to compare a target with its base. It is not a batch of steps.
 type Batch struct {
 	Traces []trace.Trace
-	// Expected, if set, holds a base's digests for each trace.
+	// Expected, if set, holds for each trace the digests of the violations that the base had.
 	Expected [][]check.Digest
-	// Seen are the failures of which only the digests are wanted.
+	// Seen matches the violations that the caller already has. The worker returns only their digests.
 	Seen check.Filter
 }
 
-// Write has a worker write the traces of a slice. Only a worker can, since that takes the target's traits.
+// Write asks a worker to generate the traces of a slice without running them. Generating needs the target's traits, which hold
+// functions and so exist only in the worker.
 func (c *Client) Write(slice Slice) ([]trace.Trace, error) {
 	rep, death, err := c.call(request{Slice: &slice, Write: true}, sliceLimit)
 	if death != nil {
-		err = c.crew.fail(errors.New(death.describe("between two traces, a worker") + "\n" + noTraceToBlame))
+		err = c.pool.fail(errors.New(death.describe("between two traces, a worker") + "\n" + noTraceToBlame))
 	}
 	return rep.Written, err
 }
 
-// RunAll returns a result for each trace of a batch, and the sum of their tallies.
+// RunAll runs the traces of batch, and returns a result for each trace and the sum of their tallies.
 func (c *Client) RunAll(batch Batch, opts run.Options) (results []check.Result, sum check.Tally, err error) {
 	opts.Compare = true
 	rep, death, err := c.call(request{Batch: &batch, Options: opts}, sliceLimit)
@@ -37,7 +38,7 @@ func (c *Client) RunAll(batch Batch, opts run.Options) (results []check.Result, 
 	if death != nil {
 		c.Deaths++
 	}
-	// What is left runs one by one, so that a death or a race is blamed on the right trace.
+	// If the worker stopped early, run the remaining traces one per request, so that a crash or a race is blamed on the right trace.
 	results, sum = rep.Results, rep.Result.Tally
 	for i := len(results); i < len(batch.Traces); i++ {
 		result, err := c.Run(batch.Traces[i], batch.optionsFor(i, opts))
@@ -60,7 +61,7 @@ func (b *Batch) optionsFor(i int, opts run.Options) run.Options {
 	return opts
 }
 
-// runAll stops after a trace that leaves the target stuck or has a data race, and before a trace for which no queue can be constructed.
+// runAll is the worker's side of [Client.RunAll]. It stops early after a hang or a data race, or if the target's New fails.
 func (s *server) runAll(batch *Batch, opts run.Options) (results []check.Result, sum check.Result, err error) {
 	opts.Settled = batch.Seen
 	for i, t := range batch.Traces {

@@ -8,7 +8,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// block is a generator part of the way through one block.
+// block generates the traces of one block, in order. A block is a series of traces that depends only on the seed and its number.
 type block struct {
 	seed         uint64
 	number, next int
@@ -16,18 +16,19 @@ type block struct {
 	generator    *generate.Generator
 }
 
-// traceAt returns one trace of a block. The traces of a block share one random source, so a new worker writes them again.
-func (b *block) traceAt(p capability.Info, slice Slice, index int) (t trace.Trace) {
+// traceAt returns the trace at an index in the slice's block. The traces of a block share one random source, so reaching an index
+// means generating every trace before it.
+func (b *block) traceAt(info capability.Info, slice Slice, index int) (t trace.Trace) {
 	if b.generator == nil || b.seed != slice.Seed || b.number != slice.Block || b.next > index {
 		*b = block{
 			seed: slice.Seed, number: slice.Block,
 			source:    generate.Seeded(slice.Seed, slice.Block),
-			generator: generate.New(p, slice.Scope),
+			generator: generate.New(info, slice.Scope),
 		}
 	}
 	for ; b.next <= index; b.next++ {
 		if slice.Source == Uniform {
-			t = generate.Fit(generate.Decode(generate.WithLayoutMark(generate.RandomInput(b.source)), p.Custom), p, slice.Scope)
+			t = generate.Fit(generate.Decode(generate.WithLayoutMark(generate.RandomInput(b.source)), info.Custom), info, slice.Scope)
 		} else {
 			t = b.generator.Trace(b.source)
 		}

@@ -16,23 +16,23 @@ import (
 const (
 	// verbose makes package testing print what an adapter logs at once, and not when the test ends.
 	verbose = "-test.v"
-	// A worker notices by itself that its target hangs. These limits are for one that is frozen whole.
+	// A worker detects a hang of its target by itself. These timeouts are for a worker process that is completely frozen.
 	sliceLimit, traceLimit = 5 * time.Minute, time.Hour
-	// A death is a finding only if it comes again within so many runs of its trace, or so much time.
+	// A worker's crash is a finding only if the same trace crashes another worker, within this many tries and this much time.
 	confirmTries, confirmLimit = 200, 10 * time.Second
 )
 
-// Client runs traces in a worker, and starts another whenever that one dies.
+// Client runs traces in a worker process, and starts a new worker whenever the current worker dies.
 type Client struct {
-	// Deaths counts the workers that crashed or hung while exploring.
+	// Deaths counts the workers that crashed or hung during Explore, or crashed during RunAll.
 	Deaths int
 
-	crew    *Pool
+	pool    *Pool
 	process *process
 	journal string
 }
 
-// Run implements session.Runner.
+// Run runs one trace in the worker. A crash of the worker that the trace reproduces is returned as a violation.
 func (c *Client) Run(t trace.Trace, opts run.Options) (check.Result, error) {
 	rep, death, err := c.call(request{Trace: &t, Options: opts}, traceLimit)
 	if death != nil {
@@ -41,10 +41,10 @@ func (c *Client) Run(t trace.Trace, opts run.Options) (check.Result, error) {
 	return rep.Result, err
 }
 
-// Explore runs part of a slice, and returns the index at which to go on.
+// Explore generates and runs the traces of a slice, and may stop early. next is the index of the first trace that it did not run.
 func (c *Client) Explore(slice Slice, opts run.Options) (result check.Result, next int, err error) {
 	if c.Deaths > 0 {
-		slice.Time = 0 // A worker's tally dies with it, so it now reports after every trace.
+		slice.Time = 0 // A crash loses the worker's counts, so make it reply after every trace.
 	}
 	rep, death, err := c.call(request{Slice: &slice, Options: opts}, sliceLimit)
 	if death != nil || rep.Result.Abandoned {
@@ -55,7 +55,7 @@ func (c *Client) Explore(slice Slice, opts run.Options) (result check.Result, ne
 	}
 	index, err := readIndex(c.journal)
 	if err != nil || index < slice.From || index >= slice.To {
-		return result, 0, c.crew.fail(errors.New(death.describe("between two traces, a worker") + "\n" + noTraceToBlame))
+		return result, 0, c.pool.fail(errors.New(death.describe("between two traces, a worker") + "\n" + noTraceToBlame))
 	}
 	last := slice
 	last.From, last.To = index, index+1
@@ -68,17 +68,17 @@ func (c *Client) Explore(slice Slice, opts run.Options) (result check.Result, ne
 	return result, index + 1, err
 }
 
-const noTraceToBlame = "that is no finding; look for a cause outside the traces, such as state that outlives a queue"
+const noTraceToBlame = "this is not a finding; look for a cause outside the traces, such as global state that outlives a queue"
 
-// confirm blames a death on the target if the trace kills another worker too.
-func (c *Client) confirm(death ending, t trace.Trace, opts run.Options) (check.Result, error) {
-	if c.crew.recurs(death) {
+// confirm runs a trace again after a worker died in it. It reports a crash of the target only if another worker dies too.
+func (c *Client) confirm(death exit, t trace.Trace, opts run.Options) (check.Result, error) {
+	if c.pool.recurs(death) {
 		return death.result(t), nil
 	}
 	tries, variant := 0, t
 	for began := time.Now(); tries < confirmTries && time.Since(began) < confirmLimit; tries++ {
 		if t.Concurrent() {
-			// Every other try keeps the schedule, which is the likeliest to fail.
+			// Every second try keeps the original schedule seed, which is the likeliest to crash again.
 			variant.Schedule = t.Schedule + uint64(tries%2*tries)
 		}
 		_, again, err := c.call(request{Trace: &variant, Options: opts}, traceLimit)
@@ -86,15 +86,15 @@ func (c *Client) confirm(death ending, t trace.Trace, opts run.Options) (check.R
 			return check.Result{}, err
 		}
 		if again != nil {
-			c.crew.noteRecurring(*again)
+			c.pool.noteRecurring(*again)
 			return again.result(variant), nil
 		}
 	}
 	if races := racesIn(death.printed, t); len(races) > 0 {
-		// A race that the detector saw stands, and explains a crash that does not recur.
+		// The crash did not recur, but a data race that the detector reported is a finding anyway, and probably caused the crash.
 		return check.Result{Violations: races, Tally: check.Tally{Traces: 1}}, nil
 	}
-	return check.Result{}, c.crew.fail(fmt.Errorf("%s\nit was running this trace:\n%s\nwhich ran %d more times without a crash, so %s",
+	return check.Result{}, c.pool.fail(fmt.Errorf("%s\nit was running this trace:\n%s\nthe trace ran %d more times without a crash, so %s",
 		death.describe("a worker"), indent(t.String()), tries, noTraceToBlame))
 }
 
@@ -105,27 +105,27 @@ func (c *Client) Close() {
 	}
 }
 
-func (c *Client) stop() ending {
+func (c *Client) stop() exit {
 	p := c.process
 	c.process = nil
 	return p.stop()
 }
 
-// call returns a reply, or a death that may be the target's fault, or an error.
-func (c *Client) call(req request, limit time.Duration) (reply, *ending, error) {
+// call sends a request to the worker. It returns a reply, or how the worker died if the target may be to blame, or an error.
+func (c *Client) call(req request, limit time.Duration) (reply, *exit, error) {
 	if err := c.ensureRunning(); err != nil {
-		return reply{}, nil, c.crew.fail(err)
+		return reply{}, nil, c.pool.fail(err)
 	}
 	p := c.process
 	timer := time.AfterFunc(limit, p.kill)
-	_ = json.NewEncoder(p.requests).Encode(req) // If the worker has died, receive says so.
+	_ = json.NewEncoder(p.requests).Encode(req) // If the worker has died, receive reports it.
 	rep, err := receive[reply](p)
 	switch inTime := timer.Stop(); {
 	case !inTime:
-		err = fmt.Errorf("a worker gave no answer in %s; see whether it was stopped, or the machine is swapping%s", limit, quote(c.stop().printed))
+		err = fmt.Errorf("a worker gave no answer in %s; check whether its process was suspended or the machine is swapping%s", limit, quote(c.stop().printed))
 	case errors.Is(err, errEnded):
 		death := c.stop()
-		if err = death.excuse(); err == nil && c.crew.halted.Err() == nil {
+		if err = death.notTargetsBug(); err == nil && c.pool.halted.Err() == nil {
 			return reply{}, &death, nil
 		}
 	case err != nil:
@@ -133,11 +133,11 @@ func (c *Client) call(req request, limit time.Duration) (reply, *ending, error) 
 	default:
 		return c.accept(rep)
 	}
-	return reply{}, nil, c.crew.fail(err)
+	return reply{}, nil, c.pool.fail(err)
 }
 
-// accept completes a reply with what the worker printed before it.
-func (c *Client) accept(rep reply) (reply, *ending, error) {
+// accept finishes a reply: it adds the details of data races from the worker's output, and converts the reply's error.
+func (c *Client) accept(rep reply) (reply, *exit, error) {
 	printed := c.process.output.next()
 	rep.Result.Violations = nameRaces(rep.Result.Violations, printed)
 	if n := len(rep.Results); n > 0 {
@@ -151,31 +151,31 @@ func (c *Client) accept(rep reply) (reply, *ending, error) {
 	}
 	err := errors.New(rep.Error + quote(printed))
 	if rep.Refused {
-		return rep, nil, refusal{err}
+		return rep, nil, noQueueError{err}
 	}
-	return rep, nil, c.crew.fail(err)
+	return rep, nil, c.pool.fail(err)
 }
 
-// refusal is [run.ErrNoQueue] in a worker's words.
-type refusal struct{ error }
+// noQueueError is [run.ErrNoQueue] with the message that a worker sent.
+type noQueueError struct{ error }
 
-func (refusal) Unwrap() error { return run.ErrNoQueue }
+func (noQueueError) Unwrap() error { return run.ErrNoQueue }
 
 func (c *Client) ensureRunning() (err error) {
 	if c.process != nil {
 		return nil
 	}
-	command := c.crew.command.With(verbose)
+	command := c.pool.command.With(verbose)
 	if c.journal != "" {
-		_ = os.Remove(c.journal) // Its folder is removed later anyway.
+		_ = os.Remove(c.journal) // The scratch folder is removed later anyway.
 	}
 	if c.journal, err = newFile(command.Scratch, "journal"); err != nil {
 		return err
 	}
-	if c.crew.cover {
+	if c.pool.cover {
 		command = command.With("-test.coverprofile=" + c.journal + ".cover")
 	}
-	if c.process, err = start(c.crew.halted, command, serveMode, journalEnv+"="+c.journal); err != nil {
+	if c.process, err = start(c.pool.halted, command, serveMode, journalEnv+"="+c.journal); err != nil {
 		return err
 	}
 	return c.awaitHello()
@@ -188,12 +188,12 @@ func (c *Client) awaitHello() error {
 	if err == nil && inTime {
 		return nil
 	}
-	const advice = "\nthe test must be able to run again, and in several processes at once; for one at a time, give --jobs 1"
+	const advice = "\nconform runs the test many times, in several processes at once; use --jobs 1 to run one process at a time"
 	switch end := c.stop(); {
 	case !inTime:
-		return fmt.Errorf("a worker did not reach the library in %s%s%s", startLimit, quote(end.printed), advice)
+		return fmt.Errorf("a worker's test did not call props.Check or fuzz.Run within %s%s%s", startLimit, quote(end.printed), advice)
 	case errors.Is(err, errEnded):
-		return cmp.Or(end.excuse(), errors.New(end.describe("before it reached the library, a worker")+advice))
+		return cmp.Or(end.notTargetsBug(), errors.New(end.describe("before its test called props.Check or fuzz.Run, a worker")+advice))
 	default:
 		return err
 	}

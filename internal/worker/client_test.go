@@ -16,36 +16,36 @@ import (
 )
 
 func TestACrashThatTheTraceReproducesIsAFinding(t *testing.T) {
-	for mishap, want := range map[string]string{"crash": "panic: boom", "exit": "exit status 3"} {
-		client := clientFor(t.Context(), t, mishap)
+	for scenario, want := range map[string]string{"crash": "panic: boom", "exit": "exit status 3"} {
+		client := clientFor(t.Context(), t, scenario)
 		result, err := provoke(client)
-		if v := result.Find("crash/panic:in-background"); err != nil || v == nil || v.Got != want || client.crew.Err() != nil {
-			t.Errorf("%s: got %+v, %v", mishap, result.Violations, err)
+		if v := result.Find("crash/panic:in-background"); err != nil || v == nil || v.Got != want || client.pool.Err() != nil {
+			t.Errorf("%s: got %+v, %v", scenario, result.Violations, err)
 		}
 	}
 }
 
-func TestWhatIsNoFindingEndsTheRunWithItsCause(t *testing.T) {
-	for mishap, wants := range map[string][]string{
-		"killed":     {"signal: killed", "from outside"},
-		"terminated": {"signal: terminated", "from outside"},
-		"crash once": {"panic: boom", "delete ", "without a crash"},
-		"own crash":  {"panic: boom", "fault of queueconform"},
-		"error":      {"t.Error", "the adapter's own words"},
-		"fatal":      {"t.Fatal", "the adapter's own words"},
-		"skip":       {"t.Skip", "the adapter's own words"},
+func TestAFailureThatIsNotTheTargetsEndsTheRunWithItsCause(t *testing.T) {
+	for scenario, wants := range map[string][]string{
+		"killed":             {"signal: killed", "from outside"},
+		"terminated":         {"signal: terminated", "from outside"},
+		"crash once":         {"panic: boom", "delete ", "without a crash"},
+		"crash in the suite": {"panic: boom", "bug in queueconform"},
+		"error":              {"t.Error", "the adapter's own words"},
+		"fatal":              {"t.Fatal", "the adapter's own words"},
+		"skip":               {"t.Skip", "the adapter's own words"},
 	} {
-		t.Run(mishap+" in a trace", func(t *testing.T) {
-			client := clientFor(t.Context(), t, mishap)
+		t.Run(scenario+" in a trace", func(t *testing.T) {
+			client := clientFor(t.Context(), t, scenario)
 			result, err := provoke(client)
 			if len(result.Violations) > 0 {
 				t.Errorf("found %+v", result.Violations)
 			}
 			mentions(t, err, wants...)
-			mentions(t, client.crew.Err(), wants...)
+			mentions(t, client.pool.Err(), wants...)
 		})
-		t.Run(mishap+" in a slice", func(t *testing.T) {
-			result, _, err := clientFor(t.Context(), t, mishap).Explore(Slice{Seed: 1, To: 100, Time: time.Hour}, run.Options{})
+		t.Run(scenario+" in a slice", func(t *testing.T) {
+			result, _, err := clientFor(t.Context(), t, scenario).Explore(Slice{Seed: 1, To: 100, Time: time.Hour}, run.Options{})
 			if len(result.Violations) > 0 {
 				t.Errorf("found %+v", result.Violations)
 			}
@@ -54,14 +54,14 @@ func TestWhatIsNoFindingEndsTheRunWithItsCause(t *testing.T) {
 	}
 }
 
-func TestARaceStandsThoughItsCrashDoesNotRecur(t *testing.T) {
+func TestARaceIsReportedEvenIfItsCrashDoesNotRecur(t *testing.T) {
 	result, err := provoke(clientFor(t.Context(), t, "race once"))
 	if err != nil || len(result.Violations) != 1 || result.Violations[0].ID != "race/data:Add+List" {
 		t.Errorf("got %+v, %v", result.Violations, err)
 	}
 }
 
-func TestCrashesLoseNoChecksAfterTheFirst(t *testing.T) {
+func TestAfterACrashTheWorkerRepliesAfterEveryTrace(t *testing.T) {
 	client := clientFor(t.Context(), t, "crash")
 	traces, survivors := 0, 0
 	for slice := (Slice{Seed: 1, To: 60, Time: time.Hour}); slice.From < slice.To; {
@@ -71,7 +71,7 @@ func TestCrashesLoseNoChecksAfterTheFirst(t *testing.T) {
 			t.Fatal(err)
 		}
 		if deaths > 0 && next != slice.From+1 {
-			t.Fatalf("after a death, one reply stood for traces %d to %d", slice.From, next)
+			t.Fatalf("after a death, one reply covered the traces %d to %d", slice.From, next)
 		}
 		traces, survivors, slice.From = traces+result.Tally.Traces, survivors+min(result.Tally.Steps, 1), next
 	}
@@ -97,12 +97,12 @@ func TestAnInterruptEndsAWorkerThatDoesNotAnswer(t *testing.T) {
 		t.Fatal(err)
 	}
 	interrupt()
-	if result, err := provoke(client); !errors.Is(err, ErrInterrupted) || len(result.Violations) > 0 || client.crew.Err() != nil {
+	if result, err := provoke(client); !errors.Is(err, ErrInterrupted) || len(result.Violations) > 0 || client.pool.Err() != nil {
 		t.Errorf("got %+v, %v", result.Violations, err)
 	}
 }
 
-func TestAFrozenWorkerHangsNothing(t *testing.T) {
+func TestARequestToAFrozenWorkerTimesOut(t *testing.T) {
 	fatal := parse("add a gates\ndelete a\n")
 	_, death, err := clientFor(t.Context(), t, "frozen").call(request{Trace: &fatal}, time.Second/4)
 	if death != nil {
@@ -111,7 +111,7 @@ func TestAFrozenWorkerHangsNothing(t *testing.T) {
 	mentions(t, err, "no answer")
 }
 
-// watchChildren makes $NOTE a pipe, which reads as ended only when every child that leaveChild started has gone.
+// watchChildren creates $NOTE as a named pipe. Reading it gives EOF only when every child that leaveChild started has ended.
 func watchChildren(t *testing.T, c Command) (path string) {
 	path = c.Scratch + "/note"
 	if err := syscall.Mkfifo(path, 0o644); err != nil {
@@ -120,9 +120,9 @@ func watchChildren(t *testing.T, c Command) (path string) {
 	return path
 }
 
-func TestACrashedWorkersChildHangsNothingAndIsEnded(t *testing.T) {
+func TestTheChildOfACrashedWorkerIsKilled(t *testing.T) {
 	client := clientFor(t.Context(), t, "child")
-	held := must(os.OpenFile(watchChildren(t, client.crew.command), os.O_RDONLY|syscall.O_NONBLOCK, 0))
+	held := must(os.OpenFile(watchChildren(t, client.pool.command), os.O_RDONLY|syscall.O_NONBLOCK, 0))
 	defer closeAll(held)
 	if result, err := provoke(client); err != nil || len(result.Violations) != 1 {
 		t.Errorf("got %+v, %v", result.Violations, err)
@@ -137,7 +137,7 @@ func TestNoWorkerOutlivesItsSupervisor(t *testing.T) {
 	defer p.stop()
 	held := must(os.Open(note))
 	defer closeAll(held)
-	// This is what the system does when the supervisor is killed.
+	// The operating system closes this pipe when the supervisor is killed.
 	if err := p.lifeline.Close(); err != nil {
 		t.Fatal(err)
 	}
@@ -145,15 +145,15 @@ func TestNoWorkerOutlivesItsSupervisor(t *testing.T) {
 	must(io.ReadAll(held))
 }
 
-func TestAWorkerLeadsItsOwnGroup(t *testing.T) {
+func TestAWorkerHasItsOwnProcessGroup(t *testing.T) {
 	client := clientFor(t.Context(), t, "nothing")
 	must(provoke(client))
 	if pid := client.process.cmd.Process.Pid; must(syscall.Getpgid(pid)) != pid {
-		t.Error("a signal for the supervisor's group would reach it")
+		t.Error("the worker is in the supervisor's process group, so Ctrl-C would reach it")
 	}
 }
 
-func TestATargetOfAnotherReleaseIsToldApart(t *testing.T) {
+func TestATargetBuiltWithAnotherReleaseIsRefused(t *testing.T) {
 	_, err := Discover(t.Context(), Command{Path: "/bin/sh", Args: []string{"-c", `echo '{"Protocol":"4-0"}' >&4`}, Scratch: t.TempDir()})
 	mentions(t, err, "another release")
 }

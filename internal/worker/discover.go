@@ -8,18 +8,18 @@ import (
 	"time"
 )
 
-// startLimit bounds the wait for a hello.
+// startLimit is how long a test binary may take to send its Hello.
 const startLimit = 5 * time.Minute
 
-// Discovery is what came of running the tests of a binary.
+// Discovery is the result of [Discover].
 type Discovery struct {
-	// Hellos has one for each test that called the library.
+	// Hellos holds a Hello from each test that called props.Check or fuzz.Run.
 	Hellos []Hello
-	// Skipped says that a test or a subtest skipped.
+	// Skipped is true if any test or subtest was skipped.
 	Skipped bool
-	// Passed says that the tests ran to their end, and that none failed.
+	// Passed is true if all the tests ran to the end and none failed.
 	Passed bool
-	// Account says how the tests ended, and what they printed.
+	// Account gives the binary's exit status and the end of its output, for an error message.
 	Account string
 }
 
@@ -28,7 +28,7 @@ var (
 	summary = regexp.MustCompile(`(?m)^(PASS|FAIL)$`)
 )
 
-// Discover runs a test binary, in which each call of the library says hello and returns.
+// Discover runs a test binary to find the tests that can be workers. In this run, props.Check and fuzz.Run only send a [Hello].
 func Discover(ctx context.Context, c Command) (d Discovery, err error) {
 	limited, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
@@ -48,7 +48,7 @@ func Discover(ctx context.Context, c Command) (d Discovery, err error) {
 	case ctx.Err() != nil:
 		return d, ErrInterrupted
 	case limited.Err() != nil:
-		return d, fmt.Errorf("its tests did not end within %s%s\nname the one to run, as PACKAGE:TestName", startLimit, quote(end.printed))
+		return d, fmt.Errorf("the package's tests did not end within %s%s\nname the test to run, as PACKAGE:TestName", startLimit, quote(end.printed))
 	case !errors.Is(err, errEnded):
 		return d, err
 	}

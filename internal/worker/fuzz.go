@@ -18,25 +18,25 @@ import (
 
 const fuzzEnv = "QUEUECONFORM_FUZZ"
 
-// FuzzOrder is what a supervisor tells the processes of Go's fuzzer. They
-// answer through files, since the fuzzer owns their input and output.
+// FuzzOrder holds the instructions that `conform fuzz` gives to the processes of Go's fuzzer. Those processes answer through files,
+// because the fuzzer uses their standard input and output.
 type FuzzOrder struct {
-	// Options have no known findings. Passable holds all the failures at which the fuzzer does not stop.
+	// Options holds no known findings. Instead, Passable matches every violation at which the fuzzer must not stop.
 	Options  session.Options
 	Passable check.Filter
 	Seed     uint64
-	// Base, if set, starts the workers of a base. The fuzzer does not stop at a failure that the base shares.
+	// Base, if set, is the command that starts a worker of the base. The fuzzer does not stop at a violation that the base has too.
 	Base *Command
-	// Dir is a folder for those files. Home is the one that the test runs in, or empty for any.
+	// Dir is the folder for the processes' answers. Home is the working folder that the test needs, or "" if any will do.
 	Dir, Home string
 
-	journal *Journal
+	journal *journal
 }
 
-// Fuzz runs Go's fuzzer until it stops or the run is interrupted, and returns what it printed.
-// It has failed unless the error is nil.
-func (c *Pool) Fuzz(order *FuzzOrder, args ...string) (printed string, err error) {
-	order.Home = c.command.Dir
+// Fuzz runs Go's fuzzer until it stops or the run is interrupted, and returns its output. The error is nil only if the fuzzer
+// passed.
+func (pool *Pool) Fuzz(order *FuzzOrder, args ...string) (printed string, err error) {
+	order.Home = pool.command.Dir
 	data, err := json.Marshal(order)
 	if err != nil {
 		return "", err
@@ -45,11 +45,11 @@ func (c *Pool) Fuzz(order *FuzzOrder, args ...string) (printed string, err error
 	if err := os.WriteFile(path, data, 0o644); err != nil {
 		return "", err
 	}
-	p, err := start(c.halted, c.command.With(args...), fuzzMode, fuzzEnv+"="+path)
+	p, err := start(pool.halted, pool.command.With(args...), fuzzMode, fuzzEnv+"="+path)
 	if err != nil {
 		return "", err
 	}
-	defer context.AfterFunc(c.run, p.interrupt)()
+	defer context.AfterFunc(pool.run, p.interrupt)()
 	<-p.exited
 	end := p.stop()
 	if !end.state.Success() {
@@ -58,11 +58,11 @@ func (c *Pool) Fuzz(order *FuzzOrder, args ...string) (printed string, err error
 	return end.printed, err
 }
 
-// Command returns what starts one of the crew's workers.
-func (c *Pool) Command() *Command { return &c.command }
+// Command returns the command that starts the pool's workers.
+func (pool *Pool) Command() *Command { return &pool.command }
 
-// Beside returns a runner for a process of the fuzzer: the target's own, paired with a worker of the base if there is one.
-// That worker ends with this process.
+// Beside returns the runner for a fuzzer process: target itself or, if there is a base, target paired with a worker of the base.
+// The base's worker ends when this process does.
 func (o *FuzzOrder) Beside(target session.Runner) session.Runner {
 	if o.Base == nil {
 		return target
@@ -72,10 +72,10 @@ func (o *FuzzOrder) Beside(target session.Runner) session.Runner {
 	return session.Pair{Target: target, Base: NewPool(context.Background(), command, false).Client()}
 }
 
-// TakeFuzzOrder returns this process's order, or nil if it has no supervisor.
+// TakeFuzzOrder returns the instructions from `conform fuzz`, or nil under plain `go test`.
 //
-// The fuzzer saves a failing input under its working folder, which must not be
-// the user's. So the process that coordinates it moves to the order's folder.
+// Go's fuzzer saves a failing input under its working folder, which must not be the user's package. So in the process that
+// coordinates the fuzzer, TakeFuzzOrder also changes the working folder to the order's Dir.
 func TakeFuzzOrder(f *testing.F) *FuzzOrder {
 	if supervisor.mode == fuzzMode {
 		f.Chdir(fuzzOrder.Dir)
@@ -83,7 +83,7 @@ func TakeFuzzOrder(f *testing.F) *FuzzOrder {
 	return fuzzOrder
 }
 
-// fuzzOrder is read before the test's own code runs, to bring the coordinator's children back home.
+// fuzzOrder is read at start-up, so that the fuzzer's child processes move from Dir back to Home before any test code runs.
 var fuzzOrder = func() (order *FuzzOrder) {
 	path := os.Getenv(fuzzEnv)
 	if path == "" {
@@ -102,8 +102,8 @@ var fuzzOrder = func() (order *FuzzOrder) {
 	return order
 }()
 
-// CatchMisuse turns the panic with which package testing refuses a call on
-// a fuzz function's *testing.F into an error, since the queue is not to blame.
+// CatchMisuse returns its arguments, unless the adapter used the *testing.F inside the fuzz function. Package testing panics at
+// that, and CatchMisuse turns the resulting violation into an error, since the queue is not to blame.
 func CatchMisuse(result check.Result, err error) (check.Result, error) {
 	for _, v := range result.Violations {
 		if strings.Contains(v.Got, "was called inside the fuzz target") {
@@ -114,21 +114,21 @@ func CatchMisuse(result check.Result, err error) (check.Result, error) {
 	return result, err
 }
 
-func (o *FuzzOrder) path(kind string) string {
-	return filepath.Join(o.Dir, fmt.Sprintf("%d.%s", os.Getpid(), kind))
+func (o *FuzzOrder) path(extension string) string {
+	return filepath.Join(o.Dir, fmt.Sprintf("%d.%s", os.Getpid(), extension))
 }
 
-// Note records the trace that is about to run.
+// Note writes the trace that is about to run to a file, so that conform can find the trace if this process crashes.
 func (o *FuzzOrder) Note(t trace.Trace) (err error) {
 	if o.journal == nil {
-		if o.journal, err = OpenJournal(o.path("journal")); err != nil {
+		if o.journal, err = openJournal(o.path("journal")); err != nil {
 			return err
 		}
 	}
-	return o.journal.Note(t)
+	return o.journal.note(t)
 }
 
-// Keep hands violations to the supervisor.
+// Keep writes violations to a file, from which conform reads them with Collect.
 func (o *FuzzOrder) Keep(violations []check.Violation) error {
 	data, err := json.Marshal(violations)
 	if err != nil {
@@ -137,8 +137,8 @@ func (o *FuzzOrder) Keep(violations []check.Violation) error {
 	return os.WriteFile(o.path("found"), data, 0o644)
 }
 
-// Collect returns what the fuzzer's processes kept, and the trace that each ran last.
-// It passes over a file that a dying process left unfinished.
+// Collect returns the violations that the fuzzer's processes wrote with Keep, and the last trace that each process ran. It ignores
+// a file that a dying process left incomplete.
 func (o *FuzzOrder) Collect() (violations []check.Violation, last []trace.Trace, err error) {
 	entries, err := os.ReadDir(o.Dir)
 	for _, entry := range entries {

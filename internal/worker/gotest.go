@@ -15,22 +15,22 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// This file is what props and fuzz share: their options, and a session inside a test.
+// This file holds what packages props and fuzz share: their options, and a session that runs inside a Go test.
 
-// TestOptions are those of a session, and where a test keeps its files.
+// TestOptions is what the options of package props set: the session's options, and the folders for known and new findings.
 type TestOptions struct {
 	session.Options
 	KnownDirs []string
-	// Out is empty for the default.
+	// Out is the folder for new findings. If it is empty, they go to testdata/conform.
 	Out string
-	// test names the test or fuzz function that gave the options, and pkg is its folder.
+	// test is the name of the test or fuzz function that gave the options, and pkg is the absolute path of its package's folder.
 	test, pkg string
 }
 
 // CollectOptions applies options to the defaults, and reads the known findings.
 func CollectOptions[O ~func(*TestOptions)](tb testing.TB, options []O) TestOptions {
 	tb.Helper()
-	// A test runs in its package's folder. Whole paths make the command that replays a finding work from any.
+	// A test runs in its package's folder. Absolute paths let the printed replay command work from any folder.
 	pkg, err := filepath.Abs(".")
 	if err != nil {
 		tb.Fatal(err)
@@ -45,7 +45,7 @@ func CollectOptions[O ~func(*TestOptions)](tb testing.TB, options []O) TestOptio
 			tb.Fatal("reading the known findings: ", err)
 		}
 		if len(foreign) > 0 {
-			tb.Logf("%s has folders of other targets, which are not used: %s", dir, strings.Join(foreign, ", "))
+			tb.Logf("ignoring these subfolders of %s, which hold the known findings of other targets: %s", dir, strings.Join(foreign, ", "))
 		}
 		opts.Known, opts.KnownDirs[i] = append(opts.Known, files...), opts.absolute(dir)
 	}
@@ -59,7 +59,8 @@ func (o TestOptions) absolute(path string) string {
 	return filepath.Join(o.pkg, path)
 }
 
-// owns reports whether conform would name a folder so for this test, from some working folder.
+// owns reports whether a subfolder of known findings belongs to this test. conform names the subfolder after the package's path
+// relative to its working folder, so every suffix of the path is tried.
 func (o TestOptions) owns(folder string) bool {
 	elements := strings.Split(filepath.ToSlash(o.pkg), "/")
 	for i := range len(elements) + 1 {
@@ -71,12 +72,12 @@ func (o TestOptions) owns(folder string) bool {
 	return false
 }
 
-// Serve makes the test a worker of conform.
+// Serve turns the test into a worker of conform, and sends conform the test's options.
 func (o TestOptions) Serve(t *testing.T, tgt target.Target) {
 	Serve(t, tgt, Test{Name: o.test, Known: o.KnownIDs, Entries: o.Known, KnownDirs: o.KnownDirs, Scope: o.Scope, NoCorpus: o.NoCorpus, Out: o.Out})
 }
 
-// OneAtATime is held while a check runs. Parallel checks would share the gauges of their process.
+// OneAtATime is held while a test runs traces. Parallel tests would disturb each other's gauges, which are global to the process.
 var OneAtATime sync.Mutex
 
 // LocalSession is a session whose target runs in this process.
@@ -85,20 +86,20 @@ type LocalSession struct {
 	Runner *session.Local
 	name   string
 	folder *report.Folder
-	// saveErr is the first failure to save a finding.
+	// saveErr is the first error from saving a finding.
 	saveErr error
 }
 
-// Open starts a session, or fails the test with what to change. The session saves each finding as soon as it has it.
+// Open starts a session, or fails the test if the target or the options are invalid. The session saves each finding at once.
 func (o TestOptions) Open(t *testing.T, tgt target.Target) *LocalSession {
 	t.Helper()
-	d, err := run.New(t, tgt)
+	runner, err := run.New(t, tgt)
 	if err != nil {
 		t.Fatal(err)
 	}
 	o.InProcess = true
-	s := &LocalSession{Runner: &session.Local{T: t, Runner: d, HangTimeout: hangTimeout(t)}, name: o.pkg + ":" + o.test}
-	if s.Session, err = session.New(d.Info, o.Options); err != nil {
+	s := &LocalSession{Runner: &session.Local{T: t, Runner: runner, HangTimeout: hangTimeout(t)}, name: o.pkg + ":" + o.test}
+	if s.Session, err = session.New(runner.Info, o.Options); err != nil {
 		t.Fatal(err)
 	}
 	s.folder = report.NewFolder(o.absolute(cmp.Or(o.Out, filepath.Join("testdata", "conform"))), o.test, o.KnownDirs)
@@ -107,7 +108,7 @@ func (o TestOptions) Open(t *testing.T, tgt target.Target) *LocalSession {
 	return s
 }
 
-// hangTimeout is long, since this process cannot run a trace again to tell a hang from one slow call.
+// hangTimeout is longer than a worker's, because after a hang this process cannot run the trace again to rule out one slow call.
 func hangTimeout(t *testing.T) time.Duration {
 	const usual = 30 * time.Second
 	if deadline, ok := t.Deadline(); ok {
@@ -116,7 +117,7 @@ func hangTimeout(t *testing.T) time.Duration {
 	return usual
 }
 
-// Outcome returns the report so far, which says where each finding is saved.
+// Outcome saves the findings so far, and returns a report that gives each finding's file.
 func (s *LocalSession) Outcome(t *testing.T) report.Report {
 	t.Helper()
 	r := s.Report(s.name)

@@ -8,23 +8,23 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Journal says which trace a process is running, in case the process dies.
-type Journal struct{ file *os.File }
+// journal is a file that says which trace a process is running, so that conform can find the trace if the process dies.
+type journal struct{ file *os.File }
 
-// OpenJournal creates a journal. It stays open for the life of the process.
-func OpenJournal(path string) (*Journal, error) {
+// openJournal creates a journal. The file stays open until the process ends.
+func openJournal(path string) (*journal, error) {
 	file, err := os.Create(path)
-	return &Journal{file: file}, err
+	return &journal{file: file}, err
 }
 
-// Note replaces the entry with a trace.
-func (j *Journal) Note(t trace.Trace) error { return j.write(t.String()) }
+// note replaces the journal's entry with the text of a trace.
+func (j *journal) note(t trace.Trace) error { return j.write(t.String()) }
 
-// NoteIndex replaces it with the place of a trace in its block, from which another worker can write the trace again.
-func (j *Journal) NoteIndex(index int) error { return j.write(strconv.Itoa(index)) }
+// noteIndex replaces the entry with a trace's index in its block, from which another worker can generate the trace again.
+func (j *journal) noteIndex(index int) error { return j.write(strconv.Itoa(index)) }
 
-// write ends an entry with a NUL, which saves truncating the file.
-func (j *Journal) write(entry string) error {
+// write overwrites the start of the file and ends the entry with a NUL byte, which is cheaper than truncating the file.
+func (j *journal) write(entry string) error {
 	_, err := j.file.WriteAt(append([]byte(entry), 0), 0)
 	return err
 }

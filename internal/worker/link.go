@@ -6,13 +6,13 @@ import (
 	"os"
 )
 
-// link is a worker's end of its connection to the supervisor.
+// link is a worker's end of its connection to the supervisor, the conform process that started it.
 type link struct {
 	mode              string
 	requests, replies *os.File
 }
 
-// supervisor is connected before the test's own code runs, since that may hang or start processes.
+// supervisor is connected at start-up, because the test's own code may hang, or start child processes that would inherit the pipes.
 var supervisor = connect()
 
 // Wanted reports whether this process was started as a worker.
@@ -28,12 +28,12 @@ func connect() link {
 		fmt.Fprintf(os.Stderr, "%s is set, but %s names no pipes: %v\n", modeEnv, pipesEnv, err)
 		os.Exit(1)
 	}
-	_ = os.Unsetenv(modeEnv) // A worker's children are no workers.
+	_ = os.Unsetenv(modeEnv) // A child process of a worker must not act as a worker.
 	go dieWith(os.Stdin)
 	return link{mode, inherit(requests, "requests"), inherit(replies, "replies")}
 }
 
-// dieWith waits on a pipe that nobody writes to, and that closes however the supervisor ends.
+// dieWith kills this worker's process group once conform has ended. conform holds the pipe open, and never writes to it.
 func dieWith(lifeline io.Reader) {
 	if _, err := io.Copy(io.Discard, lifeline); err == nil {
 		killGroup(os.Getpid())

@@ -20,13 +20,13 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// mishaps are what this binary does as a worker when a gated pod is deleted. $NOTE names a file for their own use.
-var mishaps = map[string]func(t *testing.T){
+// scenarios holds what this binary can do, as a worker, when a gated pod is deleted. $NOTE is a path that a scenario may use.
+var scenarios = map[string]func(t *testing.T){
 	"nothing": func(*testing.T) {},
 	"crash":   func(*testing.T) { faulty.PanicInBackground("boom") },
-	// This package is part of the suite.
-	"own crash": func(*testing.T) { go panic("boom") },
-	"exit":      func(*testing.T) { fmt.Println("giving up"); os.Exit(3) },
+	// This panic is in the suite's own code, since the test is in package worker.
+	"crash in the suite": func(*testing.T) { go panic("boom") },
+	"exit":               func(*testing.T) { fmt.Println("giving up"); os.Exit(3) },
 	"crash once": func(*testing.T) {
 		if os.Mkdir(os.Getenv("NOTE"), 0o755) == nil {
 			faulty.PanicInBackground("boom")
@@ -54,7 +54,7 @@ func signalSelf(signal syscall.Signal) {
 	}
 }
 
-// leaveChild starts a process that holds this one's output, and $NOTE open for writing.
+// leaveChild starts a child process that keeps the worker's output file and $NOTE open for writing.
 func leaveChild() {
 	child := exec.Command("sleep", "600")
 	child.Stdout, child.Stderr = os.Stdout, os.Stderr
@@ -72,7 +72,7 @@ func TestMain(m *testing.M) {
 }
 
 func serve(t *testing.T) {
-	name := os.Getenv("MISHAP")
+	name := os.Getenv("SCENARIO")
 	switch name {
 	case "chatter":
 		go func() {
@@ -85,8 +85,8 @@ func serve(t *testing.T) {
 		time.Sleep(time.Hour)
 	}
 	Serve(t, faulty.Calling(func() {
-		if mishap := mishaps[name]; mishap != nil {
-			mishap(t)
+		if scenario := scenarios[name]; scenario != nil {
+			scenario(t)
 		}
 	}), Test{Name: t.Name()})
 }
@@ -98,13 +98,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func commandFor(t *testing.T, mishap string) Command {
+func commandFor(t *testing.T, scenario string) Command {
 	scratch := t.TempDir()
-	return Command{Path: must(os.Executable()), Scratch: scratch, Env: []string{"MISHAP=" + mishap, "NOTE=" + scratch + "/note"}}
+	return Command{Path: must(os.Executable()), Scratch: scratch, Env: []string{"SCENARIO=" + scenario, "NOTE=" + scratch + "/note"}}
 }
 
-func clientFor(ctx context.Context, t *testing.T, mishap string) *Client {
-	client := NewPool(ctx, commandFor(t, mishap), false).Client()
+func clientFor(ctx context.Context, t *testing.T, scenario string) *Client {
+	client := NewPool(ctx, commandFor(t, scenario), false).Client()
 	t.Cleanup(client.Close)
 	return client
 }

@@ -7,15 +7,15 @@ import (
 	"strings"
 )
 
-// output is the file that a worker prints to. Unlike a pipe it blocks nobody, and it
-// holds all that was printed before a reply by the time that the reply is read.
+// output is the file that gets a worker's stdout and stderr. Unlike a pipe, a file never blocks the worker, and by the time a reply
+// is read it holds everything that was printed before the reply.
 type output struct {
 	file *os.File
-	// read is how far next has got.
+	// read is the offset up to which next has returned the file.
 	read int64
 }
 
-// maxPrinted bounds what is kept of a chatty target's output. The end is kept, since that is where it dies.
+// maxPrinted is how many bytes of output are kept for each request. The last bytes are kept, since a crash is printed last.
 const maxPrinted = 1 << 20
 
 func newOutput(dir string) (*output, error) {
@@ -39,7 +39,7 @@ func newFile(dir, prefix string) (string, error) {
 	return file.Name(), file.Close()
 }
 
-// next returns what has been printed since the last call, as far as it can be read.
+// next returns what the worker has printed since the last call. It ignores read errors, and empties the file once it is large.
 func (o *output) next() string {
 	info, err := o.file.Stat()
 	if err != nil || info.Size() <= o.read {
@@ -57,7 +57,7 @@ func (o *output) next() string {
 
 func (o *output) remove() {
 	closeAll(o.file)
-	_ = os.Remove(o.file.Name()) // Its folder is removed later anyway.
+	_ = os.Remove(o.file.Name()) // The scratch folder is removed later anyway.
 }
 
 var (
@@ -66,8 +66,8 @@ var (
 	routine = regexp.MustCompile(`(?m)^(=== [A-Z]+ .*| *--- PASS: .*|PASS)\n`)
 )
 
-// lastWords returns the start of a crash's message or, if there is none, the end of the output.
-func lastWords(printed string) string {
+// excerpt returns the part of a worker's output to show: the start of the crash message or, without a crash, the last lines.
+func excerpt(printed string) string {
 	const crashLines, otherLines = 30, 100
 	if at := fatal.FindStringIndex(printed); at != nil {
 		lines := strings.SplitN(printed[at[0]:], "\n", crashLines+1)
@@ -77,9 +77,9 @@ func lastWords(printed string) string {
 	return strings.Join(lines[max(len(lines)-otherLines, 0):], "\n")
 }
 
-// quote returns a target's last words as the end of a message, or "" if it has none.
+// quote formats an excerpt of a worker's output for appending to an error message. It returns "" if there is nothing to show.
 func quote(printed string) string {
-	words := lastWords(printed)
+	words := excerpt(printed)
 	if words == "" {
 		return ""
 	}

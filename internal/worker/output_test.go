@@ -16,7 +16,7 @@ func TestOutputKeepsItsEndAndStaysSmall(t *testing.T) {
 			t.Fatal(err)
 		}
 		if got := o.next(); got != text[max(0, len(text)-maxPrinted):] {
-			t.Errorf("of %d bytes, got %d others", len(text), len(got))
+			t.Errorf("wrote %d bytes, and read back %d bytes that are not their end", len(text), len(got))
 		}
 	}
 	if info, err := o.file.Stat(); err != nil || info.Size() != int64(len("last")) {

@@ -16,20 +16,20 @@ import (
 type Command struct {
 	Path, Dir string
 	Args, Env []string
-	// Scratch is a folder for what it prints, its journal and its coverage profile.
+	// Scratch is a folder for each worker's output, journal and coverage profile.
 	Scratch string
 }
 
-// With returns the command with more arguments.
+// With returns a copy of the command with args appended.
 func (c Command) With(args ...string) Command {
 	c.Args = slices.Concat(c.Args, args)
 	return c
 }
 
 const (
-	// stopLimit is how long a worker has to end by itself.
+	// stopLimit is how long a worker may take to exit, once its requests have ended, before it is killed.
 	stopLimit = 10 * time.Second
-	// pipeLimit is how long the pipes of a dead worker stay open. A child that left its group may hold them for ever.
+	// pipeLimit is how long a dead worker's pipes stay open. Waiting for EOF could take for ever if a child process still holds them.
 	pipeLimit = 2 * time.Second
 )
 
@@ -39,9 +39,9 @@ type process struct {
 	requests, replies *os.File
 	decoder           *json.Decoder
 	output            *output
-	// lifeline is only held open: see [dieWith].
+	// lifeline is the worker's stdin. Nothing is written to it, and the worker kills itself when it closes: see [dieWith].
 	lifeline io.Closer
-	// kill ends the process and its group, and then exited is closed.
+	// kill ends the process and its process group. exited is closed once they have ended.
 	kill   context.CancelFunc
 	exited chan struct{}
 }
@@ -55,11 +55,11 @@ func start(ctx context.Context, c Command, mode string, env ...string) (*process
 	p.cmd.Env = slices.Concat(p.cmd.Environ(), c.Env, env, []string{modeEnv + "=" + mode})
 	if err := p.launch(c.Scratch); err != nil {
 		p.release()
-		return nil, fmt.Errorf("cannot start its test binary: %w\n"+
-			"the binary must be built for this machine, and TMPDIR and QUEUECONFORM_CACHE must be folders with room that programs may run from", err)
+		return nil, fmt.Errorf("cannot start the target's test binary: %w\n"+
+			"the binary must be built for this machine, and TMPDIR and QUEUECONFORM_CACHE must have free space and allow running programs", err)
 	}
 	go func() {
-		_ = p.cmd.Wait() // The process's state says more.
+		_ = p.cmd.Wait() // stop reports cmd.ProcessState instead.
 		killGroup(p.cmd.Process.Pid)
 		time.AfterFunc(pipeLimit, p.closePipes)
 		close(p.exited)
@@ -87,7 +87,7 @@ func (p *process) launch(scratch string) (err error) {
 	return p.cmd.Start()
 }
 
-// closeAll is for files that hold nothing unwritten, and that may be nil or closed.
+// closeAll closes files and ignores errors. The files may be nil or already closed, and must have no unwritten data.
 func closeAll(files ...*os.File) {
 	for _, file := range files {
 		_ = file.Close()
@@ -104,13 +104,13 @@ func (p *process) release() {
 	}
 }
 
-// interrupt asks the process to end. Where there is no such signal, it is killed a moment later anyway.
+// interrupt sends the process SIGINT. On Windows that fails, and the pool kills the process after the grace period.
 func (p *process) interrupt() { _ = p.cmd.Process.Signal(os.Interrupt) }
 
-// errEnded says that a worker has no more to say.
+// errEnded means that a worker's reply pipe has closed, normally because the worker has exited.
 var errEnded = errors.New("the worker has ended")
 
-// receive returns the next message.
+// receive reads the worker's next message.
 func receive[M Hello | reply](p *process) (message M, err error) {
 	err = p.decoder.Decode(&message)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, os.ErrClosed) {
@@ -119,7 +119,8 @@ func receive[M Hello | reply](p *process) (message M, err error) {
 	return message, err
 }
 
-// greet reads a worker's hello, and turns a bad one into an error.
+// greet reads a worker's Hello. It returns an error if the worker speaks another protocol version or could not construct its
+// target.
 func (p *process) greet() (Hello, error) {
 	hello, err := receive[Hello](p)
 	switch {
@@ -135,11 +136,11 @@ func (p *process) greet() (Hello, error) {
 
 var errOtherRelease = errors.New("the target was built with another release of queueconform: install conform from the release that its go.mod requires")
 
-// stop lets the worker end by itself, so that it can write its coverage, and kills it if it does not.
-func (p *process) stop() ending {
+// stop closes the request pipe and waits for the worker to write its coverage and exit. After stopLimit it kills the worker.
+func (p *process) stop() exit {
 	defer p.release()
 	defer time.AfterFunc(stopLimit, p.kill).Stop()
 	closeAll(p.requests)
 	<-p.exited
-	return ending{state: p.cmd.ProcessState, printed: p.output.next()}
+	return exit{state: p.cmd.ProcessState, printed: p.output.next()}
 }

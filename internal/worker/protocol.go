@@ -1,10 +1,11 @@
-// Package worker runs a target in a process of its own, so that its crash is only a finding.
+// Package worker runs a target in a separate process, so that a crash of the target is only a finding.
 //
-// A worker is a Go test binary whose test calls the library. It leads a process
-// group of its own, so no signal for the supervisor reaches it. Requests and replies
-// are JSON, each on a pipe of its own, and what the target prints goes to a file.
+// A worker is a Go test binary whose test calls props.Check or fuzz.Run. Its supervisor is the conform process that started it. The
+// worker has its own process group, so Ctrl-C reaches only the supervisor. Requests and replies are JSON on two pipes, and the
+// target's output goes to a file. [Discover], [Pool] and [Client] are the supervisor's side, and [Serve] is the worker's.
 //
-// [Discover], [Pool] and [Client] are the supervisor's side, and [Serve] is the worker's.
+// [TestOptions] and [LocalSession] serve packages props and fuzz under plain `go test`, where the target runs in the test's
+// process.
 package worker
 
 import (
@@ -21,16 +22,17 @@ import (
 )
 
 const (
-	// modeEnv tells a test to serve requests, only to say hello, or to run Go's fuzzer.
+	// modeEnv tells a test binary what to do: serve requests, only send a Hello, or run Go's fuzzer.
 	modeEnv                        = "QUEUECONFORM_WORKER"
 	serveMode, helloMode, fuzzMode = "serve", "hello", "fuzz"
 	// pipesEnv holds the descriptors of the pipes for requests and replies.
 	pipesEnv = "QUEUECONFORM_PIPES"
-	// journalEnv names the file in which a worker notes each trace before it runs it.
+	// journalEnv names the file in which a worker records each generated trace's index before it runs the trace.
 	journalEnv = "QUEUECONFORM_JOURNAL"
 )
 
-// protocol names the version of these messages. Tallies go by index, so it also covers the tables.
+// protocol returns the version of the messages. It includes a hash of the lists of rules and conditions, since both sides must
+// agree on those lists to read a tally.
 func protocol() string {
 	h := fnv.New32a()
 	for _, rule := range check.All() {
@@ -42,21 +44,21 @@ func protocol() string {
 	return fmt.Sprintf("5-%08x", h.Sum32())
 }
 
-// Test is a test or fuzz function that calls the library, with the options that it gives.
+// Test describes a test or fuzz function that calls props.Check or fuzz.Run, and the options that it passes.
 type Test struct {
 	Name string
-	// Known holds the ids of the findings that the test itself accepts, and Entries the files of more.
+	// Known holds the ids given to props.Known. Entries holds the known findings that were read from KnownDirs.
 	Known   []string
 	Entries []session.File
-	// KnownDirs are the folders that those files are from.
+	// KnownDirs holds the folders given to props.KnownDir.
 	KnownDirs []string
 	Scope     capability.Scope
 	NoCorpus  bool
-	// Out is empty unless the test chooses a folder.
+	// Out is the folder given to props.Out, or "".
 	Out string
 }
 
-// Hello is a worker's first message.
+// Hello is a worker's first message. It describes the test and the target's capabilities, or says why the target cannot run.
 type Hello struct {
 	Protocol string
 	Test     Test
@@ -64,17 +66,17 @@ type Hello struct {
 	Error    string
 }
 
-// Source is what writes a slice's traces.
+// Source says how the traces of a [Slice] are made.
 type Source int
 
-// The generator, and a baseline for it.
+// The sources of traces. Generated is the suite's generator.
 const (
 	Generated Source = iota
-	// Uniform decodes random bytes.
+	// Uniform decodes random bytes as fuzz inputs. It is the baseline that the generator is measured against.
 	Uniform
 )
 
-// Slice is a stretch of one block of generated traces.
+// Slice is a range of generated traces: the indexes from From up to but not including To, in one numbered block of a seed.
 type Slice struct {
 	Seed            uint64
 	Block, From, To int
@@ -90,21 +92,21 @@ type request struct {
 	Trace *trace.Trace
 	Slice *Slice
 	Batch *Batch
-	// Write asks for the slice's traces, and not to run them.
+	// Write asks the worker to return the slice's traces without running them.
 	Write   bool
 	Options run.Options
 }
 
 type reply struct {
-	// Result sums up a whole slice, and Next is the index at which that stopped.
+	// Result is the result of one trace, or the sum for a Slice or a Batch. Next is the index of a Slice's first trace not yet run.
 	Result check.Result
 	Next   int
-	// Results are those of the first traces of a batch, and Written the traces that were asked for.
+	// Results holds a result for each trace of a Batch that ran. Written answers a request that has Write set.
 	Results []check.Result
 	Written []trace.Trace
 	// Retiring says that the worker exits after this reply.
 	Retiring bool
 	Error    string
-	// Refused says that the error is run.ErrNoQueue, which a shrinker may provoke and pass over.
+	// Refused is true if Error is run.ErrNoQueue. That does not end the run: shrinking may try settings that the target rejects.
 	Refused bool
 }

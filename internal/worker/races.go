@@ -9,19 +9,20 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// RaceEnv makes the detector report a race every time that it happens, which shrinking needs.
+// RaceEnv is an environment entry that makes the race detector report a race every time it happens. Shrinking depends on that.
 const RaceEnv = "GORACE=suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_sleep_ms=0"
 
 func isUnnamedRace(v check.Violation) bool { return v.ID == check.RaceReported }
 
-// A worker goes on after a data race, and must still notice when its adapter fails the test.
+// A worker keeps running after a data race, so a race must not fail its test. Otherwise a t.Error by the adapter would go unseen.
 func init() {
 	if Wanted() {
 		run.ForgiveRaces()
 	}
 }
 
-// nameRaces replaces a worker's word that there was a race by one violation for each pair of places.
+// nameRaces replaces the generic violation "a data race was reported" with one violation for each pair of racing functions. Only
+// the supervisor can name the functions, because the race detector prints them to the worker's output.
 func nameRaces(violations []check.Violation, printed string) []check.Violation {
 	i := slices.IndexFunc(violations, isUnnamedRace)
 	if i < 0 {
@@ -39,12 +40,12 @@ func racesIn(printed string, t trace.Trace) (races []check.Violation) {
 		if len(parts) < 2 {
 			continue
 		}
-		places := []string{placeOf(parts[0]), placeOf(parts[1])}
-		slices.Sort(places)
-		id := check.DataRace.ID(strings.Join(places, "+"))
+		functions := []string{racingFunction(parts[0]), racingFunction(parts[1])}
+		slices.Sort(functions)
+		id := check.DataRace.ID(strings.Join(functions, "+"))
 		if !slices.ContainsFunc(races, func(v check.Violation) bool { return v.ID == id }) {
 			races = append(races, check.Violation{
-				ID: id, Trace: t, About: strings.Join(places, " and "), Want: "one after the other", Got: "a data race",
+				ID: id, Trace: t, About: strings.Join(functions, " and "), Want: "one after the other", Got: "a data race",
 				Details: parts[0] + "\n\n" + parts[1],
 			})
 		}
@@ -52,8 +53,8 @@ func racesIn(printed string, t trace.Trace) (races []check.Violation) {
 	return races
 }
 
-// placeOf names the innermost function of a stack that is not the standard library's.
-func placeOf(stack string) string {
+// racingFunction returns the innermost function of a stack that is outside the standard library.
+func racingFunction(stack string) string {
 	calls := run.ParseStack(stack)
 	if len(calls) == 0 {
 		return "unknown"

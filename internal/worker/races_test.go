@@ -7,7 +7,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-func TestRacesAreNamedByTheirTwoPlaces(t *testing.T) {
+func TestARaceIsNamedAfterItsTwoFunctions(t *testing.T) {
 	const read = "Read at 0x00c0 by goroutine 9:\n  runtime.mapIterStart()\n      /go/map.go:1 +0x0\n" +
 		"  example.com/sched/queue.(*Queue).List.func1()\n      /src/queue.go:10 +0x1\n"
 	const write = "Previous write at 0x00c0 by goroutine 8:\n  container/list.(*List).PushBack()\n      /go/list.go:1 +0x0\n" +
@@ -24,12 +24,12 @@ func TestRacesAreNamedByTheirTwoPlaces(t *testing.T) {
 	}
 }
 
-func TestARaceIsNamedAlikeWhateverTheModulesPath(t *testing.T) {
+func TestTheNameOfARaceDoesNotDependOnTheModulePath(t *testing.T) {
 	for _, pkg := range []string{"example.com/sched/queue", "sched/queue", "sched", "example%2ecom", "timely/v2"} {
 		stack := "Read at 0x00c0 by goroutine 9:\n  internal/runtime/maps.(*Iter).Next()\n      /go/table.go:1 +0x0\n" +
 			"  " + pkg + ".(*Queue).List()\n      /src/queue.go:10 +0x1\n" +
 			"  " + suite + "/internal/run.(*Executor).peek()\n      /src/execute.go:10 +0x1\n"
-		if got := placeOf(stack); got != "Queue.List" {
+		if got := racingFunction(stack); got != "Queue.List" {
 			t.Errorf("in %s, got %s", pkg, got)
 		}
 	}

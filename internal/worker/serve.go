@@ -16,29 +16,29 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// maxGoroutines retires a worker whose target leaks, before that uses up memory.
+// maxGoroutines is the number of goroutines at which a worker is replaced, before a leaking target uses up the memory.
 const maxGoroutines = 2000
 
-// Serve answers a supervisor's requests until there are no more.
+// Serve makes a test act as a worker. It sends a [Hello], and then answers conform's requests until the request pipe closes.
 func Serve(t *testing.T, tgt target.Target, test Test) {
 	hello := Hello{Protocol: protocol(), Test: test}
-	d, err := newDriver(t, tgt)
+	runner, err := newRunner(t, tgt)
 	if err != nil {
 		hello.Error = err.Error()
 	} else {
-		hello.Info = d.Info
+		hello.Info = runner.Info
 	}
 	send(t, hello)
 	if err != nil || supervisor.mode == helloMode {
 		return
 	}
-	journal, err := OpenJournal(os.Getenv(journalEnv))
+	journal, err := openJournal(os.Getenv(journalEnv))
 	if err != nil {
 		t.Fatal(err)
 	}
-	// With this much more to keep, a small target is collected less often, and a large one hardly notices.
+	// This heap ballast makes garbage collection rarer for a target with a small heap, and costs a large target little.
 	defer runtime.KeepAlive(make([]byte, 4<<20))
-	s := &server{t: t, driver: d, journal: journal}
+	s := &server{t: t, runner: runner, journal: journal}
 	for requests := json.NewDecoder(supervisor.requests); requests.More(); {
 		var req request
 		if err := requests.Decode(&req); err != nil {
@@ -52,9 +52,9 @@ func Serve(t *testing.T, tgt target.Target, test Test) {
 	}
 }
 
-func newDriver(t *testing.T, tgt target.Target) (*run.Runner, error) {
+func newRunner(t *testing.T, tgt target.Target) (*run.Runner, error) {
 	if t.Failed() {
-		return nil, errors.New("the test failed before it called the library; put right what it reports")
+		return nil, errors.New("the test failed before it called props.Check or fuzz.Run; fix that failure first")
 	}
 	return run.New(t, tgt)
 }
@@ -67,8 +67,8 @@ func send[M Hello | reply](t *testing.T, message M) {
 
 type server struct {
 	t       *testing.T
-	driver  *run.Runner
-	journal *Journal
+	runner  *run.Runner
+	journal *journal
 	block   block
 }
 
@@ -77,7 +77,7 @@ func (s *server) answer(req request) (rep reply) {
 	switch {
 	case req.Write:
 		for i := req.Slice.From; i < req.Slice.To; i++ {
-			rep.Written = append(rep.Written, s.block.traceAt(s.driver.Info, *req.Slice, i))
+			rep.Written = append(rep.Written, s.block.traceAt(s.runner.Info, *req.Slice, i))
 		}
 	case req.Batch != nil:
 		rep.Results, rep.Result, err = s.runAll(req.Batch, req.Options)
@@ -89,14 +89,14 @@ func (s *server) answer(req request) (rep reply) {
 	if err != nil {
 		rep.Error, rep.Refused = err.Error(), errors.Is(err, run.ErrNoQueue)
 	}
-	// A test that has failed stays so, and could not tell of a second failure.
+	// Exit after an error too: a failed test stays failed, so this worker could not detect a second t.Error.
 	rep.Retiring = err != nil && !rep.Refused || rep.Result.Abandoned || runtime.NumGoroutine() > maxGoroutines
 	return rep
 }
 
 func (s *server) run(t trace.Trace, opts run.Options) (check.Result, error) {
-	result, err := CatchMisuse(s.driver.Run(s.t, t, opts))
-	// The driver misses a failure between traces, or beside a hang.
+	result, err := CatchMisuse(s.runner.Run(s.t, t, opts))
+	// The runner does not notice a t.Error that came between two traces, or during a trace that hung.
 	if run.Failed(s.t) && (err == nil || errors.Is(err, run.ErrNoQueue)) {
 		return check.Result{}, errors.New("the adapter failed the test")
 	}
@@ -107,8 +107,8 @@ func (s *server) explore(slice Slice, opts run.Options) (sum check.Result, next 
 	deadline := time.Now().Add(slice.Time)
 	opts.Settled = slice.Seen
 	for next = slice.From; next < slice.To; {
-		t := s.block.traceAt(s.driver.Info, slice, next)
-		if err := s.journal.NoteIndex(next); err != nil {
+		t := s.block.traceAt(s.runner.Info, slice, next)
+		if err := s.journal.noteIndex(next); err != nil {
 			return sum, next, err
 		}
 		result, err := s.run(t, opts)

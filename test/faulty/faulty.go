@@ -1,4 +1,4 @@
-// Package faulty wraps impl's adapter in faults, for the suite's own tests.
+// Package faulty provides targets with deliberate bugs, for the suite's own tests. Each wraps the adapter of package impl.
 package faulty
 
 import (
@@ -13,15 +13,15 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Bug is something that goes wrong when a pod is deleted or activated.
+// Bug selects what a target does wrong. The bug is triggered when a gated pod is deleted.
 type Bug string
 
-// The faults.
+// The bugs. Panic panics in the call, Background panics on another goroutine, and Spin loops for ever.
 const (
 	None Bug = ""
-	// Gauge leaves a deleted pod in the gated gauge.
+	// Gauge keeps counting the deleted pod in the gauge of gated pods.
 	Gauge Bug = "gauge"
-	// Both also ignores activation.
+	// Both has the bug Gauge, and also ignores Activate for a queued pod.
 	Both       Bug = "both"
 	Panic      Bug = "panic"
 	Background Bug = "background"
@@ -31,10 +31,10 @@ const (
 	Error      Bug = "error"
 )
 
-// Markup is what a faulty target says, to check that reports treat it as text.
+// Markup is the text of these targets' panics and errors. It holds HTML and a terminal escape code, which reports must escape.
 const Markup = "<script>alert(1)</script>\x1b[2J"
 
-// Sound is the part of impl's adapter that a faulty queue keeps.
+// Sound is the part of the correct impl adapter that a wrapper can embed.
 type Sound interface {
 	target.Queue
 	target.Updater
@@ -44,7 +44,7 @@ type Sound interface {
 	target.PendingGauge
 }
 
-// Wrap returns impl as a target whose queues pass through wrap.
+// Wrap returns a target that constructs an impl queue, and tests whatever wrap returns for that queue.
 func Wrap(wrap func(Sound) target.Queue) target.Target {
 	sound := impl.Target()
 	return target.Target{Features: sound.Features, New: func(cfg target.Config) (target.Queue, error) {
@@ -56,17 +56,17 @@ func Wrap(wrap func(Sound) target.Queue) target.Target {
 	}}
 }
 
-// Target returns a target with one fault.
+// Target returns a target with one bug.
 func Target(fault Bug) target.Target {
 	return Wrap(func(q Sound) target.Queue { return &queue{Sound: q, fault: fault} })
 }
 
-// Calling returns a sound target that calls a function where the others go wrong: when a gated pod is deleted.
+// Calling returns a correct target that calls the given function whenever a gated pod is deleted.
 func Calling(mishap func()) target.Target {
 	return Wrap(func(q Sound) target.Queue { return &queue{Sound: q, mishap: mishap} })
 }
 
-// PanicInBackground ends the process as a goroutine of a queue would.
+// PanicInBackground panics on a new goroutine, which ends the process as a panic in a queue's background goroutine would.
 func PanicInBackground(message string) { go panic(message) }
 
 type queue struct {

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// Bugs crashes, hangs and leaks in methods whose names a test can expect. Pass one of them to [Calling].
-// The methods are here because the suite does not take its own packages, or their tests, for a target's.
+// Bugs has methods that crash, hang or leak, so that a test can check which function a finding names. Pass one to [Calling]. The
+// methods cannot be in the tested package, because the suite never blames a function under internal/ on the target.
 type Bugs struct {
 	mu     sync.Mutex
 	counts map[string]int
@@ -23,7 +23,7 @@ func (b *Bugs) PanicTwice() {
 	b.WriteNilMap()
 }
 
-// UnlockTwice ends the process with a fatal error.
+// UnlockTwice unlocks a mutex that is not locked, which ends the process with a fatal error.
 func (b *Bugs) UnlockTwice() { b.mu.Unlock() }
 
 type relayedCrash string
@@ -32,7 +32,7 @@ func (r relayedCrash) CrashStack() string { return string(r) }
 
 func (b *Bugs) askToExit() relayedCrash { return relayedCrash(debug.Stack()) }
 
-// Relay panics on behalf of askToExit.
+// Relay panics with a value that carries the stack of askToExit, as an adapter does to pass on another goroutine's crash.
 func (b *Bugs) Relay() { panic(b.askToExit()) }
 
 // LockTwice deadlocks.
@@ -74,10 +74,11 @@ func (b *Bugs) count() {
 
 func (b *Bugs) countAgain() { b.count() }
 
-// Await is sound, but cannot be tested if the channel was made outside the trace.
+// Await waits for a channel. That is correct code, but it stops virtual time if the channel was made outside the bubble.
 func (b *Bugs) Await(signal <-chan struct{}) { <-signal }
 
-// SleepLocked is sound, but stops virtual time. It holds the mutex, starts a function and sleeps.
+// SleepLocked takes the mutex, starts meanwhile and sleeps. That is correct code, but virtual time stops if meanwhile wants the
+// mutex.
 func (b *Bugs) SleepLocked(meanwhile func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -97,7 +98,7 @@ func (b *Bugs) Race() {
 	var writers sync.WaitGroup
 	for range 2 {
 		writers.Go(func() {
-			time.Sleep(time.Nanosecond) // Otherwise one may end before the other starts, which orders them.
+			time.Sleep(time.Nanosecond) // Otherwise one writer may finish before the other starts, and no race is detected.
 			b.turns++
 		})
 	}

@@ -13,10 +13,10 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// provoke runs the trace in which a target of faulty.Calling calls its function.
-func provoke(t *testing.T, tgt target.Target, patience time.Duration) (check.Result, error) {
+// provoke runs a trace that deletes a gated pod, which makes a target from faulty.Calling call its function.
+func provoke(t *testing.T, tgt target.Target, timeout time.Duration) (check.Result, error) {
 	t.Helper()
-	d, err := run.New(t, tgt)
+	runner, err := run.New(t, tgt)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -24,13 +24,13 @@ func provoke(t *testing.T, tgt target.Target, patience time.Duration) (check.Res
 	if err != nil {
 		t.Fatal(err)
 	}
-	return d.Run(t, tr, run.Options{HangTimeout: patience})
+	return runner.Run(t, tr, run.Options{HangTimeout: timeout})
 }
 
-// shortPatience is for targets that never finish.
-const shortPatience = 300 * time.Millisecond
+// shortTimeout is the hang timeout for targets that are meant to hang.
+const shortTimeout = 300 * time.Millisecond
 
-func places(result check.Result) string {
+func locatedIDs(result check.Result) string {
 	var list []string
 	for _, v := range result.Violations {
 		list = append(list, v.ID+" in "+v.Where)
@@ -38,15 +38,15 @@ func places(result check.Result) string {
 	return strings.Join(list, ", ")
 }
 
-func TestAPanicHasItsFunctionAndLine(t *testing.T) {
+func TestAPanicNamesItsFunctionAndLine(t *testing.T) {
 	var b faulty.Bugs
 	for _, c := range []struct {
 		bug   func()
 		where string
 	}{{b.WriteNilMap, "Bugs.WriteNilMap"}, {b.PanicTwice, "Bugs.WriteNilMap"}, {b.Relay, "Bugs.askToExit"}} {
 		result, err := provoke(t, faulty.Calling(c.bug), 0)
-		if err != nil || places(result) != "crash/panic:in-call in "+c.where {
-			t.Fatalf("got %q and %v, want a panic in %s", places(result), err, c.where)
+		if err != nil || locatedIDs(result) != "crash/panic:in-call in "+c.where {
+			t.Fatalf("got %q and %v, want a panic in %s", locatedIDs(result), err, c.where)
 		}
 		if line := result.Violations[0].Line; !regexp.MustCompile(`^places\.go:\d+$`).MatchString(line) {
 			t.Errorf("the line in %s is %q", c.where, line)
@@ -54,10 +54,10 @@ func TestAPanicHasItsFunctionAndLine(t *testing.T) {
 	}
 }
 
-func TestEachPlaceThatLeaksIsAViolation(t *testing.T) {
+func TestEachFunctionThatLeaksIsASeparateViolation(t *testing.T) {
 	var b faulty.Bugs
 	result, err := provoke(t, faulty.Calling(func() { go b.Doze(); go b.Block(); go b.Block() }), 0)
-	if got := places(result); err != nil || got != "crash/leak:goroutine in Bugs.Block, crash/leak:goroutine in Bugs.Doze" {
+	if got := locatedIDs(result); err != nil || got != "crash/leak:goroutine in Bugs.Block, crash/leak:goroutine in Bugs.Doze" {
 		t.Errorf("got %q and %v", got, err)
 	}
 }
@@ -74,7 +74,7 @@ func freezeAfter(stop <-chan struct{}) {
 	}
 }
 
-func TestAHangHasItsFunction(t *testing.T) {
+func TestAHangNamesItsFunction(t *testing.T) {
 	type stop = <-chan struct{}
 	for name, c := range map[string]struct {
 		bug   func(*faulty.Bugs, stop)
@@ -89,8 +89,8 @@ func TestAHangHasItsFunction(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			done := t.Context().Done()
-			result, err := provoke(t, faulty.Calling(func() { c.bug(&faulty.Bugs{}, done) }), shortPatience)
-			if err != nil || places(result) != "crash/hang:stuck in "+c.where || result.Violations[0].Line != "" {
+			result, err := provoke(t, faulty.Calling(func() { c.bug(&faulty.Bugs{}, done) }), shortTimeout)
+			if err != nil || locatedIDs(result) != "crash/hang:stuck in "+c.where || result.Violations[0].Line != "" {
 				t.Errorf("got %+v and %v", result.Violations, err)
 			}
 		})

@@ -12,11 +12,11 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// queue follows a policy. It holds names, and its caller's cache has the pods.
+// queue is a queue of keys whose behaviour a policy sets, with an optional bug.
 type queue struct {
 	policy
-	fault fault
-	rng   *rand.Rand
+	bug bug
+	rng *rand.Rand
 
 	mu       sync.Mutex
 	changed  *sync.Cond
@@ -25,7 +25,7 @@ type queue struct {
 	inFlight map[string]int
 	timers   []*time.Timer
 	closed   bool
-	// miscount is what the gauge of the active pool is off by.
+	// miscount is the error in the gauge of active pods.
 	miscount float64
 }
 
@@ -46,13 +46,13 @@ func (e entry) place() trace.Place {
 	}
 }
 
-func newQueue(p policy, f fault) *queue {
-	q := &queue{policy: p, fault: f, rng: rand.New(rand.NewPCG(1, 1)), cache: map[string]*v1.Pod{}, inFlight: map[string]int{}}
+func newQueue(p policy, f bug) *queue {
+	q := &queue{policy: p, bug: f, rng: rand.New(rand.NewPCG(1, 1)), cache: map[string]*v1.Pod{}, inFlight: map[string]int{}}
 	q.changed = sync.NewCond(&q.mu)
 	return q
 }
 
-// locked makes a change, and tells a waiting pop.
+// locked makes a change under the lock, and wakes a waiting pop.
 func (q *queue) locked(change func()) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -78,11 +78,11 @@ func (q *queue) drop(name string) {
 func (q *queue) Add(pod *v1.Pod) error {
 	return q.locked(func() {
 		q.cache[pod.Name] = pod
-		if q.fault == losesAnAdd && len(q.entries) > 0 {
+		if q.bug == losesAnAdd && len(q.entries) > 0 {
 			return
 		}
 		q.push(pod.Name, q.AddDelay, false)
-		if q.fault == doubles {
+		if q.bug == doubles {
 			q.entries = append(q.entries, q.entries[len(q.entries)-1])
 		}
 	})
@@ -99,7 +99,7 @@ func (q *queue) Delete(pod *v1.Pod) error {
 	return q.locked(func() {
 		delete(q.cache, pod.Name)
 		if q.NoDelete {
-			// The key may stay, but not for ever.
+			// The key may stay in the queue, but must not stay parked for ever.
 			q.unpark(func(e entry) bool { return e.name == pod.Name })
 		} else {
 			q.drop(pod.Name)
@@ -147,7 +147,7 @@ func (q *queue) Pop() (*target.Attempt, error) {
 func (q *queue) take() (name string, ok bool) {
 	var ready []int
 	for i, e := range q.entries {
-		busy := q.inFlight[e.name] > 0 && q.fault != doubles
+		busy := q.inFlight[e.name] > 0 && q.bug != doubles
 		if e.place() == trace.Active && !busy {
 			ready = append(ready, i)
 		}
@@ -177,10 +177,10 @@ func (q *queue) attempt(name string) *target.Attempt {
 
 func (q *queue) fail(name string, rejected bool) {
 	q.inFlight[name]--
-	if q.fault != losesAFailure {
+	if q.bug != losesAFailure {
 		q.push(name, q.FailDelay, rejected && q.Parks)
 	}
-	q.miscount += map[fault]float64{countsTooMany: 1, countsTooFew: -1}[q.fault]
+	q.miscount += map[bug]float64{countsTooMany: 1, countsTooFew: -1}[q.bug]
 }
 
 func (q *queue) List() (members []target.Member) {

@@ -9,19 +9,19 @@ import (
 	"testing"
 )
 
-func TestWhoIsBlamedForADeath(t *testing.T) {
+func TestACrashIsBlamedOnTheTargetOrTheSuiteByItsStack(t *testing.T) {
 	const (
 		model   = suite + "/model.(*Model).Apply"
 		runner  = suite + "/internal/run.Run.func1"
 		queue   = "myqueue/internal/q.(*Queue[...]).Add"
 		noRoom  = "fatal error: runtime: out of memory\n\nruntime stack:\nruntime.throw({0x1, 0x2})\n\t/go/panic.go:1 +0x1"
-		ourOwn  = "fault of queueconform"
+		ourOwn  = "bug in queueconform"
 		memory  = "memory ran out"
 		targets = "<nil>"
 	)
 	failed := exec.Command("/bin/sh", "-c", "exit 2")
 	if failed.Run() == nil {
-		t.Fatal("it did not fail")
+		t.Fatal("the command `exit 2` succeeded")
 	}
 	for name, c := range map[string]struct {
 		message string
@@ -45,7 +45,7 @@ func TestWhoIsBlamedForADeath(t *testing.T) {
 			fmt.Fprintf(&stack, "%s(0xc000, {0x1, 0x2})\n\t/src/file.go:12 +0x1d\n", function)
 		}
 		printed := fmt.Sprintf("a log\n%s\n\ngoroutine 7 [running, synctest bubble 1]:\n%s\ngoroutine 8 [select]:\n%s(...)\n\t/src/q.go:1\n", c.message, &stack, queue)
-		if got := fmt.Sprint(ending{failed.ProcessState, printed}.excuse()); !strings.Contains(got, c.want) {
+		if got := fmt.Sprint(exit{failed.ProcessState, printed}.notTargetsBug()); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s", name, got)
 		}
 	}

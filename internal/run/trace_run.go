@@ -12,7 +12,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// traceRun is one trace on one queue.
+// traceRun is one run of one trace, on a queue or a whole system.
 type traceRun struct {
 	*Runner
 	trace    trace.Trace
@@ -20,26 +20,26 @@ type traceRun struct {
 	executor *Executor
 	checker  *check.Checker
 	record   *record
-	// begun counts the trace's steps that have been started. It can be read while the target hangs.
+	// begun counts the trace's steps that have started. It is atomic so that it can be read while the target hangs.
 	begun atomic.Int64
-	// draining says the same of the final drain.
+	// draining is true once the drain has started. It too is read while the target hangs.
 	draining atomic.Bool
 	// history is empty unless the target has a listing.
 	history listingHistory
-	// unexplained is the batch that ended the trace, if one did.
-	unexplained *batch
+	// failedBatch is the batch whose outcome broke a rule, or nil.
+	failedBatch *batch
 }
 
-func (d *Runner) newRun(t trace.Trace, opts Options) *traceRun {
-	r := &traceRun{Runner: d, trace: t, opts: opts}
-	r.record = &record{trace: t, rules: d.rules, compare: opts.Compare, expected: opts.Expected}
+func (runner *Runner) newRun(t trace.Trace, opts Options) *traceRun {
+	r := &traceRun{Runner: runner, trace: t, opts: opts}
+	r.record = &record{trace: t, rules: runner.rules, compare: opts.Compare, expected: opts.Expected}
 	var m model.Reference
-	if d.Info.System == nil {
-		m = d.Info.Model(t, opts.Invariants)
-		// A model that knows no timers drains by trial and error, and those steps would not replay.
+	if runner.Info.System == nil {
+		m = runner.Info.Model(t, opts.Invariants)
+		// The invariants model does not know the queue's timers, so it drains by trial and error. Such a drain would not replay.
 		r.record.omitsDrain = !m.KnowsPolicy()
 	}
-	r.checker = check.NewChecker(m, d.Info.Capabilities, opts.Detail)
+	r.checker = check.NewChecker(m, runner.Info.Capabilities, opts.Detail)
 	return r
 }
 
@@ -56,7 +56,7 @@ func (r *traceRun) onQueue(t *testing.T) (check.Result, error) {
 	})
 }
 
-// execute constructs the queue, and plays a script on it.
+// execute constructs the queue, calls script to take steps on it, and returns the result.
 func (r *traceRun) execute(t *testing.T, script func()) (check.Result, error) {
 	return r.conclude(Execute(t, r.setup(), func(e *Executor) {
 		r.executor = e
@@ -70,7 +70,7 @@ func (r *traceRun) conclude(ending observation.Ending, err error) (check.Result,
 		return check.Result{Abandoned: ending.Abandoned}, err
 	}
 	if ending.Abandoned {
-		// The script lives on, and its judge and record with it.
+		// The stuck bubble may still use its checker and record, so report the hang with new ones.
 		stuck := r.newRun(r.trace, r.opts)
 		stuck.record.begin(r.trace.Steps[:r.begun.Load()])
 		if r.draining.Load() {
@@ -90,44 +90,44 @@ func (r *traceRun) playSteps() {
 		r.begun.Add(int64(len(steps)))
 		r.take(steps)
 	}
-	if r.executor.Closed() && !r.checker.Diverged() {
-		r.passOver(rest)
+	if r.executor.caller.Closed && !r.checker.Diverged() {
+		r.skipAfterClose(rest)
 	}
 }
 
-// passOver accounts for the steps after a close.
-func (r *traceRun) passOver(steps []trace.Step) {
+// skipAfterClose records the steps after a close step as idle. An expect line among them makes the run inconclusive.
+func (r *traceRun) skipAfterClose(steps []trace.Step) {
 	for i, step := range steps {
 		r.record.Idle = append(r.record.Idle, len(r.trace.Steps)-len(steps)+i)
 		if step.Op == trace.Expect {
-			r.checker.NoteUnchecked("an expect line stands after close, where it cannot be judged; move it up")
+			r.checker.NoteUnchecked("an expect line comes after close, where it cannot be checked; move it before the close step")
 		}
 	}
 }
 
-func (r *traceRun) over() bool { return r.checker.Diverged() || r.executor.Over() }
+func (r *traceRun) over() bool { return r.checker.Diverged() || r.executor.over() }
 
-// take runs one step, or several at once, and records what the rules make of it.
+// take runs one step or one batch, checks the outcome, and records the violations.
 func (r *traceRun) take(steps []trace.Step) {
 	r.record.begin(steps)
-	r.history.Before(r.checker.Model(), steps)
+	r.history.before(r.checker.Model(), steps)
 	var violations []check.Violation
 	switch step, m := steps[0], r.checker.Model(); {
 	case step.Op == trace.Expect:
-		violations = r.checker.Expectations(step, r.executor.Look())
+		violations = r.checker.Expectations(step, r.executor.look())
 	case len(steps) > 1 || m.Popping() && m.Applies(step) && ops.Requeues(step) && m.KnowsPolicy():
 		violations = r.takeAtOnce(steps)
 	case m.Applies(step):
 		violations = r.takeAlone(step)
 	default:
 		r.record.idle(0)
-		violations = r.checker.AtRest(step, r.executor.Wait(model.Tick))
+		violations = r.checker.AtRest(step, r.executor.wait(model.Tick))
 	}
 	if r.Info.Capabilities.Has(capability.Listing) {
-		r.history.After(len(steps), r.checker.Listing())
+		r.history.after(len(steps), r.checker.Listing())
 	}
 	r.checker.CountConditions()
-	r.record.add(violations, r.executor.Logged())
+	r.record.add(violations, r.executor.log.take())
 	if r.opts.Detail {
 		r.record.addFrame(r.checker.Snapshot())
 	}
@@ -141,7 +141,7 @@ func (r *traceRun) takeAlone(step trace.Step) []check.Violation {
 	return r.checker.Step(step, outcome)
 }
 
-// drain has the model end the trace.
+// drain lets the model choose and take the steps that bring every pod out of the queue.
 func (r *traceRun) drain() {
 	can := r.Info.Capabilities
 	r.checker.Model().Drain(model.Drain{
@@ -153,7 +153,7 @@ func (r *traceRun) drain() {
 	})
 }
 
-// try takes a step if it would do something, and reports whether the trace goes on after it.
+// try takes a step of the drain if the step is allowed and applies. It returns true if the step ran and the trace can go on.
 func (r *traceRun) try(step trace.Step) bool {
 	available := r.Info.Capabilities.Has(ops.Needs(&step)) && !r.opts.Without.Has(step.Op)
 	if r.over() || !available || !r.checker.Model().Applies(step) {

@@ -1,5 +1,3 @@
-// Package odd_test holds a family of queues with odd policies to the
-// invariants. Each must pass, and must fail with a pod lost, doubled or miscounted.
 package run_test
 
 import (
@@ -16,7 +14,10 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-var queues = flag.Int("queues", 30, "try `N` queues of the family")
+// These tests check queues with random, unusual policies against the invariants. Each queue must pass, and must fail once it is
+// given a bug that loses, duplicates or miscounts a pod.
+
+var queues = flag.Int("queues", 30, "check `N` queues with random policies")
 
 type order string
 
@@ -26,11 +27,11 @@ const (
 	randomOrder     order = "random"
 )
 
-// policy is how a queue works, and how much of it the adapter shows.
+// policy says how a queue behaves, and which optional interfaces its adapter has.
 type policy struct {
 	Order               order
 	AddDelay, FailDelay time.Duration
-	// Repeats says that it holds a key once for each time that it is given it.
+	// Repeats makes the queue hold a key once for each time that the key was added.
 	NoDelete, Repeats, Parks, Blocks bool
 	OnlyNames, Lists, Notifies       bool
 }
@@ -46,15 +47,15 @@ func drawPolicy(seed uint64) policy {
 	}
 }
 
-type fault string
+type bug string
 
 const (
-	none          fault = ""
-	losesAnAdd    fault = "loses a pod that is added behind another"
-	losesAFailure fault = "loses a pod that fails"
-	doubles       fault = "doubles a pod that is added"
-	countsTooMany fault = "counts a failed pod twice"
-	countsTooFew  fault = "does not count a failed pod"
+	none          bug = ""
+	losesAnAdd    bug = "loses a pod that is added behind another"
+	losesAFailure bug = "loses a pod that fails"
+	doubles       bug = "doubles a pod that is added"
+	countsTooMany bug = "counts a failed pod twice"
+	countsTooFew  bug = "does not count a failed pod"
 )
 
 type basic interface {
@@ -64,8 +65,8 @@ type basic interface {
 	target.Concurrent
 }
 
-// target declares no trait.
-func (p policy) target(f fault) target.Target {
+// target returns a target with this policy and a bug. It declares no traits.
+func (p policy) target(f bug) target.Target {
 	return target.Target{New: func(target.Config) (target.Queue, error) {
 		switch q := newQueue(p, f); {
 		case p.Lists && p.Notifies:
@@ -86,14 +87,14 @@ func (p policy) target(f fault) target.Target {
 	}}
 }
 
-func firstViolationOfOdd(t *testing.T, tgt target.Target, seed uint64, traces int) *check.Violation {
-	d, err := run.New(t, tgt)
+func firstInvariantViolation(t *testing.T, tgt target.Target, seed uint64, traces int) *check.Violation {
+	runner, err := run.New(t, tgt)
 	if err != nil {
 		t.Fatal(err)
 	}
-	generator, source := generate.New(d.Info, capability.Scope{Invariants: true, Concurrent: seed%2 == 0}), generate.Seeded(seed, 0)
+	generator, source := generate.New(runner.Info, capability.Scope{Invariants: true, Concurrent: seed%2 == 0}), generate.Seeded(seed, 0)
 	for range traces {
-		result, err := d.Run(t, generator.Trace(source), run.Options{Invariants: true})
+		result, err := runner.Run(t, generator.Trace(source), run.Options{Invariants: true})
 		if err != nil || result.Skipped != "" || result.Tally.Unchecked != "" {
 			t.Fatal("a trace has no verdict: ", err, result.Skipped, result.Tally.Unchecked)
 		}
@@ -104,20 +105,20 @@ func firstViolationOfOdd(t *testing.T, tgt target.Target, seed uint64, traces in
 	return nil
 }
 
-func TestSoundQueuesPass(t *testing.T) {
+func TestCorrectQueuesKeepTheInvariants(t *testing.T) {
 	for seed := range uint64(*queues) {
 		p := drawPolicy(seed)
-		if v := firstViolationOfOdd(t, p.target(none), seed, 100); v != nil {
+		if v := firstInvariantViolation(t, p.target(none), seed, 100); v != nil {
 			t.Errorf("%+v: %s: %s: want %s, got %s\n%s", p, v.ID, v.About, v.Want, v.Got, v.Trace)
 		}
 	}
 }
 
-func TestEachFailsWithAFault(t *testing.T) {
+func TestQueuesWithABugBreakTheInvariants(t *testing.T) {
 	for seed := range uint64(*queues) {
 		p := drawPolicy(seed)
-		for _, f := range []fault{losesAnAdd, losesAFailure, doubles, countsTooMany, countsTooFew} {
-			if firstViolationOfOdd(t, p.target(f), seed, 1000) == nil {
+		for _, f := range []bug{losesAnAdd, losesAFailure, doubles, countsTooMany, countsTooFew} {
+			if firstInvariantViolation(t, p.target(f), seed, 1000) == nil {
 				t.Errorf("%+v passes, though it %s", p, f)
 			}
 		}

@@ -15,31 +15,31 @@ import (
 // observer reads a queue that is at rest.
 type observer struct {
 	caller *ops.Caller
-	// nodes are those of the trace.
+	// nodes are the nodes that the trace names.
 	nodes []string
 
-	accountant accountant
-	listing    observation.Listing
-	// quietSince is when the last attempt ended, or zero while one is open.
-	// Unread says that the gauge of in-flight events has not been read since.
+	internals internalsReader
+	listing   observation.Listing
+	// quietSince is when the last attempt ended, or zero while an attempt is open. unread is true if the gauge of in-flight events
+	// has not been read since that attempt.
 	quietSince time.Time
 	unread     bool
-	// misreading says what the adapter has shown that no queue could hold.
-	misreading error
+	// adapterErr is set if the adapter returned something impossible, such as a listed pod with no place.
+	adapterErr error
 }
 
-// forget starts afresh, for a new queue.
-func (o *observer) forget() {
-	*o = observer{caller: o.caller, nodes: o.nodes, accountant: o.accountant}
-	o.accountant.listing = nil
+// reset discards what was observed of the old queue, after a restart.
+func (o *observer) reset() {
+	*o = observer{caller: o.caller, nodes: o.nodes, internals: o.internals}
+	o.internals.listing = nil
 }
 
-// observe reads the pools, the nodes and the gauges that count pods.
+// observe reads what is cheap enough for every step: the listing, the nominees and the gauges that count pods.
 func (o *observer) observe() *observation.Observation {
 	queue, seen := o.caller.Queue, &observation.Observation{Popping: o.caller.Popper.Running(), Woken: o.caller.TakeWoken()}
 	if q, ok := queue.(target.Lister); ok {
 		members := q.List()
-		o.vetMembers(members)
+		o.validateMembers(members)
 		seen.Listing = observation.NewListing(members, o.inFlight())
 	}
 	if q, ok := queue.(target.NomineeLister); ok {
@@ -66,7 +66,7 @@ func (o *observer) observe() *observation.Observation {
 	if q, ok := queue.(target.PendingGauge); ok {
 		seen.Pending = q.Pending()
 		seen.Labels, _ = queue.(target.Labeller)
-		o.vetReadings(seen.Pending)
+		o.validateReadings(seen.Pending)
 	}
 	if q, ok := queue.(target.PluginGauge); ok {
 		for plugin := range trace.FakePlugins.All() {
@@ -77,7 +77,7 @@ func (o *observer) observe() *observation.Observation {
 	return seen
 }
 
-// allNodes adds the node that a whole group is placed on, which the trace need not name.
+// allNodes returns the trace's nodes. If the target schedules whole groups it adds [trace.GroupNode], on which groups are placed.
 func (o *observer) allNodes() []string {
 	if o.caller.Popper.WholeGroups() && !slices.Contains(o.nodes, trace.GroupNode) {
 		o.nodes = append(slices.Clip(o.nodes), trace.GroupNode)
@@ -85,23 +85,23 @@ func (o *observer) allNodes() []string {
 	return o.nodes
 }
 
-func (o *observer) vetMembers(members []target.Member) {
+func (o *observer) validateMembers(members []target.Member) {
 	for _, m := range members {
 		if !m.Place.Queued() && !m.Place.OnNode() {
-			o.misreading = fmt.Errorf("the adapter's List gives %q the place %s; set Place to its pool, and leave out pods in flight", m.Name, m.Place)
+			o.adapterErr = fmt.Errorf("the adapter's List gives %q the place %s; set Place to its pool, and leave out pods in flight", m.Name, m.Place)
 		}
 	}
 }
 
-func (o *observer) vetReadings(readings []target.Reading) {
+func (o *observer) validateReadings(readings []target.Reading) {
 	for _, r := range readings {
 		if !r.Pool.Queued() {
-			o.misreading = fmt.Errorf("the adapter's Pending gives a Reading for %s, which is no pool; set Pool to one such as trace.Active, or leave the Reading out", r.Pool)
+			o.adapterErr = fmt.Errorf("the adapter's Pending gives a Reading for %s, which is not a pool; set Pool to one such as trace.Active, or leave the Reading out", r.Pool)
 		}
 	}
 }
 
-// inFlight names the pods in flight: as the target lists them or, if it does not, as the trace left them.
+// inFlight returns the pods in flight. It asks the target if it can, and otherwise uses the attempts that the trace has open.
 func (o *observer) inFlight() []string {
 	if q, ok := o.caller.Queue.(target.InFlightLister); ok {
 		return q.InFlight()
@@ -109,25 +109,25 @@ func (o *observer) inFlight() []string {
 	return o.caller.Popper.InFlight()
 }
 
-// observeAll also reads the dear metrics, if they have something to say.
+// observeAll is observe plus the expensive metrics and internals, each of which is read only if it may have changed.
 func (o *observer) observeAll() *observation.Observation {
 	earlier := o.listing
 	seen := o.observe()
 	entered := seen.Listing.Entered(earlier) != observation.Incoming{}
-	seen.Internals = o.accountant.read(seen, entered)
+	seen.Internals = o.internals.read(seen, entered)
 	if q, ok := o.caller.Queue.(target.IncomingCounter); ok && entered {
 		active, backoff, parked := q.Incoming()
 		seen.Incoming = &observation.Incoming{Active: active, Backoff: backoff, Parked: parked}
 	}
-	if q, ok := o.caller.Queue.(target.InFlightGauge); ok && o.cameToRest() {
+	if q, ok := o.caller.Queue.(target.InFlightGauge); ok && o.inFlightGaugeDue() {
 		events := q.InFlightEvents()
 		seen.InFlightEvents = &events
 	}
 	return seen
 }
 
-// cameToRest reports, once after each spell of attempts, that none has been open for the recording delay.
-func (o *observer) cameToRest() bool {
+// inFlightGaugeDue returns true once after each series of attempts, when no attempt has been open for [contract.RecordingDelay].
+func (o *observer) inFlightGaugeDue() bool {
 	switch {
 	case o.caller.Popper.Busy():
 		o.quietSince, o.unread = time.Time{}, true

@@ -11,13 +11,13 @@ import (
 func init() {
 	const words = "the adapter's own words"
 	traces := 0
-	mishaps["error beside a race"] = func(t *testing.T) {
+	scenarios["error beside a race"] = func(t *testing.T) {
 		new(faulty.Bugs).Race()
 		if traces++; traces == 3 {
 			t.Error(words)
 		}
 	}
-	mishaps["error after a race"] = func(t *testing.T) {
+	scenarios["error after a race"] = func(t *testing.T) {
 		if traces++; traces == 3 {
 			t.Error(words)
 		} else {
@@ -26,16 +26,16 @@ func init() {
 	}
 }
 
-// Each mishap calls t.Error in its process's third trace, so this also shows that a race does not restart the worker.
-func TestARaceHidesNoErrorOfTheAdapter(t *testing.T) {
-	for _, mishap := range []string{"error beside a race", "error after a race"} {
-		command := commandFor(t, mishap)
+// Each scenario calls t.Error in its process's third trace, so this also shows that a race does not restart the worker.
+func TestARaceDoesNotHideAnErrorOfTheAdapter(t *testing.T) {
+	for _, scenario := range []string{"error beside a race", "error after a race"} {
+		command := commandFor(t, scenario)
 		command.Env = append(command.Env, RaceEnv)
-		client := NewCrew(t.Context(), command, false).Client()
+		client := NewPool(t.Context(), command, false).Client()
 		t.Cleanup(client.Close)
 		for range 2 {
 			if result, err := provoke(client); err != nil || result.Find("race/data:Bugs.Race+Bugs.Race") == nil {
-				t.Fatalf("%s: got %+v, %v", mishap, result.Violations, err)
+				t.Fatalf("%s: got %+v, %v", scenario, result.Violations, err)
 			}
 		}
 		_, err := provoke(client)

@@ -5,45 +5,47 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/queueconform/queueconform/internal/interleave"
 )
 
-// Package testing has one flag for both a data race and a call of t.Error, and never clears it. A known
-// race would so hide every later t.Error. Until the bubble's function returns, though, or somebody calls
-// t.Failed, testing has not looked for races. This file reads the flag before then, and clears it afterwards.
+// Package testing sets the same "failed" flag for a data race and for t.Error, and never clears it. So after one known race, a
+// worker could not see that its adapter has called t.Error. Package testing checks for races only when a bubble's function returns
+// or t.Failed is called. This file reads the flag by reflection before that check, and clears the flag after it.
 
 var forgivesRaces atomic.Bool
 
-// ForgiveRaces keeps a data race in a trace from leaving the test failed.
-// Only a worker may call it, since its supervisor reports the races instead.
+// ForgiveRaces stops data races in a trace from failing the Go test. Only a worker may call it, because conform reads the races
+// from the worker's output and reports them itself.
 func ForgiveRaces() { forgivesRaces.Store(true) }
 
 // Failed is like t.Failed, but does not count the data races that package testing has yet to notice.
 func Failed(t *testing.T) bool {
-	if raceReports() == 0 {
+	if interleave.RaceReports() == 0 {
 		return t.Failed()
 	}
 	flag, found := failedFlagOf(t)
 	return found && flag.get()
 }
 
-// forgiveRaces leaves a worker's test failed only if its adapter has failed it.
+// forgiveRaces clears the "failed" flag of a worker's test if a data race set it, and the adapter did not.
 func forgiveRaces(t *testing.T, adapterFailed bool) {
-	if !forgivesRaces.Load() || adapterFailed || raceReports() == 0 {
+	if !forgivesRaces.Load() || adapterFailed || interleave.RaceReports() == 0 {
 		return
 	}
-	// The call of t.Failed makes testing take note of every race so far, so that none sets the flag again.
+	// Calling t.Failed makes package testing count every race so far, so that none of them sets the flag again later.
 	if flag, found := failedFlagOf(t); found && t.Failed() {
 		flag.clear()
 	}
 }
 
-// failedFlag points to unexported fields of a testing.T.
+// failedFlag points to the unexported "failed" field of a testing.T, and to the mutex that guards it.
 type failedFlag struct {
 	mu     *sync.RWMutex
 	failed *bool
 }
 
-// failedFlagOf finds nothing if a Go release has changed the fields. A t.Error after a race is then missed.
+// failedFlagOf returns false if a Go release has changed testing.T's private fields. A t.Error after a race is then missed.
 func failedFlagOf(t *testing.T) (flag failedFlag, found bool) {
 	flag = failedFlag{fieldOf[sync.RWMutex](t, "mu"), fieldOf[bool](t, "failed")}
 	return flag, flag.mu != nil && flag.failed != nil

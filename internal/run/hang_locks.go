@@ -9,12 +9,12 @@ import (
 	"strings"
 )
 
-// SeemsToHoldLock reports whether one of the target's functions on the stack has taken a lock and not yet released it.
-// The runtime does not record who holds a mutex, so this reads the source of those functions.
+// seemsToHoldLock guesses whether one of the target's functions on the stack has taken a lock and not yet released it. The runtime
+// does not record who holds a mutex, so this parses the functions' source files.
 //
-// Without the source, it assumes that a goroutine holds no lock only while it is in its outermost function,
-// as a background loop is between two rounds.
-func (g Goroutine) SeemsToHoldLock() bool {
+// If a source file is missing, it assumes that a lock is held, unless the function is the goroutine's outermost. That is usually a
+// background loop, which holds no lock between two rounds.
+func (g goroutine) seemsToHoldLock() bool {
 	calls := slices.DeleteFunc(slices.Clone(g.Frames), func(c StackFrame) bool { return c.Creator })
 	for i, call := range calls {
 		if !call.IsTarget() {
@@ -29,8 +29,8 @@ func (g Goroutine) SeemsToHoldLock() bool {
 	return false
 }
 
-// lockedAt follows the statements that lead to a line. It skips blocks that end before
-// the line, since an Unlock in one of those usually belongs to an early return.
+// lockedAt reports whether the statements before a line leave a lock held. It ignores blocks that end before the line, since an
+// Unlock in such a block usually belongs to an early return.
 func lockedAt(files *token.FileSet, file *ast.File, line int) bool {
 	lineOf := func(pos token.Pos) int { return files.Position(pos).Line }
 	held := map[string]bool{}
@@ -40,7 +40,7 @@ func lockedAt(files *token.FileSet, file *ast.File, line int) bool {
 		}
 		if lineOf(node.End()) >= line {
 			if _, isClosure := node.(*ast.FuncLit); isClosure {
-				clear(held) // A closure may run on another goroutine. If it does not, its caller is on the stack too.
+				clear(held) // A closure may run on another goroutine. Otherwise its caller is on the stack, and is checked too.
 			}
 			return true
 		}
@@ -55,7 +55,7 @@ func lockedAt(files *token.FileSet, file *ast.File, line int) bool {
 	return len(held) > 0
 }
 
-// methodCall returns "q.mu" and "lock" for the statement q.mu.Lock(). For a statement that is no such call, it returns empty strings.
+// methodCall returns "q.mu" and "lock" for the statement q.mu.Lock(), and empty strings for a node that is not a method call.
 func methodCall(node ast.Node) (receiver, method string) {
 	if statement, ok := node.(*ast.ExprStmt); ok {
 		if call, ok := statement.X.(*ast.CallExpr); ok {

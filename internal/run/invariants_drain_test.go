@@ -14,10 +14,10 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// requeuer is a queue of keys whose adapter, like a controller's handlers, adds a key again on every event and update.
+// requeuer is a queue of keys. Like a controller's event handlers, its adapter adds a key again on every event and update.
 type requeuer struct {
 	config target.Config
-	// delay is how long a failed key waits, and pool is where it is listed meanwhile.
+	// delay is how long a failed key waits, and pool is where the key is listed while it waits.
 	delay time.Duration
 	pool  trace.Place
 	due   map[string]time.Time
@@ -60,7 +60,8 @@ func (q listingRequeuer) List() (members []target.Member) {
 	return members
 }
 
-func TestTheDrainsOwnEventsHideNoMissingRetry(t *testing.T) {
+// The drain sends events, which make requeuer add every key again. That must not hide a queue that never retries by itself.
+func TestInvariantsDrainFindsAQueueThatNeverRetries(t *testing.T) {
 	const never, stuck = 1000 * time.Hour, "liveness/drain:stuck"
 	for name, c := range map[string]struct {
 		delay  time.Duration

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func TestWhoSeemsToHoldALock(t *testing.T) {
+func TestSeemsToHoldLockReadsTheSource(t *testing.T) {
 	for body, want := range map[string]bool{
 		"mu.Lock(); defer mu.Unlock(); sleep()":                 true,
 		"q.mu.RLock(); if x { ; sleep(); }; q.mu.RUnlock()":     true,
@@ -25,16 +25,16 @@ func TestWhoSeemsToHoldALock(t *testing.T) {
 			t.Fatal(err)
 		}
 		line := 1 + strings.Count(source[:strings.Index(source, "sleep")], "\n")
-		if got := (Goroutine{Frames: []StackFrame{{Package: "q", Function: "f", File: file, Line: line}}}).SeemsToHoldLock(); got != want {
+		if got := (goroutine{Frames: []StackFrame{{Package: "q", Function: "f", File: file, Line: line}}}).seemsToHoldLock(); got != want {
 			t.Errorf("%s: got %t", body, got)
 		}
 	}
 }
 
 func TestWithoutSourceOnlyAnOutermostFunctionHoldsNoLock(t *testing.T) {
-	loop := Goroutine{Frames: ParseStack(printed("time.Sleep", "q.loop", "created by q.New in goroutine 1"))}
-	flush := Goroutine{Frames: ParseStack(printed("time.Sleep", "q.flush", "q.loop", "created by q.New in goroutine 1"))}
-	if loop.SeemsToHoldLock() || !flush.SeemsToHoldLock() {
-		t.Errorf("the loop: %t; the function that it calls: %t", loop.SeemsToHoldLock(), flush.SeemsToHoldLock())
+	loop := goroutine{Frames: ParseStack(printed("time.Sleep", "q.loop", "created by q.New in goroutine 1"))}
+	flush := goroutine{Frames: ParseStack(printed("time.Sleep", "q.flush", "q.loop", "created by q.New in goroutine 1"))}
+	if loop.seemsToHoldLock() || !flush.seemsToHoldLock() {
+		t.Errorf("the loop: %t; the function that it calls: %t", loop.seemsToHoldLock(), flush.seemsToHoldLock())
 	}
 }

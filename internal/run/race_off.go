@@ -1,5 +1,0 @@
-//go:build !race
-
-package run
-
-func raceReports() int { return 0 }

@@ -1,7 +1,0 @@
-//go:build race
-
-package run
-
-import "runtime"
-
-func raceReports() int { return runtime.RaceErrors() }
