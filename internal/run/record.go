@@ -98,7 +98,7 @@ func (r *record) add(violations []check.Violation, logged []string) {
 		v.InDrain = r.draining() && (r.omitsDrain || rule.OmitsDrain)
 		v.Trace = r.traceSoFar(v.InDrain)
 		for _, line := range logged {
-			v.Details += "the target logged: " + line + "\n"
+			v.Details = strings.TrimSpace(v.Details) + "\nthe target logged: " + line
 		}
 		v.Details = strings.TrimSpace(v.Details)
 		switch {
