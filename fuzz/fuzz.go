@@ -33,8 +33,7 @@ import (
 const randomSeeds = 8
 
 // Run fuzzes tgt. It calls f.Fuzz, so add your own seed inputs first, with f.Add and [Encode]. Run adds a few random seed inputs,
-// and the traces of the suite's corpus unless [props.NoCorpus] is given. Steps that the target cannot take are dropped from an
-// input.
+// and the suite's corpus unless [props.NoCorpus] is given. Steps that the target cannot take are dropped from an input.
 //
 // An input fails if it causes a violation that [props.Known] and [props.KnownDir] do not accept. Run then shrinks the trace, prints
 // it, and saves it in the [props.Out] folder. The adapter must not use f while a trace runs.
@@ -144,8 +143,8 @@ func (fz *fuzzer) passes(t *testing.T, v *check.Violation) bool {
 	return i >= 0
 }
 
-// inFuzzWorker reports whether this is a child process of Go's fuzzer. Only a child's last failure is printed, so it must be in
-// full.
+// inFuzzWorker reports whether this is a child process of Go's fuzzer. Go prints only the last failure of such a process, so a
+// finding must be described in full every time.
 func inFuzzWorker() bool {
 	isWorker := flag.Lookup("test.fuzzworker")
 	return isWorker != nil && isWorker.Value.String() == "true"

@@ -84,8 +84,7 @@ func Without(steps ...string) Option {
 	return func(o *worker.TestOptions) { o.Scope.Without = append(o.Scope.Without, steps...) }
 }
 
-// Skip turns rules off by name, as in Skip("gauge/plugin"). Their violations are ignored, and the summary lists them as not
-// checked.
+// Skip turns rules off by name, as in Skip("gauge/plugin"). Their violations are ignored, and the summary lists them as skipped.
 func Skip(rules ...string) Option {
 	return func(o *worker.TestOptions) { o.Scope.Skip = append(o.Scope.Skip, rules...) }
 }

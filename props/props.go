@@ -82,8 +82,8 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 	t.Logf("\n%sTo repeat this run, give -rapid.seed=%d.", r.Summary(false), seed)
 }
 
-// seedAndCount reads rapid's flags. Check does not use rapid.Check, which cannot stop before the deadline, and logs its seed only
-// on failure.
+// seedAndCount reads rapid's flags. Check has its own loop, because rapid.Check cannot stop before the test's deadline and logs its
+// seed only on failure.
 func seedAndCount() (seed uint64, traces int) {
 	seed, _ = strconv.ParseUint(flag.Lookup("rapid.seed").Value.String(), 10, 64) // Package flag has validated both values.
 	traces, _ = strconv.Atoi(flag.Lookup("rapid.checks").Value.String())
@@ -96,8 +96,8 @@ func seedAndCount() (seed uint64, traces int) {
 	return seed, traces
 }
 
-// beforeDeadline returns a context that ends before the test's deadline, by a minute or a quarter of the time left, whichever is
-// less.
+// beforeDeadline returns a context that ends a minute before the test's deadline, or with a quarter of the time left if that is
+// later.
 func beforeDeadline(t *testing.T) (context.Context, context.CancelFunc) {
 	deadline, ok := t.Deadline()
 	if !ok {

@@ -49,8 +49,7 @@ type proposal struct {
 }
 
 func proposalOf(weighted []trace.Op) *rapid.Generator[proposal] {
-	// rapid favours small integers. That is fine for choosing a pod, but it would skew the weights of the ops, so they use coin
-	// tosses.
+	// rapid favours small integers. That is fine for choosing a pod, but would skew the ops' weights, so coin tosses pick the op.
 	const tosses, pods = 9, 4
 	coins := rapid.SliceOfN(rapid.Bool(), tosses, tosses)
 	return rapid.Custom(func(t *rapid.T) proposal {

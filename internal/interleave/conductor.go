@@ -96,8 +96,7 @@ func (c *conductor) gather() bool {
 	return len(c.stopped) > 0
 }
 
-// canGo reports whether a stopped goroutine can run without blocking on a lock. As in sync.RWMutex, a waiting writer blocks
-// readers.
+// canGo reports whether a stopped goroutine would get the lock that it wants. As in sync.RWMutex, a waiting writer blocks readers.
 func (c *conductor) canGo(s *stop) bool {
 	if s.lock == nil {
 		return true

@@ -10,8 +10,7 @@ import (
 // Jostle runs calls in parallel, and adds delays that make them likely to overlap.
 //
 // It counts the calls of [Jostle.Yield]. One call starts at once, and each other call starts when the count reaches a random
-// number. The goroutine that reaches such a number pauses, as it does at a few random other counts, so that the other calls can
-// run.
+// number. The goroutine that reaches such a number pauses, as it does at a few random other counts, to let other calls run.
 //
 // The fields are deliberately not synchronised: a lock would hide the target's data races from the race detector.
 type Jostle struct {
@@ -28,8 +27,7 @@ const (
 	stall, startWait = 32, 256
 )
 
-// Run starts calls in parallel after a delay, and waits for them. It then calls rest, which should wait until the target is at
-// rest.
+// Run starts calls in parallel after a delay. It waits for them, and then calls rest to wait until the target is at rest.
 func (j *Jostle) Run(rng *rand.Rand, delay time.Duration, calls []Call, rest func()) {
 	starts := make([]int, len(calls))
 	// One time in four all calls start together, which can find races in code that never yields.

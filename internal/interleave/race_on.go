@@ -9,7 +9,7 @@ import (
 
 // hideSync runs f and hides its synchronisation from the race detector. Otherwise every change of turn would order the goroutines
 // as a lock does, and the detector would find no race in the target.
-func unseen(f func()) {
+func hideSync(f func()) {
 	runtime.RaceDisable()
 	defer runtime.RaceEnable()
 	f()

@@ -8,18 +8,23 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/queueconform/queueconform/internal/build"
 	"github.com/queueconform/queueconform/internal/interleave"
 	"github.com/queueconform/queueconform/trace"
 )
 
+// An ordinary build has no yield points, so this test builds the package's tests again with them, and runs that binary.
 func TestInABuildWithYieldPoints(t *testing.T) {
 	if interleave.Possible() {
-		t.Run("a lost wake-up is found and taken again", lostWakeUp)
-		t.Run("a turn is told by its line", story)
-		t.Run("a waiting writer holds up readers", waitingWriter)
-		t.Run("a call that spins starves nobody", spinner)
+		t.Run("a lost wake-up is found, and its turns repeat it", lostWakeUp)
+		t.Run("Story gives the lines at which turns start and end", story)
+		t.Run("a waiting writer blocks new readers", waitingWriter)
+		t.Run("a busy loop does not starve the other calls", spinner)
+		t.Run("a turn ends at a lock that is held", heldLock)
+		t.Run("a timer that fires with the batch takes turns", dueTimer)
+		t.Run("Yield is a yield point only outside a lock", yieldUnderLock)
 		return
 	}
 	how := build.Options{Yields: true, Scratch: t.TempDir(), Slow: func(string) {}, Note: func(text string) { t.Fatal(text) }}
@@ -36,7 +41,7 @@ func conduct(plan interleave.Plan, calls ...interleave.Call) []interleave.Turn {
 	return interleave.Conduct(plan, 0, calls, func(uint64) string { return "" })
 }
 
-// latch broadcasts without the lock of its condition.
+// latch can lose a wake-up, because it broadcasts without holding its condition's lock.
 type latch struct {
 	cond        sync.Cond
 	mu, ownLock sync.Mutex
@@ -97,12 +102,13 @@ func lostWakeUp(t *testing.T) {
 	}
 }
 
+// The expected text has the line numbers of the Lock and the Wait in latch.wait.
 func story(t *testing.T) {
 	turns, woken := raceLatch(t, interleave.Follow([]trace.Turn{{Who: "start"}, {Who: "latch.wait", Until: "latch.wait", Point: 2}}))
-	want := `start ran until it was done, or waited
-latch.wait ran from interleave/turns_test.go:53 up to the wait at interleave/turns_test.go:56
-release ran until it was done, or waited
-latch.wait ran until it was done, or waited`
+	want := `start ran until it finished or blocked
+latch.wait ran from interleave/turns_test.go:58 up to the wait at interleave/turns_test.go:61
+release ran until it finished or blocked
+latch.wait ran until it finished or blocked`
 	if got := strings.Join(interleave.Story(turns), "\n"); got != want || woken {
 		t.Errorf("woken is %t after\n%s", woken, got)
 	}
@@ -155,6 +161,52 @@ func spinner(t *testing.T) {
 		conduct(interleave.Follow(nil), interleave.Call{Name: "spin", Run: spin}, interleave.Call{Name: "release", Run: l.release})
 		if spins == 0 {
 			t.Error("the second call went first")
+		}
+	})
+}
+
+func heldLock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &shelf{}
+		plan := interleave.Follow([]trace.Turn{{Who: "browse", Until: "latch.isOpen", Point: 1}, {Who: "write"}})
+		story := interleave.Story(conduct(plan, interleave.Call{Name: "browse", Run: s.browse}, interleave.Call{Name: "write", Run: s.write}))
+		if len(story) != 4 || !strings.HasPrefix(story[1], "write ran until it found the lock taken, at interleave/turns_test.go:") {
+			t.Errorf("got %q", story)
+		}
+	})
+}
+
+func dueTimer(t *testing.T) {
+	for first, want := range map[string][]string{"shelf.write": {"write", "read"}, "read": {"read", "write"}} {
+		synctest.Test(t, func(t *testing.T) {
+			s := &shelf{}
+			time.AfterFunc(time.Second, s.write)
+			plan := interleave.Follow([]trace.Turn{{Who: first}})
+			interleave.Conduct(plan, time.Second, []interleave.Call{s.read("read")}, func(uint64) string { return "" })
+			if !slices.Equal(s.order, want) {
+				t.Errorf("with a turn for %s first, the order was %q", first, s.order)
+			}
+		})
+	}
+}
+
+// yieldTwice has three yield points: the lock, the unlock and the second Yield.
+func (s *shelf) yieldTwice() {
+	s.mu.Lock()
+	interleave.Yield()
+	s.mu.Unlock()
+	s.order = append(s.order, "before")
+	interleave.Yield()
+	s.order = append(s.order, "after")
+}
+
+func yieldUnderLock(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &shelf{}
+		plan := interleave.Follow([]trace.Turn{{Who: "yield", Until: "shelf.yieldTwice", Point: 3}})
+		conduct(plan, interleave.Call{Name: "yield", Run: s.yieldTwice}, s.read("read"))
+		if !slices.Equal(s.order, []string{"before", "read", "after"}) {
+			t.Errorf("the order was %q", s.order)
 		}
 	})
 }

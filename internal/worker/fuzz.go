@@ -33,8 +33,7 @@ type FuzzOrder struct {
 	journal *journal
 }
 
-// Fuzz runs Go's fuzzer until it stops or the run is interrupted, and returns its output. The error is nil only if the fuzzer
-// passed.
+// Fuzz runs Go's fuzzer until it stops or the run is interrupted, and returns its output. The error is nil if the fuzzer passed.
 func (pool *Pool) Fuzz(order *FuzzOrder, args ...string) (printed string, err error) {
 	order.Home = pool.command.Dir
 	data, err := json.Marshal(order)

@@ -119,8 +119,7 @@ func receive[M Hello | reply](p *process) (message M, err error) {
 	return message, err
 }
 
-// greet reads a worker's Hello. It returns an error if the worker speaks another protocol version or could not construct its
-// target.
+// greet reads a worker's Hello. It fails if the worker has another protocol version, or could not construct its target.
 func (p *process) greet() (Hello, error) {
 	hello, err := receive[Hello](p)
 	switch {

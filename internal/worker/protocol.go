@@ -4,8 +4,7 @@
 // worker has its own process group, so Ctrl-C reaches only the supervisor. Requests and replies are JSON on two pipes, and the
 // target's output goes to a file. [Discover], [Pool] and [Client] are the supervisor's side, and [Serve] is the worker's.
 //
-// [TestOptions] and [LocalSession] serve packages props and fuzz under plain `go test`, where the target runs in the test's
-// process.
+// [TestOptions] and [LocalSession] serve packages props and fuzz under plain `go test`, which has no workers.
 package worker
 
 import (

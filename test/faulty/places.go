@@ -77,8 +77,7 @@ func (b *Bugs) countAgain() { b.count() }
 // Await waits for a channel. That is correct code, but it stops virtual time if the channel was made outside the bubble.
 func (b *Bugs) Await(signal <-chan struct{}) { <-signal }
 
-// SleepLocked takes the mutex, starts meanwhile and sleeps. That is correct code, but virtual time stops if meanwhile wants the
-// mutex.
+// SleepLocked takes the mutex, starts meanwhile and sleeps. The code is correct, but virtual time stops if meanwhile locks too.
 func (b *Bugs) SleepLocked(meanwhile func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
