@@ -11,7 +11,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// CustomStep is a kind of step that an adapter defines.
+// CustomStep is a type of step that an adapter defines: a [target.Step] with its form parsed.
 type CustomStep struct {
 	Form    Form
 	Weight  int
@@ -20,38 +20,38 @@ type CustomStep struct {
 	Opens   bool
 }
 
-// Step returns a step of this kind. It asks for one of n choices for each word that has several.
-func (own CustomStep) Step(choose func(n int) int) trace.Step {
-	return trace.Step{Op: trace.Do, Words: own.Form.Choose(choose)}
+// Step returns a concrete step of this type. [Form.Choose] describes the choose function.
+func (custom CustomStep) Step(choose func(n int) int) trace.Step {
+	return trace.Step{Op: trace.Do, Words: custom.Form.Choose(choose)}
 }
 
-// CustomSteps are those of one target.
+// CustomSteps holds the types of custom step that one target defines.
 type CustomSteps []CustomStep
 
-// StepsOf reads the steps of a target. It fails on one that no trace could hold.
+// StepsOf parses the custom steps of a target. It fails if a step could not be written in a trace.
 func StepsOf(t target.Target) (steps CustomSteps, err error) {
 	for _, step := range t.Steps {
 		f := ParseForm(step.Form)
 		if len(f) == 0 || len(f[0]) > 1 || step.Weight < 0 {
-			return nil, fmt.Errorf("the target's step %q needs one name, and no negative Weight", step.Form)
+			return nil, fmt.Errorf("the custom step %q must start with a single name, and its Weight must not be negative", step.Form)
 		}
 		words := strings.Fields(strings.Join(slices.Concat(f...), " "))
 		read, err := trace.Parse("step", []byte("do "+strings.Join(words, " ")))
 		if err != nil || len(read.Steps) > 1 || !slices.Equal(read.Steps[0].Words, words) {
-			return nil, fmt.Errorf("the target's step %q may hold only small letters, digits and - _ . / = , : in its words", step.Form)
+			return nil, fmt.Errorf("the words of the custom step %q may contain only lower-case letters, digits and - _ . / = , :", step.Form)
 		}
 		steps = append(steps, CustomStep{Form: f, Weight: cmp.Or(step.Weight, 2), Neutral: step.Neutral, Theme: step.Theme, Opens: step.Opens})
 	}
 	return steps, nil
 }
 
-// Find returns the index of the first kind that a step's words match, or -1.
+// Find returns the index of the first custom step whose form matches the words, or -1.
 func (steps CustomSteps) Find(words []string) int {
-	return slices.IndexFunc(steps, func(own CustomStep) bool {
-		if len(words) == 0 || own.Form.Name() != words[0] {
+	return slices.IndexFunc(steps, func(custom CustomStep) bool {
+		if len(words) == 0 || custom.Form.Name() != words[0] {
 			return false
 		}
-		_, ok := own.Form.Match(words)
+		_, ok := custom.Form.Match(words)
 		return ok
 	})
 }
@@ -62,7 +62,7 @@ func (steps CustomSteps) Fill(words []string) []string {
 	return filled
 }
 
-// Simpler returns the steps that differ from one by an earlier choice for one word.
+// Simpler returns the simpler versions of a custom step's words. See [Form.Simpler].
 func (steps CustomSteps) Simpler(words []string) [][]string {
 	if i := steps.Find(words); i >= 0 {
 		return steps[i].Form.Simpler(words)
@@ -70,7 +70,7 @@ func (steps CustomSteps) Simpler(words []string) [][]string {
 	return nil
 }
 
-// Rank is lower for a step whose choices come earlier, and zero for one that is not among these.
+// Rank returns a number that is lower for simpler versions of a custom step. It returns 0 if the words match no form.
 func (steps CustomSteps) Rank(words []string) int {
 	if i := steps.Find(words); i >= 0 {
 		return steps[i].Form.Number(words)
@@ -78,48 +78,49 @@ func (steps CustomSteps) Rank(words []string) int {
 	return 0
 }
 
-// Lacks explains a step that is not among these.
+// Lacks returns the error message for a custom step whose words match none of the target's forms.
 func (steps CustomSteps) Lacks(words []string) string {
 	line := strings.Join(words, " ")
 	var forms, choices []string
-	for _, own := range steps {
-		if len(words) > 0 && own.Form.Name() == words[0] {
-			forms, choices = append(forms, own.Form.String()), append(choices, slices.Concat(own.Form...)...)
+	for _, custom := range steps {
+		if len(words) > 0 && custom.Form.Name() == words[0] {
+			forms, choices = append(forms, custom.Form.String()), append(choices, slices.Concat(custom.Form...)...)
 		}
 	}
 	if len(forms) == 0 {
 		name, _, _ := strings.Cut(line, " ")
-		return usertext.Unknown("step of the target", name, steps.names()).Error()
+		return usertext.Unknown("custom step", name, steps.names()).Error()
 	}
 	const mostShown = 3
 	if len(forms) > mostShown {
 		if i := slices.IndexFunc(words, func(word string) bool { return !slices.Contains(choices, word) }); i >= 0 {
-			return usertext.Unknown("word of the step "+words[0], words[i], slices.Compact(slices.Sorted(slices.Values(choices)))).Error()
+			return usertext.Unknown("word of the custom step "+words[0], words[i], slices.Compact(slices.Sorted(slices.Values(choices)))).Error()
 		}
-		return fmt.Sprintf("the target takes each word of %q, but not all of them in one step", usertext.Clip(line))
+		return fmt.Sprintf("the target knows each word of %q, but has no custom step that combines them", usertext.Clip(line))
 	}
-	return fmt.Sprintf("the target takes %s, not %q", strings.Join(forms, " or "), usertext.Clip(line))
+	return fmt.Sprintf("the target accepts %s, not %q", strings.Join(forms, " or "), usertext.Clip(line))
 }
 
-// Weight returns the sum of the weights.
+// Weight returns the total weight of the custom steps.
 func (steps CustomSteps) Weight() (sum int) {
-	for _, own := range steps {
-		sum += own.Weight
+	for _, custom := range steps {
+		sum += custom.Weight
 	}
 	return sum
 }
 
-// Themes returns the themes, each once.
+// Themes returns the distinct themes of the custom steps.
 func (steps CustomSteps) Themes() (themes []string) {
-	for _, own := range steps {
-		if own.Theme != "" && !slices.Contains(themes, own.Theme) {
-			themes = append(themes, own.Theme)
+	for _, custom := range steps {
+		if custom.Theme != "" && !slices.Contains(themes, custom.Theme) {
+			themes = append(themes, custom.Theme)
 		}
 	}
 	return themes
 }
 
-func (steps CustomSteps) disturb(t trace.Trace) bool {
+// anyNonNeutral reports whether a trace has a custom step that may move pods.
+func (steps CustomSteps) anyNonNeutral(t trace.Trace) bool {
 	for i := range t.Steps {
 		if step := &t.Steps[i]; step.Op == trace.Do && !steps[steps.Find(step.Words)].Neutral {
 			return true
@@ -129,8 +130,8 @@ func (steps CustomSteps) disturb(t trace.Trace) bool {
 }
 
 func (steps CustomSteps) names() (names []string) {
-	for _, own := range steps {
-		names = append(names, own.Form.Name())
+	for _, custom := range steps {
+		names = append(names, custom.Form.Name())
 	}
 	return names
 }

@@ -5,15 +5,12 @@ import (
 	"strings"
 )
 
-// This file describes a family of lines by one line whose words offer choices.
-//
-// In "add-queue q1|q2 |strict" the first word is the name. The second is q1 or
-// q2. The third is strict or, since one of its choices is empty, left out.
-
-// Form holds the choices for each word, the name first. The first choice of a word is its plainest.
+// Form is a pattern for the lines of a step. It holds the choices for each word, the simplest choice first.
+// In "add-queue q1|q2 |strict" the first word is the step's name, and the second is q1 or q2. The third word has an empty choice,
+// so it is either left out or "strict".
 type Form [][]string
 
-// ParseForm reads a form.
+// ParseForm parses a form such as "add-queue q1|q2 |strict".
 func ParseForm(text string) (f Form) {
 	for word := range strings.FieldsSeq(text) {
 		f = append(f, strings.Split(word, "|"))
@@ -21,7 +18,7 @@ func ParseForm(text string) (f Form) {
 	return f
 }
 
-// Name returns the first word.
+// Name returns the step's name, which is the form's first word.
 func (f Form) Name() string { return f[0][0] }
 
 func (f Form) String() string {
@@ -32,7 +29,7 @@ func (f Form) String() string {
 	return strings.Join(words, " ")
 }
 
-// Choose returns a line. It asks for one of n choices for each word that has several.
+// Choose builds a line. For each word that has n > 1 choices, choose(n) returns the index of the choice to use.
 func (f Form) Choose(choose func(n int) int) (words []string) {
 	for _, choices := range f {
 		word := choices[0]
@@ -46,7 +43,7 @@ func (f Form) Choose(choose func(n int) int) (words []string) {
 	return words
 }
 
-// Narrow returns the form with no choice left for each word that must be given and can be one of some words.
+// Narrow returns a copy of the form in which each required word is fixed to the first of the given words that it allows.
 func (f Form) Narrow(words []string) Form {
 	narrow := slices.Clone(f)
 	for i, choices := range f {
@@ -58,7 +55,7 @@ func (f Form) Narrow(words []string) Form {
 	return narrow
 }
 
-// Line returns the line with a number. Numbers past the last start again from the first.
+// Line returns the line that has the given number, counting all lines of the form from 0. Larger numbers wrap around.
 func (f Form) Line(number int) []string {
 	return f.Choose(func(n int) (digit int) {
 		number, digit = number/n, number%n
@@ -66,7 +63,7 @@ func (f Form) Line(number int) []string {
 	})
 }
 
-// Number returns the number of a line that the form matches.
+// Number is the inverse of [Form.Line]. The words must match the form.
 func (f Form) Number(words []string) (number int) {
 	filled, _ := f.Match(words)
 	for i, word := range slices.Backward(filled) {
@@ -75,12 +72,11 @@ func (f Form) Number(words []string) (number int) {
 	return number
 }
 
-// Match reports whether a line is of this form. If so, it returns a word for
-// each of the form's, which is empty where the line leaves it out.
+// Match reports whether a line matches the form. If so, filled has a word for each position, with "" for an omitted word.
 func (f Form) Match(words []string) (filled []string, ok bool) {
 	filled = make([]string, len(f))
 	for _, word := range words {
-		// Each word takes the first place that is free for it, so options may come in any order.
+		// Each word takes the first free position that allows it, so options may come in any order.
 		i := 0
 		for i < len(f) && (filled[i] != "" || !slices.Contains(f[i], word)) {
 			i++
@@ -98,7 +94,7 @@ func (f Form) Match(words []string) (filled []string, ok bool) {
 	return filled, words[0] == f.Name()
 }
 
-// Simpler returns the lines that differ from one that the form matches by an earlier choice for one word.
+// Simpler returns every line that results from replacing one word with an earlier choice. The words must match the form.
 func (f Form) Simpler(words []string) (lines [][]string) {
 	filled, _ := f.Match(words)
 	for i, word := range filled {

@@ -27,7 +27,7 @@ func TestMatch(t *testing.T) {
 	}
 }
 
-func TestEachLineHasItsNumber(t *testing.T) {
+func TestNumberIsTheInverseOfLine(t *testing.T) {
 	const lines = 2 * 2 * 2 * 3
 	for number := range 2 * lines {
 		if got := link.Number(link.Line(number)); got != number%lines {
@@ -39,7 +39,7 @@ func TestEachLineHasItsNumber(t *testing.T) {
 	}
 }
 
-func TestPlainer(t *testing.T) {
+func TestSimpler(t *testing.T) {
 	got := fmt.Sprint(link.Simpler(strings.Fields("link a b x=2")))
 	if want := "[[link a a x=2] [link a b] [link a b x=1]]"; got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -1,4 +1,4 @@
-// Package capability works out what a target can do, and what a run asks of it.
+// Package capability describes what a target can do ([Info]), and which parts of that a run checks ([Scope]).
 package capability
 
 import (
@@ -9,124 +9,142 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Info describes a target.
+// Info describes what a target can do. It can be sent to another process as JSON.
 type Info struct {
 	Capabilities Set
 	Features     map[trace.Feature]target.FeatureGate
 	Custom       CustomSteps
-	// Traits stay in the target's process, since they can hold a function.
+	// Traits is left out of the JSON, because it can hold a function.
 	Traits target.Traits `json:"-"`
-	// Standard says that the target declares no trait that changes what an expect line of the corpus claims.
+	// Standard is true if the expect lines of the corpus hold for the target, because none of its traits changes them.
 	Standard bool
-	// TakesTurns says that the build has yield points.
+	// TakesTurns is true if the target was built with yield points.
 	TakesTurns bool
 	// System is nil if the target is a queue.
 	System *System
 }
 
-// Of returns the profile of a target, given one of its queues.
+// Of describes a target that is a queue. It inspects the methods of q, which is any queue that the target has constructed.
 func Of(t target.Target, q target.Queue) (Info, error) {
 	can, err := capabilitiesOf(q, t.Traits)
 	standard := can.Has(Gates|Hints|Backoff|Timeout) && t.Traits.InFlightLimit == 0 &&
 		!t.Traits.ActiveCountsInFlight && !t.Traits.FailClearsNomination && !t.Traits.FailKeepsPublished &&
 		!t.Traits.DeleteWakes && t.Traits.TieBreak == 0 && t.Traits.Compare == nil
-	own, stepsErr := StepsOf(t)
+	custom, stepsErr := StepsOf(t)
 	if can.Has(CustomStepping) != (len(t.Steps) > 0) {
-		stepsErr = errors.New("a target has Steps if, and only if, its adapter is a target.Stepper; add what is missing")
+		stepsErr = errors.New("custom steps need both Target.Steps and an adapter that implements target.Stepper, but only one of the two is present")
 	}
-	return Info{Capabilities: can, Features: t.Features, Custom: own, Traits: t.Traits, Standard: standard}, errors.Join(err, stepsErr)
+	return Info{Capabilities: can, Features: t.Features, Custom: custom, Traits: t.Traits, Standard: standard}, errors.Join(err, stepsErr)
 }
 
-// InvariantsOnly reports whether a trace is held to the invariants alone, for a step whose effect on pods no model knows.
-func (p Info) InvariantsOnly(t trace.Trace) bool {
-	return p.System == nil && p.Custom.disturb(t)
+// InvariantsOnly reports whether a trace can be checked only against the invariants, because a custom step in it may move pods.
+func (info Info) InvariantsOnly(t trace.Trace) bool {
+	return info.System == nil && info.Custom.anyNonNeutral(t)
 }
 
-// Takes reports whether a kind of step means anything to the target. A whole system makes its pods with steps of its own.
-func (p Info) Takes(op trace.Op) bool {
-	return p.System == nil || op == trace.Do || op == trace.Advance
+// Takes reports whether the target accepts a type of step. A whole system accepts only custom steps and advance.
+func (info Info) Takes(op trace.Op) bool {
+	return info.System == nil || op == trace.Do || op == trace.Advance
 }
 
-// Variable reports whether a known feature gate can be switched, and matters to this target.
-func (p Info) Variable(feature trace.Feature) bool {
-	gate, ok := p.Features[feature]
-	return ok && !gate.Locked && p.Capabilities.Has(featureNeeds[feature])
+// Variable reports whether a feature gate is worth varying: it is not locked, and the target has the capabilities that it affects.
+func (info Info) Variable(feature trace.Feature) bool {
+	featureGate, ok := info.Features[feature]
+	return ok && !featureGate.Locked && info.Capabilities.Has(featureNeeds[feature])
 }
 
 var featureNeeds = map[trace.Feature]Set{
 	trace.GenericWorkload: Groups, trace.PublishNode: Binding, trace.CompositeGroups: Composing, trace.PreHints: Events | Hints, trace.AsyncCalls: Watch,
 }
 
-// Defaults returns the default of each known feature gate that the target has.
-func (p Info) Defaults() trace.Features {
+// Defaults returns the target's default for each of its feature gates that the model knows.
+func (info Info) Defaults() trace.Features {
 	features := trace.Features{}
 	for _, feature := range trace.KnownFeatures() {
-		if gate, ok := p.Features[feature]; ok {
-			features[feature] = gate.Default
+		if featureGate, ok := info.Features[feature]; ok {
+			features[feature] = featureGate.Default
 		}
 	}
 	return features
 }
 
-// With returns the target's capabilities under some feature gates.
-func (p Info) With(features trace.Features) Set {
-	can := p.Capabilities
-	for _, h := range hindrances {
-		if h.holds(p, features) {
-			can &^= h.lost
+// capabilitiesWith returns the capabilities that the target has when its feature gates have the given values.
+func (info Info) capabilitiesWith(features trace.Features) Set {
+	can := info.Capabilities
+	for _, r := range restrictions {
+		if r.holds(info, features) {
+			can &^= r.lost
 		}
 	}
 	return can
 }
 
-// hindrance says which capabilities a target loses while a feature gate is on, or off.
-type hindrance struct {
+// restriction says that a target loses some capabilities while a feature gate has the value in the field on.
+type restriction struct {
 	feature trace.Feature
 	on      bool
 	lost    Set
 }
 
-func (h hindrance) holds(p Info, features trace.Features) bool {
-	_, gated := p.Features[h.feature]
-	return gated && features[h.feature] == h.on
+func (r restriction) holds(info Info, features trace.Features) bool {
+	_, known := info.Features[r.feature]
+	return known && features[r.feature] == r.on
 }
 
-var hindrances = []hindrance{
+var restrictions = []restriction{
 	{trace.GenericWorkload, false, Groups | GroupUpdates | Composing},
 	{trace.CompositeGroups, false, Composing},
-	// Such a scheduler sends its writes from one queue, where a stalled one would hold up the others.
+	// With asynchronous API calls all writes go through one queue, so a stalled write would block the other writes.
 	{trace.AsyncCalls, true, Stalling},
 }
 
-// Hinders explains which feature gate keeps the target from some of its capabilities, or returns "".
-func (p Info) Hinders(features trace.Features, needs Set) string {
-	for _, h := range hindrances {
+// Hinders returns a message naming the feature gate whose value disables a capability in needs, or "" if there is none.
+func (info Info) Hinders(features trace.Features, needs Set) string {
+	for _, r := range restrictions {
 		switch {
-		case needs&h.lost == 0 || !h.holds(p, features):
-		case h.on:
-			return string(h.feature) + " is on"
+		case needs&r.lost == 0 || !r.holds(info, features):
+		case r.on:
+			return string(r.feature) + " is on"
 		default:
-			return string(h.feature) + " is off"
+			return string(r.feature) + " is off"
 		}
 	}
 	return ""
 }
 
-// Enabling returns the values that the variable feature gates must have for some capabilities.
-func (p Info) Enabling(needs Set) trace.Features {
+// Enabling returns the values that the target's variable feature gates must have to enable the capabilities in needs.
+func (info Info) Enabling(needs Set) trace.Features {
 	features := trace.Features{}
-	for _, h := range hindrances {
-		if needs&h.lost != 0 && p.Variable(h.feature) {
-			features[h.feature] = !h.on
+	for _, r := range restrictions {
+		if needs&r.lost != 0 && info.Variable(r.feature) {
+			features[r.feature] = !r.on
 		}
 	}
 	return features
 }
 
-// SettingsNeed returns the capabilities without which a target cannot take some settings.
+// SettingsNeed returns the capabilities that a target needs in order to run with the given settings.
 func SettingsNeed(s trace.Settings) Set {
 	if s.InitialBackoff%time.Second != 0 || s.MaxBackoff%time.Second != 0 {
 		return FineBackoff
 	}
 	return 0
+}
+
+// StepNames returns every name that --without accepts for this target.
+func (info Info) StepNames() (names []string) {
+	for _, op := range trace.Ops() {
+		names = append(names, op.String())
+	}
+	return append(names, info.Custom.names()...)
+}
+
+// LacksInterface reports whether a capability in needs is missing because the adapter does not implement its interface.
+func (info Info) LacksInterface(needs Set) bool {
+	for bit, d := range definitions {
+		if d.name != "" && needs&^info.Capabilities&(1<<bit) != 0 {
+			return true
+		}
+	}
+	return false
 }

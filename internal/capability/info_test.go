@@ -9,8 +9,8 @@ import (
 )
 
 type (
-	plain  struct{ target.Queue }
-	lister struct {
+	bareQueue struct{ target.Queue }
+	lister    struct {
 		target.Queue
 		target.Lister
 	}
@@ -21,9 +21,9 @@ type (
 )
 
 func TestCapabilitiesFollowInterfacesAndTraits(t *testing.T) {
-	p, err := capability.Of(target.Target{Traits: target.Traits{NoGates: true}}, lister{})
-	if err != nil || p.Standard {
-		t.Fatalf("standard: %t, %v", p.Standard, err)
+	info, err := capability.Of(target.Target{Traits: target.Traits{NoGates: true}}, lister{})
+	if err != nil || info.Standard {
+		t.Fatalf("standard: %t, %v", info.Standard, err)
 	}
 	for needs, want := range map[capability.Set]string{
 		capability.Listing | capability.Backoff: "",
@@ -31,22 +31,22 @@ func TestCapabilitiesFollowInterfacesAndTraits(t *testing.T) {
 		capability.Binding:                      "the adapter has no Assume and Bind methods (target.Binder)",
 		capability.Gates:                        "the target declares NoGates",
 	} {
-		if got := p.Capabilities.Lacks(needs); got != want {
+		if got := info.Capabilities.Lacks(needs); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
 
-func TestAStepThatNoTraceCouldHoldIsRefused(t *testing.T) {
+func TestAnInvalidCustomStepIsRefused(t *testing.T) {
 	for _, c := range []struct {
 		queue      target.Queue
 		form, want string
 	}{
-		{stepper{}, "", "needs one name"},
-		{stepper{}, "add|delete q1", "needs one name"},
-		{stepper{}, "addQueue q1", "small letters"},
-		{stepper{}, "add q#1", "small letters"},
-		{plain{}, "resync", "is a target.Stepper"},
+		{stepper{}, "", "must start with a single name"},
+		{stepper{}, "add|delete q1", "must start with a single name"},
+		{stepper{}, "addQueue q1", "lower-case letters"},
+		{stepper{}, "add q#1", "lower-case letters"},
+		{bareQueue{}, "resync", "target.Stepper"},
 	} {
 		if _, err := capability.Of(target.Target{Steps: []target.Step{{Form: c.form}}}, c.queue); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %v, want %q", c.form, err, c.want)

@@ -10,14 +10,14 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// refinements are the optional interfaces that sharpen a rule, and are no capability.
+// refinements are the optional interfaces that only make a rule stricter. No rule needs them, so they are not capabilities.
 var refinements = []reflect.Type{
 	reflect.TypeFor[target.Labeller](), reflect.TypeFor[target.ProfileGauge](),
 	reflect.TypeFor[target.NomineeFinder](), reflect.TypeFor[target.Shelver](),
 }
 
-// checkMethods fails if an adapter only nearly implements an optional interface.
-// The compiler cannot notice that, and the rules that need the interface would be skipped.
+// checkMethods fails if an adapter almost implements an optional interface, for example with a wrong signature. The compiler cannot
+// notice that mistake, and the rules that need the interface would silently be skipped.
 func checkMethods(q target.Queue) error {
 	if q == nil {
 		return nil
@@ -37,7 +37,7 @@ func checkMethods(q target.Queue) error {
 	return errors.Join(errs...)
 }
 
-// nearMiss explains why an adapter does not implement an interface, if it has one of the interface's methods.
+// nearMiss explains why an adapter does not implement an interface. It returns nil if the adapter makes no attempt to.
 func nearMiss(adapter, wanted reflect.Type) error {
 	var present, missing []string
 	for i := range wanted.NumMethod() {
@@ -61,10 +61,10 @@ func nearMiss(adapter, wanted reflect.Type) error {
 	if len(present) == 0 {
 		return nil
 	}
-	return fmt.Errorf("the adapter has the %s but not the %s, and %s needs them all", spellMethods(present), spellMethods(missing), wanted)
+	return fmt.Errorf("the adapter has the %s but not the %s, and %s needs them all", formatMethods(present), formatMethods(missing), wanted)
 }
 
-// lookUp returns a method's signature without the receiver, or nil, and whether only a pointer to the type has the method.
+// lookUp returns a method's signature without the receiver, or nil. needsPointer is true if *t has the method and t does not.
 func lookUp(t reflect.Type, name string) (signature reflect.Type, needsPointer bool) {
 	method, ok := t.MethodByName(name)
 	switch {
@@ -80,7 +80,7 @@ func lookUp(t reflect.Type, name string) (signature reflect.Type, needsPointer b
 	}
 }
 
-// isPromoted reports whether an adapter has a method only because it embeds the real queue, which may use any name.
+// isPromoted reports whether an adapter inherits a method from the real queue that it embeds. Such a name matches by accident.
 func isPromoted(adapter reflect.Type, name string) bool {
 	signature, needsPointer := lookUp(adapter, name)
 	// A method that uses the types of package target was written for the suite, wherever it is declared.
@@ -100,16 +100,16 @@ func isPromoted(adapter reflect.Type, name string) bool {
 	})
 }
 
-// lackOf says that an adapter does not implement an interface.
-func lackOf(wanted reflect.Type) string {
+// missingInterface returns the message for an adapter that does not implement an interface.
+func missingInterface(wanted reflect.Type) string {
 	var names []string
 	for i := range wanted.NumMethod() {
 		names = append(names, wanted.Method(i).Name)
 	}
-	return fmt.Sprintf("the adapter has no %s (%s)", spellMethods(names), wanted)
+	return fmt.Sprintf("the adapter has no %s (%s)", formatMethods(names), wanted)
 }
 
-func spellMethods(names []string) string {
+func formatMethods(names []string) string {
 	last := len(names) - 1
 	if last == 0 {
 		return names[0] + " method"

@@ -10,7 +10,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// realQueue uses some of the suite's names for methods of its own.
+// realQueue happens to have methods with the same names as the suite's optional interfaces.
 type realQueue struct{}
 
 func (*realQueue) List() []string            { return nil }

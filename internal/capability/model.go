@@ -7,7 +7,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// ContractModel returns the model of an empty queue with some traits, under a trace's settings and feature gates.
+// ContractModel returns the full model of an empty queue, for the given traits and a trace's settings and feature gates.
 func ContractModel(t trace.Trace, traits model.Traits) model.Reference {
 	if traits.Keys != nil {
 		return keys.New(t.Settings, traits)
@@ -15,16 +15,16 @@ func ContractModel(t trace.Trace, traits model.Traits) model.Reference {
 	return model.New(t.Settings, t.Features, TraitsIn(t, traits))
 }
 
-// Model returns the model that the target is held to in one trace. onlyInvariants is the run's option.
-func (p Info) Model(t trace.Trace, onlyInvariants bool) model.Reference {
-	if !onlyInvariants && !p.InvariantsOnly(t) {
-		return ContractModel(t, p.Traits)
+// Model returns the model that the target is compared with in one trace. onlyInvariants is the run's --invariants flag.
+func (info Info) Model(t trace.Trace, onlyInvariants bool) model.Reference {
+	if !onlyInvariants && !info.InvariantsOnly(t) {
+		return ContractModel(t, info.Traits)
 	}
-	// If other traces hold the target to a contract, its traits say whether it is a queue of pods, which holds each pod once.
-	return invariants.New(p.Traits, p.Capabilities.Has(Listing), !onlyInvariants && p.Traits.Keys == nil)
+	// Without --invariants the target's traits can be trusted, so a queue of pods must still hold each pod only once.
+	return invariants.New(info.Traits, info.Capabilities.Has(Listing), !onlyInvariants && info.Traits.Keys == nil)
 }
 
-// TraitsIn returns the traits that count in a trace, so that a trace in an older format keeps its meaning.
+// TraitsIn turns off the traits that a trace's format does not know, so that an older stored trace keeps its meaning.
 func TraitsIn(t trace.Trace, traits model.Traits) model.Traits {
 	traits.FreedNodeWakes = traits.FreedNodeWakes && t.Format >= 2
 	return traits

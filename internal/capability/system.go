@@ -15,7 +15,7 @@ type System struct {
 	Corpus []NamedTrace
 }
 
-// NamedTrace is one trace of a corpus.
+// NamedTrace is one trace of a corpus, with its name.
 type NamedTrace struct {
 	Name  string
 	Trace trace.Trace
@@ -23,12 +23,12 @@ type NamedTrace struct {
 
 var ruleName = regexp.MustCompile(`^[a-z-]+/[a-z-]+$`)
 
-// OfSystem returns what is known of a target that is a whole system.
+// OfSystem describes a target that is a whole system. It fails if the target's rules or steps are missing or invalid.
 func OfSystem(t target.Target) (Info, error) {
 	system := &System{}
 	for _, rule := range t.System.Rules {
 		if !ruleName.MatchString(rule.Name) || rule.AfterStep == nil && rule.AtEnd == nil {
-			return Info{}, fmt.Errorf("the system's rule %q needs a name such as \"cluster/capacity\", and an AfterStep or an AtEnd", rule.Name)
+			return Info{}, fmt.Errorf("the system's rule %q needs a name such as \"cluster/capacity\", and an AfterStep or AtEnd function", rule.Name)
 		}
 		system.Rules = append(system.Rules, rule.RuleInfo)
 	}

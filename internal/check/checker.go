@@ -10,151 +10,151 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Checker follows one trace. Its methods take what came of each step, and return the violations, without their traces.
+// Checker checks one trace. Its methods take the outcome of each step, and return violations whose Trace is not yet set.
 type Checker struct {
-	pass Pass
+	pass pass
 	can  capability.Set
-	// places is set for a whole system, and holds where its pods were last seen.
+	// places is where each pod was last seen. It is set only for a whole system.
 	places []Value
-	// onState holds the rules about the state that apply.
-	onState []*Rule
-	gauges  map[*Rule]func(*Pass)
-	tally   Tally
+	// stateRules and gauges hold only the rules that apply to this target and model.
+	stateRules []*Rule
+	gauges     map[*Rule]func(*pass)
+	tally      Tally
 }
 
-// NewChecker returns a checker that holds a target with some capabilities to a model.
-// A whole system has no model. Detail asks for a diff with each violation.
+// NewChecker returns a checker that compares a target with the model m, which is nil for a whole system.
+// With detail, each violation also gets the diff or evidence that a report shows.
 func NewChecker(m model.Reference, can capability.Set, detail bool) *Checker {
-	c := &Checker{pass: Pass{Model: m, Detail: detail, checks: make([]int, len(builtIn))}, can: can}
-	c.pass.census = census{&c.pass.Gauges.Pools, func(pool trace.Place) []model.Rank { return c.pass.Model.Counted(pool) }}
-	c.onState = slices.DeleteFunc(slices.Clone(onState), func(rule *Rule) bool { return !c.asks(rule) })
-	c.forget()
+	c := &Checker{pass: pass{model: m, detail: detail, checks: make([]int, len(builtIn))}, can: can}
+	c.pass.pools = poolCounts{&c.pass.gauges.Pools, func(pool trace.Place) []model.Rank { return c.pass.model.Counted(pool) }}
+	c.stateRules = slices.DeleteFunc(slices.Clone(stateRules), func(rule *Rule) bool { return !c.applies(rule) })
+	c.reset()
 	return c
 }
 
-func (c *Checker) asks(rule *Rule) bool {
-	return c.can.Has(rule.Needs) && c.modelKnows(rule)
+func (c *Checker) applies(rule *Rule) bool {
+	return c.can.Has(rule.Needs) && c.modelSupports(rule)
 }
 
-// modelKnows reports whether the model has what a rule compares the target with.
-func (c *Checker) modelKnows(rule *Rule) bool {
-	if c.pass.Model == nil {
-		return rule.AnyTarget
+// modelSupports reports whether a rule can be checked with this checker's model, or without a model for a whole system.
+func (c *Checker) modelSupports(rule *Rule) bool {
+	if c.pass.model == nil {
+		return rule.anyTarget
 	}
-	return rule.Invariant || c.pass.Model.KnowsPolicy()
+	return rule.invariant || c.pass.model.KnowsPolicy()
 }
 
-// forget starts afresh, for a new queue.
-func (c *Checker) forget() {
-	c.pass.After = &observation.Observation{}
-	c.gauges = map[*Rule]func(*Pass){}
-	for _, rule := range onGauge {
-		if c.asks(rule) {
-			c.gauges[rule] = rule.Gauge()
+// reset forgets the last observation and the gauges' earlier readings, as is right for a new queue.
+func (c *Checker) reset() {
+	c.pass.after = &observation.Observation{}
+	c.gauges = map[*Rule]func(*pass){}
+	for _, rule := range gaugeRules {
+		if c.applies(rule) {
+			c.gauges[rule] = rule.newGaugeCheck()
 		}
 	}
 }
 
-// Step judges a step that applied: the answer to its call, and then what followed.
+// Step checks a step that applied: first the reply to its call, and then the state that followed. It moves the model on.
 func (c *Checker) Step(step trace.Step, outcome observation.Outcome) []Violation {
 	c.tally.Steps++
-	c.pass.Step = step
+	c.pass.step = step
 	if outcome.Restarted {
-		c.forget()
+		c.reset()
 	}
-	objections := c.calls(outcome.Replies)
-	if outcome.Replies[0].NoRoom { // An assume that finds no room is a rejection.
+	violations := c.checkReplies(outcome.Replies)
+	if outcome.Replies[0].NoRoom { // For the model, a refused assume is a rejection by the fit plugin.
 		step = trace.Step{Op: trace.Fail, Pod: step.Pod, Plugins: trace.FitPlugin.Set()}
 	}
-	c.pass.Model.Apply(step)
-	if len(objections) > 0 {
-		return c.diverge(objections)
+	c.pass.model.Apply(step)
+	if len(violations) > 0 {
+		return c.diverge(violations)
 	}
-	return c.AtRest(c.pass.Step, outcome)
+	return c.AtRest(c.pass.step, outcome)
 }
 
-// AtRest judges the queue once it has come to rest after a step: a pop that returned, the pods, and the gauges.
+// AtRest checks the queue once it is at rest after a step: first any pop that has returned, then the pods, then the gauges.
 func (c *Checker) AtRest(step trace.Step, outcome observation.Outcome) []Violation {
 	p := &c.pass
-	p.Step = step
+	p.step = step
 	if outcome.Pop != nil {
-		p.Model.Advance(outcome.Pop.At - p.Model.Now())
-		if objections := c.pop(outcome.Pop); len(objections) > 0 {
-			return c.diverge(objections)
+		p.model.Advance(outcome.Pop.At - p.model.Now())
+		if violations := c.checkPop(outcome.Pop); len(violations) > 0 {
+			return c.diverge(violations)
 		}
 	}
 	if outcome.After == nil {
 		return nil
 	}
-	p.Model.Advance(outcome.Now - p.Model.Now())
-	p.Before, p.After = p.After, outcome.After
-	if objections := c.state(); len(objections) > 0 {
-		return c.diverge(c.detailed(objections, c.podValues))
+	p.model.Advance(outcome.Now - p.model.Now())
+	p.before, p.after = p.after, outcome.After
+	if violations := c.checkState(); len(violations) > 0 {
+		return c.diverge(c.withDiffs(violations, c.podValues))
 	}
 	c.countMoves()
-	return c.detailed(c.readGauges(), c.gaugeValues)
+	return c.withDiffs(c.checkGauges(), c.gaugeValues)
 }
 
-func (c *Checker) calls(replies []observation.Reply) []Violation {
+func (c *Checker) checkReplies(replies []observation.Reply) []Violation {
 	for _, reply := range replies {
-		for _, rule := range onCall {
-			rule.Call(c.pass.asking(rule), reply)
+		for _, rule := range callRules {
+			rule.checkCall(c.pass.forRule(rule), reply)
 		}
 	}
-	return c.pass.first()
+	return c.pass.takeFirst()
 }
 
-// Popped is what a pop returned, and why the model cannot accept that, if it cannot.
-type Popped struct {
-	Versions []model.Version
-	Groups   []model.Group
-	Mismatch *model.Mismatch
+// popResult is what a pop returned. mismatch is nil if the model accepts the result.
+type popResult struct {
+	versions []model.Version
+	groups   []model.Group
+	mismatch *model.Mismatch
 }
 
-func (c *Checker) pop(pop *observation.Pop) []Violation {
-	if pop.Err != nil {
-		return c.calls([]observation.Reply{{Op: trace.Pop, Err: pop.Err}})
+func (c *Checker) checkPop(checkPop *observation.Pop) []Violation {
+	if checkPop.Err != nil {
+		return c.checkReplies([]observation.Reply{{Op: trace.Pop, Err: checkPop.Err}})
 	}
-	popped := Popped{pop.Versions, pop.Groups, c.pass.Model.Popped(pop.Versions)}
-	for _, rule := range onPop {
-		if c.modelKnows(rule) && (rule != GroupObject || c.asks(rule)) {
-			rule.Pop(c.pass.asking(rule), popped)
+	popped := popResult{checkPop.Versions, checkPop.Groups, c.pass.model.Popped(checkPop.Versions)}
+	for _, rule := range popRules {
+		if c.modelSupports(rule) && (rule != groupObjectRule || c.applies(rule)) {
+			rule.checkPop(c.pass.forRule(rule), popped)
 		}
 	}
-	return c.pass.first()
+	return c.pass.takeFirst()
 }
 
-// state narrows the model by the last observation, and returns the first thing in it that the model cannot accept.
-func (c *Checker) state() []Violation {
+// checkState tells the model where the pods were observed, and returns the first violation about their places or nodes.
+func (c *Checker) checkState() []Violation {
 	p := &c.pass
-	p.Model.Observe(p.After)
-	p.podsBefore, p.Pods = p.Pods, p.Model.AppendPods(p.podsBefore[:0])
+	p.model.Observe(p.after)
+	p.podsBefore, p.pods = p.pods, p.model.AppendPods(p.podsBefore[:0])
 	if c.can.Has(capability.Listing) {
-		if sighting := p.narrowByListing(); sighting != nil {
-			for _, rule := range onPod {
-				rule.Pod(p.asking(rule), sighting)
+		if misplaced := p.firstMisplacement(); misplaced != nil {
+			for _, rule := range podRules {
+				rule.checkPod(p.forRule(rule), misplaced)
 			}
-			return p.first()
+			return p.takeFirst()
 		}
 	}
-	for _, rule := range c.onState {
-		rule.State(p.asking(rule))
+	for _, rule := range c.stateRules {
+		rule.checkState(p.forRule(rule))
 	}
-	return p.first()
+	return p.takeFirst()
 }
 
-func (c *Checker) readGauges() []Violation {
-	c.pass.Gauges = c.pass.Model.Gauges()
-	for _, rule := range onGauge {
+func (c *Checker) checkGauges() []Violation {
+	c.pass.gauges = c.pass.model.Gauges()
+	for _, rule := range gaugeRules {
 		if read := c.gauges[rule]; read != nil {
-			read(c.pass.asking(rule))
+			read(c.pass.forRule(rule))
 		}
 	}
-	objections := c.pass.objections()
-	for i := range objections {
-		objections[i].OnlyReading = true
+	violations := c.pass.takeViolations()
+	for i := range violations {
+		violations[i].OnlyReading = true
 	}
-	return objections
+	return violations
 }
 
 func (c *Checker) countMoves() {
@@ -162,51 +162,65 @@ func (c *Checker) countMoves() {
 		return
 	}
 	p := &c.pass
-	p.asking(OnePlace).Checked(1)
-	p.asking(InFlight).Checked(min(len(p.Model.Attempts()), 1))
-	p.After.Listing.Moves(p.Before.Listing, func(from, to trace.Place) { c.tally.Moves[from][to]++ })
+	p.forRule(onePlaceRule).countChecks(1)
+	p.forRule(inFlightRule).countChecks(min(len(p.model.Attempts()), 1))
+	p.after.Listing.Moves(p.before.Listing, func(from, to trace.Place) { c.tally.Moves[from][to]++ })
 }
 
-// diverge notes that the model can follow the target no further.
-func (c *Checker) diverge(objections []Violation) []Violation {
-	c.pass.Diverged = true
-	return objections
+// diverge ends the trace, because the model can no longer follow the target. It returns its argument.
+func (c *Checker) diverge(violations []Violation) []Violation {
+	c.pass.diverged = true
+	return violations
 }
 
-// End judges how the trace ended.
+// End checks how the trace ended: for crashes, leaks, data races, a pop that is still blocked and modified pods.
 func (c *Checker) End(ending *observation.Ending) []Violation {
-	for _, rule := range onEnd {
-		if c.asks(rule) {
-			rule.End(c.pass.asking(rule), ending)
+	for _, rule := range endRules {
+		if c.applies(rule) {
+			rule.checkEnd(c.pass.forRule(rule), ending)
 		}
 	}
-	return c.pass.objections()
+	return c.pass.takeViolations()
 }
 
-// Model returns the model, which says what applies next. Only the judge may move it.
-func (c *Checker) Model() model.Reference { return c.pass.Model }
+// Model returns the model, so that the caller can ask which steps apply next. Only the checker may change its state.
+func (c *Checker) Model() model.Reference { return c.pass.model }
 
 // Listing returns what the target last listed.
-func (c *Checker) Listing() observation.Listing { return c.pass.After.Listing }
+func (c *Checker) Listing() observation.Listing { return c.pass.after.Listing }
 
-// Diverged reports whether the model and the target have parted ways, so that no later step could be judged.
-func (c *Checker) Diverged() bool { return c.pass.Diverged }
+// Diverged reports whether the target's state no longer matches the model, so that no later step can be checked.
+func (c *Checker) Diverged() bool { return c.pass.diverged }
 
-// StartDrain says that from now on every pod must be poppable.
-func (c *Checker) StartDrain() { c.pass.Draining = true }
+// StartDrain tells the checker that the drain has removed every obstacle, so that every remaining pod must be popped.
+func (c *Checker) StartDrain() { c.pass.draining = true }
 
-// NoteUnchecked notes that a part of the trace could not be judged.
+// NoteUnchecked records the reason why a part of the trace could not be checked.
 func (c *Checker) NoteUnchecked(reason string) { c.tally.Unchecked = reason }
 
-// CountConditions tallies the conditions that have arisen since it was last called.
-func (c *Checker) CountConditions() { c.pass.Model.Count(&c.tally.Conditions) }
+// CountConditions adds to the tally the situations that the model has met since the last call.
+func (c *Checker) CountConditions() { c.pass.model.Count(&c.tally.Conditions) }
 
-// Tally returns what the trace has reached.
+// Tally returns the coverage of the trace so far.
 func (c *Checker) Tally() Tally {
 	tally := c.tally
 	tally.Traces, tally.Checked = 1, maps.Clone(tally.Checked)
 	for i, n := range c.pass.checks {
-		tally.AddChecks(builtIn[i].Name, n)
+		tally.addChecks(builtIn[i].Name, n)
 	}
 	return tally
+}
+
+// Expectations checks an expect line, and returns a violation for its first false claim. The trace can go on afterwards.
+func (c *Checker) Expectations(step trace.Step, outcome observation.Outcome) []Violation {
+	if outcome.After == nil {
+		return nil
+	}
+	c.pass.after = outcome.After
+	for _, claim := range step.Expectations {
+		for _, rule := range expectRules {
+			rule.checkExpect(c.pass.forRule(rule), claim)
+		}
+	}
+	return c.pass.takeFirst()
 }

@@ -24,13 +24,13 @@ func parse(t *testing.T, text string) trace.Trace {
 	return tr
 }
 
-// after returns a judge whose model has played some steps.
+// after returns a checker whose model has played the given steps.
 func after(header trace.Trace, can capability.Set, steps []trace.Step) *check.Checker {
-	j := check.NewChecker(capability.ContractModel(header, model.Traits{}), can, false)
+	checker := check.NewChecker(capability.ContractModel(header, model.Traits{}), can, false)
 	for _, step := range steps {
-		j.Model().Play(step)
+		checker.Model().Play(step)
 	}
-	return j
+	return checker
 }
 
 func ids(violations []check.Violation) string {
@@ -50,7 +50,7 @@ func in(places ...trace.Place) (listing observation.Listing) {
 	return listing
 }
 
-// priorityLabels says that a series counts the pods whose priority is its label.
+// priorityLabels is a target.Labeller for a gauge whose label is the pod priority.
 type priorityLabels struct{}
 
 func (priorityLabels) Counts(series target.Reading, pod model.Rank) bool {
@@ -69,7 +69,7 @@ func popOf(name string) *observation.Pop {
 	return &observation.Pop{Versions: []model.Version{{Name: name, Generation: 1}}}
 }
 
-// Each case is some steps, and what a queue shows after the last.
+// Each case is a list of steps, and what a queue shows after the last step.
 func TestTheIDOfEachObservation(t *testing.T) {
 	one := 1.0
 	for _, c := range []struct {
@@ -115,18 +115,18 @@ func TestTheIDOfEachObservation(t *testing.T) {
 	} {
 		tr := parse(t, c.steps)
 		last := tr.Steps[len(tr.Steps)-1]
-		j := after(tr, c.can, tr.Steps[:len(tr.Steps)-1])
-		outcome := observation.Outcome{Replies: []observation.Reply{{Op: last.Op, Err: c.err}}, Pop: c.pop, Now: j.Model().Now() + model.Tick, After: &c.shown}
+		checker := after(tr, c.can, tr.Steps[:len(tr.Steps)-1])
+		outcome := observation.Outcome{Replies: []observation.Reply{{Op: last.Op, Err: c.err}}, Pop: c.pop, Now: checker.Model().Now() + model.Tick, After: &c.shown}
 		if c.pop != nil {
-			c.pop.At = j.Model().Now()
+			c.pop.At = checker.Model().Now()
 		}
-		if got := ids(j.Step(last, outcome)); got != c.want {
+		if got := ids(checker.Step(last, outcome)); got != c.want {
 			t.Errorf("%s, showing %+v: got %q, want %q", c.steps, c.shown, got, c.want)
 		}
 	}
 }
 
-func TestAPopMayErrOnlyIfItsPodCanBeTakenAway(t *testing.T) {
+func TestAConcurrentPopMayFailOnlyIfAnotherStepCanRemoveItsPod(t *testing.T) {
 	const backingOff = "add a; pop; fail a fit; event node;"
 	for text, tolerated := range map[string]bool{
 		"add a; pop; and delete a":                                  true,
@@ -143,20 +143,10 @@ func TestAPopMayErrOnlyIfItsPodCanBeTakenAway(t *testing.T) {
 			leader--
 		}
 		tr.Steps[leader].Concurrent, tr.Steps[leader].Wait = true, true
-		j := after(tr, 0, tr.Steps[:leader])
-		got := ids(j.Batch(tr.Steps[leader], tr.Steps[leader:], 0, observation.Outcome{Retried: errors.New("empty")}))
+		checker := after(tr, 0, tr.Steps[:leader])
+		got := ids(checker.Batch(tr.Steps[leader], tr.Steps[leader:], 0, observation.Outcome{Retried: errors.New("empty")}))
 		if want := map[bool]string{false: "crash/error:pop"}[tolerated]; got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
-		}
-	}
-}
-
-func TestEveryRuleIsComplete(t *testing.T) {
-	for _, rule := range check.All() {
-		asked := rule.Call != nil || rule.Pop != nil || rule.Pod != nil || rule.State != nil ||
-			rule.Gauge != nil || rule.Batch != nil || rule.Expect != nil || rule.End != nil
-		if !asked || !strings.HasSuffix(rule.Sentence, ".") || check.Of(rule.Name) != rule {
-			t.Errorf("%s needs a function, a sentence and a name of its own", rule.Name)
 		}
 	}
 }

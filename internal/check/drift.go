@@ -6,17 +6,17 @@ import (
 	"github.com/queueconform/queueconform/model"
 )
 
-// drift is how far a gauge may be from the truth: not at all, until it has been
-// found to be off. It is then reported once and rebased, so that its trace can go on.
+// drift is the range of a gauge's known error, which is zero at first. Once an error has been reported, later readings may be off
+// by the same amount, so that one bug is reported once and the trace can go on.
 type drift struct{ least, most float64 }
 
-// after takes a reading, and says "high" or "low" if it is surely further off than before.
+// after returns the drift after a reading. direction is "high" or "low" if the known error cannot explain the reading.
 func (d drift) after(want model.Range, got float64) (now drift, direction string) {
 	if d == (drift{}) && exactly(want, got) {
 		return d, ""
 	}
 	now = drift{got - float64(want.Max), got - float64(want.Min)}
-	// A gauge that is off may mend.
+	// A gauge that was wrong may become right again, so an error of zero is always accepted.
 	least, most := min(d.least, 0), max(d.most, 0)
 	switch {
 	case math.IsNaN(got):
@@ -26,12 +26,12 @@ func (d drift) after(want model.Range, got float64) (now drift, direction string
 	case now.most < least:
 		return now, "low"
 	default:
-		// A range in the model excuses a reading. It excuses no later one.
+		// If the model allows a range, the reading must not widen the error that later readings are allowed.
 		return drift{max(now.least, least), min(now.most, most)}, ""
 	}
 }
 
-// exactly is the common case, in which there is nothing to work out.
+// exactly reports whether the model allows just one value, and the gauge has that value.
 func exactly(want model.Range, got float64) bool {
 	return want.Min == want.Max && got == float64(want.Min)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/queueconform/queueconform/model"
 )
 
-func TestWhenAGaugeIsReported(t *testing.T) {
+func TestAWrongGaugeIsReportedOnlyWhenItsErrorGrows(t *testing.T) {
 	type reading struct {
 		min, max int
 		got      float64
@@ -17,14 +17,14 @@ func TestWhenAGaugeIsReported(t *testing.T) {
 		readings []reading
 		want     []string
 	}{
-		"right":                    {[]reading{{1, 1, 1}, {0, 1, 0}, {0, 1, 1}}, []string{"", "", ""}},
-		"off for good":             {[]reading{{1, 1, 2}, {1, 1, 2}, {0, 0, 1}}, []string{"high", "", ""}},
-		"further off":              {[]reading{{1, 1, 2}, {1, 1, 3}}, []string{"high", "high"}},
-		"mended, and off again":    {[]reading{{1, 1, 0}, {1, 1, 1}, {1, 1, 0}}, []string{"low", "", "low"}},
-		"off either way":           {[]reading{{1, 1, 2}, {1, 1, 0}}, []string{"high", "low"}},
-		"high once a range closes": {[]reading{{0, 1, 1}, {0, 0, 1}}, []string{"", "high"}},
-		"low once a range closes":  {[]reading{{0, 1, 0}, {1, 1, 0}}, []string{"", "low"}},
-		"not a number, then high":  {[]reading{{0, 0, math.NaN()}, {0, 0, 1}}, []string{"low", "high"}},
+		"right":                     {[]reading{{1, 1, 1}, {0, 1, 0}, {0, 1, 1}}, []string{"", "", ""}},
+		"constant error":            {[]reading{{1, 1, 2}, {1, 1, 2}, {0, 0, 1}}, []string{"high", "", ""}},
+		"growing error":             {[]reading{{1, 1, 2}, {1, 1, 3}}, []string{"high", "high"}},
+		"wrong, right, wrong":       {[]reading{{1, 1, 0}, {1, 1, 1}, {1, 1, 0}}, []string{"low", "", "low"}},
+		"high, then low":            {[]reading{{1, 1, 2}, {1, 1, 0}}, []string{"high", "low"}},
+		"high once a range narrows": {[]reading{{0, 1, 1}, {0, 0, 1}}, []string{"", "high"}},
+		"low once a range narrows":  {[]reading{{0, 1, 0}, {1, 1, 0}}, []string{"", "low"}},
+		"not a number, then high":   {[]reading{{0, 0, math.NaN()}, {0, 0, 1}}, []string{"low", "high"}},
 	} {
 		var d drift
 		got := make([]string, len(c.readings))

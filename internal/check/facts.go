@@ -8,13 +8,13 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Facts holds the words of some marks, in order.
+// Facts is a sorted set of the facts that describe a failing trace, such as "delete@gated".
 type Facts []string
 
-// NewFacts returns the set of some words.
+// NewFacts returns the set of the given facts.
 func NewFacts(words []string) Facts { return slices.Compact(slices.Sorted(slices.Values(words))) }
 
-// Has reports whether a word is in the set.
+// Has reports whether a fact is in the set.
 func (s Facts) Has(word string) bool {
 	_, found := slices.BinarySearch(s, word)
 	return found
@@ -24,15 +24,15 @@ func (s Facts) only(keep func(word string) bool) Facts {
 	return slices.DeleteFunc(slices.Clone(s), func(word string) bool { return !keep(word) })
 }
 
-// Anytime returns the marks without regard to when they arose.
+// Anytime returns the set without the facts that are specifically about the last step.
 func (s Facts) Anytime() Facts {
 	return s.only(func(word string) bool { return !strings.HasPrefix(word, LastStep) })
 }
 
-// Signature returns the marks that another failure must have too, to count as the same bug: each kind of step, and the
-// step that broke the rule with the pod's place at that moment. A queue's steps count without their options, and a
-// target's own steps without the values of theirs. Of the feature gates, only those given count.
-func (s Facts) Signature(gates trace.Features) Facts {
+// Signature returns the facts that another violation must also have to count as the same bug: the types of step taken, the last
+// step with the place that the pod was in, the options of custom steps (without their values), and the given feature gates.
+// It keeps other name=value facts too, such as "max-backoff=0". It drops moves between places, and the options of built-in steps.
+func (s Facts) Signature(features trace.Features) Facts {
 	words := s.only(func(word string) bool {
 		word, isLast := strings.CutPrefix(word, LastStep)
 		name, _, assigns := strings.Cut(word, "=")
@@ -49,14 +49,14 @@ func (s Facts) Signature(gates trace.Features) Facts {
 			return true
 		}
 	})
-	for feature, on := range gates {
+	for feature, on := range features {
 		words = append(words, FeatureFact(feature, on))
 	}
 	return NewFacts(words)
 }
 
-// LastStep starts each fact about the step that broke the rule.
+// LastStep is the prefix of the facts about the step that broke the rule.
 const LastStep = "last:"
 
-// FeatureFact returns the fact that a feature gate had a value.
+// FeatureFact returns the fact that records a feature gate's value, such as "GenericWorkload=true".
 func FeatureFact(feature trace.Feature, on bool) string { return fmt.Sprintf("%s=%t", feature, on) }

@@ -11,89 +11,89 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Misplacement is one pod that the target does not list as the model has it. Its
-// methods name the ways in which the two can differ. Just one row holds:
+// misplacement is a pod that the target lists in a different place than the model allows. Its methods classify the difference, so
+// that exactly one row of this table applies:
 //
-//	want                  got                      method          finding
-//	one place             two                      doubled         membership/one-place:doubled, or binding/once
-//	in flight             nothing                  forgotten       membership/in-flight
-//	no attempt            in flight                leaked          membership/in-flight
-//	on a node, or not     the reverse              wrongOnNode     binding/once
-//	gone, or not          the reverse              wrongExistence  membership/one-place:ghost or lost
-//	waiting for a group   in its entry, or reverse wrongInGroup    group/member
-//	held by one gate      by another               wrongBlame      membership/gates:wrong-blame
-//	active or backoff     parked, or unmoved       stayed          membership/wake:missed, or membership/activate
-//	unschedulable         any other pool           roused          membership/wake:needless
-//	gated                 past the gates           pastGates       membership/gates:skipped
-//	on its way to a pool  another pool             diverted        by that pool: timing/backoff, membership/gates:needless or one-place:misplaced
+//	model wants          target has           method           reported as
+//	one place            two places           doubled          membership/one-place:doubled or binding/once
+//	in flight            not listed           forgotten        membership/in-flight
+//	no open attempt      in flight            leaked           membership/in-flight
+//	on a node, or not    the opposite         wrongOnNode      binding/once
+//	gone, or not         the opposite         wrongExistence   membership/one-place:ghost or lost
+//	incomplete, pending  the opposite         wrongInGroup     group/member
+//	gated by one plugin  gated by another     wrongBlame       membership/gates:wrong-blame
+//	active or backoff    parked, or unmoved   notWoken         membership/wake:missed or membership/activate
+//	unschedulable        any other pool       wokenNeedlessly  membership/wake:needless
+//	gated                any other pool       skippedGates     membership/gates:skipped
+//	active or backoff    another pool         misrouted        timing/backoff, membership/gates:needless or one-place:misplaced
 //
-// A gated pod whose gate has opened waits for a wake, as an unschedulable one does.
-// Where time and not a step was at work, stayed and roused are timing/timeout instead.
-type Misplacement struct {
-	Want model.Pod
-	// From and Got are the pod's entries before and after the step, Got outside flight.
-	From, Got target.Member
-	// Op is the kind of that step.
-	Op trace.Op
+// A gated pod whose gate has opened must wait to be woken, like an unschedulable pod.
+// If dueToTime is true, notWoken and wokenNeedlessly are reported as timing/timeout.
+type misplacement struct {
+	want model.Pod
+	// from and got are where the pod was listed before and after the step. got ignores a listing as in flight.
+	from, got target.Member
+	// op is the type of the step that was just taken.
+	op trace.Op
 
 	entries observation.Listing
-	// listed counts the entries outside flight, flights those in it, and attempts those that the model has open.
-	listed, flights, attempts int
-	// astray says that the model cannot have the pod where it is listed, once.
-	astray bool
-	// repeats says that the queue may hold a pod more than once, as one of keys does.
-	repeats bool
+	// flights and listed count how often the pod is listed in flight and elsewhere. attempts counts the model's open attempts.
+	flights, listed, attempts int
+	// wrongPlace is true if the model does not allow the place in got. It is false if the pod is doubled or should be in flight.
+	wrongPlace bool
+	// duplicatesAllowed is true if the queue may hold a pod more than once. Only the invariants model allows that.
+	duplicatesAllowed bool
 }
 
-// narrowByListing narrows the model by the listing, pod by pod, and returns the first that does not fit, or nil.
-func (p *Pass) narrowByListing() *Misplacement {
-	accounted, attempts := 0, p.Model.Attempts()
+// firstMisplacement tells the model where each pod is listed. It returns the first pod that the model rejects, or nil.
+func (p *pass) firstMisplacement() *misplacement {
+	accounted, attempts := 0, p.model.Attempts()
 	slices.Sort(attempts)
-	for i := range p.Pods {
-		entries := p.After.Listing.Of(p.Pods[i].Name)
+	for i := range p.pods {
+		entries := p.after.Listing.Of(p.pods[i].Name)
 		accounted += len(entries)
-		if s := p.sight(&p.Pods[i], entries, attempts); s != nil {
-			return s
+		if m := p.comparePod(&p.pods[i], entries, attempts); m != nil {
+			return m
 		}
 	}
-	if accounted == len(p.After.Listing) {
+	if accounted == len(p.after.Listing) {
 		return nil
 	}
 	// The listing has a pod that the model does not know.
-	for _, member := range p.After.Listing {
-		pod := p.Model.Pod(member.Name)
-		if s := p.sight(&pod, p.After.Listing.Of(member.Name), attempts); s != nil {
-			return s
+	for _, member := range p.after.Listing {
+		pod := p.model.Pod(member.Name)
+		if m := p.comparePod(&pod, p.after.Listing.Of(member.Name), attempts); m != nil {
+			return m
 		}
 	}
 	return nil
 }
 
-// sight tells the model where one pod is. It returns nil if that fits.
-func (p *Pass) sight(pod *model.Pod, entries observation.Listing, sortedAttempts []string) *Misplacement {
-	s := Misplacement{Want: *pod, entries: entries, repeats: p.Model.AllowsDuplicates()}
+// comparePod tells the model where one pod is listed. It returns nil if the model allows that place.
+func (p *pass) comparePod(pod *model.Pod, entries observation.Listing, sortedAttempts []string) *misplacement {
+	m := misplacement{want: *pod, entries: entries, duplicatesAllowed: p.model.AllowsDuplicates()}
 	for _, entry := range entries {
 		if entry.Place == trace.InFlight {
-			s.flights++
+			m.flights++
 		} else {
-			s.Got = entry
-			s.listed++
+			m.got = entry
+			m.listed++
 		}
 	}
 	first, _ := slices.BinarySearch(sortedAttempts, pod.Name)
 	for i := first; i < len(sortedAttempts) && sortedAttempts[i] == pod.Name; i++ {
-		s.attempts++
+		m.attempts++
 	}
-	if pod.Place != trace.InFlight && !s.doubled() {
-		s.astray = !p.Model.See(pod.Name, s.Got.Place, blameOf(s.Got.Gate)) || s.Got.Node != pod.Node
-		pod.Place = s.Got.Place // For the rules of the state, which come next. Want keeps the model's.
+	if pod.Place != trace.InFlight && !m.doubled() {
+		m.wrongPlace = !p.model.See(pod.Name, m.got.Place, blameOf(m.got.Gate)) || m.got.Node != pod.Node
+		pod.Place = m.got.Place // The checkState functions need the observed place. m.want keeps the model's place.
 	}
-	if !s.doubled() && !s.forgotten() && !s.astray && !s.leaked() {
+	if !m.doubled() && !m.forgotten() && !m.wrongPlace && !m.leaked() {
 		return nil
 	}
-	sighting := s
-	sighting.From, sighting.Op = p.Before.Listing.Find(pod.Name), p.Step.Op
-	return &sighting
+	misplaced := m
+	misplaced.from, misplaced.op = p.before.Listing.Find(pod.Name), p.step.Op
+	return &misplaced
 }
 
 func blameOf(gate string) trace.Plugins {
@@ -105,96 +105,98 @@ func blameOf(gate string) trace.Plugins {
 			return plugin.Set()
 		}
 	}
-	return trace.FakePlugins // No pod is blamed on all of them.
+	return trace.FakePlugins // An unknown plugin name must match nothing, and the model never blames all the plugins.
 }
 
-// doubled: the pod stands in two places.
-func (s *Misplacement) doubled() bool {
-	return !s.repeats && (s.listed > 1 || s.listed == 1 && s.Want.Place == trace.InFlight)
+// doubled reports whether the pod is in two places at once.
+func (m *misplacement) doubled() bool {
+	return !m.duplicatesAllowed && (m.listed > 1 || m.listed == 1 && m.want.Place == trace.InFlight)
 }
 
-// forgotten: its attempt is open, and not listed.
-func (s *Misplacement) forgotten() bool { return s.Want.Place == trace.InFlight && len(s.entries) == 0 }
+// forgotten reports whether the pod has an open attempt, but is not listed at all.
+func (m *misplacement) forgotten() bool { return m.want.Place == trace.InFlight && len(m.entries) == 0 }
 
-// leaked: an attempt that has ended is listed. That of a deleted pod may be listed or not.
-func (s *Misplacement) leaked() bool { return s.flights > s.attempts && !s.astray && !s.doubled() }
+// leaked reports whether the pod is listed in flight after its attempt has ended. A deleted pod's open attempt may be listed.
+func (m *misplacement) leaked() bool { return m.flights > m.attempts && !m.wrongPlace && !m.doubled() }
 
-// either reports whether the pod is astray, and is or should be in such a place.
-func (s *Misplacement) either(such func(trace.Place) bool) bool {
-	return s.astray && (such(s.Want.Place) || such(s.Got.Place))
+// involves reports whether the pod is in the wrong place, and the wanted or the actual place satisfies a predicate.
+func (m *misplacement) involves(predicate func(trace.Place) bool) bool {
+	return m.wrongPlace && (predicate(m.want.Place) || predicate(m.got.Place))
 }
 
-// wrongOnNode: it is on a node and should not be, or the reverse.
-func (s *Misplacement) wrongOnNode() bool { return s.either(trace.Place.OnNode) }
+// wrongOnNode reports whether the pod is in the wrong place, and either is or should be assumed or bound.
+func (m *misplacement) wrongOnNode() bool { return m.involves(trace.Place.OnNode) }
 
-// wrongExistence: it is queued and should be gone, or the reverse.
-func (s *Misplacement) wrongExistence() bool { return s.either(gone) && !s.wrongOnNode() }
+// wrongExistence reports whether the pod is queued although it should be gone, or gone although it should be queued.
+func (m *misplacement) wrongExistence() bool { return m.involves(gone) && !m.wrongOnNode() }
 
-// wrongInGroup: it waits outside its group's entry and should not, or the reverse.
-func (s *Misplacement) wrongInGroup() bool {
-	return s.either(outsideEntry) && !s.either(gone) && !s.wrongOnNode()
+// wrongInGroup reports whether the pod is in the wrong pool, and either is or should be incomplete or pending.
+func (m *misplacement) wrongInGroup() bool {
+	return m.involves(outsideEntry) && !m.involves(gone) && !m.wrongOnNode()
 }
 
 func gone(p trace.Place) bool         { return p == trace.Gone }
 func outsideEntry(p trace.Place) bool { return p == trace.Incomplete || p == trace.Pending }
 
-// amongPools: it is, and should be, in one of the four pools that any pod passes through.
-func (s *Misplacement) amongPools() bool {
-	return s.astray && !s.either(trace.Place.OnNode) && !s.either(gone) && !s.either(outsideEntry)
+// amongPools reports whether the wanted and the actual place are both among active, backoff, unschedulable and gated.
+func (m *misplacement) amongPools() bool {
+	return m.wrongPlace && !m.involves(trace.Place.OnNode) && !m.involves(gone) && !m.involves(outsideEntry)
 }
 
-// wrongBlame: its pool is right, and the gate that has come to hold it is not.
-func (s *Misplacement) wrongBlame() bool {
-	return s.amongPools() && s.Want.Places.Has(s.Got.Place) && s.Got.Gate != s.From.Gate
+// wrongBlame reports whether the pod is in the right pool, but the queue has newly named the wrong plugin as its gate.
+func (m *misplacement) wrongBlame() bool {
+	return m.amongPools() && m.want.Places.Has(m.got.Place) && m.got.Gate != m.from.Gate
 }
 
-// A pod in the wrong one of those pools has stayed, has been roused, or has been diverted.
-func (s *Misplacement) wrongPool() bool { return s.amongPools() && !s.wrongBlame() }
+// wrongPool reports whether the pod is in the wrong pool. Exactly one of notWoken, wokenNeedlessly and misrouted then holds.
+func (m *misplacement) wrongPool() bool { return m.amongPools() && !m.wrongBlame() }
 
-// stayed: something should have woken it, and it has not moved or has been parked.
-func (s *Misplacement) stayed() bool {
-	unmoved := s.Got.Place == s.From.Place
-	parked := s.Got.Place == trace.Unschedulable || s.Got.Place == trace.Gated && unmoved
-	return s.wrongPool() && (parked && (s.timed() || s.From.Place != trace.Gone) || unmoved && s.Op == trace.Activate)
+// notWoken reports whether something should have woken the pod, but the pod has not moved or has been parked.
+func (m *misplacement) notWoken() bool {
+	unmoved := m.got.Place == m.from.Place
+	parked := m.got.Place == trace.Unschedulable || m.got.Place == trace.Gated && unmoved
+	return m.wrongPool() && (parked && (m.dueToTime() || m.from.Place != trace.Gone) || unmoved && m.op == trace.Activate)
 }
 
-// roused: it should be waiting for a wake, and is in another pool, be it woken or never parked.
-// A pod whose gate is still closed waits for that.
-func (s *Misplacement) roused() bool {
-	stillGated := s.Want.Place == trace.Gated && s.From.Place == trace.Gated && s.Want.Closed == 0
-	return s.wrongPool() && !s.stayed() && (s.Want.Place == trace.Unschedulable || stillGated)
+// wokenNeedlessly reports whether the pod is in another pool although it should be parked until something wakes it.
+// A pod whose gate is still closed does not count: skippedGates covers that case.
+func (m *misplacement) wokenNeedlessly() bool {
+	stillGated := m.want.Place == trace.Gated && m.from.Place == trace.Gated && m.want.Closed == 0
+	return m.wrongPool() && !m.notWoken() && (m.want.Place == trace.Unschedulable || stillGated)
 }
 
-// diverted: it was on its way, and the gates or its backoff have put it in the wrong pool.
-func (s *Misplacement) diverted() bool { return s.wrongPool() && !s.stayed() && !s.roused() }
-
-// pastGates: it has been diverted, and the gates should have held it. While it sits in backoff they are not due.
-func (s *Misplacement) pastGates() bool {
-	return s.diverted() && s.Want.Place == trace.Gated && s.Got.Place != trace.Gated && (s.Got.Place != s.From.Place || !s.timed())
+// misrouted reports whether the pod was rightly added or woken, but the gates or its backoff put it in the wrong pool.
+func (m *misplacement) misrouted() bool {
+	return m.wrongPool() && !m.notWoken() && !m.wokenNeedlessly()
 }
 
-// timed reports whether time, rather than the step, should have moved the pod or not.
-// A pod is overdue only if the clock has just passed the timeout of its stay among the parked.
-func (s *Misplacement) timed() bool { return s.Op == trace.Advance || s.Want.Overdue }
+// skippedGates reports whether a gate should have held the pod. A pod that merely stays in backoff too long does not count.
+func (m *misplacement) skippedGates() bool {
+	return m.misrouted() && m.want.Place == trace.Gated && m.got.Place != trace.Gated && (m.got.Place != m.from.Place || !m.dueToTime())
+}
 
-// objectTo objects to a pod's place.
-func (p *Pass) objectTo(s *Misplacement, symptom string) {
-	want, got := wanted(s.Want.Places), placesOf(s.entries)
+// dueToTime reports whether the clock, and not the step, decided where the pod should be.
+// Overdue is true only just after the clock has passed the pod's timeout.
+func (m *misplacement) dueToTime() bool { return m.op == trace.Advance || m.want.Overdue }
+
+// reportPlace reports a misplaced pod. If the place itself is right, the message names the node or the gate that differs.
+func (p *pass) reportPlace(m *misplacement, symptom string) {
+	want, got := formatPlaces(m.want.Places), formatListed(m.entries)
 	if want == got {
-		want += detail(s.Want.Node, cmp.Or(strings.Join(s.Want.Blame.Names(), " or "), "another plugin"))
-		got += detail(s.Got.Node, s.Got.Gate)
+		want += nodeOrGate(m.want.Node, cmp.Or(strings.Join(m.want.Blame.Names(), " or "), "another plugin"))
+		got += nodeOrGate(m.got.Node, m.got.Gate)
 	}
-	p.ReportOf(s.Want.Name, symptom, "pod "+s.Want.Name, want, got)
+	p.reportPod(m.want.Name, symptom, "pod "+m.want.Name, want, got)
 }
 
-// wanted spells the places that a pod may be in.
-func wanted(places model.Places) string {
+// formatPlaces formats the places that the model allows for a pod. It abbreviates the set of all pools to "queued".
+func formatPlaces(places model.Places) string {
 	return strings.Replace(places.String(), anyPool, "queued", 1)
 }
 
 var anyPool = model.AnyPool.String()
 
-func placesOf(entries observation.Listing) string {
+func formatListed(entries observation.Listing) string {
 	if len(entries) == 0 {
 		return trace.Gone.String()
 	}
@@ -206,7 +208,7 @@ func placesOf(entries observation.Listing) string {
 	return strings.Join(places, " and ")
 }
 
-func detail(node, gate string) string {
+func nodeOrGate(node, gate string) string {
 	if node != "" {
 		return " on " + node
 	}

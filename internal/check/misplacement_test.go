@@ -12,8 +12,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// misplacement is a pod that is listed once, and not where the model has it.
-type misplacement struct {
+// wrongPlaceCase describes a pod that is listed once, in a place that the model does not allow.
+type wrongPlaceCase struct {
 	op                trace.Op
 	from, want, got   trace.Place
 	closed            trace.Plugins
@@ -22,32 +22,32 @@ type misplacement struct {
 
 var emptyModel = capability.ContractModel(trace.Trace{}, model.Traits{})
 
-// ids returns the objection of every rule.
-func (m misplacement) ids() (ids []string) {
-	s := &Misplacement{
-		Want: model.Pod{Place: m.want, Places: 1 << m.want, Closed: m.closed, Overdue: m.overdue},
-		From: target.Member{Place: m.from}, Got: target.Member{Place: m.got}, Op: m.op, astray: true,
+// ids returns the ids that all the rules together report for the case.
+func (m wrongPlaceCase) ids() (ids []string) {
+	x := &misplacement{
+		want: model.Pod{Place: m.want, Places: 1 << m.want, Closed: m.closed, Overdue: m.overdue},
+		from: target.Member{Place: m.from}, got: target.Member{Place: m.got}, op: m.op, wrongPlace: true,
 	}
 	if m.newBlame {
-		s.Got.Gate = "quota"
+		x.got.Gate = "quota"
 	}
 	if m.got != trace.Gone {
-		s.entries, s.listed = observation.Listing{s.Got}, 1
+		x.entries, x.listed = observation.Listing{x.got}, 1
 	}
-	p := Pass{Model: emptyModel}
-	for _, rule := range onPod {
-		rule.Pod(p.asking(rule), s)
+	p := pass{model: emptyModel}
+	for _, rule := range podRules {
+		rule.checkPod(p.forRule(rule), x)
 	}
-	for _, v := range p.objections() {
+	for _, v := range p.takeViolations() {
 		ids = append(ids, v.ID)
 	}
 	return ids
 }
 
-// Users have stored these ids, so each misplacement must keep its own.
+// Users have stored these ids, so the id of a misplacement must never change.
 func TestTheIDOfEachMisplacement(t *testing.T) {
 	hold := trace.HoldPlugin.Set()
-	for m, want := range map[misplacement]string{
+	for m, want := range map[wrongPlaceCase]string{
 		{op: trace.Add, want: trace.Active, got: trace.Gone}:                                          "membership/one-place:lost",
 		{op: trace.Delete, from: trace.Active, want: trace.Gone, got: trace.Active}:                   "membership/one-place:ghost",
 		{op: trace.Add, want: trace.Active, got: trace.Unschedulable}:                                 "membership/one-place:misplaced",
@@ -79,12 +79,12 @@ func TestTheIDOfEachMisplacement(t *testing.T) {
 	}
 }
 
-// With none, a wrong place would pass. With two, the order of the rules would pick the id.
-func TestJustOneRuleObjectsToEachMisplacement(t *testing.T) {
+// If no rule reported a misplacement, a wrong place would pass. If two did, the order of the rules would decide the id.
+func TestExactlyOneRuleReportsEachMisplacement(t *testing.T) {
 	for _, op := range trace.Ops() {
 		for places := range int(contract.NumPlaces) * int(contract.NumPlaces) * int(contract.NumPlaces) {
 			n := int(contract.NumPlaces)
-			m := misplacement{op: op, from: trace.Place(places % n), want: trace.Place(places / n % n), got: trace.Place(places / n / n)}
+			m := wrongPlaceCase{op: op, from: trace.Place(places % n), want: trace.Place(places / n % n), got: trace.Place(places / n / n)}
 			if m.want == m.got || m.want == trace.InFlight || m.got == trace.InFlight {
 				continue
 			}

@@ -9,77 +9,83 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Pass is a rule's pass over one moment of a trace: what it is shown, and how it objects.
-type Pass struct {
-	Model model.Reference
-	// Step is the last one taken, or the first of those that ran at once.
-	Step trace.Step
-	// Before and After are the last two observations. Until the step has been observed, both are from before it.
-	Before, After *observation.Observation
-	// Pods holds the model's pods, in the places that After shows. It is set for State.
-	Pods []model.Pod
-	// Gauges is what they should read. It is set for Gauge.
-	Gauges model.Gauges
-	// Diverged says that an objection has ended the trace.
-	Diverged bool
-	// Draining says that nothing holds any pod back, and that the rest of the trace pops them all.
-	Draining bool
-	// Detail asks for what is dear to work out, and that only a report needs.
-	Detail bool
+// pass is what a rule's check functions are given: the current state of the trace, and methods to report violations.
+type pass struct {
+	model model.Reference
+	// step is the step that was just taken, or the first step of a batch.
+	step trace.Step
+	// before and after are the last two observations. In checkCall and checkPop, both are still from before the step.
+	before, after *observation.Observation
+	// pods holds the model's pods, with the places that were observed. It is up to date from checkState on.
+	pods []model.Pod
+	// gauges holds the values that the gauges should have. It is up to date only in the gauge checks.
+	gauges model.Gauges
+	// diverged is true once the model can no longer follow the target, which ends the trace.
+	diverged bool
+	// draining is true once the drain has removed every obstacle, and only has to pop the remaining pods.
+	draining bool
+	// detail asks for diffs and evidence, which are expensive and are needed only for a report.
+	detail bool
 
 	podsBefore []model.Pod
-	census     census
+	pools      poolCounts
 	rule       *Rule
 	checks     []int
 	violations []Violation
 }
 
-// Report says that the rule is broken: about a pod, a gauge or a call, it wanted one thing and got another.
-func (p *Pass) Report(symptom, about, want, got string) {
+// report records a violation of the current rule. Its message is "ABOUT: want WANT, got GOT".
+func (p *pass) report(symptom, about, want, got string) {
 	p.violations = append(p.violations, Violation{ID: p.rule.ID(symptom), About: about, Want: want, Got: got})
 }
 
-// ReportOf is Report for a failure that is about one pod.
-func (p *Pass) ReportOf(pod, symptom, about, want, got string) {
-	p.Report(symptom, about, want, got)
+// reportPod is like report, for a violation that concerns one pod.
+func (p *pass) reportPod(pod, symptom, about, want, got string) {
+	p.report(symptom, about, want, got)
 	p.violations[len(p.violations)-1].Pods = []string{pod}
 }
 
-// Checked counts that the rule had something to say, where no condition of the model shows it.
-func (p *Pass) Checked(times int) { p.checks[p.rule.index] += times }
+// countChecks counts checks of the current rule for the coverage report. It is for checks that the model does not count itself.
+func (p *pass) countChecks(times int) { p.checks[p.rule.index] += times }
 
-// asking makes a rule the one that objects and counts.
-func (p *Pass) asking(rule *Rule) *Pass {
+// forRule sets the current rule, to which violations and counts are attributed.
+func (p *pass) forRule(rule *Rule) *pass {
 	p.rule = rule
 	return p
 }
 
-// objections takes what the rules have objected to.
-func (p *Pass) objections() (violations []Violation) {
+// takeViolations returns and clears the recorded violations.
+func (p *pass) takeViolations() (violations []Violation) {
 	violations, p.violations = p.violations, nil
 	return violations
 }
 
-// first takes the first objection alone.
-func (p *Pass) first() []Violation {
-	violations := p.objections()
+// takeFirst clears the recorded violations, and returns only the first.
+func (p *pass) takeFirst() []Violation {
+	violations := p.takeViolations()
 	return violations[:min(len(violations), 1)]
 }
 
-// The rules to ask at each moment.
+// The rules that have each type of check function, in order of precedence.
 var (
-	onCall   = having(func(r *Rule) bool { return r.Call != nil })
-	onPop    = having(func(r *Rule) bool { return r.Pop != nil })
-	onPod    = having(func(r *Rule) bool { return r.Pod != nil })
-	onState  = having(func(r *Rule) bool { return r.State != nil })
-	onGauge  = having(func(r *Rule) bool { return r.Gauge != nil })
-	onBatch  = having(func(r *Rule) bool { return r.Batch != nil })
-	onExpect = having(func(r *Rule) bool { return r.Expect != nil })
-	onEnd    = having(func(r *Rule) bool { return r.End != nil })
+	callRules   = having(func(r *Rule) bool { return r.checkCall != nil })
+	popRules    = having(func(r *Rule) bool { return r.checkPop != nil })
+	podRules    = having(func(r *Rule) bool { return r.checkPod != nil })
+	stateRules  = having(func(r *Rule) bool { return r.checkState != nil })
+	gaugeRules  = having(func(r *Rule) bool { return r.newGaugeCheck != nil })
+	batchRules  = having(func(r *Rule) bool { return r.checkBatch != nil })
+	expectRules = having(func(r *Rule) bool { return r.checkExpect != nil })
+	endRules    = having(func(r *Rule) bool { return r.checkEnd != nil })
 )
 
 func having(function func(*Rule) bool) []*Rule {
 	rules := slices.DeleteFunc(All(), func(r *Rule) bool { return !function(r) })
-	slices.SortStableFunc(rules, func(a, b *Rule) int { return cmp.Compare(a.Precedence, b.Precedence) })
+	slices.SortStableFunc(rules, func(a, b *Rule) int { return cmp.Compare(a.precedence, b.precedence) })
 	return rules
+}
+
+// reportAs records v as a violation of the current rule, with the given symptom.
+func (p *pass) reportAs(symptom string, v Violation) {
+	v.ID, v.OnlyReading = p.rule.ID(symptom), false
+	p.violations = append(p.violations, v)
 }

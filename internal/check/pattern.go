@@ -8,45 +8,45 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Pattern describes the failures of one bug. A field that is empty rules out no failure.
+// Pattern describes the violations that one bug causes. An empty field matches every violation.
 type Pattern struct {
-	// IDs holds ids of findings, and names of rules, which stand for all their ids.
-	// "race/data:*Queue.List" stands for every race in which that function takes part.
+	// IDs holds finding ids and rule names. A rule name matches all ids of that rule.
+	// "race/data:*Queue.List" matches every data race in which the function Queue.List takes part.
 	IDs []string
-	// Where and Line are those of a crash.
+	// Where and Line are the function and the source line of a crash.
 	Where, Line string
-	// Needs are marks that the failure must have. "a|b" asks for either, and "!a" for a failure without the mark.
+	// Needs lists the facts that the violation must have. "a|b" needs either fact, and "!a" needs the fact to be absent.
 	Needs []string
-	// Trigger, if set, is what the trace must fail because of.
+	// Trigger, if set, must be the cause of the violation.
 	Trigger *Trigger
-	// SharedOnly rules out a failure that the base is known to lack.
+	// SharedOnly excludes a violation that the base is known not to have.
 	SharedOnly bool
 }
 
-// Trigger is something in a trace that sets off a bug. A failure is due to it if the trace no longer fails once it is taken out.
+// Trigger is a part of a trace that sets off a bug. It is the cause of a violation if removing it makes the violation go away.
 type Trigger struct {
-	// Replace finds the trigger in the text of a trace, and With takes its place.
+	// Replace matches the trigger in the text of a trace. With is the text that replaces the match.
 	Replace *regexp.Regexp
 	With    string
 }
 
-// PatternOf returns the pattern of the failures that count as the same bug as v, which needs some feature gates.
-func PatternOf(v *Violation, gates trace.Features) Pattern {
+// PatternOf returns a pattern for the violations that count as the same bug as v. The bug needs the given feature gates.
+func PatternOf(v *Violation, features trace.Features) Pattern {
 	p := Pattern{IDs: []string{v.ID}, Where: v.Where, Line: v.Line}
 	if len(v.Facts) > 0 {
-		p.Needs = v.Facts.Signature(gates)
+		p.Needs = v.Facts.Signature(features)
 	}
 	return p
 }
 
-// Fits reports whether a failure has all that the pattern asks for, but for the trigger.
+// Fits reports whether a violation matches every field of the pattern except Trigger.
 func (p Pattern) Fits(v *Violation) bool {
 	return p.Covers(v.ID) && (!p.SharedOnly || v.OnBase != NotShared) &&
 		(p.Where == "" || p.Where == v.Where) && (p.Line == "" || p.Line == v.Line) &&
 		!slices.ContainsFunc(p.Needs, func(need string) bool { return !meets(v.Facts, need) })
 }
 
-// Covers reports whether a failure with an id could fit.
+// Covers reports whether the pattern's IDs field matches a finding id.
 func (p Pattern) Covers(id string) bool {
 	rule, _, _ := strings.Cut(id, ":")
 	return len(p.IDs) == 0 || slices.ContainsFunc(p.IDs, func(name string) bool {
@@ -56,28 +56,28 @@ func (p Pattern) Covers(id string) bool {
 }
 
 func meets(has Facts, need string) bool {
-	if mark, negated := strings.CutPrefix(need, "!"); negated {
-		return !has.Has(mark)
+	if fact, negated := strings.CutPrefix(need, "!"); negated {
+		return !has.Has(fact)
 	}
-	for mark := range strings.SplitSeq(need, "|") {
-		if has.Has(mark) {
+	for fact := range strings.SplitSeq(need, "|") {
+		if has.Has(fact) {
 			return true
 		}
 	}
 	return has.Has(need)
 }
 
-// Filter holds the patterns of some bugs.
+// Filter is a list of patterns. A violation matches the filter if it matches any of the patterns.
 type Filter []Pattern
 
-// Has reports whether a failure fits a pattern that has no trigger.
+// Has reports whether a violation fits one of the patterns that have no trigger.
 func (f Filter) Has(v *Violation) bool { return f.index(v) >= 0 }
 
 func (f Filter) index(v *Violation) int {
 	return slices.IndexFunc(f, func(p Pattern) bool { return p.Trigger == nil && p.Fits(v) })
 }
 
-// Match returns the index of the pattern that a failure matches, or -1. It confirms a trigger by running the trace without it.
+// Match returns the index of the pattern that a violation matches, or -1. To confirm a trigger, it runs the trace without it.
 func (f Filter) Match(v *Violation, run func(trace.Trace) (Result, error)) (int, error) {
 	if i := f.index(v); i >= 0 {
 		return i, nil
@@ -95,11 +95,11 @@ func (f Filter) Match(v *Violation, run func(trace.Trace) (Result, error)) (int,
 
 func (f Filter) dueTo(trigger *Trigger, v *Violation, run func(trace.Trace) (Result, error)) (bool, error) {
 	text := v.Trace.String()
-	harmless := trigger.Replace.ReplaceAllString(text, trigger.With)
-	if harmless == text {
+	withoutTrigger := trigger.Replace.ReplaceAllString(text, trigger.With)
+	if withoutTrigger == text {
 		return false, nil
 	}
-	t, err := trace.Parse("the trace without its trigger", []byte(harmless))
+	t, err := trace.Parse("the trace without its trigger", []byte(withoutTrigger))
 	if err != nil {
 		return false, err
 	}
@@ -111,7 +111,7 @@ func (f Filter) dueTo(trigger *Trigger, v *Violation, run func(trace.Trace) (Res
 	if again == nil {
 		return true, nil
 	}
-	// A second bug may share both the trace and the id. This trigger is gone, so the recursion ends.
+	// A second known bug may cause the same id in this trace. Each level of recursion drops one trigger, so the recursion ends.
 	others := slices.DeleteFunc(slices.Clone(f), func(p Pattern) bool { return p.Trigger == trigger })
 	i, err := others.Match(again, run)
 	return i >= 0, err

@@ -1,10 +1,7 @@
-// Package check judges what a target showed against the model. It calls no
-// target, so a table can test it.
+// Package check compares what a target showed with the model, and describes the violations. It never calls a target.
 //
-// A [Rule] is a value. A [Judge] follows one trace: it moves the model with each
-// step, and at each moment asks the rules that have a function for it. A rule
-// objects with [Pass.Report], which makes the finding's id. Each family of rules
-// has a file, such as gauge.go.
+// A [Checker] follows one trace: it moves the model with each step, and runs the check functions of each [Rule].
+// The files rules_*.go define the built-in rules. A [Pattern] recognizes the violations of a known bug.
 package check
 
 import (
@@ -15,88 +12,87 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Rule is one thing that a conforming queue does, and the check that it does it.
+// Rule is one thing that a conforming target must do, with the functions that check it.
 type Rule struct {
-	// Name and Symptoms make up the ids of findings, which users store.
+	// Name and one of Symptoms make up a finding's id. Users store ids, so neither may change. Sentence is shown in reports.
 	Name     string
 	Sentence string
-	// Symptoms are the ways to break the rule. One with none names its own.
+	// Symptoms are the ways in which the rule can be broken. A rule with an empty list may use any symptom.
 	Symptoms []string
-	// Needs are the capabilities without which the rule is skipped.
+	// Needs holds the capabilities without which the rule is skipped.
 	Needs capability.Set
-	// Invariant says that the rule, as far as package invariants can tell, holds for any sound queue.
-	Invariant bool
-	// AnyTarget says that the rule holds for a whole system too.
-	AnyTarget bool
+	// invariant is true if the rule is also checked against the invariants model.
+	invariant bool
+	// anyTarget is true if the rule also applies to a whole system.
+	anyTarget bool
 
-	// The moments of a step, in order. The first objection at any of them ends
-	// the trace, since the model and the target have then parted ways.
+	// The next four functions run in this order after each step. Their first violation ends the trace.
 
-	// Call judges the answer to a call, before the model takes the step.
-	Call func(*Pass, observation.Reply)
-	// Pop judges a pop that has returned.
-	Pop func(*Pass, Popped)
-	// Pod judges a pod that the listing does not show as the model has it. Just one rule objects to each.
-	Pod func(*Pass, *Misplacement)
-	// State judges the queue at rest, once every pod is in its place.
-	State func(*Pass)
-	// Precedence orders the rules that object to the same state.
-	Precedence Precedence
+	// checkCall checks the reply to a call, before the model takes the step.
+	checkCall func(*pass, observation.Reply)
+	// checkPop checks a pop that has returned.
+	checkPop func(*pass, popResult)
+	// checkPod is given a pod that is listed in the wrong place. Exactly one rule must report each such pod.
+	checkPod func(*pass, *misplacement)
+	// checkState checks the queue at rest, if every pod is in the right place.
+	checkState func(*pass)
+	// precedence decides which violation is reported if several rules are broken at once.
+	precedence precedence
 
-	// Gauge returns a check of metrics or records, which may remember its last readings.
-	// The trace goes on after it objects, so that a wrong gauge hides nothing.
-	Gauge func() func(*Pass)
+	// newGaugeCheck returns a check of metrics or records for one queue, which may remember earlier readings.
+	// Its violations do not end the trace, so that a wrong gauge cannot hide a worse bug.
+	newGaugeCheck func() func(*pass)
 
-	// Batch judges steps that ran at once, Expect a claim of an expect line, and End the end of the trace.
-	Batch  func(*Pass, Explanation)
-	Expect func(*Pass, trace.Expectation)
-	End    func(*Pass, *observation.Ending)
-	// Harmless says that a breach keeps no later step from being judged.
-	Harmless bool
-	// OmitsDrain leaves the final drain out of a finding's trace.
+	// checkBatch checks a batch, checkExpect checks one claim of an expect line, and checkEnd checks how the trace ended.
+	checkBatch  func(*pass, orderSearch)
+	checkExpect func(*pass, trace.Expectation)
+	checkEnd    func(*pass, *observation.Ending)
+	// nonFatal is true if a violation of the rule does not keep later steps from being checked.
+	nonFatal bool
+	// OmitsDrain is true if the trace of a violation should not include the steps of the drain.
 	OmitsDrain bool
-	// TooFew, if set, makes a run inconclusive that has checked the rule less than once in ten traces. It says what to do.
+	// TooFew, if set, makes a run inconclusive if it checked the rule less than once per ten traces. It is advice for the user.
 	TooFew string
-	// ByMetric says that a failure shows some steps after its cause. So the metric's name tells bugs apart, and the last step does not.
+	// ByMetric is true if a violation can show several steps after its cause. Bugs are then told apart by metric, not by last step.
 	ByMetric bool
 
 	index int
 }
 
-// Precedence says how early a rule is asked: one whose breach leads to others comes first.
-type Precedence int8
+// precedence orders the rules. A rule whose violation tends to break other rules too is checked first.
+type precedence int8
 
-// The precedences. Most rules have neither.
+// Most rules have the precedence 0, between these two values.
 const (
-	Cause       Precedence = -1
-	Consequence Precedence = 1
+	checkedFirst precedence = -1
+	checkedLast  precedence = 1
 )
 
-// Of returns the built-in rule of a finding's id, or the built-in rule of that name, or nil.
+// Of returns the built-in rule for a finding id or a rule name, or nil.
 func Of(id string) *Rule { return builtIn.Of(id) }
 
-// Within reports whether the rule is checked where the invariants alone hold, or the whole contract, and what it then needs.
+// Within returns the capabilities that the rule needs, and whether it is checked at all, in a run with or without --invariants.
 func (r *Rule) Within(invariants bool) (needs capability.Set, checked bool) {
-	if invariants && r.Pop != nil {
-		return 0, r.Invariant // The invariants can judge a pop with no listing.
+	if invariants && r.checkPop != nil {
+		return 0, r.invariant // The invariants model can check a pop without a listing.
 	}
-	return r.Needs, r.Invariant || !invariants
+	return r.Needs, r.invariant || !invariants
 }
 
-// Located reports whether the rule's failures are told apart by the function in which they happened, and not by their traces.
-func (r *Rule) Located() bool { return r == Panic || r == Hang || r == Leak || r == DataRace }
+// Located reports whether the rule's violations are told apart by the function in which they happened, and not by facts.
+func (r *Rule) Located() bool { return r == Panic || r == Hang || r == leakRule || r == DataRace }
 
-// EndsTrace reports whether a violation keeps the rest of its trace from being judged.
+// EndsTrace reports whether a violation keeps the rest of its trace from being checked.
 func EndsTrace(v Violation) bool {
 	rule := Of(v.ID)
-	return !v.OnlyReading && (rule == nil || !rule.Harmless)
+	return !v.OnlyReading && (rule == nil || !rule.nonFatal)
 }
 
 func (r *Rule) allows(symptom string) bool {
 	return len(r.Symptoms) == 0 || slices.Contains(r.Symptoms, symptom)
 }
 
-// ID returns the id of a finding. It panics on a symptom that is not the rule's.
+// ID returns the finding id for one of the rule's symptoms. It panics if the rule has no such symptom.
 func (r *Rule) ID(symptom string) string {
 	if !r.allows(symptom) {
 		panic("rule " + r.Name + " has no symptom " + symptom)

@@ -5,7 +5,20 @@ import (
 	"strings"
 )
 
-// The families, rules and ids that are not of high severity. A new rule is high until it is listed here.
+// Severity says how much harm a bug does.
+type Severity string
+
+// The severities, from the worst to the least harmful.
+const (
+	// High is for pods that are lost, duplicated or stranded, and for crashes.
+	High Severity = "high"
+	// Medium is for pods that are scheduled too early, too late or in the wrong order, and for leaks and stale state.
+	Medium Severity = "medium"
+	// Low is for metrics and records that are wrong.
+	Low Severity = "low"
+)
+
+// The ids, rule names and name prefixes (the part before "/") of low and medium severity. Anything not listed is high.
 var (
 	low    = strings.Fields("gauge record race/outcome:gauges")
 	medium = strings.Fields(`timing order nomination object expect group/object group/entry binding/published binding/condition
@@ -13,11 +26,11 @@ var (
 		race/outcome:backoff-skipped race/outcome:update-lost race/outcome:pop-asleep`)
 )
 
-// SeverityOf returns how much harm a finding with an id stands for.
+// SeverityOf returns the severity of a finding id.
 func SeverityOf(id string) Severity {
 	rule, _, _ := strings.Cut(id, ":")
-	family, _, _ := strings.Cut(rule, "/")
-	covers := func(name string) bool { return name == id || name == rule || name == family }
+	prefix, _, _ := strings.Cut(rule, "/")
+	covers := func(name string) bool { return name == id || name == rule || name == prefix }
 	switch {
 	case slices.ContainsFunc(low, covers):
 		return Low

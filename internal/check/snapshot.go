@@ -11,15 +11,15 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Snapshot is the model and the target after a step. It is cheap, since a long trace makes few of them into frames.
+// Snapshot is the state of the model and the target after a step. Formatting is left to Frame, which few snapshots need.
 type Snapshot struct {
 	pods     []model.Pod
 	attempts []string
 	listing  observation.Listing
-	// listed says that the target has a listing, and repeats that it may hold a pod more than once.
-	listed, repeats bool
-	gauges          []Value
-	// places is all that a whole system has.
+	// listed is true if the target has a listing. duplicatesAllowed is true if it may hold a pod more than once.
+	listed, duplicatesAllowed bool
+	gauges                    []Value
+	// places is the only field that is set for a whole system.
 	places []Value
 }
 
@@ -27,15 +27,15 @@ type Snapshot struct {
 func (c *Checker) Snapshot() Snapshot {
 	p := &c.pass
 	s := Snapshot{
-		pods: p.Model.AppendPods(make([]model.Pod, 0, len(p.Pods))), attempts: p.Model.Attempts(), listing: p.After.Listing,
-		listed: c.can.Has(capability.Listing), repeats: p.Model.AllowsDuplicates(), gauges: c.gaugeValues(),
+		pods: p.model.AppendPods(make([]model.Pod, 0, len(p.pods))), attempts: p.model.Attempts(), listing: p.after.Listing,
+		listed: c.can.Has(capability.Listing), duplicatesAllowed: p.model.AllowsDuplicates(), gauges: c.gaugeValues(),
 	}
-	if len(s.listing) == len(s.pods) && !p.Diverged {
+	if len(s.listing) == len(s.pods) && !p.diverged {
 		return s
 	}
 	// The target may list a pod that the model does not.
 	for _, member := range s.listing {
-		if pod := p.Model.Pod(member.Name); pod.Place == trace.Gone {
+		if pod := p.model.Pod(member.Name); pod.Place == trace.Gone {
 			s.pods = append(s.pods, pod)
 		}
 	}
@@ -45,19 +45,19 @@ func (c *Checker) Snapshot() Snapshot {
 // SystemSnapshot is [Checker.Snapshot] for a whole system.
 func (c *Checker) SystemSnapshot() Snapshot { return Snapshot{places: c.places} }
 
-// Len returns about how many pods it holds.
+// Len returns the approximate number of pods in the snapshot.
 func (s Snapshot) Len() int { return len(s.pods) }
 
-// Frame spells the snapshot out.
+// Frame formats the snapshot for a report.
 func (s Snapshot) Frame() Frame { return Frame{Pods: s.podValues(), Gauges: s.gauges} }
 
 func (s Snapshot) podValues() []Value {
 	values := s.places
 	pods := slices.SortedFunc(slices.Values(s.pods), func(a, b model.Pod) int { return strings.Compare(a.Name, b.Name) })
 	for _, pod := range slices.CompactFunc(pods, func(a, b model.Pod) bool { return a.Name == b.Name }) {
-		v := Value{Name: pod.Name, Model: wanted(pod.Places)}
+		v := Value{Name: pod.Name, Model: formatPlaces(pod.Places)}
 		if s.listed {
-			v.Real, v.Wrong = placesOf(s.listing.Of(pod.Name)), s.misplaced(pod)
+			v.Real, v.Wrong = formatListed(s.listing.Of(pod.Name)), s.misplaced(pod)
 		}
 		values = append(values, v)
 	}
@@ -66,7 +66,7 @@ func (s Snapshot) podValues() []Value {
 
 func (s Snapshot) misplaced(pod model.Pod) bool {
 	entries, place := s.listing.Of(pod.Name), s.listing.Find(pod.Name).Place
-	if s.repeats && len(entries) > 1 && pod.Place != trace.Gone {
+	if s.duplicatesAllowed && len(entries) > 1 && pod.Place != trace.Gone {
 		return false
 	}
 	orphan := place == trace.InFlight && pod.Places.Has(trace.Gone) && slices.Contains(s.attempts, pod.Name)
@@ -76,11 +76,11 @@ func (s Snapshot) misplaced(pod model.Pod) bool {
 func (c *Checker) podValues() []Value { return c.Snapshot().podValues() }
 
 func (c *Checker) gaugeValues() (values []Value) {
-	want, seen := c.pass.Model.Gauges(), c.pass.After
+	want, seen := c.pass.model.Gauges(), c.pass.after
 	add := func(name string, n model.Range, got float64) {
-		values = append(values, Value{Name: name, Model: n.String(), Real: number(got), Wrong: got < float64(n.Min) || got > float64(n.Max)})
+		values = append(values, Value{Name: name, Model: n.String(), Real: formatNumber(got), Wrong: got < float64(n.Min) || got > float64(n.Max)})
 	}
-	census{&want.Pools, c.pass.census.counted}.compare(seen, func(reading target.Reading, n model.Range) { add(pendingName(reading), n, reading.Value) })
+	poolCounts{&want.Pools, c.pass.pools.counted}.compare(seen, func(reading target.Reading, n model.Range) { add(pendingName(reading), n, reading.Value) })
 	if c.can.Has(capability.PluginGauge) {
 		for plugin := range trace.FakePlugins.All() {
 			add(pluginName(plugin), want.Plugins[plugin], seen.Rejected[plugin])
@@ -89,9 +89,9 @@ func (c *Checker) gaugeValues() (values []Value) {
 	return values
 }
 
-// detailed gives each violation a diff of the values that are wrong, if detail was asked for.
-func (c *Checker) detailed(violations []Violation, values func() []Value) []Violation {
-	for i := 0; c.pass.Detail && i < len(violations); i++ {
+// withDiffs fills in the Details of each violation with a list of the wrong values, if the checker was asked for detail.
+func (c *Checker) withDiffs(violations []Violation, values func() []Value) []Violation {
+	for i := 0; c.pass.detail && i < len(violations); i++ {
 		if violations[i].Details == "" {
 			violations[i].Details = diff(values())
 		}
@@ -99,7 +99,7 @@ func (c *Checker) detailed(violations []Violation, values func() []Value) []Viol
 	return violations
 }
 
-// diff lists every value that is wrong.
+// diff returns a line for each value that is wrong.
 func diff(values []Value) string {
 	var lines []string
 	for _, v := range values {
@@ -108,4 +108,28 @@ func diff(values []Value) string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Frame shows the model and the target side by side, after a step or a batch. It is part of the JSON report.
+type Frame struct {
+	// Omitted counts the steps just before this frame that have no frame. A long trace keeps only some of its frames.
+	Omitted int      `json:"omitted,omitempty"`
+	Steps   []string `json:"steps"`
+	// Turns says how the steps of a batch interleaved.
+	Turns []string `json:"turns,omitempty"`
+	// Drain is true if the steps belong to the drain.
+	Drain  bool    `json:"drain,omitempty"`
+	Pods   []Value `json:"pods"`
+	Gauges []Value `json:"gauges"`
+	// Broke holds the ids of the violations that these steps caused.
+	Broke []string `json:"broke,omitempty"`
+}
+
+// Value is the place of a pod or the reading of a gauge, in the model and in the target.
+type Value struct {
+	Name  string `json:"name"`
+	Model string `json:"model"`
+	// Real is the target's value. It is empty if the target cannot show it.
+	Real  string `json:"real"`
+	Wrong bool   `json:"wrong,omitempty"`
 }

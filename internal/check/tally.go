@@ -6,19 +6,19 @@ import (
 	"github.com/queueconform/queueconform/internal/contract"
 )
 
-// Tally counts what some traces reached.
+// Tally counts what some traces have covered.
 type Tally struct {
 	Traces, Steps int
-	// EndedEarly counts the traces that a finding cut short.
+	// EndedEarly counts the traces that a violation cut short.
 	EndedEarly int
-	// Unchecked says why a part of some trace could not be judged, if one could not.
+	// Unchecked is the reason why a part of some trace could not be checked, or "".
 	Unchecked string
-	// Checked counts, by the name of their rule, the checks that no condition of the model stands for.
+	// Checked counts checks by rule name. It leaves out the checks that Conditions counts; [Tally.Checks] returns the sum.
 	Checked    map[string]int
 	Conditions contract.ConditionCounts
-	// Notes counts what the rules of a whole system say has happened.
+	// Notes counts the notes from the rules of a whole system, such as "refused by NodePorts".
 	Notes map[string]int
-	// Moves counts the pods seen to go from one place to another.
+	// Moves[from][to] counts how often a pod was seen to move between two places.
 	Moves [contract.NumPlaces][contract.NumPlaces]int
 }
 
@@ -29,10 +29,10 @@ func (t *Tally) Add(other *Tally) {
 	t.EndedEarly += other.EndedEarly
 	t.Unchecked = cmp.Or(t.Unchecked, other.Unchecked)
 	for rule, n := range other.Checked {
-		t.AddChecks(rule, n)
+		t.addChecks(rule, n)
 	}
 	for note, n := range other.Notes {
-		t.Note(note, n)
+		t.addNote(note, n)
 	}
 	addAll(t.Conditions[:], other.Conditions[:])
 	for from := range t.Moves {
@@ -40,8 +40,8 @@ func (t *Tally) Add(other *Tally) {
 	}
 }
 
-// AddChecks counts some more checks of a rule.
-func (t *Tally) AddChecks(rule string, n int) {
+// addChecks adds n to the number of checks of a rule.
+func (t *Tally) addChecks(rule string, n int) {
 	if n == 0 {
 		return
 	}
@@ -51,8 +51,8 @@ func (t *Tally) AddChecks(rule string, n int) {
 	t.Checked[rule] += n
 }
 
-// Note counts a note some more times.
-func (t *Tally) Note(note string, times int) {
+// addNote adds to the count of a note.
+func (t *Tally) addNote(note string, times int) {
 	if t.Notes == nil {
 		t.Notes = map[string]int{}
 	}
@@ -65,7 +65,7 @@ func addAll(sums, counts []int) {
 	}
 }
 
-// Checks returns how often a rule had something to say.
+// Checks returns how often a rule was checked.
 func (t *Tally) Checks(rule string) int {
 	n := t.Checked[rule]
 	for c := range contract.Conditions() {

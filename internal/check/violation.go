@@ -1,27 +1,27 @@
 package check
 
 import (
+	"regexp"
+
 	"github.com/queueconform/queueconform/trace"
 )
 
-// This file holds what checks make and reports show: violations, frames and tallies.
-
-// Violation is one breach of a rule.
+// Violation describes how one trace broke one rule.
 type Violation struct {
 	ID string
-	// Trace ends with the step that broke the rule, which may be one of the final drain.
+	// Trace ends with the step that broke the rule, which may be a step of the drain.
 	Trace trace.Trace
 	// About names the pod, gauge or call that Want and Got describe.
 	About, Want, Got string
 	// Plugin is the plugin that a whole system's rule blames, or "".
 	Plugin string
-	// Pods are those that the failure is about. A gauge names none.
+	// Pods names the pods that the violation is about. It is empty for a wrong gauge.
 	Pods []string
-	// Step counts the steps up to the failure. All the steps of the final drain count as one.
+	// Step is the number of steps taken up to the violation. The whole drain counts as one step.
 	Step int
-	// InDrain says that the failure came in the final drain or after it, and that Trace leaves the drain out.
+	// InDrain is true if the violation happened during or after the drain, and Trace leaves the drain out.
 	InDrain bool
-	// OnBase is what a base made of the same trace, in a run that has one.
+	// OnBase says whether the base has the same violation, in a run with --base.
 	OnBase OnBase
 	// Where is the innermost function of the target in which it crashed, hung or leaked a goroutine, such as "Queue.Add".
 	Where string
@@ -29,11 +29,11 @@ type Violation struct {
 	Line string
 	// Details is a diff, a stack, or what the target logged.
 	Details string
-	// Evidence holds files that show the fault without the suite, by their names.
+	// Evidence maps file names to the contents of files that show the bug without the suite.
 	Evidence map[string]string
-	// OnlyReading says that only a gauge or a record is wrong, so that the trace goes on.
+	// OnlyReading is true if only a gauge or a record is wrong, in which case the trace goes on.
 	OnlyReading bool
-	// Facts say what the trace is made of. A crash has none, since Where identifies it.
+	// Facts describe the trace. A crash has no facts, because Where identifies it.
 	Facts Facts
 }
 
@@ -43,31 +43,36 @@ const Nowhere = "unknown"
 // Message says what is wrong, in one line.
 func (v Violation) Message() string { return v.About + ": want " + v.Want + ", got " + v.Got }
 
-// Result is what came of one trace.
-type Result struct {
-	// Skipped says why the target could not run the trace.
-	Skipped    string
-	Violations []Violation
-	// Idle holds the index of each step that did nothing, and Late of each that ran after the one that it was to run beside.
-	Idle, Late []int
-	Frames     []Frame
-	Tally      Tally `json:",omitzero"`
-	// Digests has an entry for every failure, if the run was asked to compare. Violations has only the first with each id.
-	Digests []Digest
-	// EndedAt is the Step of the failure that ended the trace early, or 0. It is negative if the process died at a step that is not known.
-	EndedAt int
-	// BaseOnly holds the ids of the failures that a base has on this trace, and the target lacks.
-	BaseOnly []string
-	// Abandoned says that the target is still stuck, so the process should run nothing more.
-	Abandoned bool
+// Digest is the part of a violation that can be compared between two builds. Equal digests mean that both failed in the same way.
+type Digest struct {
+	ID, Where, Message string
+	Step               int
 }
 
-// Find returns the violation with an id, or nil.
-func (r *Result) Find(id string) *Violation {
-	for i := range r.Violations {
-		if r.Violations[i].ID == id {
-			return &r.Violations[i]
-		}
+var address = regexp.MustCompile(`0x[0-9a-f]+`)
+
+// Digest returns the violation's digest. A crash's digest has no step, because a process that dies cannot report the step.
+func (v Violation) Digest() Digest {
+	if v.Where != "" {
+		return Digest{ID: v.ID, Where: v.Where, Message: address.ReplaceAllString(v.Message(), "0x")}
 	}
-	return nil
+	return Digest{ID: v.ID, Message: v.Message(), Step: v.Step}
 }
+
+// SameSpot reports whether two digests are equal apart from their messages.
+func (d Digest) SameSpot(other Digest) bool {
+	d.Message = other.Message
+	return d == other
+}
+
+// OnBase says whether the base also has a violation that the target has.
+type OnBase uint8
+
+const (
+	// NotShared means that the base does not fail in the same way, or that the run has no base.
+	NotShared OnBase = iota
+	// Shared means that the base fails in the same way.
+	Shared
+	// Undecided means that the base cannot run the trace, or stops before the step at which the target fails.
+	Undecided
+)

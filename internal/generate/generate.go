@@ -1,9 +1,7 @@
-// Package generate writes random traces.
+// Package generate writes random traces, and converts between traces and fuzz inputs.
 //
-// It plays each step on a private model, so that the next one is likely to
-// matter, and it never sees the target: a trace depends only on the choices
-// made, the target's capabilities and the run's scope.
-// It also turns the fuzzer's bytes into traces, and back.
+// The generator plays each step on its own model, so that it can choose a next step that is likely to matter. It never calls the
+// target: a trace depends only on the random source, the target's capabilities and the run's scope.
 package generate
 
 import (
@@ -16,36 +14,36 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// BlockSize is the number of traces that one generator writes in a seeded run.
+// BlockSize is the number of traces in a block. A run draws each block from a separate random source.
 const BlockSize = 100
 
-// Seeded returns the source of one block of a run.
+// Seeded returns the random source for one block of a run.
 func Seeded(seed uint64, block int) *rand.Rand { return rand.New(rand.NewPCG(seed, uint64(block))) }
 
-// Generator writes traces.
+// Generator writes random traces for one target and scope.
 type Generator struct {
 	info  capability.Info
 	scope capability.Scope
 }
 
-// New returns a generator for a target. The scope must have been checked.
+// New returns a generator for a target. The scope must have passed [capability.Scope.Check].
 func New(info capability.Info, scope capability.Scope) *Generator {
 	return &Generator{info: info, scope: scope}
 }
 
-// Trace writes one trace.
+// Trace writes one trace, and takes all its random choices from source.
 func (g *Generator) Trace(source ops.Source) trace.Trace {
 	d := ops.Dice{Source: source}
 	t := g.header(d)
 	w := g.newWriter(t, d)
 	openings := w.chooseThemes()
 	w.chooseMix()
-	w.open(openings)
+	w.takeOpenings(openings)
 	if w.Can.Has(capability.Concurrency) && !w.OneIn(5) {
 		t.Schedule = w.schedule()
 		w.writeBatches()
 	} else if len(openings) > 0 {
-		// The stage is worth most soon after it is set.
+		// Keep the trace short: the objects that the opening steps create matter most in the next few steps.
 		w.write(len(w.steps) + ops.Pick(w.Dice, 6, 10, 15, 30))
 	} else {
 		w.write(ops.Pick(w.Dice, 12, 20, 30, 30, 45, 80))
@@ -67,12 +65,12 @@ func (g *Generator) newWriter(header trace.Trace, d ops.Dice) *writer {
 	m := capability.ContractModel(header, g.info.Traits)
 	m.Count(nil)
 	w.DrawContext = ops.DrawContext{Dice: d, Can: g.scope.Allows(g.info, header.Features), Model: m, Composites: [...]string{"p", "q"}}
-	w.Custom = slices.DeleteFunc(slices.Clone(g.info.Custom), func(own capability.CustomStep) bool { return slices.Contains(w.without, own.Form.Name()) })
+	w.Custom = slices.DeleteFunc(slices.Clone(g.info.Custom), func(custom capability.CustomStep) bool { return slices.Contains(w.without, custom.Form.Name()) })
 	w.draft.DrawContext = &w.DrawContext
 	return w
 }
 
-// settings keeps most timeouts short, since a queue with a ticker pays for every virtual second.
+// settings draws the queue's durations. Most timeouts are short, because each virtual second costs CPU if a queue has a ticker.
 func (g *Generator) settings(d ops.Dice) trace.Settings {
 	const s = time.Second
 	settings := trace.Settings{
@@ -88,7 +86,7 @@ func (g *Generator) settings(d ops.Dice) trace.Settings {
 		settings.MaxBackoff = settings.MaxBackoff.Truncate(s)
 	}
 	if g.info.System != nil {
-		// Timers are the queue's business, and a plugin must have the usual time to wake a pod by itself.
+		// Timers are tested on queues. A short timeout would wake a pod here before a plugin's own hint had the chance.
 		settings = trace.DefaultSettings()
 	}
 	settings, _ = g.scope.Fix(settings) // Scope.Check has reported any error.

@@ -17,15 +17,15 @@ var everything = capability.Info{
 	Features:     map[trace.Feature]target.FeatureGate{trace.PopFromBackoff: {Default: true}, trace.GenericWorkload: {}, trace.PublishNode: {}},
 }
 
-func block(p capability.Info, scope capability.Scope, seed uint64, number int) (traces []trace.Trace) {
-	generator, source := generate.New(p, scope), generate.Seeded(seed, number)
+func block(info capability.Info, scope capability.Scope, seed uint64, number int) (traces []trace.Trace) {
+	generator, source := generate.New(info, scope), generate.Seeded(seed, number)
 	for range generate.BlockSize {
 		traces = append(traces, generator.Trace(source))
 	}
 	return traces
 }
 
-func TestABlockDependsOnSeedAndNumberAlone(t *testing.T) {
+func TestABlockDependsOnlyOnItsSeedAndNumber(t *testing.T) {
 	text := func(seed uint64, number int) string {
 		var b strings.Builder
 		for _, tr := range block(everything, capability.Scope{AllFeatures: true, Concurrent: true}, seed, number) {
@@ -34,25 +34,25 @@ func TestABlockDependsOnSeedAndNumberAlone(t *testing.T) {
 		return b.String()
 	}
 	if first := text(1, 0); first != text(1, 0) || first == text(2, 0) || first == text(1, 1) {
-		t.Error("equal blocks differ, or different ones are equal")
+		t.Error("a block must be the same for the same seed and number, and differ otherwise")
 	}
 }
 
-func TestTracesSurviveWritingAndSuitTheirTarget(t *testing.T) {
-	for _, p := range []capability.Info{everything, {}, {Capabilities: capability.Updates | capability.Events | capability.Nominees}} {
-		for _, tr := range block(p, capability.Scope{AllFeatures: true, Concurrent: true}, 1, 0) {
+func TestGeneratedTracesCanBeParsedAndRunOnTheirTarget(t *testing.T) {
+	for _, info := range []capability.Info{everything, {}, {Capabilities: capability.Updates | capability.Events | capability.Nominees}} {
+		for _, tr := range block(info, capability.Scope{AllFeatures: true, Concurrent: true}, 1, 0) {
 			read, err := trace.Parse("generated", []byte(tr.String()))
 			if err != nil || read.String() != tr.String() {
 				t.Fatalf("%v\n%s", err, tr)
 			}
-			if _, lack := ops.Resolve(p, tr, nil); lack != "" {
+			if _, lack := ops.Resolve(info, tr, nil); lack != "" {
 				t.Fatalf("%s\n%s", lack, tr)
 			}
 		}
 	}
 }
 
-func TestWhatIsNotFixedVaries(t *testing.T) {
+func TestOnlySettingsAndFeatureGatesThatAreNotFixedVary(t *testing.T) {
 	scope := capability.Scope{
 		Settings: map[string]string{"max-backoff": "10s"},
 		Features: trace.Features{trace.PublishNode: true}, AllFeatures: true,
@@ -60,13 +60,13 @@ func TestWhatIsNotFixedVaries(t *testing.T) {
 	initial, combinations := map[time.Duration]bool{}, map[[2]bool]bool{}
 	for _, tr := range block(everything, scope, 1, 0) {
 		if tr.Settings.MaxBackoff != 10*time.Second || !tr.Features[trace.PublishNode] || tr.Concurrent() {
-			t.Fatalf("a trace leaves the scope:\n%s", tr)
+			t.Fatalf("a trace is outside the scope:\n%s", tr)
 		}
 		initial[tr.Settings.InitialBackoff] = true
 		combinations[[2]bool{tr.Features[trace.PopFromBackoff], tr.Features[trace.GenericWorkload]}] = true
 	}
 	if len(initial) < 3 || len(combinations) != 4 {
-		t.Errorf("saw %d initial backoffs and %d combinations of gates", len(initial), len(combinations))
+		t.Errorf("saw %d initial backoffs and %d combinations of feature gates", len(initial), len(combinations))
 	}
 }
 

@@ -6,37 +6,37 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// mostAtOnce keeps the orders of a batch few, and so its check cheap.
-const mostAtOnce = 4
+// maxScriptBatch keeps a batch small, because checking a batch means trying every order of its steps.
+const maxScriptBatch = 4
 
-// Script writes a trace from proposals that somebody else makes, with no mix.
-// A proposal stands for the same step whatever came before it, or for none, so
-// that to drop one or to lower one of its choices makes the trace simpler.
+// Script builds a trace from steps that the caller proposes, for a property-testing library that does its own shrinking.
+// A proposal gives the same step, or no step, whatever came before it. So dropping a proposal, or lowering one of its random
+// choices, makes the trace simpler.
 type Script struct {
 	w      *writer
 	header trace.Trace
-	// batch is where the last steps that run at once begin.
+	// batch is the index of the first step of the last batch.
 	batch int
 }
 
-// Script starts a trace whose settings and feature gates come from a source.
+// Script starts a trace, and draws its settings and feature gates from source.
 func (g *Generator) Script(source ops.Source) *Script {
 	d := ops.Dice{Source: source}
 	header := g.header(d)
 	w := g.newWriter(header, d)
 	w.Pods, w.Groups = len(ops.PodNames), len(ops.GroupNames)
-	w.Can &^= capability.Namespaces // The proposals name the pods.
-	w.chooseOwn()
+	w.Can &^= capability.Namespaces // Proposals name their pods themselves, without namespaces.
+	w.limitCustomSteps()
 	if w.Can.Has(capability.Concurrency) {
 		header.Schedule = w.schedule()
 	}
 	return &Script{w: w, header: header}
 }
 
-// Ops returns the kinds of step that can be proposed, each as many times as its weight.
+// Ops returns the types of step that can be proposed, each repeated as many times as its weight.
 func (s *Script) Ops() []trace.Op { return s.w.weightedOps(func() int { return 1 }) }
 
-// Propose adds a step of some kind for a pod, if it applies. The source makes its other choices.
+// Propose adds a step of the given type for a pod, if the step applies. Its options are drawn from source.
 func (s *Script) Propose(op trace.Op, pod string, source ops.Source) {
 	w := s.w
 	w.Source = source
@@ -45,7 +45,7 @@ func (s *Script) Propose(op trace.Op, pod string, source ops.Source) {
 		return
 	}
 	step, batch := w.draft.Step, w.steps[s.batch:]
-	if !joins || len(batch) == 0 || len(batch) == mostAtOnce || !ops.CanJoin(batch, step, w.Can) {
+	if !joins || len(batch) == 0 || len(batch) == maxScriptBatch || !ops.CanJoin(batch, step, w.Can) {
 		s.batch = len(w.steps)
 	}
 	step.Concurrent = s.batch < len(w.steps)

@@ -12,7 +12,7 @@ import (
 type writer struct {
 	ops.DrawContext
 	mix
-	// draft is the step last drawn.
+	// draft is the step that was drawn last.
 	draft   ops.Draft
 	steps   []trace.Step
 	without capability.Without
@@ -29,13 +29,13 @@ func (w *writer) write(n int) {
 		w.take(step)
 		switch {
 		case step.Op == trace.Do:
-			w.reconfigure()
+			w.addCustomSteps()
 		case step.Op == trace.Pop && w.OneIn(12):
-			w.repeatLap()
-		case w.Can.Has(capability.Watch) && w.playCluster(step):
+			w.repeatCycle()
+		case w.Can.Has(capability.Watch) && w.addFollowUp(step):
 		case step.SetsPriority && w.OneIn(24):
-			w.ramp(step)
-		case w.crowded && w.OneIn(2):
+			w.rampPriority(step)
+		case w.lockstep && w.OneIn(2):
 			w.sweep(step)
 		}
 	}
@@ -52,30 +52,29 @@ func (w *writer) take(step trace.Step) {
 	}
 }
 
-// allowed keeps a pod from being handed back to a waiting pop unless
-// concurrency is on, since those two calls race.
+// allowed rejects a step that may hand a pod back while a pop is waiting, unless the trace is concurrent. The two calls would race.
 func (w *writer) allowed(step *trace.Step) bool {
 	return ops.Of(step.Op).Requeues == nil || !w.Model.Popping() || w.Can.Has(capability.Concurrency)
 }
 
-// sweep does to the other pods what a step did to one, so that several meet in one place.
+// sweep repeats a type of step for every pod, so that several pods end up in the same place.
 func (w *writer) sweep(first trace.Step) {
 	if !ops.Of(first.Op).Draw.Sweeps {
 		return
 	}
-	for focus := range w.Pods {
+	for pod := range w.Pods {
 		if first.Op == trace.Pop && w.OneIn(2) {
-			// Pods that move in lockstep would all have seen the same.
-			w.letSomethingHappen()
+			// Otherwise all the popped pods would see the same events while in flight.
+			w.addEventOrAdvance()
 		}
-		if w.draft.Draw(first.Op, w.PodName(focus)) && w.allowed(&w.draft.Step) {
+		if w.draft.Draw(first.Op, w.PodName(pod)) && w.allowed(&w.draft.Step) {
 			w.take(w.draft.Step)
 		}
 	}
 }
 
-// reconfigure follows one of the target's own steps with more, before the pods have moved on.
-func (w *writer) reconfigure() {
+// addCustomSteps follows a custom step with more custom steps, so that several changes happen before any pod moves.
+func (w *writer) addCustomSteps() {
 	for w.OneIn(2) {
 		step, ok := w.choose(func(s *trace.Step) bool { return s.Op == trace.Do })
 		if !ok {
@@ -85,18 +84,18 @@ func (w *writer) reconfigure() {
 	}
 }
 
-// letSomethingHappen takes a step that is about no pod in particular.
-func (w *writer) letSomethingHappen() {
+// addEventOrAdvance adds a cluster event, or lets time pass.
+func (w *writer) addEventOrAdvance() {
 	step, ok := w.choose(func(s *trace.Step) bool { return s.Op == trace.Event || s.Op == trace.Advance })
 	if ok {
 		w.take(step)
 	}
 }
 
-// repeatLap repeats the steps since the pop before the last one, so that whatever accumulates has time to.
-func (w *writer) repeatLap() {
-	const longestLap = 5
-	for length := 2; length <= longestLap && length < len(w.steps); length++ {
+// repeatCycle repeats the steps between the last two pops many times, to expose state that builds up, such as backoff.
+func (w *writer) repeatCycle() {
+	const longestCycle = 5
+	for length := 2; length <= longestCycle && length < len(w.steps); length++ {
 		if w.steps[len(w.steps)-1-length].Op != trace.Pop {
 			continue
 		}
@@ -111,8 +110,8 @@ func (w *writer) repeatLap() {
 	}
 }
 
-// ramp goes on raising or lowering a pod's priority, so that whatever is kept for each value has many to keep.
-func (w *writer) ramp(update trace.Step) {
+// rampPriority keeps raising or lowering a pod's priority, to expose state that is kept per priority, such as metric labels.
+func (w *writer) rampPriority(update trace.Step) {
 	update.Changes, update.Node = 0, ""
 	stride := ops.Pick[int32](w.Dice, 1, 1, 1, -1)
 	for range ops.Pick(w.Dice, 12, 35, 70) {
@@ -125,15 +124,28 @@ func (w *writer) ramp(update trace.Step) {
 }
 
 func (w *writer) drawAndTake(op trace.Op, pod string) bool {
-	return w.draft.Draw(op, pod) && w.follow(w.draft.Step)
+	return w.draft.Draw(op, pod) && w.tryTake(w.draft.Step)
 }
 
-// follow takes a step if it applies and may be taken, and reports whether it did.
-func (w *writer) follow(step trace.Step) bool {
+// tryTake takes a step if it applies and the run allows it, and reports whether the step was taken.
+func (w *writer) tryTake(step trace.Step) bool {
 	available := w.Can.Has(ops.Needs(&step)) && !w.without.Has(step.Op) && w.allowed(&step)
 	if !available || !w.Model.Applies(step) {
 		return false
 	}
 	w.take(step)
 	return true
+}
+
+// choose draws a step that applies and is acceptable. It reports false if it finds none within its tries.
+func (w *writer) choose(acceptable func(*trace.Step) bool) (trace.Step, bool) {
+	// An advance always applies, so only a run without advance can use up the tries.
+	const tries = 1000
+	for range tries {
+		op, pod := ops.Pick(w.Dice, w.ops...), w.IntN(w.Pods)
+		if w.draft.Draw(op, w.PodName(pod)) && acceptable(&w.draft.Step) {
+			return w.draft.Step, true
+		}
+	}
+	return trace.Step{}, false
 }

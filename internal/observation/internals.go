@@ -8,34 +8,34 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Internals is what a queue says of itself besides its listing and its gauges of pods. What it cannot say is nil.
+// Internals holds a queue's summary, pod records and less common metrics. A field is nil if the queue cannot provide it.
 type Internals struct {
 	Summary *target.Summary
-	// Pops counts those that have returned pods to the suite.
+	// Pops is the suite's own count of the pops that have returned pods.
 	Pops            int64
 	Entries         map[trace.Place]float64
 	IncomingEntries *Incoming
-	// InSecondProfile is that profile's part of the plugin gauge.
+	// InSecondProfile holds the plugin gauges of the second scheduler profile alone.
 	InSecondProfile *[contract.NumPlugins]float64
-	// Lookups holds one for each pod whose entry in the listing has changed.
+	// Lookups has an element for each pod whose listing has changed since the internals were last read.
 	Lookups []Lookup
 
-	// The rest is read only when no pod, group or attempt is left.
+	// The fields below are read only when no pod, group or attempt is left.
 
-	// Calls are those that the queue has counted, and Answers those that the cast has.
+	// Calls is how many plugin calls the queue's metrics have counted. Answers is how many the fake plugins really answered.
 	Calls, Answers map[target.Call]int
-	// Held is what the queue holds now, and HeldWhenNew what it did before the first step.
+	// Held is the current length of each of the queue's collections. HeldWhenNew is the length before the first step.
 	Held, HeldWhenNew map[string]int
 }
 
-// Lookup is the queue's answer about one pod.
+// Lookup is what the queue returned when the suite looked up one pod.
 type Lookup struct {
 	Pod string
-	// UID and Signature are those of the latest version in the cluster.
+	// UID and Signature come from the latest version of the pod in the cluster, not from the queue.
 	UID       types.UID
 	Signature string
-	// Record is nil if the queue has none.
+	// Record is nil if the queue did not find the pod.
 	Record *target.Record
-	// Nominee is the generation that the queue counts on the pod's nominated node, or nil.
+	// Nominee is the generation of the nominator's copy of the pod, or nil if that was not read.
 	Nominee *int64
 }

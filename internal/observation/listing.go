@@ -9,10 +9,10 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Listing holds each place in which a pod stands, in flight too, in order of name.
+// Listing is every place in which a queue has a pod, including in flight, sorted by pod name.
 type Listing []target.Member
 
-// NewListing joins the members of the pools and the names of the pods in flight.
+// NewListing builds a listing from the pods in the pools and the names of the pods in flight.
 func NewListing(members []target.Member, inFlight []string) Listing {
 	l := append(make(Listing, 0, len(members)+len(inFlight)), members...)
 	for _, name := range inFlight {
@@ -22,13 +22,13 @@ func NewListing(members []target.Member, inFlight []string) Listing {
 	return l
 }
 
-// Of returns the entries of one name.
+// Of returns the part of the listing that is about the named pod.
 func (l Listing) Of(name string) Listing {
-	entries, _ := l[sort.Search(len(l), func(i int) bool { return l[i].Name >= name }):].cut(name)
-	return entries
+	named, _ := l[sort.Search(len(l), func(i int) bool { return l[i].Name >= name }):].cut(name)
+	return named
 }
 
-// InFlight counts the entries that are in flight.
+// InFlight counts the listed pods that are in flight.
 func (l Listing) InFlight() (n int) {
 	for _, member := range l {
 		if member.Place == trace.InFlight {
@@ -38,11 +38,11 @@ func (l Listing) InFlight() (n int) {
 	return n
 }
 
-// Find returns the entry of a name, whose place is Gone if it has none. It prefers
-// one that is not in flight, since an attempt may be that of a deleted pod of the same name.
-func (l Listing) Find(name string) target.Member { return l.Of(name).chief() }
+// Find returns where the named pod is listed, or the place Gone. If the name is both in flight and elsewhere, Find returns the
+// other place, because the open attempt may belong to a deleted pod of the same name.
+func (l Listing) Find(name string) target.Member { return l.Of(name).preferred() }
 
-func (l Listing) chief() (found target.Member) {
+func (l Listing) preferred() (found target.Member) {
 	for _, member := range l {
 		if member.Place != trace.InFlight || found.Place == trace.Gone {
 			found = member
@@ -51,8 +51,8 @@ func (l Listing) chief() (found target.Member) {
 	return found
 }
 
-// cut splits off the entries of a name, if they come first.
-func (l Listing) cut(name string) (entries, rest Listing) {
+// cut splits the listing after the leading elements that have the given name.
+func (l Listing) cut(name string) (named, rest Listing) {
 	n := 0
 	for n < len(l) && l[n].Name == name {
 		n++
@@ -60,49 +60,49 @@ func (l Listing) cut(name string) (entries, rest Listing) {
 	return l[:n], l[n:]
 }
 
-// leads reports whether a name has the first entry, and no other.
-func (l Listing) leads(name string) bool {
+// startsWithOnly reports whether the first element has the given name and the second does not.
+func (l Listing) startsWithOnly(name string) bool {
 	return l[0].Name == name && (len(l) == 1 || l[1].Name != name)
 }
 
-// Moves calls moved for each pod whose place differs from that in an earlier listing.
+// Moves calls moved for each pod whose place has changed since an earlier listing.
 func (l Listing) Moves(earlier Listing, moved func(from, to trace.Place)) {
-	// Most pods stay where they are.
-	for len(l) > 0 && len(earlier) > 0 && l[0].Place == earlier[0].Place && l.leads(earlier[0].Name) && earlier.leads(l[0].Name) {
+	// Fast path: most pods stay where they are.
+	for len(l) > 0 && len(earlier) > 0 && l[0].Place == earlier[0].Place && l.startsWithOnly(earlier[0].Name) && earlier.startsWithOnly(l[0].Name) {
 		l, earlier = l[1:], earlier[1:]
 	}
-	l.pairs(earlier, func(_ string, was, is Listing) {
-		if from, to := was.chief().Place, is.chief().Place; from != to {
+	l.pairs(earlier, func(_ string, before, after Listing) {
+		if from, to := before.preferred().Place, after.preferred().Place; from != to {
 			moved(from, to)
 		}
 	})
 }
 
-// Changed names the pods whose entries differ in any way from those in an earlier listing.
+// Changed returns the names of the pods that are listed differently, in any field, than in an earlier listing.
 func (l Listing) Changed(earlier Listing) (names []string) {
-	l.pairs(earlier, func(name string, was, is Listing) {
-		if !slices.Equal(was, is) {
+	l.pairs(earlier, func(name string, before, after Listing) {
+		if !slices.Equal(before, after) {
 			names = append(names, name)
 		}
 	})
 	return names
 }
 
-// pairs calls visit for each name in either listing.
-func (l Listing) pairs(earlier Listing, visit func(name string, was, is Listing)) {
+// pairs calls visit for each pod name in either listing, with what each listing says about that pod.
+func (l Listing) pairs(earlier Listing, visit func(name string, before, after Listing)) {
 	for len(l) > 0 || len(earlier) > 0 {
 		first := l
 		if len(l) == 0 || len(earlier) > 0 && earlier[0].Name < l[0].Name {
 			first = earlier
 		}
-		var was, is Listing
-		was, earlier = earlier.cut(first[0].Name)
-		is, l = l.cut(first[0].Name)
-		visit(first[0].Name, was, is)
+		var before, after Listing
+		before, earlier = earlier.cut(first[0].Name)
+		after, l = l.cut(first[0].Name)
+		visit(first[0].Name, before, after)
 	}
 }
 
-// Entered counts the pods that have entered each kind of pool since an earlier listing.
+// Entered counts the pods that have become active, backed off or been parked since an earlier listing.
 func (l Listing) Entered(earlier Listing) (n Incoming) {
 	l.Moves(earlier, n.Count)
 	return n

@@ -10,7 +10,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-func TestFindPrefersAPodToTheAttemptOfItsForerunner(t *testing.T) {
+func TestFindPrefersAQueuedPodToAnAttemptOfTheSameName(t *testing.T) {
 	l := observation.NewListing([]target.Member{{Name: "b", Place: trace.Gated}, {Name: "a", Place: trace.Active}}, []string{"c", "a"})
 	for name, want := range map[string]trace.Place{"a": trace.Active, "b": trace.Gated, "c": trace.InFlight, "d": trace.Gone} {
 		if got := l.Find(name).Place; got != want {
@@ -32,7 +32,7 @@ func TestMoves(t *testing.T) {
 	}
 }
 
-func TestTotalsSumOverLabelsAlone(t *testing.T) {
+func TestTotalsSumOverLabelsButNotOverSeries(t *testing.T) {
 	seen := observation.Observation{Pending: []target.Reading{
 		{Pool: trace.Active, Label: "q1", Value: 1}, {Pool: trace.Backoff, Label: "q1", Value: 4},
 		{Pool: trace.Active, Label: "q2", Value: 2}, {Series: "all", Pool: trace.Active, Value: 8},

@@ -1,4 +1,4 @@
-// Package observation holds what a target showed: package execute records it, and package check judges it.
+// Package observation defines the data that is read from a target. Package run fills it in, and package check checks it.
 package observation
 
 import (
@@ -11,34 +11,33 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Observation is what a target shows once it has come to rest. What it cannot show is empty.
+// Observation is the state of a target at rest. A field is empty if the target lacks the capability to provide it.
 type Observation struct {
 	Listing Listing
 	// Nominees are the pods that the queue reserves a node for.
 	Nominees Nominees
-	// NominatedNowhere are those that it has filed under the node "".
+	// NominatedNowhere are the pods that the nominator has stored under the empty node name.
 	NominatedNowhere []string
-	// Published are the unbound pods whose status names a node.
+	// Published are the unbound pods that have a status.nominatedNodeName.
 	Published Nominees
 	// Unscheduled are the bound pods whose PodScheduled condition is not true.
 	Unscheduled []string
-	// Shelved are the pods for which the adapter's own steps have left the queue no place.
+	// Shelved are the pods that custom steps have left with no queue to wait in.
 	Shelved []string
-	// Woken are those that, by the adapter's word, the last step must have left out of the parked pools.
+	// Woken are the pods that must not be parked after the last step, as the adapter has said with Config.Wake.
 	Woken []string
-	// Popping says that a pop has not returned.
+	// Popping is true while a call of Pop is blocked.
 	Popping bool
 
 	Pending []target.Reading
-	// Labels is the adapter's word on which pods a labelled reading may count, or nil.
+	// Labels tells which pods each labelled series of Pending may count. It is nil if the adapter cannot tell.
 	Labels   target.Labeller
 	Rejected [contract.NumPlugins]float64
-	// These two are dear to read, so they are nil unless they have something to say:
-	// Incoming after a pod has entered a pool, and InFlightEvents once all has been quiet for [RecordingDelay].
+	// The metrics below are expensive to read, so they are usually nil. Incoming is read after a pod has entered a pool,
+	// InFlightEvents once no attempt has been open for [contract.RecordingDelay], and Internals when the listing has changed.
 	Incoming       *Incoming
 	InFlightEvents *float64
-	// So is this, which is read once the listing has changed.
-	Internals *Internals
+	Internals      *Internals
 }
 
 // Totals returns a reading for each pending gauge and pool, summed over any labels.
@@ -47,34 +46,34 @@ func (o *Observation) Totals() []target.Reading {
 	if !slices.ContainsFunc(o.Pending, labelled) {
 		return o.Pending
 	}
-	var plain, sums []target.Reading
+	var unlabelled, sums []target.Reading
 	for _, r := range o.Pending {
 		i := slices.IndexFunc(sums, func(sum target.Reading) bool { return sum.Series == r.Series && sum.Pool == r.Pool })
 		switch {
 		case !labelled(r):
-			plain = append(plain, r)
+			unlabelled = append(unlabelled, r)
 		case i < 0:
 			sums = append(sums, target.Reading{Series: r.Series, Pool: r.Pool, Value: r.Value})
 		default:
 			sums[i].Value += r.Value
 		}
 	}
-	return append(plain, sums...)
+	return append(unlabelled, sums...)
 }
 
-// Nominee is a pod and a node.
+// Nominee is a pod and the node that it is nominated to.
 type Nominee struct{ Pod, Node string }
 
-// Nominees holds pods and their nodes, in order of pod.
+// Nominees is a list of nominated pods, sorted by pod name.
 type Nominees []Nominee
 
-// SortNominees puts a list in order.
+// SortNominees sorts a list by pod name, in place.
 func SortNominees(list []Nominee) Nominees {
 	slices.SortStableFunc(list, func(a, b Nominee) int { return cmp.Compare(a.Pod, b.Pod) })
 	return list
 }
 
-// Of returns the nodes of one pod.
+// Of returns the nodes that a pod is nominated to.
 func (list Nominees) Of(pod string) (nodes []string) {
 	for i := sort.Search(len(list), func(i int) bool { return list[i].Pod >= pod }); i < len(list) && list[i].Pod == pod; i++ {
 		nodes = append(nodes, list[i].Node)
@@ -82,10 +81,10 @@ func (list Nominees) Of(pod string) (nodes []string) {
 	return nodes
 }
 
-// Incoming counts the pods that have entered each kind of pool.
+// Incoming counts the pods that have entered active, backoff, and the two parked pools together.
 type Incoming struct{ Active, Backoff, Parked float64 }
 
-// Count counts a move, unless it stays in one kind of pool.
+// Count counts one pod's move. A move between unschedulable and gated does not count.
 func (n *Incoming) Count(from, to trace.Place) {
 	switch {
 	case from == to:

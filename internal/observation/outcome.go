@@ -11,33 +11,32 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Outcome is what came of one step, of several at once, or of time passing.
-// Its times count from the queue's construction.
+// Outcome is the result of one step, of a batch, or of letting time pass. Its times count from the queue's construction.
 type Outcome struct {
-	// Replies holds one for each call that was made.
+	// Replies has an element for each call that was made to the target.
 	Replies []Reply
-	// Restarted says that the queue is a new one.
+	// Restarted is true if the step replaced the queue with a new instance.
 	Restarted bool
 	// Pop is set if a pop returned.
 	Pop *Pop
-	// Retried is the error of a pop among concurrent steps, which was then called again.
+	// Retried is the error that Pop returned during a batch, after which the suite called Pop again.
 	Retried error
-	// PoppedThenFailed says that a pop among them got the pod of the failure that was to follow it.
+	// PoppedThenFailed is true if the batch ended with a pop and a fail, and the pop got the pod that the fail names.
 	PoppedThenFailed bool
-	// Turns are those that concurrent steps took, unless they ran in parallel.
+	// Turns is how the steps of a batch interleaved. It is empty if they ran truly in parallel.
 	Turns []interleave.Turn
-	// Stale is looked for only after a lap, or a write that crossed a failure.
+	// Stale is filled in only if PoppedThenFailed is true, or a pod was written while it was being handed back.
 	Stale []Stale
 	Now   time.Duration
-	// After is nil if the target erred, crashed or was closed before it could be observed.
+	// After is nil if the target returned an error, crashed or was closed before it could be observed.
 	After *Observation
 }
 
-// Stale is a pod whose version is not the latest.
+// Stale is a pod of which the queue has an outdated version. Held and Latest are generations.
 type Stale struct {
 	Pod          string
 	Held, Latest int64
-	// Popped says that a pop returned it, which may have been before the write. Otherwise it is queued.
+	// Popped is true if a pop returned the outdated version, perhaps before the write. Otherwise the version is still queued.
 	Popped bool
 }
 
@@ -45,7 +44,7 @@ type Stale struct {
 type Reply struct {
 	Op  trace.Op
 	Err error
-	// NoRoom says that an assume was refused, and Idle that one of the target's own steps did not apply.
+	// NoRoom is true if an assume was refused because the node was taken. Idle is true if a custom step did not apply.
 	NoRoom, Idle bool
 }
 
@@ -54,29 +53,29 @@ type Pop struct {
 	At time.Duration
 	// Versions holds one pod, the members of a group, or nothing.
 	Versions []model.Version
-	// Groups are the objects that came with the members, if the adapter tells.
+	// Groups are the group objects that were returned with the members, if the adapter reports them.
 	Groups []model.Group
 	Err    error
 }
 
-// Ending is how a trace ended, the closing of its queue included.
+// Ending describes how a trace ended, including what happened when its queue was closed.
 type Ending struct {
 	// At most one of Panic, Hang and Leaks is set.
 	Panic, Hang *Crash
-	// Leaks holds one crash for each place at which goroutines were left.
+	// Leaks has an element for each function in which goroutines were left running.
 	Leaks []*Crash
-	// Abandoned says that the target is still stuck, so the process should run nothing more.
+	// Abandoned is true if the target is still stuck, so this process should run no more traces.
 	Abandoned bool
-	// PopAtClose says that a pop was waiting when the queue was closed, and PopBlocked that it still is.
+	// PopAtClose is true if a pop was waiting when the queue was closed. PopBlocked is true if Close did not release the pop.
 	PopAtClose, PopBlocked bool
-	// Raced says that the race detector made a report.
+	// Raced is true if the race detector reported a data race.
 	Raced bool
-	// Given counts the pods that were passed to the queue, and Changed is the first that is no longer as it was.
+	// Given counts the pod objects that were passed to the queue. Changed is the first object that the queue modified, or nil.
 	Given   int
 	Changed *Change
 }
 
-// Change is a pod as it was passed to a queue, and as that left it.
+// Change holds a pod object as it was passed to a queue, and as the queue left it.
 type Change struct{ Before, After *v1.Pod }
 
 // Crash is a panic, a hang or a leak.

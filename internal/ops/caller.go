@@ -6,35 +6,32 @@ import (
 	"reflect"
 	"runtime"
 	"testing/synctest"
+	"time"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/utils/clock"
 	"k8s.io/utils/ptr"
 
 	"github.com/queueconform/queueconform/internal/capability"
 	"github.com/queueconform/queueconform/target"
 )
 
-// This file plays all that surrounds a queue in a cluster: the API server
-// that holds the pods, the plugins that the queue runs, and the scheduler that
-// pops pods and ends their attempts. Each kind of step acts through it.
-
-// Call is the queue's part of a step. The rest of the step is done by the time
-// that its Call exists, so the calls of several steps can run at once.
+// Call is the part of a step that calls the queue. The step has already changed the fake cluster, so Calls can run concurrently.
 type Call func() error
 
-// Nothing is the call of a step that the queue is not told of.
-func Nothing() error { return nil }
+// noCall is the Call of a step that the queue is not told about.
+func noCall() error { return nil }
 
-// ErrNoRoom is what the call of an assume returns if the target refuses the node.
+// ErrNoRoom is returned by the Call of an assume step if the target refuses the node.
 var ErrNoRoom = errors.New("no room on the node")
 
-// ErrIdle is what the call of one of the target's own steps returns if that does not apply.
+// ErrIdle is returned by the Call of a custom step that does not apply.
 var ErrIdle = errors.New("the step does not apply")
 
-// ErrNoQueue says that the target's New failed, as it may on settings that it does not take.
+// ErrNoQueue means that the target's New failed, for example because the target does not accept the trace's settings.
 var ErrNoQueue = errors.New("the target's New failed")
 
-// Caller is one queue and its surroundings.
+// Caller holds one queue and fakes what surrounds it in a cluster: the API server, the plugins and the scheduling loop.
 type Caller struct {
 	Queue   target.Queue
 	Cluster *Cluster
@@ -42,7 +39,7 @@ type Caller struct {
 	Popper  *Popper
 	Given   Given
 	Custom  capability.CustomSteps
-	// Closed says that Queue has been closed, and Restarts how many came before it.
+	// Closed is true once Queue has been closed. Restarts counts the restart steps so far.
 	Closed   bool
 	Restarts int
 
@@ -51,19 +48,19 @@ type Caller struct {
 	woken  []string
 }
 
-// Threads is what a caller needs from whoever runs it.
+// Threads runs the goroutines on which a [Caller] calls the target.
 type Threads interface {
 	// Go calls the target on a new goroutine.
 	Go(call func())
-	// Yield lets other goroutines run while steps run at once, and Racing reports whether they do.
+	// Yield lets other goroutines run during a batch. Racing reports whether a batch is running.
 	Yield()
 	Racing() bool
 }
 
-// Extras are what only some traces have.
+// Extras says whether a trace uses a second namespace, and a second scheduler profile.
 type Extras struct{ Namespaces, SecondProfile bool }
 
-// NewCaller returns a caller with no queue yet. It adds the cast and the cluster to the configuration.
+// NewCaller connects config to the fake plugins and the fake cluster. Call [Caller.Open] to construct the queue.
 func NewCaller(tgt target.Target, config target.Config, extras Extras, threads Threads) *Caller {
 	nameOf := namingOf(extras.Namespaces)
 	c := &Caller{Cluster: newCluster(nameOf), Plugins: newPlugins(threads.Yield, nameOf), target: tgt}
@@ -77,7 +74,7 @@ func NewCaller(tgt target.Target, config target.Config, extras Extras, threads T
 	config.Lookup, config.Pods = c.Cluster.cache.lookup, c.Cluster.cache.list
 	config.Yield = threads.Yield
 	if keys := tgt.Traits.Keys; keys != nil && keys.SweptTimers {
-		// A sweep that wakes a pop before all its keys are in shows only if that pop gets to run.
+		// Let a waiting pop run in mid-sweep, to catch a queue that signals it before all the due keys are in place.
 		config.Yield = func() { threads.Yield(); runtime.Gosched() }
 	}
 	config.Clock = yieldingClock{yield: config.Yield}
@@ -90,7 +87,7 @@ func NewCaller(tgt target.Target, config target.Config, extras Extras, threads T
 	return c
 }
 
-// TakeWoken returns the pods that the adapter has said must wake since the last call.
+// TakeWoken returns the pods that the adapter has passed to Config.Wake since TakeWoken was last called.
 func (c *Caller) TakeWoken() (pods []string) {
 	pods, c.woken = c.woken, nil
 	return pods
@@ -109,17 +106,17 @@ func (c *Caller) Open() error {
 	return nil
 }
 
-// Close returns the call that closes the queue, unless it is closed or was never constructed.
+// Close returns the call that closes the queue. The call does nothing if the queue is closed or was never constructed.
 func (c *Caller) Close() Call {
 	if c.Queue == nil || c.Closed {
-		return Nothing
+		return noCall
 	}
 	c.Closed = true
 	return func() error { c.Queue.Close(); return nil }
 }
 
-// Restart replaces the queue with a new one, and tells it of every group and pod.
-func (c *Caller) Restart() error {
+// restart replaces the queue with a new instance, and adds every existing group and pod to it.
+func (c *Caller) restart() error {
 	c.Restarts++
 	c.Popper.attempts, c.Popper.EndGroup, c.Popper.Pops = nil, nil, 0
 	if scheduler, ok := c.Queue.(target.Scheduler); ok {
@@ -130,7 +127,7 @@ func (c *Caller) Restart() error {
 	c.Queue.Close()
 	synctest.Wait()
 	if c.Popper.Blocked() {
-		return nil // The trace ends here, with a pop that Close did not release.
+		return nil // Close did not release the pop. The trace ends here, and liveness/close reports the bug.
 	}
 	c.Popper.running = nil
 	clear(c.Plugins.Answers.counts[:])
@@ -138,11 +135,24 @@ func (c *Caller) Restart() error {
 		return err
 	}
 	var errs []error
-	for _, group := range c.Cluster.Groups.sorted() {
-		errs = append(errs, c.AddGroup(group))
+	for _, group := range c.Cluster.groups.sorted() {
+		errs = append(errs, c.addGroup(group))
 	}
 	for _, pod := range c.Cluster.schedulable() {
-		errs = append(errs, c.Queue.Add(c.Given.Copy(pod)))
+		errs = append(errs, c.Queue.Add(c.Given.copy(pod)))
 	}
 	return errors.Join(errs...)
 }
+
+// yieldingClock makes every reading of the time a yield point.
+type yieldingClock struct {
+	clock.RealClock
+	yield func()
+}
+
+func (c yieldingClock) Now() time.Time {
+	c.yield()
+	return time.Now()
+}
+
+func (c yieldingClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }

@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	v1 "k8s.io/api/core/v1"
@@ -12,44 +13,44 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Cluster plays the API server: it makes the objects that the target is given.
+// Cluster fakes the API server. It creates and stores the pods and groups that are passed to the target.
 type Cluster struct {
-	Groups Groups
-	NameOf naming
+	groups groupStore
+	nameOf naming
 
-	records map[string]*record
-	// inOrder holds the records by the first use of their names.
-	inOrder []*record
-	// assumed holds, by name, each pod that was assumed, with its node in spec.nodeName.
+	byName map[string]*storedPod
+	// inOrder holds the elements of byName, in the order in which the names were first used.
+	inOrder []*storedPod
+	// assumed maps the name of each pod that was assumed to a copy of the pod with spec.nodeName set.
 	assumed map[string]*v1.Pod
 	created int
 	cache   cache
 }
 
-// record is the last pod of one name.
-type record struct {
+// storedPod is the most recent pod that has had a given name. The pod may have been deleted.
+type storedPod struct {
 	object *v1.Pod
 	// incarnations holds each pod that has had the name, oldest first.
 	incarnations      []incarnation
 	exists, withdrawn bool
-	// published is a node that the target wrote, and object does not show yet.
+	// published is a status.nominatedNodeName that the target has written, and that latest has not yet copied into object.
 	published atomic.Pointer[string]
 }
 
-// incarnation is a pod, and the generation of its first version.
+// incarnation identifies one of the pods that have had a name, by its UID and the generation of its first version.
 type incarnation struct {
 	uid        types.UID
 	generation int64
 }
 
 func newCluster(nameOf naming) *Cluster {
-	return &Cluster{Groups: Groups{}, NameOf: nameOf, records: map[string]*record{}, assumed: map[string]*v1.Pod{}}
+	return &Cluster{groups: groupStore{}, nameOf: nameOf, byName: map[string]*storedPod{}, assumed: map[string]*v1.Pod{}}
 }
 
-// Latest returns the latest version of the last pod of that name, which may be deleted. It is nil if there never was one.
+// Latest returns the latest version of the named pod, even if the pod was deleted. It returns nil if the name was never used.
 func (c *Cluster) Latest(name string) *v1.Pod {
-	if rec := c.records[name]; rec != nil {
-		return rec.latest()
+	if stored := c.byName[name]; stored != nil {
+		return stored.latest()
 	}
 	return nil
 }
@@ -59,10 +60,10 @@ func (c *Cluster) Empty() bool {
 	for range c.Live {
 		return false
 	}
-	return len(c.Groups) == 0
+	return len(c.groups) == 0
 }
 
-func (r *record) latest() *v1.Pod {
+func (r *storedPod) latest() *v1.Pod {
 	if r.published.Load() != nil {
 		pod := *r.object
 		pod.Status.NominatedNodeName = *r.published.Swap(nil)
@@ -71,33 +72,33 @@ func (r *record) latest() *v1.Pod {
 	return r.object
 }
 
-// Exists reports whether the pod of which this is a version has not been deleted.
-func (c *Cluster) Exists(pod *v1.Pod) bool {
-	rec := c.records[c.NameOf(pod)]
-	return rec != nil && rec.exists && rec.object.UID == pod.UID
+// exists reports whether a pod still exists. A newer pod with the same name does not count.
+func (c *Cluster) exists(pod *v1.Pod) bool {
+	stored := c.byName[c.nameOf(pod)]
+	return stored != nil && stored.exists && stored.object.UID == pod.UID
 }
 
-// Refreshed returns the latest version of a pod, unless it was deleted.
-func (c *Cluster) Refreshed(pod *v1.Pod) *v1.Pod {
-	if c.Exists(pod) {
-		return c.Latest(c.NameOf(pod))
+// refreshed returns the latest version of a pod or, if the pod was deleted, the version that it was given.
+func (c *Cluster) refreshed(pod *v1.Pod) *v1.Pod {
+	if c.exists(pod) {
+		return c.Latest(c.nameOf(pod))
 	}
 	return pod
 }
 
-// Write takes an add or an update. For a new pod, old is a version that was never delivered.
-func (c *Cluster) Write(step trace.Step) (old, pod *v1.Pod) {
-	rec := c.records[step.Pod]
-	if rec == nil {
-		rec = &record{object: &v1.Pod{}}
-		c.records[step.Pod], c.inOrder = rec, append(c.inOrder, rec)
+// write applies an add or an update. If an update creates the pod, old is a version that the queue has never seen.
+func (c *Cluster) write(step trace.Step) (old, pod *v1.Pod) {
+	stored := c.byName[step.Pod]
+	if stored == nil {
+		stored = &storedPod{object: &v1.Pod{}}
+		c.byName[step.Pod], c.inOrder = stored, append(c.inOrder, stored)
 	}
-	isNew := !rec.exists
+	isNew := !stored.exists
 	if isNew {
 		c.created++
-		rec.object = newPod(step, c.created, rec.object.Generation)
-		rec.exists, rec.withdrawn = true, false
-		rec.published.Store(nil)
+		stored.object = newPod(step, c.created, stored.object.Generation)
+		stored.exists, stored.withdrawn = true, false
+		stored.published.Store(nil)
 	}
 	old = c.Latest(step.Pod)
 	pod = old
@@ -106,75 +107,75 @@ func (c *Cluster) Write(step trace.Step) (old, pod *v1.Pod) {
 		pod = &next
 	}
 	edit(pod, step)
-	rec.object = pod
+	stored.object = pod
 	c.cache.pods.Store(step.Pod, pod)
 	if isNew {
-		rec.incarnations = append(rec.incarnations, incarnation{pod.UID, pod.Generation})
+		stored.incarnations = append(stored.incarnations, incarnation{pod.UID, pod.Generation})
 	}
 	return old, pod
 }
 
-// Delete deletes a pod, and returns its last version.
-func (c *Cluster) Delete(name string) *v1.Pod {
-	c.records[name].exists = false
+// delete deletes a pod, and returns its last version.
+func (c *Cluster) delete(name string) *v1.Pod {
+	c.byName[name].exists = false
 	c.cache.pods.Delete(name)
 	return c.Latest(name)
 }
 
-// Withdraw makes a pod unschedulable for good, and returns it.
-func (c *Cluster) Withdraw(name string) *v1.Pod {
-	c.records[name].withdrawn = true
+// withdraw notes that a pod still exists but must not be scheduled, and returns the pod.
+func (c *Cluster) withdraw(name string) *v1.Pod {
+	c.byName[name].withdrawn = true
 	return c.Latest(name)
 }
 
-// Assume remembers the node that a pod is being bound to.
-func (c *Cluster) Assume(pod *v1.Pod, node string) { c.assumed[c.NameOf(pod)] = withNode(pod, node) }
+// assume remembers the node that a pod is being bound to.
+func (c *Cluster) assume(pod *v1.Pod, node string) { c.assumed[c.nameOf(pod)] = withNode(pod, node) }
 
-// Bind returns the pod that ends a binding: with its node after success, and without after an error.
-func (c *Cluster) Bind(name string, failed bool) *v1.Pod {
+// bind ends a pod's binding and returns the pod, which has spec.nodeName set only if the binding succeeded.
+func (c *Cluster) bind(name string, failed bool) *v1.Pod {
 	assumed := c.assumed[name]
 	if failed {
-		return withNode(c.Refreshed(assumed), "")
+		return withNode(c.refreshed(assumed), "")
 	}
-	pod := withNode(c.Refreshed(assumed), assumed.Spec.NodeName)
-	if c.Exists(pod) {
-		c.records[name].object = pod
+	pod := withNode(c.refreshed(assumed), assumed.Spec.NodeName)
+	if c.exists(pod) {
+		c.byName[name].object = pod
 	}
 	return pod
 }
 
-// Published returns the unbound pods whose status names a node.
+// Published returns the unbound pods that have a status.nominatedNodeName.
 func (c *Cluster) Published() (list []observation.Nominee) {
 	for pod := range c.Live {
 		if pod.Spec.NodeName == "" && pod.Status.NominatedNodeName != "" {
-			list = append(list, observation.Nominee{Pod: c.NameOf(pod), Node: pod.Status.NominatedNodeName})
+			list = append(list, observation.Nominee{Pod: c.nameOf(pod), Node: pod.Status.NominatedNodeName})
 		}
 	}
 	return list
 }
 
-// publish is how the target writes a pod's status.nominatedNodeName.
+// publish implements Config.Publish, through which the target writes a pod's status.nominatedNodeName.
 func (c *Cluster) publish(pod *v1.Pod, node string) {
-	if c.Exists(pod) {
-		c.records[c.NameOf(pod)].published.Store(&node)
+	if c.exists(pod) {
+		c.byName[c.nameOf(pod)].published.Store(&node)
 	}
 }
 
-// identify returns an object of the suite's own, with the UID of the pod that a queue returned.
+// identify returns the cluster's object for a popped pod. The generation tells apart pods that have had the same name.
 func (c *Cluster) identify(returned *v1.Pod) *v1.Pod {
-	if rec := c.records[c.NameOf(returned)]; rec != nil {
-		for _, past := range slices.Backward(rec.incarnations) {
+	if stored := c.byName[c.nameOf(returned)]; stored != nil {
+		for _, past := range slices.Backward(stored.incarnations) {
 			// An adapter that has only a key may leave the generation out.
 			if past.generation <= returned.Generation || returned.Generation == 0 {
-				return rec.as(past)
+				return stored.as(past)
 			}
 		}
 	}
 	return returned
 }
 
-// as returns the record's object, passed off as an earlier pod of its name if need be.
-func (r *record) as(past incarnation) *v1.Pod {
+// as returns the stored object or, for an earlier pod of the same name, a copy with that pod's UID and generation.
+func (r *storedPod) as(past incarnation) *v1.Pod {
 	if past.uid == r.object.UID {
 		return r.object
 	}
@@ -185,8 +186,8 @@ func (r *record) as(past incarnation) *v1.Pod {
 
 // Live yields the pods that are neither deleted nor withdrawn.
 func (c *Cluster) Live(yield func(*v1.Pod) bool) {
-	for _, rec := range c.inOrder {
-		if rec.exists && !rec.withdrawn && !yield(rec.latest()) {
+	for _, stored := range c.inOrder {
+		if stored.exists && !stored.withdrawn && !yield(stored.latest()) {
 			return
 		}
 	}
@@ -195,6 +196,25 @@ func (c *Cluster) Live(yield func(*v1.Pod) bool) {
 // schedulable returns what a restarted scheduler would list, oldest first.
 func (c *Cluster) schedulable() []*v1.Pod {
 	return slices.SortedFunc(c.Live, func(a, b *v1.Pod) int {
-		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(c.NameOf(a), c.NameOf(b)))
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(c.nameOf(a), c.nameOf(b)))
 	})
+}
+
+// cache fakes an informer's cache: it holds the latest version of each existing pod, and any goroutine may read it.
+// It has no mutex, because a mutex would synchronize the target's goroutines and hide their data races.
+type cache struct{ pods sync.Map }
+
+func (c *cache) lookup(name string) *v1.Pod {
+	found, _ := c.pods.Load(name)
+	pod, _ := found.(*v1.Pod)
+	return pod
+}
+
+// list returns the pods, oldest first.
+func (c *cache) list() (pods []*v1.Pod) {
+	for _, pod := range c.pods.Range {
+		pods = append(pods, pod.(*v1.Pod))
+	}
+	slices.SortFunc(pods, func(a, b *v1.Pod) int { return cmp.Compare(a.UID, b.UID) })
+	return pods
 }

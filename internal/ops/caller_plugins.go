@@ -16,7 +16,7 @@ import (
 
 const (
 	holdLabel = "queueconform/hold"
-	// An event's object says in these annotations that it is one, and how hints answer.
+	// These annotations on an event's object tell the fake hints how to answer. The first tells a pod event from a pod update.
 	eventAnnotation = "queueconform/event"
 	onlyAnnotation  = "queueconform/only"
 	byAnnotation    = "queueconform/by-"
@@ -25,7 +25,7 @@ const (
 
 var errScripted = errors.New("the trace asked for an error")
 
-// FakePlugins plays the cast. It takes no lock: that would order the target's goroutines, and so hide its data races.
+// FakePlugins implements the five fake plugins. It has no mutex, which would synchronize the target and hide its data races.
 type FakePlugins struct {
 	Answers Answers
 	yield   func()
@@ -40,8 +40,8 @@ func newPlugins(yield func(), nameOf naming) *FakePlugins {
 	return p
 }
 
-// CloseQuota makes the quota gate refuse a pod, or fail on it.
-func (p *FakePlugins) CloseQuota(pod string, failing bool) {
+// closeQuota makes the quota gate refuse a pod or, if failing is set, return an error for the pod.
+func (p *FakePlugins) closeQuota(pod string, failing bool) {
 	overQuota := maps.Clone(*p.overQuota.Load())
 	overQuota[pod] = nil
 	if failing {
@@ -50,14 +50,14 @@ func (p *FakePlugins) CloseQuota(pod string, failing bool) {
 	p.overQuota.Store(&overQuota)
 }
 
-// OpenQuota makes the quota gate admit a pod.
-func (p *FakePlugins) OpenQuota(pod string) {
+// openQuota makes the quota gate admit a pod.
+func (p *FakePlugins) openQuota(pod string) {
 	overQuota := maps.Clone(*p.overQuota.Load())
 	delete(overQuota, pod)
 	p.overQuota.Store(&overQuota)
 }
 
-// profile returns one instance of each of the cast.
+// profile returns a scheduler profile with its own instance of each fake plugin.
 func (p *FakePlugins) profile(name string, traits target.Traits) target.Profile {
 	withheld := map[trace.Trigger]bool{trace.NodeFreed: !traits.FreedNodeWakes, trace.PodEvent: !traits.PodEvents}
 	profile := target.Profile{Name: name, Sign: func(pod *v1.Pod) string { return signature(name, pod) }}
@@ -80,7 +80,7 @@ func (p *FakePlugins) profile(name string, traits target.Traits) target.Profile 
 	return profile
 }
 
-// instance is one of the cast, in one profile.
+// instance is one fake plugin in one scheduler profile.
 type instance struct {
 	*FakePlugins
 	role   trace.Plugin
@@ -96,11 +96,11 @@ func (in instance) gate(pod *v1.Pod) (open bool, err error) {
 	defer func() { in.Answers.add(in.role, open, err, gateAnswers) }()
 	err, overQuota := (*in.overQuota.Load())[in.nameOf(pod)]
 	if in.role == trace.QuotaPlugin && err != nil {
-		// With an error it answers "open", to catch a queue that ignores the error.
+		// Return true along with the error, to catch a queue that ignores the error.
 		return true, err
 	}
-	facts := contract.GateInputs{SchedulingGates: len(pod.Spec.SchedulingGates) > 0, HoldLabel: pod.Labels[holdLabel] != "", OverQuota: overQuota}
-	return in.serves(pod) && !facts.Closed().Has(in.role), nil
+	inputs := contract.GateInputs{SchedulingGates: len(pod.Spec.SchedulingGates) > 0, HoldLabel: pod.Labels[holdLabel] != "", OverQuota: overQuota}
+	return in.serves(pod) && !inputs.Closed().Has(in.role), nil
 }
 
 func (in instance) hint(pod *v1.Pod, cause metav1.Object) (wake bool, err error) {
@@ -113,7 +113,7 @@ func (in instance) hint(pod *v1.Pod, cause metav1.Object) (wake bool, err error)
 		return false, nil
 	case isPod && script[eventAnnotation] == "":
 		return cause.GetUID() == pod.UID, nil
-	case cause.GetUID() == pod.UID && pod.UID != "": // The room that a pod has made is no news to itself.
+	case cause.GetUID() == pod.UID && pod.UID != "": // A pod is not woken by the room that it has freed itself.
 		return false, nil
 	case in.skips(script, in.nameOf(pod)):
 		return false, nil
@@ -131,7 +131,7 @@ func (in instance) preHint(cause metav1.Object) (only []types.NamespacedName, er
 	case in.skips(script, ""):
 		return []types.NamespacedName{target.KeyOf(script[onlyAnnotation])}, nil
 	case script[errorAnnotation] != "":
-		// With an error it names no pod, to catch a queue that ignores the error.
+		// Return an empty list along with the error, to catch a queue that ignores the error.
 		return []types.NamespacedName{}, errScripted
 	default:
 		return nil, nil
@@ -151,8 +151,8 @@ func (in instance) skips(script map[string]string, pod string) bool {
 	return contract.SkippingHints(script[onlyAnnotation], some, pod).Has(in.role)
 }
 
-// EventOf returns the event of a step, whose object tells the hints how to answer.
-func EventOf(step trace.Step) target.Event {
+// eventOf returns the event for an event step. The annotations of the event's object tell the fake hints how to answer.
+func eventOf(step trace.Step) target.Event {
 	event := target.Event{Trigger: step.Trigger, Object: metav1.ObjectMeta{Name: step.Trigger.String()}}
 	annotate := func(holds bool, key, value string) {
 		if holds {

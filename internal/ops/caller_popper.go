@@ -14,49 +14,48 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Popper plays the scheduling loop: it pops, and holds the attempts until steps end them.
+// Popper fakes the scheduling loop: it calls Pop, and keeps each attempt open until a step ends it.
 type Popper struct {
-	// EndGroup closes the attempt of the last group popped. It is nil unless that is open.
+	// EndGroup ends the attempt of the group that was popped last. It is nil if no group's attempt is open.
 	EndGroup func(trace.Outcome) error
-	// Pops counts those that have returned pods.
+	// Pops counts the calls of Pop that have returned pods.
 	Pops int64
 
 	threads  Threads
 	cluster  *Cluster
 	running  *runningPop
-	attempts []Attempt
-	// wholeGroups says that members end with their group.
+	attempts []openAttempt
+	// wholeGroups is the trait WholeGroups: the attempts of a group's members end only when the group's attempt ends.
 	wholeGroups bool
 }
 
-// Attempt is an open attempt.
-type Attempt struct {
+type openAttempt struct {
 	*target.Attempt
-	// Object is the suite's own pod, since an adapter may return little more than a name.
-	Object *v1.Pod
-	// withGroup says that it is ended by the end of its group.
+	// object is the cluster's object for the pod. The pod that an adapter returns may have little more than a name.
+	object *v1.Pod
+	// withGroup is true if the attempt ends only when its group's attempt ends.
 	withGroup bool
 }
 
-// runningPop is a call of Pop. It has a goroutine of its own, since it may block.
+// runningPop is a call of Pop. It runs on its own goroutine, because Pop may block.
 type runningPop struct {
 	returned atomic.Bool
 	at       time.Time
 	attempt  *target.Attempt
 	err      error
-	// retried is the error of a first call, if there was a second.
+	// retried is the error of the first call of Pop, if Pop was called again.
 	retried atomic.Pointer[error]
 }
 
-// Start returns the call that starts a pop and does not wait for it.
-func (p *Popper) Start(q target.Queue) Call {
+// start returns a call that starts a pop in the background.
+func (p *Popper) start(q target.Queue) Call {
 	pop := &runningPop{}
 	p.running = pop
 	return func() error {
 		p.threads.Go(func() {
 			pop.attempt, pop.err = q.Pop()
 			if pop.err != nil && p.threads.Racing() {
-				// Another call may take away the pod that a pop has just seen. A scheduler then pops again.
+				// A concurrent step may remove the pod that Pop was about to return. A scheduler then pops again.
 				first := pop.err
 				pop.retried.Store(&first)
 				pop.attempt, pop.err = q.Pop()
@@ -68,7 +67,7 @@ func (p *Popper) Start(q target.Queue) Call {
 	}
 }
 
-// Retried returns, once, the error after which the running pop was called again.
+// Retried returns the error that made the running pop call Pop again, or nil. It returns each error only once.
 func (p *Popper) Retried() error {
 	if p.running == nil || p.running.retried.Load() == nil {
 		return nil
@@ -82,8 +81,8 @@ func (p *Popper) Running() bool { return p.running != nil }
 // Blocked reports whether a pop has been started and has not returned.
 func (p *Popper) Blocked() bool { return p.running != nil && !p.running.returned.Load() }
 
-// Collect opens the attempts of a pop that has returned, and describes it with its time since epoch.
-// With no such pop it returns nil. It fails if the adapter has left an attempt incomplete.
+// Collect records the attempts of a pop that has returned, and describes the pop, with its time counted from epoch.
+// It returns nil if no pop has returned, and an error if the adapter left out a required field of an attempt.
 func (p *Popper) Collect(epoch time.Time) (seen *observation.Pop, err error) {
 	if !p.Running() || p.Blocked() {
 		return nil, nil
@@ -112,32 +111,32 @@ func (p *Popper) open(popped *target.Attempt) (versions []model.Version, err err
 		if a == nil || a.Pod == nil || a.Fail == nil && !withGroup {
 			return nil, errors.New("the adapter's Pop returned an Attempt without its Pod or its Fail; set both")
 		}
-		versions = append(versions, model.Version{Name: p.cluster.NameOf(a.Pod), Generation: a.Pod.Generation})
-		p.attempts = append(p.attempts, Attempt{a, p.cluster.identify(a.Pod), withGroup})
+		versions = append(versions, model.Version{Name: p.cluster.nameOf(a.Pod), Generation: a.Pod.Generation})
+		p.attempts = append(p.attempts, openAttempt{a, p.cluster.identify(a.Pod), withGroup})
 	}
 	return versions, nil
 }
 
-// End removes and returns the oldest open attempt of that name.
-func (p *Popper) End(name string) Attempt {
-	i := slices.IndexFunc(p.attempts, func(a Attempt) bool { return p.cluster.NameOf(a.Object) == name })
+// end removes and returns the oldest open attempt of the named pod.
+func (p *Popper) end(name string) openAttempt {
+	i := slices.IndexFunc(p.attempts, func(a openAttempt) bool { return p.cluster.nameOf(a.object) == name })
 	a := p.attempts[i]
 	p.attempts = slices.Delete(p.attempts, i, i+1)
 	return a
 }
 
-// EndMembers removes the attempts that end with their group, and returns their pods.
-func (p *Popper) EndMembers() (pods []*v1.Pod) {
-	p.attempts = slices.DeleteFunc(p.attempts, func(a Attempt) bool {
+// endMembers removes the attempts that end together with their group's attempt, and returns their pods.
+func (p *Popper) endMembers() (pods []*v1.Pod) {
+	p.attempts = slices.DeleteFunc(p.attempts, func(a openAttempt) bool {
 		if a.withGroup {
-			pods = append(pods, a.Object)
+			pods = append(pods, a.object)
 		}
 		return a.withGroup
 	})
 	return pods
 }
 
-// WholeGroups reports whether members end with their group.
+// WholeGroups reports whether the target declares the trait WholeGroups.
 func (p *Popper) WholeGroups() bool { return p.wholeGroups }
 
 // Busy reports whether any attempt is open.
@@ -146,7 +145,7 @@ func (p *Popper) Busy() bool { return len(p.attempts) > 0 }
 // InFlight returns the pod's name for each open attempt.
 func (p *Popper) InFlight() (names []string) {
 	for _, a := range p.attempts {
-		names = append(names, p.cluster.NameOf(a.Object))
+		names = append(names, p.cluster.nameOf(a.object))
 	}
 	return names
 }

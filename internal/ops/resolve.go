@@ -17,19 +17,19 @@ func TraceNeeds(t trace.Trace) capability.Set {
 	return needs
 }
 
-// Resolve returns the feature gates that a trace runs with: its own, then the
-// run's, then the target's defaults. If the target cannot run it, lack says why.
+// Resolve returns the feature gates that a trace runs with. The trace's own values come first, then the run's fixed values, then
+// the target's defaults. If the target cannot run the trace, lack gives the reason.
 func Resolve(p capability.Info, t trace.Trace, fixed trace.Features) (features trace.Features, lack string) {
 	needs := TraceNeeds(t)
 	if lack := p.Capabilities.Lacks(needs); lack != "" {
 		return nil, lack
 	}
 	if lack := p.Capabilities.Lacks(capability.MixedGroups); lack != "" && needs.Has(capability.Groups|capability.Concurrency) {
-		return nil, "its groups take no concurrent steps, since " + lack
+		return nil, "a trace cannot have both groups and concurrent steps, because " + lack
 	}
 	for i := range t.Steps {
 		if op := t.Steps[i].Op; !p.Takes(op) {
-			return nil, fmt.Sprintf("the target takes only do and advance, not %s", op)
+			return nil, fmt.Sprintf("the target is a whole system, which accepts only do and advance steps, not %s", op)
 		}
 		if step := &t.Steps[i]; step.Op == trace.Do && p.Custom.Find(step.Words) < 0 {
 			return nil, p.Custom.Lacks(step.Words)
@@ -39,11 +39,11 @@ func Resolve(p capability.Info, t trace.Trace, fixed trace.Features) (features t
 	maps.Copy(features, p.Enabling(needs))
 	maps.Copy(features, fixed)
 	for feature, on := range t.Features {
-		switch gate, ok := p.Features[feature]; {
+		switch featureGate, ok := p.Features[feature]; {
 		case !ok && on:
 			return nil, fmt.Sprintf("the target has no feature gate %s", feature)
-		case gate.Locked && gate.Default != on:
-			return nil, fmt.Sprintf("the target's %s is locked to %t", feature, gate.Default)
+		case featureGate.Locked && featureGate.Default != on:
+			return nil, fmt.Sprintf("the target's feature gate %s is locked to %t", feature, featureGate.Default)
 		case ok:
 			features[feature] = on
 		}
@@ -60,7 +60,7 @@ func Resolve(p capability.Info, t trace.Trace, fixed trace.Features) (features t
 	return features, ""
 }
 
-// exceedsInFlightLimit reports whether a trace's expect lines count on a pop that the limit would refuse.
+// exceedsInFlightLimit reports whether a trace has expect lines, and opens more attempts at once than the target allows.
 func exceedsInFlightLimit(p capability.Info, t trace.Trace, features trace.Features) bool {
 	if p.Traits.InFlightLimit == 0 || t.Len() == len(t.Steps) {
 		return false

@@ -2,34 +2,34 @@ package ops
 
 import "github.com/queueconform/queueconform/trace"
 
-// Vary offers the variant of a step that change makes, if it applies.
+// Vary collects simpler versions of a step. If applies is true, it calls change on a copy of the step and keeps the copy.
 type Vary func(applies bool, change func(*trace.Step))
 
-// Simpler returns versions of a step with one thing less.
-func Simpler(step trace.Step) (variants []trace.Step) {
+// Simpler returns the versions of a step that have one option removed or simplified, for the shrinker to try.
+func Simpler(step trace.Step) (versions []trace.Step) {
 	vary := func(applies bool, change func(*trace.Step)) {
 		if applies {
-			variant := step
-			change(&variant)
-			variants = append(variants, variant)
+			version := step
+			change(&version)
+			versions = append(versions, version)
 		}
 	}
 	vary(step.Concurrent, func(s *trace.Step) { s.Concurrent = false })
-	if plainer := Of(step.Op).Simpler; plainer != nil {
-		plainer(step, vary)
+	if simpler := Of(step.Op).Simpler; simpler != nil {
+		simpler(step, vary)
 	}
-	return variants
+	return versions
 }
 
-// Rewrites returns steps that might do the work of a step and of another that is dropped.
-func Rewrites(step, dropped trace.Step) (variants []trace.Step) {
+// Rewrites returns replacements for step that might also do the work of dropped, a step that the shrinker is removing.
+func Rewrites(step, dropped trace.Step) (versions []trace.Step) {
 	if rewrites := Of(step.Op).Rewrites; rewrites != nil {
-		variants = rewrites(step, dropped)
+		versions = rewrites(step, dropped)
 	}
-	for i := range variants {
-		variants[i].Concurrent, variants[i].Turns = step.Concurrent, step.Turns
+	for i := range versions {
+		versions[i].Concurrent, versions[i].Turns = step.Concurrent, step.Turns
 	}
-	return variants
+	return versions
 }
 
 func withoutError(s trace.Step, vary Vary) {
@@ -41,7 +41,7 @@ func withLowerPriority(s trace.Step, vary Vary) {
 	vary(s.Priority > 1, func(s *trace.Step) { s.Priority = 1 })
 }
 
-// asWake rewrites a step as each of the usual ways to wake or gate its pod.
+// asWake offers the common steps that wake or gate a pod as replacements for another step about that pod.
 func asWake(s, _ trace.Step) []trace.Step {
 	if s.Pod == "" {
 		return nil

@@ -1,19 +1,12 @@
-// Package kinds describes each kind of step once: what it needs of a target,
-// what it may run beside, how it is called, and how it is drawn, simplified and
-// fuzzed. Package trace has its spelling, and package model its meaning.
+// Package ops defines how each type of step (a [trace.Op]) is carried out. Package trace defines its syntax, and package model its
+// meaning. The package has two halves.
 //
-// Each of these files enters one family in the table that [Of] reads, as the package starts:
+// The files step_*.go hold one [Spec] for each type of step: the capabilities that it needs, which steps it may run concurrently
+// with, how it calls the queue, and how it is drawn, simplified and fuzzed. Their init functions fill the table that [Of] reads. A
+// test fails if a Spec is missing or incomplete.
 //
-//	pods.go        add, update, delete, withdraw
-//	attempts.go    pop, fail, done
-//	wakes.go       gate, ungate, event, activate
-//	nodes.go       nominate, assume, bind
-//	groups.go      add-group, update-group, delete-group, end-group
-//	composites.go  add-composite, update-composite, delete-composite
-//	process.go     restart, lag, catch-up, relist, close
-//	stall.go       stall, land
-//
-// The others have a file each. A test fails if a kind is missing or incomplete.
+// The files caller*.go hold the [Caller], through which the steps act. It stands in for the cluster around a queue: the API server
+// ([Cluster]), the plugins ([FakePlugins]) and the scheduling loop ([Popper]).
 package ops
 
 import (
@@ -25,38 +18,36 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Spec describes one kind of step.
+// Spec describes one type of step.
 type Spec struct {
 	Op      trace.Op
 	Subject Subject
-	// Needs is what every such step needs, and OptionsNeed what one needs beyond that.
+	// Needs holds the capabilities that every step of this type needs. OptionsNeed adds the capabilities for a step's options.
 	Needs       capability.Set
 	OptionsNeed func(*trace.Step) capability.Set
 
 	Overlap Overlap
-	// Requeues reports whether a step hands a pod back. A pop that waits can take
-	// the pod before the call has returned, so the two are judged as concurrent.
+	// Requeues reports whether a step hands a pod back to the queue. A waiting pop can take the pod before that call has returned,
+	// so the step and the pop are checked as a batch.
 	Requeues func(trace.Step) bool
 
-	// Call does the cluster's part of a step that applies, and returns the queue's part, which package execute makes.
+	// Call applies a step to the fake cluster, and returns the call to the queue, which package run then makes.
 	Call func(*Caller, trace.Step) Call
 
 	Draw Drawing
-	// Simpler offers versions of a step with one thing less.
-	Simpler func(s trace.Step, vary Vary)
-	// Rewrites returns steps that might do the work of a step and of another that is dropped.
+	// Simpler and Rewrites implement the functions [Simpler] and [Rewrites] for this type of step. Either may be nil.
+	Simpler  func(s trace.Step, vary Vary)
 	Rewrites func(s, dropped trace.Step) []trace.Step
 
-	// Templates lets the fuzzer write the steps that the first layout of its inputs cannot
-	// hold. A template is the text of a form, such as "delete a|b".
-	// Stored inputs depend on a template's text and on its key, which is the next free number of all kinds.
+	// Templates holds forms, such as "delete a|b", for the steps that the first layout of fuzz inputs cannot encode.
+	// Stored inputs depend on each template's text and key, so never change either. Keys are numbered across all Specs.
 	Templates map[int]string
 }
 
-// Subject is what a step is about.
+// Subject is what a step acts on.
 type Subject uint8
 
-// The subjects.
+// The values of Subject. OneComposite is a composite group, and WholeQueue is for a step that names no pod or group.
 const (
 	OnePod Subject = iota + 1
 	OneGroup
@@ -64,23 +55,23 @@ const (
 	WholeQueue
 )
 
-// described holds each kind at the index of its Op.
-var described = make([]Spec, len(trace.Ops()))
+// specs is indexed by trace.Op.
+var specs = make([]Spec, len(trace.Ops()))
 
-func describe(kinds ...Spec) {
-	for _, kind := range kinds {
-		described[kind.Op] = kind
+func register(list ...Spec) {
+	for _, spec := range list {
+		specs[spec.Op] = spec
 	}
 }
 
-// Of returns the description of a kind of step.
-func Of(op trace.Op) *Spec { return &described[op] }
+// Of returns the Spec of a type of step.
+func Of(op trace.Op) *Spec { return &specs[op] }
 
-// Templates returns those of all kinds, in order of key.
+// Templates returns the fuzz templates of all types of step, sorted by key.
 func Templates() (texts []string) {
 	all := map[int]string{}
-	for _, kind := range described {
-		maps.Copy(all, kind.Templates)
+	for _, spec := range specs {
+		maps.Copy(all, spec.Templates)
 	}
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		texts = append(texts, all[key])
@@ -90,16 +81,16 @@ func Templates() (texts []string) {
 
 // Needs returns the capabilities that a step needs.
 func Needs(step *trace.Step) capability.Set {
-	kind := Of(step.Op)
-	needs := kind.Needs
+	spec := Of(step.Op)
+	needs := spec.Needs
 	if step.Concurrent || len(step.Turns) > 0 {
 		needs |= capability.Concurrency
 	}
 	if namespaced(step.Pod) || namespaced(step.Group) || slices.ContainsFunc(step.Others, namespaced) {
 		needs |= capability.Namespaces
 	}
-	if kind.OptionsNeed != nil {
-		needs |= kind.OptionsNeed(step)
+	if spec.OptionsNeed != nil {
+		needs |= spec.OptionsNeed(step)
 	}
 	return needs
 }

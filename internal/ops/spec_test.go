@@ -19,7 +19,7 @@ var everything = capability.Info{
 	Custom:       capability.CustomSteps{{Form: capability.ParseForm("resync q1|q2"), Weight: 2}},
 }
 
-// drawn returns some steps of each kind that the generator writes.
+// drawn returns some generated steps of each type.
 func drawn() map[trace.Op][]trace.Step {
 	steps := map[trace.Op][]trace.Step{}
 	for _, scope := range []capability.Scope{{Concurrent: true}, {}} {
@@ -43,16 +43,16 @@ func fuzzed() map[trace.Op]bool {
 	return ops
 }
 
-func TestEveryKindIsComplete(t *testing.T) {
+func TestEveryOpHasACompleteSpec(t *testing.T) {
 	drawn, fuzzed := drawn(), fuzzed()
 	for _, op := range trace.Ops() {
-		kind := ops.Of(op)
+		spec := ops.Of(op)
 		for lack, lacks := range map[string]bool{
-			"a Subject":                     kind.Subject == 0,
-			"an Overlap":                    kind.Overlap == 0,
-			"a Call":                        kind.Call == nil,
-			"a Weight that has it be drawn": kind.Draw.Weight != ops.Never && len(drawn[op]) == 0,
-			"a template for the fuzzer":     op != trace.Expect && !fuzzed[op],
+			"a Subject":  spec.Subject == 0,
+			"an Overlap": spec.Overlap == 0,
+			"a Call":     spec.Call == nil,
+			"a Weight with which the generator draws it": spec.Draw.Weight != ops.Never && len(drawn[op]) == 0,
+			"a template for the fuzzer":                  op != trace.Expect && !fuzzed[op],
 		} {
 			if lacks {
 				t.Errorf("%s lacks %s", op, lack)
@@ -64,17 +64,17 @@ func TestEveryKindIsComplete(t *testing.T) {
 func TestSimplerStepsCanBeWrittenAndRead(t *testing.T) {
 	for _, steps := range drawn() {
 		for i, step := range steps[:min(len(steps), 100)] {
-			for _, variant := range slices.Concat(ops.Simpler(step), ops.Rewrites(step, steps[i/2])) {
-				read, err := trace.Parse("variant", []byte("pop\n"+variant.String()))
-				if err != nil || read.Steps[1].String() != variant.String() {
-					t.Fatalf("%q became %q: %v", step, variant, err)
+			for _, simpler := range slices.Concat(ops.Simpler(step), ops.Rewrites(step, steps[i/2])) {
+				read, err := trace.Parse("simpler", []byte("pop\n"+simpler.String()))
+				if err != nil || read.Steps[1].String() != simpler.String() {
+					t.Fatalf("%q became %q: %v", step, simpler, err)
 				}
 			}
 		}
 	}
 }
 
-func TestTemplatesAreNumberedInTurnAndSpellSteps(t *testing.T) {
+func TestTemplatesHaveConsecutiveKeysAndValidLines(t *testing.T) {
 	var keys []int
 	for _, op := range trace.Ops() {
 		for key := range ops.Of(op).Templates {
@@ -84,7 +84,7 @@ func TestTemplatesAreNumberedInTurnAndSpellSteps(t *testing.T) {
 	slices.Sort(keys)
 	for i, text := range ops.Templates() {
 		if keys[i] != i+1 || len(keys) != len(ops.Templates()) {
-			t.Fatalf("the keys are %v", keys)
+			t.Fatalf("the keys are %v, want 1, 2, 3 and so on", keys)
 		}
 		template := capability.ParseForm(text)
 		for number := 0; template.Number(template.Line(number)) == number; number++ {
@@ -115,7 +115,7 @@ func TestOnlyAWriteAndARequeueOverlapOnOnePod(t *testing.T) {
 	} {
 		tr, err := trace.Parse("pair", []byte(text))
 		if err != nil || ops.CanJoin(tr.Steps[:1], tr.Steps[1], capability.OnePodAtOnce) != want || ops.CanJoin(tr.Steps[:1], tr.Steps[1], 0) {
-			t.Errorf("%q: want %t, and only if asked for (%v)", text, want, err)
+			t.Errorf("%q: want %t with OnePodAtOnce, and false without (%v)", text, want, err)
 		}
 	}
 }
@@ -125,7 +125,7 @@ func TestResolveExplainsWhatATargetLacks(t *testing.T) {
 	for text, want := range map[string]string{
 		"do resync q2":        "",
 		"do resink q2":        `did you mean "resync"`,
-		"do resync q3":        `takes resync q1|q2, not "resync q3"`,
+		"do resync q3":        `accepts resync q1|q2, not "resync q3"`,
 		"update a priority=1": "MutablePriority",
 		"activate a":          "target.Activator",
 	} {

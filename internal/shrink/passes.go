@@ -8,10 +8,10 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// The passes that try every pair or triple of steps leave longer traces alone.
+// The passes that try every pair or triple of steps are expensive, so they skip traces with more steps than these limits.
 const (
 	longestForPairs = 30
-	// Past this length the pairs are so many that they are tried last.
+	// A trace longer than shortForPairs has so many pairs that dropping them is tried only after every other pass.
 	shortForPairs      = 18
 	longestForTriples  = 12
 	longestForRewrites = 9
@@ -29,7 +29,7 @@ func withoutPairs(longest int) pass {
 	}
 }
 
-// withoutTriples can drop a whole lap of pop, fail and wake. In a long trace it tries only neighbours.
+// withoutTriples drops three steps at once, such as a pop, a fail and an event. In a long trace it tries only adjacent steps.
 func withoutTriples(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {
 		for i := range t.Steps {
@@ -47,7 +47,7 @@ func withoutTriples(t trace.Trace) iter.Seq[trace.Trace] {
 	}
 }
 
-// pairs yields each i < j < n, or nothing if n is past the limit.
+// pairs yields every pair of indexes i < j < n, or nothing if n is over the limit.
 func pairs(n, limit int) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		for j := 0; j < n && n <= limit; j++ {
@@ -75,29 +75,29 @@ var settingResets = []func(trace.Settings) trace.Settings{
 	},
 }
 
-// plainerHeader tries the first format, and the default of each feature gate and setting.
-func (s *shrinker) plainerHeader(t trace.Trace) iter.Seq[trace.Trace] {
+// withSimplerHeader tries trace format 1, and resets each feature gate and each setting to its default.
+func (s *shrinker) withSimplerHeader(t trace.Trace) iter.Seq[trace.Trace] {
 	first := t
 	first.Format = 0
-	variants := []trace.Trace{first}
+	candidates := []trace.Trace{first}
 	for _, feature := range trace.KnownFeatures() {
 		if on, ok := t.Features[feature]; ok && on != s.defaults[feature] {
-			variant := t.Clone()
-			variant.Features[feature] = !on
-			variants = append(variants, variant)
+			candidate := t.Clone()
+			candidate.Features[feature] = !on
+			candidates = append(candidates, candidate)
 		}
 	}
 	for _, reset := range settingResets {
-		if variant := t; reset(t.Settings) != t.Settings {
-			variant.Settings = reset(t.Settings)
-			// If the last step was a wait, the drain works out the right one for the new setting.
-			variants = append(variants, variant, without(variant, func(i int) bool { return i == len(t.Steps)-1 }))
+		if candidate := t; reset(t.Settings) != t.Settings {
+			candidate.Settings = reset(t.Settings)
+			// Also try without the last step: if it is an advance, the drain will find the right duration for the new setting.
+			candidates = append(candidates, candidate, without(candidate, func(i int) bool { return i == len(t.Steps)-1 }))
 		}
 	}
-	return slices.Values(variants)
+	return slices.Values(candidates)
 }
 
-// withLaterPops replaces a pop that waits by one after, or at once with, the step that serves it.
+// withLaterPops moves a "pop wait" to just after a later step, as an ordinary pop or as a pop concurrent with that step.
 func withLaterPops(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {
 		for i, j := range pairs(len(t.Steps), longestForPairs) {
@@ -115,11 +115,11 @@ func withLaterPops(t trace.Trace) iter.Seq[trace.Trace] {
 	}
 }
 
-func withPlainerSteps(t trace.Trace) iter.Seq[trace.Trace] {
+func withSimplerSteps(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {
 		for i, step := range t.Steps {
-			for _, plain := range ops.Simpler(step) {
-				if !yield(replaced(t, i, plain)) {
+			for _, simpler := range ops.Simpler(step) {
+				if !yield(replaced(t, i, simpler)) {
 					return
 				}
 			}
@@ -127,11 +127,11 @@ func withPlainerSteps(t trace.Trace) iter.Seq[trace.Trace] {
 	}
 }
 
-// plainerOwnSteps tries an earlier choice for each word of the target's own steps.
-func (s *shrinker) plainerOwnSteps(t trace.Trace) iter.Seq[trace.Trace] {
+// withSimplerCustomSteps replaces one word of a custom step with an earlier choice from the step's form.
+func (s *shrinker) withSimplerCustomSteps(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {
 		for i, step := range t.Steps {
-			for _, words := range s.own.Simpler(step.Words) {
+			for _, words := range s.custom.Simpler(step.Words) {
 				step.Words = words
 				if !yield(replaced(t, i, step)) {
 					return
@@ -141,7 +141,7 @@ func (s *shrinker) plainerOwnSteps(t trace.Trace) iter.Seq[trace.Trace] {
 	}
 }
 
-// withOtherRejectors changes the plugin of a failure, which may let a later step be plainer.
+// withOtherRejectors makes affinity reject a pod in place of fit, and simplifies a later update, which may then still wake the pod.
 func withOtherRejectors(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {
 		for i, j := range pairs(len(t.Steps), longestForRewrites) {
@@ -150,8 +150,8 @@ func withOtherRejectors(t trace.Trace) iter.Seq[trace.Trace] {
 				continue
 			}
 			fail.Plugins = trace.AffinityPlugin.Set()
-			for _, plain := range ops.Simpler(t.Steps[j]) {
-				if !yield(replaced(replaced(t, i, fail), j, plain)) {
+			for _, simpler := range ops.Simpler(t.Steps[j]) {
+				if !yield(replaced(replaced(t, i, fail), j, simpler)) {
 					return
 				}
 			}
@@ -159,8 +159,7 @@ func withOtherRejectors(t trace.Trace) iter.Seq[trace.Trace] {
 	}
 }
 
-// withTwoStepsAsOne drops one step and rewrites another. It gets from one way of
-// reaching a fault to a shorter one, which deleting steps never can.
+// withTwoStepsAsOne drops one step and rewrites another. It can find a shorter route to a bug, which deleting alone cannot.
 func withTwoStepsAsOne(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {
 		try := func(drop, rewrite int) bool {

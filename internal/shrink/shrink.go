@@ -1,4 +1,4 @@
-// Package shrink makes a failing trace short and plain, whatever it came from.
+// Package shrink makes a failing trace shorter and simpler while it still fails.
 package shrink
 
 import (
@@ -11,36 +11,48 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Test reports whether a trace shows the finding. If so it returns the trace as
-// it ran: ending at the step that broke the rule, which may be one of the final drain.
+// Test runs a trace and reports whether it still has the violation. If so, it also returns the steps that were taken, up to the
+// step that broke the rule. Those steps may include part of the drain.
 type Test func(trace.Trace) (trace.Trace, bool)
 
-// pass yields variants of a trace that may be simpler.
+// pass yields candidates: modified copies of a trace that may be simpler.
 type pass func(trace.Trace) iter.Seq[trace.Trace]
 
-// Trace returns the simplest variant of t that it can find to pass the test.
-// Of feature gates it prefers the target's defaults, and in the target's own steps the earlier choices.
-func Trace(t trace.Trace, p capability.Info, test Test) trace.Trace {
-	s := &shrinker{best: t, defaults: p.Defaults(), own: p.Custom, test: test, tried: map[string]bool{}}
-	// The cheap passes come first, and all start again when one succeeds.
-	passes := []pass{
-		withoutEachName, withFewerTurns, s.plainerHeader, inOneNamespace, withoutPairs(shortForPairs), withMergedPods,
-		withLaterPops, withPlainerSteps, s.plainerOwnSteps, withoutTriples, withTwoStepsAsOne, withOtherRejectors, withTidyNames,
-		withoutPairs(longestForPairs),
-	}
-	for improved := true; improved; {
-		s.dropRuns()
-		improved = slices.ContainsFunc(passes, s.improve)
-	}
-	return s.best
+// Trace returns the simplest version of t that it can find for which test reports true.
+// It prefers the target's defaults for feature gates, and earlier choices for the words of custom steps.
+func Trace(t trace.Trace, info capability.Info, test Test) trace.Trace {
+	s := newShrinker(t, info, test)
+	return s.run(s.passes())
 }
 
 type shrinker struct {
 	best     trace.Trace
 	defaults trace.Features
-	own      capability.CustomSteps
+	custom   capability.CustomSteps
 	test     Test
 	tried    map[string]bool
+}
+
+func newShrinker(t trace.Trace, info capability.Info, test Test) *shrinker {
+	return &shrinker{best: t, defaults: info.Defaults(), custom: info.Custom, test: test, tried: map[string]bool{}}
+}
+
+// passes returns the passes in the order in which they are tried, the cheap passes first.
+func (s *shrinker) passes() []pass {
+	return []pass{
+		withoutEachName, withFewerTurns, s.withSimplerHeader, inOneNamespace, withoutPairs(shortForPairs), withMergedPods,
+		withLaterPops, withSimplerSteps, s.withSimplerCustomSteps, withoutTriples, withTwoStepsAsOne, withOtherRejectors,
+		withTidyNames, withoutPairs(longestForPairs),
+	}
+}
+
+// run starts again from the first pass after every improvement, until no pass can improve the trace.
+func (s *shrinker) run(passes []pass) trace.Trace {
+	for improved := true; improved; {
+		s.dropRuns()
+		improved = slices.ContainsFunc(passes, s.improve)
+	}
+	return s.best
 }
 
 func (s *shrinker) improve(p pass) bool {
@@ -58,7 +70,7 @@ func (s *shrinker) try(t trace.Trace) bool {
 	}
 	t.Steps = slices.Clone(t.Steps)
 	t.Steps[0].Concurrent = false
-	dropIdleTurns(t.Steps)
+	dropUnusedTurns(t.Steps)
 	text := t.String()
 	if s.tried[text] {
 		return false
@@ -72,7 +84,7 @@ func (s *shrinker) try(t trace.Trace) bool {
 	return true
 }
 
-// dropRuns deletes runs of steps, from long ones down to single steps.
+// dropRuns deletes runs of consecutive steps. It starts with half of the trace, and halves the length down to single steps.
 func (s *shrinker) dropRuns() {
 	for size := len(s.best.Steps) / 2; size > 0; size = min(size/2, len(s.best.Steps)) {
 		for start := 0; start < len(s.best.Steps); {
@@ -84,7 +96,7 @@ func (s *shrinker) dropRuns() {
 	}
 }
 
-// cost orders traces from simple to involved. Every success lowers it, so shrinking ends.
+// cost measures how complex a trace is, most important criterion first. Each accepted candidate must cost less, so shrinking ends.
 func (s *shrinker) cost(t trace.Trace) []int {
 	var unusual, words, untidy, choices int
 	for feature, on := range t.Features {
@@ -103,7 +115,7 @@ func (s *shrinker) cost(t trace.Trace) []int {
 	tidy := tidied(t)
 	for i, step := range t.Steps {
 		words += weight(step)
-		choices += s.own.Rank(step.Words)
+		choices += s.custom.Rank(step.Words)
 		if other := tidy.Steps[i]; other.String() != step.String() {
 			untidy = 1
 		}
@@ -111,7 +123,7 @@ func (s *shrinker) cost(t trace.Trace) []int {
 	return []int{len(t.Steps), len(namesIn(t, podOf)), unusual, words, turnsCost(t), untidy, choices}
 }
 
-// weight says how much there is to read in a step.
+// weight estimates how hard a step is to read. Each word counts, and so do the less common options.
 func weight(step trace.Step) int {
 	line := step.String()
 	n := 4*(strings.Count(line, " ")+strings.Count(line, "/")+bits.OnesCount8(uint8(step.Pending))) + len(step.Duration.String())
@@ -124,10 +136,10 @@ func weight(step trace.Step) int {
 	return n
 }
 
-// without drops the steps at some indexes. Steps that ran at once with a dropped one stay together, and keep its turns.
+// without returns a trace with some steps dropped. What is left of a batch remains a batch, and keeps the batch's turns.
 func without(t trace.Trace, drop func(index int) bool) trace.Trace {
 	var kept []trace.Step
-	// leader is the first step of the current batch, for as long as none of the batch has been kept.
+	// leader is the first step of the current batch. It becomes nil once a step of that batch has been kept.
 	var leader *trace.Step
 	for i, step := range t.Steps {
 		if !step.Concurrent {
