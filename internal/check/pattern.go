@@ -79,40 +79,46 @@ func (f Filter) index(v *Violation) int {
 
 // Match returns the index of the pattern that a violation matches, or -1. To confirm a trigger, it runs the trace without it.
 func (f Filter) Match(v *Violation, run func(trace.Trace) (Result, error)) (int, error) {
+	return f.match(v, run, nil)
+}
+
+func (f Filter) match(v *Violation, run func(trace.Trace) (Result, error), removed []*Trigger) (int, error) {
 	if i := f.index(v); i >= 0 {
 		return i, nil
 	}
 	for i, p := range f {
-		if p.Trigger == nil || !p.Fits(v) {
+		if p.Trigger == nil || slices.Contains(removed, p.Trigger) || !p.Fits(v) {
 			continue
 		}
-		if due, err := f.dueTo(p.Trigger, v, run); due || err != nil {
-			return i, err
+		result, ran, err := p.Trigger.runWithout(v.Trace, run)
+		if err != nil {
+			return -1, err
+		}
+		if !ran {
+			continue
+		}
+		again := result.Find(v.ID)
+		if again == nil {
+			return i, nil
+		}
+		// The trace fails without this trigger too. If a second known bug explains that, only the second is certainly a cause.
+		if second, err := f.match(again, run, append(slices.Clip(removed), p.Trigger)); second >= 0 || err != nil {
+			return second, err
 		}
 	}
 	return -1, nil
 }
 
-func (f Filter) dueTo(trigger *Trigger, v *Violation, run func(trace.Trace) (Result, error)) (bool, error) {
-	text := v.Trace.String()
+// runWithout runs a trace with the trigger taken out. It reports false if the trace lacks the trigger, or cannot run without it.
+func (trigger *Trigger) runWithout(t trace.Trace, run func(trace.Trace) (Result, error)) (result Result, ran bool, err error) {
+	text := t.String()
 	withoutTrigger := trigger.Replace.ReplaceAllString(text, trigger.With)
 	if withoutTrigger == text {
-		return false, nil
+		return result, false, nil
 	}
-	t, err := trace.Parse("the trace without its trigger", []byte(withoutTrigger))
-	if err != nil {
-		return false, err
+	if t, err = trace.Parse("the trace without its trigger", []byte(withoutTrigger)); err != nil {
+		return result, false, err
 	}
-	result, err := run(t)
-	if err != nil || result.Skipped != "" {
-		return false, err
-	}
-	again := result.Find(v.ID)
-	if again == nil {
-		return true, nil
-	}
-	// A second known bug may cause the same id in this trace. Each level of recursion drops one trigger, so the recursion ends.
-	others := slices.DeleteFunc(slices.Clone(f), func(p Pattern) bool { return p.Trigger == trigger })
-	i, err := others.Match(again, run)
-	return i >= 0, err
+	result, err = run(t)
+	return result, result.Skipped == "", err
 }
