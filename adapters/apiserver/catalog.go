@@ -13,10 +13,10 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
-// Catalog lists the resources that a server serves.
+// Catalog lists the resources that a [Server] serves to the clients built from [Server.Config], each with its discovery entry.
 type Catalog map[Resource]metav1.APIResource
 
-// NewCatalog returns a catalog of every resource that client-go knows.
+// NewCatalog returns a catalog of every resource in client-go's scheme. Each is listed as namespaced until [Catalog.Add] replaces it.
 func NewCatalog() Catalog {
 	c := Catalog{}
 	for gvk := range scheme.Scheme.AllKnownTypes() {
@@ -28,7 +28,7 @@ func NewCatalog() Catalog {
 	return c
 }
 
-// Add enters a resource, with the kind and the scope of one of its objects.
+// Add adds or replaces a resource. The example object gives the resource's kind, and says whether it is namespaced.
 func (c Catalog) Add(resource Resource, example Object) {
 	c.add(resource, KindOf(example), example.GetNamespace() != "")
 }
@@ -43,7 +43,7 @@ func (c Catalog) add(resource Resource, kind string, namespaced bool) {
 	c[resource] = metav1.APIResource{Name: resource.Resource, Kind: kind, Namespaced: namespaced, Verbs: verbs}
 }
 
-// discovery returns the document at a path, or nil.
+// discovery returns the discovery document for a URL path such as /apis/apps/v1, or nil if the path has none.
 func (c Catalog) discovery(path string) runtime.Object {
 	switch path {
 	case "/api":
@@ -52,7 +52,7 @@ func (c Catalog) discovery(path string) runtime.Object {
 		return c.groups()
 	}
 	list := &metav1.APIResourceList{GroupVersion: strings.TrimPrefix(strings.TrimPrefix(path, "/api/"), "/apis/")}
-	version, _ := schema.ParseGroupVersion(list.GroupVersion) // Any other path has no resources.
+	version, _ := schema.ParseGroupVersion(list.GroupVersion) // A malformed path matches no resource.
 	for resource, entry := range c {
 		if resource.GroupVersion() == version {
 			list.APIResources = append(list.APIResources, entry)
@@ -74,7 +74,7 @@ func (c Catalog) groups() *metav1.APIGroupList {
 	}
 	list := &metav1.APIGroupList{}
 	for group, all := range versions {
-		// v1 sorts before its alphas and betas.
+		// The first version is the preferred one, and "v1" sorts before "v1alpha1" and "v1beta1".
 		slices.SortFunc(all, func(a, b metav1.GroupVersionForDiscovery) int { return strings.Compare(a.Version, b.Version) })
 		list.Groups = append(list.Groups, metav1.APIGroup{Name: group, Versions: all, PreferredVersion: all[0]})
 	}

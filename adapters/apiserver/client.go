@@ -16,8 +16,8 @@ import (
 	clienttesting "k8s.io/client-go/testing"
 )
 
-// Clientset returns a client that encodes nothing but patches, and so is fast.
-// Once the context ends it refuses every call, so that a system which has been stopped can write nothing.
+// Clientset returns a typed client that calls the server directly, which is faster than a client built from [Server.Config].
+// Once ctx ends, every request except a watch fails, so a stopped scheduler cannot write. Its watches ignore selectors.
 func (s *Server) Clientset(ctx context.Context) *fake.Clientset {
 	client := &fake.Clientset{}
 	client.AddReactor("*", "*", func(action clienttesting.Action) (bool, runtime.Object, error) {
@@ -34,7 +34,7 @@ func (s *Server) Clientset(ctx context.Context) *fake.Clientset {
 	return client
 }
 
-// serve answers a request in one atomic move.
+// serve handles one request other than a watch. It holds the server's lock throughout, so that a patch is atomic.
 func (s *Server) serve(action clienttesting.Action) (runtime.Object, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -47,7 +47,7 @@ func (s *Server) serve(action clienttesting.Action) (runtime.Object, error) {
 	return o, err
 }
 
-// tracker serves one request, in the shape that client-go's fakes want. The server's lock is held.
+// tracker implements client-go's testing.ObjectTracker for a single request. The caller holds the server's lock.
 type tracker struct {
 	*Server
 	toStatus bool
@@ -75,10 +75,10 @@ func (t tracker) Create(resource Resource, o runtime.Object, namespace string, _
 	created.SetNamespace(namespace)
 	created.SetUID("")
 	if pod, ok := created.(*v1.Pod); ok {
-		pod.Status = firstStatus(pod)
+		pod.Status = initialStatus(pod)
 	}
 	err := t.insert(resource, created)
-	o.(Object).SetName(created.GetName()) // The fake looks a generated name up by this.
+	o.(Object).SetName(created.GetName()) // client-go reads the object back by this name, which may be generated.
 	return err
 }
 
@@ -91,18 +91,18 @@ func (t tracker) Update(resource Resource, o runtime.Object, namespace string, _
 	if err := checkUID(resource, before, sent.GetUID()); err != nil {
 		return err
 	}
-	_, err = t.rewrite(resource, before, sent, t.toStatus)
+	_, err = t.applyUpdate(resource, before, sent, t.toStatus)
 	return err
 }
 
-// Patch gets the stored object with the patch applied, and leaves in it what is to be returned.
+// Patch stores an object that client-go has already patched. It overwrites patched with the result, which client-go returns.
 func (t tracker) Patch(resource Resource, patched runtime.Object, namespace string, _ ...metav1.PatchOptions) error {
 	sent := patched.(Object)
 	before, err := t.lookUp(resource, namespace, sent.GetName())
 	if err != nil {
 		return err
 	}
-	after, err := t.rewrite(resource, before, Clone(sent), t.toStatus)
+	after, err := t.applyUpdate(resource, before, Clone(sent), t.toStatus)
 	if err == nil {
 		overwrite(sent, Clone(after))
 	}
@@ -118,10 +118,10 @@ func (t tracker) Delete(resource Resource, namespace, name string, options ...me
 }
 
 func (tracker) Apply(Resource, runtime.Object, string, ...metav1.PatchOptions) error {
-	return errors.New("the suite's API server has no server-side apply")
+	return errors.New("the suite's in-memory API server does not support server-side apply")
 }
 
-// No request reaches Add or Watch.
+// ObjectTracker requires Add and Watch, but no request calls them.
 
 func (tracker) Add(runtime.Object) error { return errors.ErrUnsupported }
 

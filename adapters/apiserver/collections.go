@@ -18,14 +18,14 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 )
 
-// selector returns what a list or a watch asks for.
+// selector returns a function that reports whether an object matches the label and field selectors of a list or watch request.
 func (c call) selector() (func(Object) bool, error) {
 	byLabel, labelErr := labels.Parse(c.URL.Query().Get("labelSelector"))
 	byField, fieldErr := fields.ParseSelector(c.URL.Query().Get("fieldSelector"))
 	return func(o Object) bool {
 		values := fields.Set{}
 		for _, r := range byField.Requirements() {
-			content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o) // It fails on no Object of the API.
+			content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o) // It cannot fail for an API object.
 			if value, found, _ := unstructured.NestedFieldNoCopy(content, strings.Split(r.Field, ".")...); found {
 				values[r.Field] = fmt.Sprint(value)
 			}
@@ -34,8 +34,8 @@ func (c call) selector() (func(Object) bool, error) {
 	}, cmp.Or(labelErr, fieldErr)
 }
 
-// typed returns a copy of an object that states its kind, as one on the wire does.
-func (c call) typed(o runtime.Object) runtime.RawExtension {
+// withKind returns a copy of an object with apiVersion and kind set, as a client expects in a response.
+func (c call) withKind(o runtime.Object) runtime.RawExtension {
 	o = o.DeepCopyObject()
 	o.GetObjectKind().SetGroupVersionKind(c.kind)
 	return runtime.RawExtension{Object: o}
@@ -51,7 +51,7 @@ func (t transport) list(c call) (runtime.Object, error) {
 	list.SetGroupVersionKind(c.kind.GroupVersion().WithKind(c.kind.Kind + "List"))
 	for _, o := range items {
 		if selects(o.(Object)) {
-			list.Items = append(list.Items, c.typed(o))
+			list.Items = append(list.Items, c.withKind(o))
 		}
 	}
 	return list, nil
@@ -60,7 +60,7 @@ func (t transport) list(c call) (runtime.Object, error) {
 func (t transport) watch(c call) (*http.Response, error) {
 	selects, err := c.selector()
 	if c.URL.Query().Has("sendInitialEvents") {
-		err = errors.New("this server streams no lists") // An informer then lists.
+		err = errors.New("this server does not support streaming lists") // An informer falls back to an ordinary list.
 	}
 	if err != nil {
 		return respond(nil, err)
@@ -72,7 +72,7 @@ func (t transport) watch(c call) (*http.Response, error) {
 	go func() {
 		defer func() { _ = writer.Close() }()
 		for e := range w.ResultChan() {
-			if json.NewEncoder(writer).Encode(metav1.WatchEvent{Type: string(e.Type), Object: c.typed(e.Object)}) != nil {
+			if json.NewEncoder(writer).Encode(metav1.WatchEvent{Type: string(e.Type), Object: c.withKind(e.Object)}) != nil {
 				return
 			}
 		}
@@ -80,7 +80,7 @@ func (t transport) watch(c call) (*http.Response, error) {
 	return response(http.StatusOK, body), nil
 }
 
-// stream is the body of a watch.
+// stream is the HTTP response body of a watch. Closing it stops the watch.
 type stream struct {
 	*io.PipeReader
 	watch watch.Interface

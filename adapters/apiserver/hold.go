@@ -1,6 +1,7 @@
 package apiserver
 
-// Hold holds back the system's watches of a resource. It reports false if they were held already.
+// Hold makes the watches of a resource lag: new writes stay pending until the hold ends. On a stepwise server it does not affect
+// the watches of clients from [Server.PluginConfig]. It returns false if the resource was held already.
 func (s *Server) Hold(resource Resource) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -9,7 +10,8 @@ func (s *Server) Hold(resource Resource) bool {
 	return !wasHeld
 }
 
-// HoldPlugins holds back every watch of the plugins' own clients, on a stepwise server. It reports false if they were held already.
+// HoldPlugins makes every watch of the clients from [Server.PluginConfig] lag. It works only on a stepwise server.
+// It returns false if those watches were held already.
 func (s *Server) HoldPlugins() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -18,14 +20,14 @@ func (s *Server) HoldPlugins() bool {
 	return !wasHeld
 }
 
-// Holding reports whether any watch is held back.
+// Holding reports whether a [Server.Hold] or [Server.HoldPlugins] is in effect.
 func (s *Server) Holding() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.pluginsHeld || len(s.held) > 0
 }
 
-// Release ends every hold. The writes that were held back stay pending.
+// Release ends every hold. The writes that were held back stay pending until [Server.Next] or [Server.ShowHeld] takes them.
 func (s *Server) Release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -33,7 +35,7 @@ func (s *Server) Release() {
 	s.held.Clear()
 }
 
-// ShowHeld shows the oldest pending write although it is held back, and reports whether there was such a write.
+// ShowHeld sends the oldest pending write to its watches, ignoring any hold. It returns false if no write is pending.
 func (s *Server) ShowHeld() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -45,7 +47,7 @@ func (s *Server) ShowHeld() bool {
 	return true
 }
 
-// BreakWatches ends every hold and drops the pending writes, as when a connection breaks and the client must list again.
+// BreakWatches ends every hold and drops the pending writes, as a broken connection would. The clients must then list again.
 func (s *Server) BreakWatches() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -10,30 +10,30 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// Pods is the only resource that has rules of its own.
+// Pods is the resource for pods. It is the only resource with special handling: binding, graceful deletion and some validation.
 var Pods = v1.SchemeGroupVersion.WithResource("pods")
 
-// Terminating returns a copy of a pod whose graceful deletion has begun.
+// Terminating returns a copy of a pod with its deletion timestamp set, as at the start of a graceful deletion.
 func Terminating(pod *v1.Pod) *v1.Pod {
 	pod = Clone(pod)
 	pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = ptr.To(metav1.Now()), pod.Spec.TerminationGracePeriodSeconds
 	return pod
 }
 
-// validatePodUpdate returns the reasons to refuse a pod's next version, as far as they concern a scheduler.
+// validatePodUpdate makes the few checks of kube-apiserver's pod validation that a scheduler's writes can fail.
 func (s *Server) validatePodUpdate(before, after *v1.Pod) (errs field.ErrorList) {
 	if after.Spec.NodeName != before.Spec.NodeName {
-		errs = append(errs, field.Forbidden(field.NewPath("spec", "nodeName"), "only a binding sets it"))
+		errs = append(errs, field.Forbidden(field.NewPath("spec", "nodeName"), "only a binding can set the node"))
 	}
 	nominated := after.Status.NominatedNodeName != "" && after.Status.NominatedNodeName != before.Status.NominatedNodeName
 	if nominated && before.Spec.NodeName != "" && s.options.BindingClearsNomination {
-		errs = append(errs, field.Forbidden(field.NewPath("status", "nominatedNodeName"), "the pod is bound"))
+		errs = append(errs, field.Forbidden(field.NewPath("status", "nominatedNodeName"), "a bound pod cannot be nominated"))
 	}
 	return errs
 }
 
-// firstStatus is the status of a pod that a client creates, whatever the client asked for.
-func firstStatus(pod *v1.Pod) v1.PodStatus {
+// initialStatus returns the status of a pod that a client creates. Like kube-apiserver, it ignores the status that was sent.
+func initialStatus(pod *v1.Pod) v1.PodStatus {
 	status := v1.PodStatus{Phase: v1.PodPending}
 	if len(pod.Spec.SchedulingGates) > 0 {
 		setScheduled(&status, v1.ConditionFalse, v1.PodReasonSchedulingGated)
@@ -72,11 +72,11 @@ func (s *Server) bind(namespace string, binding *v1.Binding) error {
 func checkBindable(pod *v1.Pod) error {
 	switch {
 	case pod.DeletionTimestamp != nil:
-		return conflictOver(Pods, pod, "it is terminating")
+		return conflict(Pods, pod, "the pod is terminating")
 	case pod.Spec.NodeName != "":
-		return conflictOver(Pods, pod, "it is bound")
+		return conflict(Pods, pod, "the pod is already bound")
 	case len(pod.Spec.SchedulingGates) > 0:
-		return conflictOver(Pods, pod, "it has scheduling gates")
+		return conflict(Pods, pod, "the pod has scheduling gates")
 	default:
 		return nil
 	}

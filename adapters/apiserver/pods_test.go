@@ -18,11 +18,11 @@ import (
 )
 
 var (
-	realServer = flag.String("real-server", "", "the kubeconfig of a throwaway API server, which must then answer the table of writes too")
-	clearing   = flag.Bool("clearing", true, "whether ClearingNominatedNodeNameAfterBinding is on")
+	realServer = flag.String("real-server", "", "also run TestTheTableOfWrites on the throwaway API server of this kubeconfig")
+	clearing   = flag.Bool("clearing", true, "whether the feature gate ClearingNominatedNodeNameAfterBinding is on")
 )
 
-// podWrite is a request about a pod, which is given as it was created.
+// podWrite sends one request about a pod. first is the pod as it was first created, so it may be out of date.
 type podWrite func(ctx context.Context, client typed.PodInterface, first *v1.Pod) error
 
 func patchOf(body string, subresource ...string) podWrite {
@@ -45,9 +45,9 @@ func updateOf(edit func(*v1.Pod), toStatus bool) podWrite {
 	}
 }
 
-func bindingOf(must func(first *v1.Pod) metav1.ObjectMeta) podWrite {
+func bindingOf(preconditions func(first *v1.Pod) metav1.ObjectMeta) podWrite {
 	return func(ctx context.Context, client typed.PodInterface, first *v1.Pod) error {
-		binding := &v1.Binding{ObjectMeta: must(first), Target: v1.ObjectReference{Kind: "Node", Name: "n1"}}
+		binding := &v1.Binding{ObjectMeta: preconditions(first), Target: v1.ObjectReference{Kind: "Node", Name: "n1"}}
 		binding.Namespace, binding.Name = first.Namespace, first.Name
 		return client.Bind(ctx, binding, metav1.CreateOptions{})
 	}
@@ -59,7 +59,7 @@ func deleteOf(options func(first *v1.Pod) *metav1.DeleteOptions) podWrite {
 	}
 }
 
-func plainPod(name string) *v1.Pod {
+func simplePod(name string) *v1.Pod {
 	return &v1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name},
 		Spec:       v1.PodSpec{Containers: []v1.Container{{Name: "main", Image: "pause"}}},
@@ -71,7 +71,7 @@ func recreation(edit func(*v1.Pod)) podWrite {
 		if err := client.Delete(ctx, first.Name, *metav1.NewDeleteOptions(0)); err != nil {
 			return err
 		}
-		pod := plainPod(first.Name)
+		pod := simplePod(first.Name)
 		edit(pod)
 		_, err := client.Create(ctx, pod, metav1.CreateOptions{})
 		return err
@@ -83,7 +83,7 @@ const (
 	unschedulable = `"status": {"conditions": [{"type": "PodScheduled", "status": "False"}]}`
 )
 
-// writeCase is some writes to a new pod, the answer to the last, and what the pod is like afterwards.
+// writeCase is a series of writes to a new pod. want is the result of the last write, followed by the pod's final state.
 type writeCase struct {
 	name   string
 	writes []podWrite
@@ -100,31 +100,31 @@ func writeCases() []writeCase {
 		everything = func(p *v1.Pod) {
 			p.Labels, p.Spec.ActiveDeadlineSeconds, p.Status.NominatedNodeName = map[string]string{"app": "x"}, ptr.To[int64](9), "n2"
 		}
-		byGate = func(on, off string) string { return map[bool]string{true: on, false: off}[*clearing] }
+		ifClearing = func(on, off string) string { return map[bool]string{true: on, false: off}[*clearing] }
 	)
 	const bound = "node=n1 scheduled=True"
 	return []writeCase{
 		{"a creation drops the status", []podWrite{recreation(func(p *v1.Pod) { p.Status.NominatedNodeName = "n2" })}, "ok:"},
-		{"an update leaves the status", []podWrite{updateOf(everything, false)}, "ok: app=x deadline"},
-		{"a status update leaves the spec", []podWrite{updateOf(everything, true)}, "ok: app=x nominated=n2"},
-		{"a patch leaves the status", []podWrite{patchOf(`{` + nomination + `}`)}, "ok: unchanged"},
-		{"a status patch leaves the spec", []podWrite{patchOf(`{"spec": {"nodeName": "n1"}, `+nomination+`}`, "status")}, "ok: nominated=n2"},
+		{"an update cannot change the status", []podWrite{updateOf(everything, false)}, "ok: app=x deadline"},
+		{"a status update cannot change the spec", []podWrite{updateOf(everything, true)}, "ok: app=x nominated=n2"},
+		{"a patch cannot change the status", []podWrite{patchOf(`{` + nomination + `}`)}, "ok: unchanged"},
+		{"a status patch cannot change the spec", []podWrite{patchOf(`{"spec": {"nodeName": "n1"}, `+nomination+`}`, "status")}, "ok: nominated=n2"},
 		{"a patch cannot bind", []podWrite{patchOf(`{"spec": {"nodeName": "n1"}}`)}, "Invalid: unchanged"},
 		{"an update of an old version", []podWrite{label, updateOf(everything, false)}, "Conflict: app=x"},
-		{"an update of a predecessor", []podWrite{recreate, updateOf(func(p *v1.Pod) { p.ResourceVersion = "" }, true)}, "Conflict:"},
-		{"a patch of this version", []podWrite{patchOf(`{"metadata": {"resourceVersion": "$version"}, `+nomination+`}`, "status")}, "ok: nominated=n2"},
+		{"an update of an earlier pod with the same name", []podWrite{recreate, updateOf(func(p *v1.Pod) { p.ResourceVersion = "" }, true)}, "Conflict:"},
+		{"a patch of the current version", []podWrite{patchOf(`{"metadata": {"resourceVersion": "$version"}, `+nomination+`}`, "status")}, "ok: nominated=n2"},
 		{"a patch of an old version", []podWrite{bind, patchOf(`{"metadata": {"resourceVersion": "$version"}, `+unschedulable+`}`, "status")}, "Conflict: " + bound},
-		{"a patch with this UID", []podWrite{patchOf(`{"metadata": {"uid": "$uid"}, `+nomination+`}`, "status")}, "ok: nominated=n2"},
+		{"a patch with the current UID", []podWrite{patchOf(`{"metadata": {"uid": "$uid"}, `+nomination+`}`, "status")}, "ok: nominated=n2"},
 		{"a patch with an old UID", []podWrite{recreate, patchOf(`{"metadata": {"uid": "$uid"}, `+nomination+`}`, "status")}, "Invalid:"},
 		{"a patch with no UID", []podWrite{recreate, nominate}, "ok: nominated=n2"},
-		{"a patch of no pod", []podWrite{remove, nominate}, "NotFound: gone"},
-		{"a late failure", []podWrite{bind, patchOf(`{`+unschedulable+`}`, "status")}, "ok: node=n1 scheduled=False"},
+		{"a patch of a deleted pod", []podWrite{remove, nominate}, "NotFound: gone"},
+		{"a failure reported after the binding", []podWrite{bind, patchOf(`{`+unschedulable+`}`, "status")}, "ok: node=n1 scheduled=False"},
 		{"a binding after a failure", []podWrite{patchOf(`{`+unschedulable+`}`, "status"), bind}, "ok: " + bound},
-		{"a binding of a nominee", []podWrite{nominate, bind}, "ok: " + bound + byGate("", " nominated=n2")},
-		{"a nomination of a bound pod", []podWrite{bind, nominate}, byGate("Invalid: "+bound, "ok: "+bound+" nominated=n2")},
+		{"a binding of a nominee", []podWrite{nominate, bind}, "ok: " + bound + ifClearing("", " nominated=n2")},
+		{"a nomination of a bound pod", []podWrite{bind, nominate}, ifClearing("Invalid: "+bound, "ok: "+bound+" nominated=n2")},
 		{"a second binding", []podWrite{bind, bind}, "Conflict: " + bound},
-		{"a binding of no pod", []podWrite{remove, bind}, "NotFound: gone"},
-		{"a binding of a predecessor", []podWrite{recreate, bind}, "Conflict:"},
+		{"a binding of a deleted pod", []podWrite{remove, bind}, "NotFound: gone"},
+		{"a binding of an earlier pod with the same name", []podWrite{recreate, bind}, "Conflict:"},
 		{"a binding of an old version", []podWrite{label, bindingOf(func(p *v1.Pod) metav1.ObjectMeta {
 			return metav1.ObjectMeta{ResourceVersion: p.ResourceVersion}
 		})}, "Conflict: app=x"},
@@ -134,8 +134,8 @@ func writeCases() []writeCase {
 		}, "Conflict: scheduled=False"},
 		{"a binding of a terminating pod", []podWrite{patchOf(`{"metadata": {"finalizers": ["example.com/keep"]}}`), remove, bind}, "Conflict: terminating"},
 		{"a delete of a bound pod", []podWrite{bind, remove}, "ok: " + bound + " terminating"},
-		{"a delete with no grace", []podWrite{bind, deleteOf(func(*v1.Pod) *metav1.DeleteOptions { return metav1.NewDeleteOptions(0) })}, "ok: gone"},
-		{"a delete of a predecessor", []podWrite{recreate, deleteOf(func(p *v1.Pod) *metav1.DeleteOptions {
+		{"a delete with no grace period", []podWrite{bind, deleteOf(func(*v1.Pod) *metav1.DeleteOptions { return metav1.NewDeleteOptions(0) })}, "ok: gone"},
+		{"a delete of an earlier pod with the same name", []podWrite{recreate, deleteOf(func(p *v1.Pod) *metav1.DeleteOptions {
 			return metav1.NewPreconditionDeleteOptions(string(p.UID))
 		})}, "Conflict:"},
 		{"a delete of an old version", []podWrite{label, deleteOf(func(p *v1.Pod) *metav1.DeleteOptions {
@@ -163,7 +163,7 @@ func describePod(pod, first *v1.Pod) (words []string) {
 }
 
 func (c writeCase) outcome(t *testing.T, client typed.PodInterface, name string) string {
-	first, err := client.Create(t.Context(), plainPod(name), metav1.CreateOptions{})
+	first, err := client.Create(t.Context(), simplePod(name), metav1.CreateOptions{})
 	for _, write := range c.writes {
 		if err != nil {
 			t.Fatalf("%s: %v", c.name, err)

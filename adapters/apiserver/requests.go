@@ -15,34 +15,34 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// checkUID and checkVersion are a request's preconditions. An empty one always holds.
-
+// checkUID returns a conflict if a request names a UID, and the stored object has a different UID.
 func checkUID(resource Resource, stored Object, uid types.UID) error {
 	if uid != "" && uid != stored.GetUID() {
-		return conflictOver(resource, stored, "it was created again")
+		return conflict(resource, stored, "the UID differs, because the object was deleted and created again")
 	}
 	return nil
 }
 
+// checkVersion returns a conflict if a request names a resource version, and the stored object has a different version.
 func checkVersion(resource Resource, stored Object, version string) error {
 	if version != "" && version != stored.GetResourceVersion() {
-		return conflictOver(resource, stored, "it has changed")
+		return conflict(resource, stored, "the object has been modified")
 	}
 	return nil
 }
 
-func conflictOver(resource Resource, o Object, why string) error {
+func conflict(resource Resource, o Object, why string) error {
 	return apierrors.NewConflict(resource.GroupResource(), o.GetName(), errors.New(why))
 }
 
-// rewrite takes an update or a patch, of an object or of its status, and returns what is stored afterwards.
-func (s *Server) rewrite(resource Resource, before, sent Object, toStatus bool) (Object, error) {
+// applyUpdate handles an update or a patch, of an object or of its status subresource. It returns the resulting object.
+func (s *Server) applyUpdate(resource Resource, before, sent Object, toStatus bool) (Object, error) {
 	if err := checkVersion(resource, before, sent.GetResourceVersion()); err != nil {
 		return nil, err
 	}
 	var errs field.ErrorList
 	if checkUID(resource, before, sent.GetUID()) != nil {
-		errs = append(errs, field.Forbidden(field.NewPath("metadata", "uid"), "it never changes"))
+		errs = append(errs, field.Forbidden(field.NewPath("metadata", "uid"), "the field is immutable"))
 	}
 	after := writablePart(before, sent, toStatus)
 	after.SetUID(before.GetUID())
@@ -55,25 +55,25 @@ func (s *Server) rewrite(resource Resource, before, sent Object, toStatus bool) 
 	if len(errs) > 0 {
 		return nil, apierrors.NewInvalid(schema.GroupKind{Group: resource.Group, Kind: resource.Resource}, before.GetName(), errs)
 	}
-	// A write that changes nothing makes no version, and no watch shows it.
+	// As in kube-apiserver, a write that changes nothing gets no new resource version and causes no watch event.
 	if !reflect.DeepEqual(before, after) {
 		s.commit(resource, before, after)
 	}
 	return after, nil
 }
 
-// writablePart returns the object that was sent, with all that its request cannot change as it was before.
+// writablePart drops the changes that a request may not make: a write to /status cannot change the spec, nor any other the status.
 func writablePart(before, sent Object, toStatus bool) Object {
 	pod, isPod := sent.(*v1.Pod)
 	_, isCustom := sent.(*unstructured.Unstructured)
 	switch {
 	case toStatus && isPod:
-		pod.Spec = before.(*v1.Pod).Spec // Its labels and annotations go through.
+		pod.Spec = before.(*v1.Pod).Spec // A write to a pod's status can still change its labels and annotations.
 		return pod
 	case toStatus:
 		return withStatusOf(Clone(before), sent)
 	case isCustom:
-		return sent // Only its definition could say whether its status is apart.
+		return sent // Without the CRD we cannot know whether the status is a subresource.
 	default:
 		return withStatusOf(sent, before)
 	}
@@ -90,10 +90,10 @@ func withStatusOf(o, source Object) Object {
 
 func overwrite(o, source Object) { reflect.ValueOf(o).Elem().Set(reflect.ValueOf(source).Elem()) }
 
-// delete takes a client's request. A pod that is on a node, or has a finalizer, only starts to terminate: a step ends it.
+// delete handles a client's delete request. A pod that is bound or has a finalizer only starts terminating, until a step removes it.
 func (s *Server) delete(resource Resource, o Object, options metav1.DeleteOptions) error {
-	must := ptr.Deref(options.Preconditions, metav1.Preconditions{})
-	if err := cmp.Or(checkUID(resource, o, ptr.Deref(must.UID, "")), checkVersion(resource, o, ptr.Deref(must.ResourceVersion, ""))); err != nil {
+	preconditions := ptr.Deref(options.Preconditions, metav1.Preconditions{})
+	if err := cmp.Or(checkUID(resource, o, ptr.Deref(preconditions.UID, "")), checkVersion(resource, o, ptr.Deref(preconditions.ResourceVersion, ""))); err != nil {
 		return err
 	}
 	pod, isPod := o.(*v1.Pod)

@@ -1,8 +1,8 @@
-// Package apiserver is a Kubernetes API server in memory, for the targets that run a whole system.
-// It opens no socket, so virtual time can pass, and it needs only client-go.
+// Package apiserver is an in-memory Kubernetes API server for the targets that run a whole scheduler.
+// It opens no socket, so it works in virtual time, and it needs only client-go.
 //
-// The methods of [Server] are for steps and stand-in controllers, and write whatever they are given.
-// The system under test uses [Server.Clientset] or [Server.Config], whose requests are checked as a real server checks them.
+// An adapter's steps and stand-in controllers call the methods of [Server], which store objects without validation.
+// The system under test uses [Server.Clientset] or [Server.Config], whose requests can fail with conflicts as on a real server.
 package apiserver
 
 import (
@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// Object is any API object. An object that has been stored is never changed.
+// Object is any API object. The server does not copy the objects that [Server] methods take or return, so never modify them.
 type Object interface {
 	runtime.Object
 	metav1.Object
@@ -23,23 +23,23 @@ type Object interface {
 // Clone returns a deep copy of an object.
 func Clone[T Object](o T) T { return o.DeepCopyObject().(T) }
 
-// Resource names a collection of objects.
+// Resource identifies an API resource, such as v1 pods.
 type Resource = schema.GroupVersionResource
 
 // Options configure a [Server].
 type Options struct {
 	// Catalog lists the resources that the clients from [Server.Config] can discover and use.
 	Catalog Catalog
-	// Stepwise keeps every write from the watches until [Server.Next] hands it out.
-	// Otherwise the watches show each write at once, unless they are held.
+	// Stepwise keeps every write pending until the caller takes it with [Server.Next] and shows it to the watches.
+	// Otherwise the watches see each write at once, unless [Server.Hold] holds them back.
 	Stepwise bool
-	// BindingClearsNomination is the feature gate ClearingNominatedNodeNameAfterBinding.
+	// BindingClearsNomination turns on the behaviour of the feature gate ClearingNominatedNodeNameAfterBinding.
 	BindingClearsNomination bool
-	// OnWrite, if set, is told of each write. It must not call the server, whose lock is held.
+	// OnWrite, if set, is called for each write. It runs with the server's lock held, so it must not call the server.
 	OnWrite func(*Write)
 }
 
-// Server holds objects and their watches. It is safe for concurrent use.
+// Server stores API objects and serves watches of them. It is safe for concurrent use.
 type Server struct {
 	options Options
 
@@ -47,14 +47,14 @@ type Server struct {
 	objects map[Resource][]Object
 	version int
 	watches []*Watch
-	// pending holds the writes that some watch has yet to show, oldest first.
+	// pending lists the writes that have not been sent to all their watches, oldest first.
 	pending []*Write
-	// held are the resources whose watches are held back, and pluginsHeld says that every watch of a plugin's client is.
+	// held is the set of resources passed to Hold. pluginsHeld is set by HoldPlugins.
 	held        sets.Set[Resource]
 	pluginsHeld bool
 	// newPluginWatch says that a plugin's client has opened a watch since [Server.TakeNewPluginWatch] was last called.
 	newPluginWatch bool
-	// unserved is the first resource that a client asked for, and that the catalog lacks.
+	// unserved is the first resource that a client requested but that is not in the catalog.
 	unserved *Resource
 }
 
@@ -63,7 +63,7 @@ func New(options Options) *Server {
 	return &Server{options: options, objects: map[Resource][]Object{}, held: sets.New[Resource]()}
 }
 
-// Unserved returns the first resource that a client asked for although the catalog lacks it, or nil.
+// Unserved returns the first resource that a client requested but that is not in the catalog, or nil if there was none.
 func (s *Server) Unserved() *Resource {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -26,12 +26,12 @@ func Stored[T Object](s *Server, resource Resource) (list []T) {
 	return list
 }
 
-// HasUID reports whether a resource has an object with that UID.
+// HasUID reports whether a resource has an object with the given UID.
 func (s *Server) HasUID(resource Resource, uid types.UID) bool {
 	return slices.ContainsFunc(s.All(resource), func(o Object) bool { return o.GetUID() == uid })
 }
 
-// Find returns an object, or nil. An empty namespace stands for any.
+// Find returns the object with the given name, or nil. An empty namespace matches every namespace.
 func (s *Server) Find(resource Resource, namespace, name string) Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -39,26 +39,26 @@ func (s *Server) Find(resource Resource, namespace, name string) Object {
 	return o
 }
 
-// List returns copies of a namespace's objects, and the version to watch from.
+// List returns copies of the objects in a namespace ("" for all namespaces), and the resource version to start a watch from.
 func (s *Server) List(resource Resource, namespace string) (items []runtime.Object, version string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.copies(resource, namespace), strconv.Itoa(s.version)
 }
 
-// Create stores an object, which the caller must then leave alone.
+// Create stores a new object. The caller must not modify the object afterwards.
 func (s *Server) Create(resource Resource, o Object) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.insert(resource, o)
 }
 
-// Update replaces an object, which the caller must then leave alone.
+// Update replaces the stored object with o, unless o has an outdated resource version. The caller must not modify o afterwards.
 func (s *Server) Update(resource Resource, o Object) error {
 	return s.Edit(resource, o, func(before Object) (Object, error) { return o, checkVersion(resource, before, o.GetResourceVersion()) })
 }
 
-// Edit replaces the object that has a name by what a function makes of it.
+// Edit atomically replaces a stored object with the result of next. Only the namespace and name of named are read.
 func (s *Server) Edit(resource Resource, named Object, next func(before Object) (Object, error)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -73,7 +73,7 @@ func (s *Server) Edit(resource Resource, named Object, next func(before Object) 
 	return err
 }
 
-// Remove ends an object at once, whatever its finalizers and grace period. It leaves a newer object with the same name alone.
+// Remove deletes an object at once, ignoring finalizers and grace period. It does nothing if the stored object has a different UID.
 func (s *Server) Remove(resource Resource, o Object) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -104,7 +104,7 @@ func inNamespace(o Object, namespace string) bool {
 	return namespace == "" || o.GetNamespace() == namespace
 }
 
-// insert gives a new object the name, UID and time that it lacks.
+// insert stores a new object. It generates a name if the object has none, and a UID and creation timestamp if it has no UID.
 func (s *Server) insert(resource Resource, o Object) error {
 	next := fmt.Sprintf("%04d", s.version+1)
 	if o.GetName() == "" {

@@ -19,20 +19,20 @@ import (
 	clienttesting "k8s.io/client-go/testing"
 )
 
-// transport answers a client's HTTP requests from the server, with no socket, so that virtual time can pass.
+// transport is an http.RoundTripper that calls the server directly. A real socket would keep virtual time from advancing.
 type transport struct {
 	server *Server
-	// ofPlugin says that the client is a plugin's own.
+	// ofPlugin is set for the clients built from [Server.PluginConfig].
 	ofPlugin bool
 }
 
-// Config returns what the system builds a client from, such as a dynamic client.
+// Config returns a REST config from which the system under test can build clients of this server, such as a dynamic client.
 func (s *Server) Config() *rest.Config { return transport{server: s}.config() }
 
-// PluginConfig is [Server.Config] for the clients that plugins build themselves. Their watches can be held back apart from the system's.
+// PluginConfig is like [Server.Config], for the clients that plugins build themselves. [Server.HoldPlugins] makes their watches lag.
 func (s *Server) PluginConfig() *rest.Config { return transport{server: s, ofPlugin: true}.config() }
 
-// config names a host that is never looked up.
+// config needs a host, but the transport never resolves or dials it.
 func (t transport) config() *rest.Config {
 	return &rest.Config{Host: "http://memory.invalid", Transport: t, QPS: -1}
 }
@@ -48,7 +48,7 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	entry, served := catalog[c.resource]
 	if !served {
-		// A refusal would make an informer try again for ever, so the client gets no objects.
+		// An error would make an informer retry for ever. So the request is served, and Unserved reports the resource.
 		t.server.mu.Lock()
 		t.server.unserved = cmp.Or(t.server.unserved, &c.resource)
 		t.server.mu.Unlock()
@@ -56,7 +56,7 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	c.kind = c.resource.GroupVersion().WithKind(entry.Kind)
 	switch {
 	case c.Method != http.MethodGet || c.name != "":
-		return respond(t.single(c))
+		return respond(t.serveObject(c))
 	case c.URL.Query().Get("watch") == "true":
 		return t.watch(c)
 	default:
@@ -64,8 +64,8 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 }
 
-// single answers a call about one object.
-func (t transport) single(c call) (runtime.Object, error) {
+// serveObject handles every request except a list or a watch.
+func (t transport) serveObject(c call) (runtime.Object, error) {
 	action, err := c.action()
 	if err != nil {
 		return nil, err
@@ -128,9 +128,9 @@ var statusType = metav1.TypeMeta{APIVersion: "v1", Kind: "Status"}
 func respond(o runtime.Object, err error) (*http.Response, error) {
 	code := http.StatusOK
 	if err != nil {
-		refusal := apierrors.NewBadRequest(err.Error())
-		errors.As(err, &refusal)
-		status := refusal.Status()
+		statusErr := apierrors.NewBadRequest(err.Error())
+		errors.As(err, &statusErr)
+		status := statusErr.Status()
 		status.TypeMeta = statusType
 		o, code = &status, int(status.Code)
 	}

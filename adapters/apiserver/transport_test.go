@@ -71,7 +71,7 @@ func TestACustomResourceIsDiscoveredAndServed(t *testing.T) {
 	_, err = client.Patch(t.Context(), "g", types.MergePatchType, []byte(`{"status": {"running": 1}}`), metav1.PatchOptions{}, "status")
 	ok(t, err)
 	if _, err := client.Update(t.Context(), created, metav1.UpdateOptions{}); !apierrors.IsConflict(err) {
-		t.Errorf("an update of an old version: %v", err)
+		t.Errorf("want a conflict for an update of an old version, got %v", err)
 	}
 	list, err := client.List(t.Context(), metav1.ListOptions{})
 	ok(t, err)
@@ -80,18 +80,18 @@ func TestACustomResourceIsDiscoveredAndServed(t *testing.T) {
 	}
 	ok(t, client.Delete(t.Context(), "g", metav1.DeleteOptions{}))
 	if _, err := client.Get(t.Context(), "g", metav1.GetOptions{}); !apierrors.IsNotFound(err) {
-		t.Errorf("after its deletion: %v", err)
+		t.Errorf("want NotFound after the deletion, got %v", err)
 	}
 	if unserved := s.Unserved(); unserved != nil {
 		t.Errorf("%s is not served", unserved)
 	}
 }
 
-func TestAnUndeclaredResourceIsNamed(t *testing.T) {
+func TestUnservedReturnsAResourceMissingFromTheCatalog(t *testing.T) {
 	s := New(Options{Catalog: NewCatalog()})
 	_, err := dynamic.NewForConfigOrDie(s.PluginConfig()).Resource(gangs).List(t.Context(), metav1.ListOptions{})
 	ok(t, err)
 	if got := s.Unserved(); got == nil || *got != gangs {
-		t.Errorf("got %v", got)
+		t.Errorf("want %v, got %v", gangs, got)
 	}
 }

@@ -7,9 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 )
 
-// Write is one change to an object. Before is nil for a creation, and After for a deletion.
+// Write is one change to an object. Before is nil for a creation, and After is nil for a deletion.
 type Write struct {
-	// Resource is zero for a write from [Server.Announce].
+	// Resource is the zero value for a change passed to [Server.Announce].
 	Resource      Resource
 	Version       int
 	Before, After Object
@@ -17,7 +17,7 @@ type Write struct {
 	shownToSystem, shownToPlugins bool
 }
 
-// Subject returns the latest version of the object that was written.
+// Subject returns the object after the write or, for a deletion, the object that was deleted.
 func (w *Write) Subject() Object {
 	if w.After != nil {
 		return w.After
@@ -25,7 +25,7 @@ func (w *Write) Subject() Object {
 	return w.Before
 }
 
-// Watch is one open watch.
+// Watch is a watch that a client has opened.
 type Watch struct {
 	events    *watch.RaceFreeFakeWatcher
 	resource  Resource
@@ -36,7 +36,7 @@ type Watch struct {
 	selects  func(Object) bool
 }
 
-// Show sends the watch's client the event for a write, if its selector calls for one.
+// Show sends a write to the watch's client as an added, modified or deleted event, depending on which versions match the selector.
 func (w *Watch) Show(write *Write) {
 	was, is := write.Before != nil && w.selects(write.Before), write.After != nil && w.selects(write.After)
 	switch {
@@ -49,7 +49,7 @@ func (w *Watch) Show(write *Write) {
 	}
 }
 
-// open starts a watch from a resource version or, given none, from now.
+// open starts a watch that sees the pending and future writes newer than version. An empty version means the current one.
 func (s *Server) open(w *Watch, version string) watch.Interface {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -70,7 +70,7 @@ func (s *Server) TakeNewPluginWatch() (opened bool) {
 	return opened
 }
 
-// publish passes a new write on to the watches, or keeps it for later.
+// publish sends a new write to its watches, or leaves it pending if the server is stepwise or the resource is held.
 func (s *Server) publish(w *Write) {
 	if s.options.OnWrite != nil {
 		s.options.OnWrite(w)
@@ -97,7 +97,7 @@ func (s *Server) watchesOf(write *Write, ofPlugin bool) (watches []*Watch) {
 	return watches
 }
 
-// Announce adds a change that no watch shows, so that [Server.Next] hands it out in order with the writes.
+// Announce queues a change that happened outside the server, so that [Server.Next] returns it in order with the real writes.
 func (s *Server) Announce(w *Write) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -105,15 +105,15 @@ func (s *Server) Announce(w *Write) {
 	s.pending = append(s.pending, w)
 }
 
-// Pending returns the writes that some watch has yet to show, oldest first.
+// Pending returns the writes that have not been sent to all their watches, oldest first.
 func (s *Server) Pending() []*Write {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.pending)
 }
 
-// Next takes the oldest write that is not held back, or returns nil. The caller must show it to the watches, in order.
-// A write that is held back from only some watches comes again for those.
+// Next returns the oldest pending write that is not held back, or nil. The caller must call [Watch.Show] on each returned watch,
+// in order. If only some of a write's watches are held, Next returns the write again, with those watches, after the hold ends.
 func (s *Server) Next() (*Write, []*Watch) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

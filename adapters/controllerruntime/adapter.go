@@ -10,7 +10,7 @@ import (
 
 const queueName = "conformance"
 
-// adapter calls the queue as a controller does whose handlers give each request the priority of its pod.
+// adapter calls the queue like a controller whose event handlers give each request the priority of its pod.
 type adapter struct {
 	queue  priorityqueue.PriorityQueue[string]
 	config target.Config
@@ -34,7 +34,7 @@ func newAdapter(newQueue Constructor, config target.Config) (target.Queue, error
 
 func withPriority(priority int) (options priorityqueue.AddOpts) {
 	switch field := any(&options.Priority).(type) {
-	case *int: // Until v0.21.
+	case *int: // Priority is an int up to v0.21, and a pointer from v0.22.
 		*field = priority
 	case **int:
 		*field = &priority
@@ -51,7 +51,7 @@ func (a *adapter) Update(_, pod *v1.Pod) error { return a.Add(pod) }
 func (a *adapter) Delete(pod *v1.Pod) error    { return a.Add(pod) }
 func (a *adapter) Close()                      { a.queue.ShutDown() }
 
-// Notify is the handler of an object that maps to every pod.
+// Notify adds the key of every pod, like the event handler for an object that all pods depend on.
 func (a *adapter) Notify(target.Event) error {
 	for _, pod := range a.config.Pods() {
 		if err := a.Add(pod); err != nil {
@@ -78,7 +78,7 @@ func (a *adapter) Pop() (*target.Attempt, error) {
 	}
 }
 
-// retry takes an error for a reconcile that returned one, and a rejection for one that returned RequeueAfter.
+// retry treats a failure with an error as a Reconcile that returned an error, and a rejection as a Reconcile that set RequeueAfter.
 func (a *adapter) retry(key string, priority int, f target.Failure) {
 	options := withPriority(priority)
 	if len(f.Plugins) == 0 {

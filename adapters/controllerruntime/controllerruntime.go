@@ -1,5 +1,5 @@
-// Package controllerruntime is the adapter for controller-runtime's priority queue, and for any queue with its interface.
-// For v0.20 to v0.22, start from package controllerruntime/v022.
+// Package controllerruntime is the adapter for controller-runtime's priority queue, and for any queue with the same interface.
+// For controller-runtime v0.20 to v0.22, use the Target of package controllerruntime/v022.
 package controllerruntime
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Constructor builds the queue under test. The queue must report its depth under the given name.
+// Constructor builds the queue under test. The queue must report controller-runtime's workqueue_depth metric under the given name.
 type Constructor func(name string, limiter workqueue.TypedRateLimiter[string]) priorityqueue.PriorityQueue[string]
 
 // NewPriorityQueue is the [Constructor] of controller-runtime's own queue.
@@ -27,7 +27,7 @@ func Target(newQueue Constructor) target.Target {
 			LateFailures:    true,
 			Keys:            &target.KeyTraits{Priority: model.HighestPriority, DeleteAdds: true, Parks: true, WokenKeepsTurn: true, ActiveCountsReadded: true},
 			MutablePriority: true,
-			// The queue promises first in, first out within a priority.
+			// From v0.23 the queue is first in, first out among keys of equal priority.
 			TieBreak: model.ByStamp,
 		},
 	}

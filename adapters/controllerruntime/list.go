@@ -12,8 +12,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// lister is the adapter of controller-runtime's own queue. That queue exports no listing,
-// so these methods read its fields. The suite calls them only when the queue is at rest.
+// lister adds a listing to the adapter, for controller-runtime's own queue. That queue has no method that lists its keys, so
+// lister reads its unexported fields. No lock is needed, because the suite lists only when the queue is at rest.
 type lister struct{ *adapter }
 
 func isUpstream(q priorityqueue.PriorityQueue[string]) bool {
@@ -41,7 +41,7 @@ func (a lister) field(name string) reflect.Value {
 	return reflect.ValueOf(a.queue).Elem().FieldByName(name)
 }
 
-// placeOf tells the two kinds of wait apart by the limiter, which RequeueAfter has reset.
+// placeOf returns a key's place. A delayed key is in backoff if the rate limiter has counted a failure for it, and else unschedulable.
 func (a lister) placeOf(key string, item reflect.Value) trace.Place {
 	field := item.FieldByNameFunc(isReadyAt)
 	switch readyAt := (*time.Time)(field.UnsafePointer()); {
@@ -54,13 +54,14 @@ func (a lister) placeOf(key string, item reflect.Value) trace.Place {
 	}
 }
 
-// isReadyAt ignores case, since releases differ in whether they export the field.
+// isReadyAt ignores case, because the field is called readyAt in some releases and ReadyAt in others.
 func isReadyAt(name string) bool { return strings.EqualFold(name, "readyAt") }
 
-// checkFields fails if the queue lacks a field that the listing reads. A panic in List would be blamed on the queue.
+// checkFields returns an error if a field that List reads is missing. Otherwise List would panic, which would look like a queue bug.
 func (a lister) checkFields() error {
 	changed := func(field string) error {
-		return fmt.Errorf("the adapter reads the queue's field %s, which this code has renamed or changed; see conform init", field)
+		return fmt.Errorf("the adapter reads the queue's unexported field %s, which is missing or has another type in this version; "+
+			"use conform init --copy to get a copy of the adapter that you can edit", field)
 	}
 	queue := reflect.TypeOf(a.queue)
 	if !pointsToStruct(queue) {

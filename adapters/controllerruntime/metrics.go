@@ -13,23 +13,23 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// depth is the queue's own gauge, which its package does not export, and series is what that held at first.
+// depth is controller-runtime's unexported workqueue_depth gauge. originalDepth returns that gauge without resetDepth's wrapper.
 var (
 	depth, errNoDepth = gauges.Find(metrics.Registry, "workqueue_depth")
-	series            = sync.OnceValue(func() prometheus.GaugeVec { return *depth.(*prometheus.GaugeVec) })
+	originalDepth     = sync.OnceValue(func() prometheus.GaugeVec { return *depth.(*prometheus.GaugeVec) })
 )
 
-// resetDepth also makes every move of the gauge yield. The queue takes no clock and
-// hardly logs, so calls that run at once could interleave nowhere else.
+// resetDepth zeroes the depth gauge, and wraps it so that every change calls yield. The queue takes no clock and rarely logs, so
+// the gauge is the only place where the adapter can add yield points.
 func resetDepth(yield func()) error {
 	if errNoDepth != nil {
 		return errNoDepth
 	}
-	plain, descs := series(), make(chan *prometheus.Desc, 1)
-	gauges.Reset(plain)
-	plain.Describe(descs)
+	original, descs := originalDepth(), make(chan *prometheus.Desc, 1)
+	gauges.Reset(original)
+	original.Describe(descs)
 	depth.(*prometheus.GaugeVec).MetricVec = prometheus.NewMetricVec(<-descs, func(labels ...string) prometheus.Metric {
-		return yielding{plain.WithLabelValues(labels...), yield}
+		return yielding{original.WithLabelValues(labels...), yield}
 	})
 	return nil
 }
@@ -49,7 +49,7 @@ func (a *adapter) Pending() []target.Reading {
 	return append(readings, target.Reading{Series: "len", Pool: trace.Active, Value: float64(a.queue.Len())})
 }
 
-// Counts lets any key stand in the one series that the queue uses once it has seen too many priorities.
+// Counts matches a series to a pod by priority. The overflow series, used after too many distinct priorities, may count any pod.
 func (*adapter) Counts(r target.Reading, pod model.Rank) bool {
 	return r.Label == "priority="+strconv.Itoa(int(pod.Priority)) || r.Label == "priority=exceeded_cardinality_limit"
 }

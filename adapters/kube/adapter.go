@@ -19,19 +19,19 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// The adapter flushes the recorder itself, so its own interval is longer than any trace.
+// The adapter flushes the metrics recorder itself, so the recorder's own flush interval is longer than any trace.
 const (
 	recorderBuffer   = target.MostCalls
 	recorderInterval = 30 * 24 * time.Hour
 )
 
-// someNode is where a pod is bound if the trace does not say.
+// someNode is the node that a pod is bound to when the trace names no node.
 const someNode = "some.node"
 
-// adapter makes the calls that the scheduler's event handlers and scheduling loop would.
+// adapter calls the queue in the same way as kube-scheduler's event handlers and scheduling loop.
 type adapter struct {
 	*Observer
-	// store stands for the pod informer's cache, which nominations consult.
+	// store replaces the pod informer's cache, in which the queue's nominator looks pods up.
 	store        cache.Indexer
 	stopRecorder context.CancelFunc
 }
@@ -73,7 +73,7 @@ func newAdapter(m *Minor, newQueue Constructor, cfg target.Config) (target.Queue
 	return a, nil
 }
 
-// withGates is generic because the interface of a PreEnqueue plugin moved to another package in 1.35.
+// withGates returns the option that installs the fake PreEnqueue plugins. It is generic because their interface moved in 1.35.
 func withGates[Gate any](option func(map[string]map[string]Gate) queue.Option, m *Minor, profiles []target.Profile) queue.Option {
 	gates := map[string]map[string]Gate{}
 	for _, profile := range profiles {
@@ -125,7 +125,7 @@ func (a *adapter) Update(old, pod *v1.Pod) error {
 	return err
 }
 
-// Delete is also how the queue hears that a pod is bound. Such a pod stays in the informer's cache.
+// Delete is also called when a pod has been bound. A bound pod leaves the queue, but stays in the informer's cache.
 func (a *adapter) Delete(pod *v1.Pod) (err error) {
 	if stored := a.stored(pod); stored == nil || stored.Spec.NodeName == "" {
 		err = a.store.Delete(pod)
@@ -135,7 +135,7 @@ func (a *adapter) Delete(pod *v1.Pod) (err error) {
 }
 
 func (a *adapter) stored(pod *v1.Pod) *v1.Pod {
-	if stored, exists, _ := a.store.Get(pod); exists && stored.(*v1.Pod).UID == pod.UID { // A pod has a key.
+	if stored, exists, _ := a.store.Get(pod); exists && stored.(*v1.Pod).UID == pod.UID { // The key function cannot fail for a pod.
 		return stored.(*v1.Pod)
 	}
 	return nil
@@ -146,7 +146,7 @@ func (a *adapter) done(pod *v1.Pod) {
 	if stored := a.stored(pod); stored != nil {
 		bound := *stored
 		bound.Spec.NodeName = someNode
-		_ = a.store.Update(&bound) // A pod has a key.
+		_ = a.store.Update(&bound) // The key function cannot fail for a pod.
 	}
 }
 
@@ -164,8 +164,8 @@ func (a *adapter) NotifyIf(event target.Event, check func(*v1.Pod) bool) error {
 	if check != nil {
 		preCheck = a.minor.PreCheck(check)
 	}
-	raise := func(kind fwk.ClusterEvent, changed metav1.Object) {
-		a.queue.MoveAllToActiveOrBackoffQueue(a.queue.Logger, kind, nil, changed, preCheck)
+	raise := func(clusterEvent fwk.ClusterEvent, changed metav1.Object) {
+		a.queue.MoveAllToActiveOrBackoffQueue(a.queue.Logger, clusterEvent, nil, changed, preCheck)
 	}
 	switch event.Trigger {
 	case trace.NodeEvent:
@@ -195,7 +195,7 @@ func (a *adapter) Pop() (*target.Attempt, error) {
 	return nil, err
 }
 
-// attempt ends one pod's attempt the way the scheduler's failure handler and binding cycle do.
+// attempt wraps a popped pod. Its Fail imitates kube-scheduler's failure handler, and its Done imitates the binding cycle.
 func (a *adapter) attempt(popped *framework.QueuedPodInfo) *target.Attempt {
 	pod := popped.Pod
 	return &target.Attempt{
@@ -223,13 +223,13 @@ func (a *adapter) requeueAndNominate(info *framework.QueuedPodInfo, nomination t
 	nominee := info.PodInfo
 	err := a.minor.Requeue(a.queue, info)
 	if a.minor.SharesRecord {
-		nominee = info.PodInfo // The real failure handler reads the record after it is queued, and can race with a pop.
+		nominee = info.PodInfo // Like the real failure handler, read the record after requeueing it. This can race with Pop.
 	}
 	a.minor.Nominate(a.queue, nominee, nomination)
 	return err
 }
 
-// Peek reads what the scheduler's debugger and a metrics scrape read.
+// Peek makes the same reads as kube-scheduler's cache debugger and a metrics scrape.
 func (a *adapter) Peek() {
 	a.queue.UnschedulablePods()
 	a.queue.PodsInActiveQ()

@@ -9,21 +9,21 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// answers holds what each value of a label stands for, in the three metrics of calls.
+// These tables translate the label values of the metrics that count calls to PreEnqueue plugins, hints and pre-queueing hints.
 var (
 	gateAnswers    = map[string]target.Answer{"Success": target.GateOpen, "UnschedulableAndUnresolvable": target.GateClosed, "Error": target.GateFailed}
 	hintAnswers    = map[string]target.Answer{"Queue": target.HintQueue, "QueueSkip": target.HintSkip, "Error": target.HintFailed}
 	preHintAnswers = map[string]target.Answer{"all_pods": target.PreHintAll, "narrowed": target.PreHintSome}
 )
 
-// callMetric is one of those, and its label that holds the answer.
+// callMetric is a metric that counts calls to plugins. label names its label that holds the plugin's answer.
 type callMetric struct {
 	prometheus.Collector
 	label   string
 	answers map[string]target.Answer
 }
 
-// callMetrics is set by the first resetCalls.
+// callMetrics is filled in by the first call of resetCalls.
 var callMetrics []callMetric
 
 func resetCalls() error {
@@ -37,7 +37,7 @@ func resetCalls() error {
 			{metrics.FrameworkExtensionPointDuration, "status", gateAnswers},
 			{hints, "hint", hintAnswers},
 		}
-		// Not every release has this one.
+		// Releases without pre-queueing hints lack this metric.
 		if preHints, err := gauges.Find(legacyregistry.Registerer(), "scheduler_pre_queueing_hint_evaluations_total"); err == nil {
 			callMetrics = append(callMetrics, callMetric{preHints, "result", preHintAnswers})
 		}

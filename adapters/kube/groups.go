@@ -9,7 +9,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// groupAdapter is the adapter of a queue that has pod groups.
+// groupAdapter adds pod groups to the adapter, for Kubernetes 1.37 and later.
 type groupAdapter struct {
 	*adapter
 	target.EntryGauge
@@ -54,7 +54,7 @@ func (a groupAdapter) Pop() (*target.Attempt, error) {
 	return attempt, err
 }
 
-// EntryGauge returns the reader of the metrics that count a group's entry as one.
+// EntryGauge returns a reader for metrics such as scheduler_queued_entities, which count a whole pod group as one entry.
 func (g *Groups) EntryGauge() target.EntryGauge {
 	return entryGauge{g.EntryGauges(), g.IncomingEntries()}
 }

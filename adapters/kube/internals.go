@@ -17,7 +17,8 @@ func (o *Observer) Find(pod *v1.Pod) *target.Record {
 	if !ok {
 		return nil
 	}
-	// The record is the queue's own. A second lookup takes its locks, which puts these reads before its next writes.
+	// info belongs to the queue, and is read here without a lock. Looking it up again afterwards takes the queue's locks, so the
+	// race detector sees that these reads happen before the queue's next write.
 	defer o.minor.Find(o.queue, o.minor.Native(pod))
 	record := &target.Record{Generation: info.Pod.Generation, Attempts: info.Attempts}
 	if first := info.InitialAttemptTimestamp; first != nil {
@@ -45,7 +46,7 @@ func (o *Observer) FindNominee(pod *v1.Pod, node string) (generation int64) {
 // Held implements [target.Holder].
 func (o *Observer) Held() map[string]int { return gauges.Lengths(o.queue.SchedulingQueue) }
 
-// Summary reads a line such as "activeQ:1; backoffQ:0; unschedulablePods:2".
+// Summary implements [target.Summarizer]. It parses the text from PendingPods, such as "activeQ:1; backoffQ:0; unschedulablePods:2".
 func (o *Observer) Summary() target.Summary {
 	pods, line := o.queue.PendingPods()
 	summary := target.Summary{Counts: map[trace.Place]int{}, Pops: o.queue.SchedulingCycle()}

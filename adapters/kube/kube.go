@@ -1,11 +1,11 @@
 // Package kube is the adapter for kube-scheduler's scheduling queue, and for any queue that implements its SchedulingQueue interface.
 //
-// The queue's API changes with each minor release, so start from the package for your minor, such as kube/v137:
+// The queue's API changes with each minor release, so use the package for your release, such as kube/v137:
 //
 //	func TestConform(t *testing.T) { props.Check(t, v137.Target(newQueue)) }
 //
-// Besides [Constructor] and [NewPriorityQueue], this package exports only what those packages and the other adapters need.
-// It sets the process's feature gates, metrics and klog logger, so keep the test in a package of its own.
+// A test needs only [Constructor] and [NewPriorityQueue] from this package. The other names are for the adapters built on it.
+// The adapter changes the global feature gates, metrics and klog logger, so keep the test in a package of its own.
 package kube
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Constructor builds the queue under test from the options that the adapter has chosen.
+// Constructor builds the queue under test. It must apply the options, which carry the fake plugins, the clock and the settings.
 type Constructor func(options ...queue.Option) queue.SchedulingQueue
 
 // NewPriorityQueue is the [Constructor] of kube-scheduler's own queue.
@@ -24,10 +24,10 @@ func NewPriorityQueue(options ...queue.Option) queue.SchedulingQueue {
 	return queue.NewPriorityQueue((&queuesort.PrioritySort{}).Less, idleInformers, options...)
 }
 
-// idleInformers are never started: the queue only takes listers from them.
+// idleInformers is never started, because the queue only takes listers from the factory.
 var idleInformers = informers.NewSharedInformerFactory(nil, 0)
 
-// Target returns the target for a queue of this minor.
+// Target returns the target for a queue that is built against this minor release.
 func (m *Minor) Target(newQueue Constructor) target.Target {
 	return target.Target{
 		New:      func(cfg target.Config) (target.Queue, error) { return newAdapter(m, newQueue, cfg) },

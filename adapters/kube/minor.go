@@ -21,10 +21,10 @@ type Queue struct {
 	Logger klog.Logger
 }
 
-// Context returns a context with the logger, for the methods that take a context.
+// Context returns a context that carries the logger, for the queue's methods that take a context instead.
 func (q Queue) Context() context.Context { return klog.NewContext(context.Background(), q.Logger) }
 
-// Minor holds the calls whose signatures differ between the minor releases of Kubernetes.
+// Minor wraps the queue's methods whose signatures differ between minor releases of Kubernetes. Packages such as kube/v137 fill it in.
 type Minor struct {
 	Add      func(Queue, *v1.Pod)
 	Update   func(q Queue, old, pod *v1.Pod)
@@ -33,39 +33,39 @@ type Minor struct {
 	Nominate func(Queue, fwk.PodInfo, target.Nomination)
 	Find     func(Queue, *v1.Pod) (*framework.QueuedPodInfo, bool)
 	Nominees func(q Queue, node string) []fwk.PodInfo
-	// PreCheck converts a check of pods, which is not nil, to the queue's type.
+	// PreCheck converts a non-nil predicate on pods to this release's PreEnqueueCheck type.
 	PreCheck     func(func(*v1.Pod) bool) queue.PreEnqueueCheck
 	WithRecorder func(*metrics.MetricAsyncRecorder) queue.Option
-	// OwnPod is the resource under which a plugin registers for changes to the pod that it rejected.
+	// OwnPod is the event resource that a plugin registers for to hear of updates to the rejected pod itself.
 	OwnPod fwk.EventResource
-	// SharesRecord says that the failure handler queues the record that was popped, and not a copy, and then reads it again.
+	// SharesRecord says that this release's failure handler requeues the popped QueuedPodInfo without copying it, and then reads it.
 	SharesRecord bool
 
-	// Signatures is nil before 1.36, and Groups before 1.37.
+	// Signatures is nil before 1.36, and Groups is nil before 1.37.
 	Signatures *Signatures
 	Groups     *Groups
 }
 
-// Signatures holds the calls for pod signatures and for the flag that a flush sets on a pod's record.
+// Signatures gives access to two fields that QueuedPodInfo gained in 1.36: PodSignature and WasFlushedFromUnschedulable.
 type Signatures struct {
-	// WithSigners returns nil if the feature gate for signatures is off.
+	// WithSigners returns the option that makes the queue sign pods, or nil if the feature gate OpportunisticBatching is off.
 	WithSigners func([]target.Profile) queue.Option
 	Read        func(*framework.QueuedPodInfo) (signature string, flushed bool)
 }
 
-// Groups holds the calls for pod groups, and for the pre-queueing hints that came in the same release.
+// Groups wraps the API for pod groups and for pre-queueing hints, both of which the adapter uses from 1.37.
 type Groups struct {
 	Add, Update, Delete func(Queue, target.Group)
-	// Member moves a pod's group from its label to its spec. The suite's own API types are too old to have that field.
+	// Member copies a pod's [target.GroupLabel] to spec.schedulingGroup, a field that the suite's version of k8s.io/api lacks.
 	Member func(*v1.Pod) *v1.Pod
-	// Describe takes what Pop returned, whose type is in no older release. It returns nil unless that is a group.
+	// Describe converts the result of Pop, or returns nil if the result is not a group. Older releases lack the type of popped.
 	Describe func(q Queue, popped any) *PoppedGroup
-	// IsGated reports whether a parked pod's group is gated. It reports false for ok if the pod is in no group.
+	// IsGated reports whether a parked pod's group is gated. ok is false if the pod is in no group.
 	IsGated func(Queue, *v1.Pod) (gated, ok bool)
-	// Waiting lists the members that wait outside their groups' entries, by pool.
+	// Waiting lists the members in the incomplete pool and in the pending pool.
 	Waiting func(Queue) (incomplete, pending []*v1.Pod)
 
-	// PoolGauges returns the gauges of those two pools, and EntryGauges the gauges of entries for each of the other pools.
+	// PoolGauges returns the pod gauges of the incomplete and pending pools. EntryGauges returns the entry gauges of the other pools.
 	PoolGauges      func() map[trace.Place]basemetrics.GaugeMetric
 	EntryGauges     func() map[trace.Place][]basemetrics.GaugeMetric
 	IncomingEntries func() *basemetrics.CounterVec
@@ -74,14 +74,14 @@ type Groups struct {
 	CopyPreHint func(from fwk.ClusterEventWithHint, to *queue.QueueingHintFunction)
 }
 
-// PoppedGroup is a group that a pop has returned.
+// PoppedGroup is a pod group that Pop has returned. Tree lists the group and the groups below it, and End ends its attempt.
 type PoppedGroup struct {
 	Members []*framework.QueuedPodInfo
 	Tree    []target.Group
 	End     func(*fwk.Status) error
 }
 
-// Native returns a pod of the suite as this minor's scheduler expects it.
+// Native converts a pod from the suite to the form that this release expects. From 1.37, a member names its group in its spec.
 func (m *Minor) Native(pod *v1.Pod) *v1.Pod {
 	if m.Groups == nil {
 		return pod
@@ -89,7 +89,8 @@ func (m *Minor) Native(pod *v1.Pod) *v1.Pod {
 	return m.Groups.Member(pod)
 }
 
-// UnlessPublished returns nil if a nomination keeps the node in the pod's status, as a PostFilter plugin with no result does.
+// UnlessPublished returns &override, or nil if the nomination asks for the pod's status.nominatedNodeName.
+// AddNominatedPod reads that field when it is given a nil NominatingInfo.
 func UnlessPublished[Info any](n target.Nomination, override Info) *Info {
 	if n.Published {
 		return nil

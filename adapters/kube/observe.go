@@ -16,25 +16,25 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Observer reads a queue's pools and the scheduler's real metrics, for the adapters that embed it.
+// Observer lists a queue's pods and reads kube-scheduler's real metrics. This package's adapter and package scheduler's embed it.
 type Observer struct {
 	minor *Minor
 	queue Queue
-	// signs says that the queue has been given the profiles' signers.
+	// signs says that the queue was configured to compute pod signatures.
 	signs bool
 
 	pending [trace.Pending + 1]basemetrics.GaugeMetric
-	// rejected holds the gauges by profile and plugin.
+	// rejected holds the series of scheduler_unschedulable_pods, by profile and then by plugin.
 	rejected map[string]map[string]basemetrics.GaugeMetric
-	// The recorder's own loop is stopped or asleep, so the observer flushes it.
+	// recorder buffers metric updates. Its own flush loop is stopped or asleep, so the observer flushes it.
 	recorder *metrics.MetricAsyncRecorder
 	readings atomic.Int64
 }
 
-// flushEvery keeps the recorder's buffer from filling with changes to the events in flight, of which a step makes a dozen at most.
+// The recorder is flushed every flushEvery steps, so that updates of scheduler_inflight_events cannot overflow its buffer.
 const flushEvery = 16
 
-// NewObserver zeroes the metrics, which the last trace's queue has left behind.
+// NewObserver returns an observer of q. It resets kube-scheduler's global metrics, which still hold the previous trace's values.
 func NewObserver(m *Minor, cfg target.Config, q queue.SchedulingQueue, recorder *metrics.MetricAsyncRecorder) *Observer {
 	o := &Observer{
 		minor: m, queue: Queue{q, NewLogger(cfg)}, recorder: recorder,
@@ -123,7 +123,7 @@ func (o *Observer) Nominees(node string) (names []string) {
 	return names
 }
 
-// Pending is read after every step, which makes it the clock for flushes.
+// Pending implements [target.PendingGauge]. It is called after every step, so it also does the periodic flush of the recorder.
 func (o *Observer) Pending() []target.Reading {
 	if o.readings.Add(1)%flushEvery == 0 {
 		o.recorder.FlushMetrics()

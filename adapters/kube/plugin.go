@@ -12,13 +12,13 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Any two kinds of cluster event would do.
+// These cluster events represent the steps "event node" and "event quota". Any two distinct events would work.
 var (
 	nodeEvent  = fwk.ClusterEvent{Resource: fwk.Node, ActionType: fwk.UpdateNodeLabel}
 	quotaEvent = fwk.ClusterEvent{Resource: fwk.StorageClass, ActionType: fwk.Add}
 )
 
-// Plugin makes one of the suite's fake plugins a scheduler plugin.
+// Plugin wraps one of the suite's fake plugins in kube-scheduler's plugin interfaces.
 type Plugin struct {
 	Fake  target.Plugin
 	Minor *Minor
@@ -27,7 +27,7 @@ type Plugin struct {
 // Name implements the scheduler's plugin interface.
 func (p Plugin) Name() string { return p.Fake.Name }
 
-// PreEnqueue asks the fake plugin's gate.
+// PreEnqueue implements the scheduler's PreEnqueuePlugin by calling the fake plugin's Gate.
 func (p Plugin) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
 	switch open, err := p.Fake.Gate(pod); {
 	case err != nil:
@@ -39,7 +39,7 @@ func (p Plugin) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
 	}
 }
 
-// Registrations returns the plugin's events, with the pod's own changes under the given resource.
+// Registrations returns the list for EventsToRegister. pod is the event resource for updates to the rejected pod itself.
 func (p Plugin) Registrations(pod fwk.EventResource) (list []fwk.ClusterEventWithHint) {
 	events := [...]fwk.ClusterEvent{
 		trace.NodeEvent:        nodeEvent,
@@ -64,7 +64,7 @@ func (p Plugin) hint(_ klog.Logger, pod *v1.Pod, before, changed any) (fwk.Queue
 	if left, ok := before.(*v1.Pod); ok && changed == nil {
 		changed = &left.ObjectMeta
 	}
-	// With pod groups a scheduler tells of every new pod. A fake plugin would take a pod's own arrival for its update.
+	// With pod groups on, the scheduler sends an event for every new pod. A fake plugin would mistake a pod's creation for an update.
 	if added, ok := changed.(*v1.Pod); ok && before == nil && added.UID == pod.UID {
 		return fwk.QueueSkip, nil
 	}
@@ -79,7 +79,7 @@ func (p Plugin) hint(_ klog.Logger, pod *v1.Pod, before, changed any) (fwk.Queue
 	return fwk.QueueSkip, err
 }
 
-// ByName returns some pods as a plugin hands them to Activate.
+// ByName converts pods to the map that the queue's Activate method takes.
 func (m *Minor) ByName(pods []*v1.Pod) map[string]*v1.Pod {
 	named := map[string]*v1.Pod{}
 	for _, pod := range pods {

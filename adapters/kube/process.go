@@ -18,7 +18,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// kube-scheduler's command adds these gates to those of its packages.
+// The kube-scheduler binary registers the logging and metrics feature gates too, so a user's --feature-gates may name them.
 func init() {
 	utilruntime.Must(logsapi.AddFeatureGates(feature.DefaultMutableFeatureGate))
 	utilruntime.Must(metricsfeatures.AddFeatureGates(feature.DefaultMutableFeatureGate))
@@ -28,7 +28,7 @@ func init() {
 func FeatureGates() map[trace.Feature]target.FeatureGate {
 	gates := map[trace.Feature]target.FeatureGate{}
 	for name, spec := range feature.DefaultMutableFeatureGate.GetAll() {
-		// These two would switch gates behind the model's back.
+		// AllAlpha and AllBeta would change other feature gates without the model knowing.
 		if name != "AllAlpha" && name != "AllBeta" {
 			gates[trace.Feature(name)] = target.FeatureGate{Default: spec.Default, Locked: spec.LockToDefault}
 		}
@@ -36,17 +36,17 @@ func FeatureGates() map[trace.Feature]target.FeatureGate {
 	return gates
 }
 
-// The scheduler keeps its gates, metrics and error handlers in globals, so a process runs one queue at a time.
+// kube-scheduler keeps its feature gates, metrics and error handlers in global variables, so a process runs one queue at a time.
 var (
-	processOnce sync.Once
-	gatesInUse  trace.Features
+	processOnce   sync.Once
+	featuresInUse trace.Features
 )
 
-// PrepareProcess sets the process's feature gates for one trace. The first call also silences klog and registers the scheduler's metrics.
+// PrepareProcess sets the global feature gates for one trace. The first call also silences klog and registers the scheduler's metrics.
 func PrepareProcess(features trace.Features) error {
 	processOnce.Do(func() {
 		klog.SetLoggerWithOptions(logr.Discard(), klog.ContextualLogger(true))
-		// One of the default handlers limits its rate by sleeping, which in virtual time lasts for years.
+		// One default error handler rate-limits by sleeping. It compares real time with virtual time, and so would sleep for years.
 		utilruntime.ErrorHandlers = []utilruntime.ErrorHandler{
 			func(ctx context.Context, err error, message string, _ ...any) {
 				klog.FromContext(ctx).Error(err, message)
@@ -54,18 +54,18 @@ func PrepareProcess(features trace.Features) error {
 		}
 		metrics.Register()
 	})
-	if maps.Equal(features, gatesInUse) {
+	if maps.Equal(features, featuresInUse) {
 		return nil
 	}
-	gatesInUse = nil
+	featuresInUse = nil
 	if err := feature.DefaultMutableFeatureGate.SetFromMap(WithDependencies(features)); err != nil {
 		return err
 	}
-	gatesInUse = maps.Clone(features)
+	featuresInUse = maps.Clone(features)
 	return nil
 }
 
-// WithDependencies returns some feature gates, and those that must be switched along with them.
+// WithDependencies returns the given feature gates and their dependencies: TopologyAwareWorkloadScheduling follows CompositePodGroup.
 func WithDependencies(features trace.Features) map[string]bool {
 	gates := map[string]bool{}
 	if on, exists := features[trace.CompositeGroups]; exists {
@@ -77,8 +77,8 @@ func WithDependencies(features trace.Features) map[string]bool {
 	return gates
 }
 
-// NewLogger returns a logger that yields at every call, which widens the queue's
-// race windows with no change to its source. It passes errors on to the report.
+// NewLogger returns a logger that calls cfg.Yield at every log statement, which adds yield points to the queue without changing
+// its source. It passes logged errors to cfg.Log, so that they appear in the report.
 func NewLogger(cfg target.Config) klog.Logger { return logr.New(&sink{cfg.Yield, cfg.Log}) }
 
 type sink struct {

@@ -14,10 +14,10 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// A trace starts with these two queues, and every workload in them.
+// Every trace starts with this LocalQueue and this ClusterQueue. New workloads are submitted to this LocalQueue.
 const firstLocalQueue, firstClusterQueue = "q1", "c1"
 
-// adapter writes a workload for each pod, and leaves it to Kueue's controllers to tell the Manager.
+// adapter represents each pod of a trace as a Workload. Kueue's own event handlers pass the changes on to the queue Manager.
 type adapter struct {
 	*cluster
 	*scheduler
@@ -32,7 +32,7 @@ func newAdapter(config target.Config) (target.Queue, error) {
 	a := &adapter{cluster: c, scheduler: newScheduler(ctx, c, config.Wake), wake: config.Wake, close: cancel}
 	a.applyClusterQueue(firstClusterQueue, nil)
 	a.applyLocalQueue(firstLocalQueue, firstClusterQueue, nil)
-	// Adding the ClusterQueue asked for a retry, which must not be left for the first event.
+	// Adding the ClusterQueue requested a retry of inadmissible workloads. Run it now, so that it does not affect a later step.
 	a.runRetries()
 	go a.manager.CleanUpOnContext(ctx)
 	return a, nil
@@ -41,7 +41,7 @@ func newAdapter(config target.Config) (target.Queue, error) {
 func (a *adapter) Close() { a.close() }
 
 func (a *adapter) Add(pod *v1.Pod) error {
-	// An admitted workload runs until its name is needed. The retry that its end asks for waits for the next.
+	// An admitted workload exists until a new pod reuses its name. The retry that this deletion requests runs with the next retry.
 	err := a.deleteWorkload(pod.Name)
 	a.workloads.put(workloadOf(pod, firstLocalQueue))
 	return err
@@ -58,13 +58,13 @@ func (a *adapter) Update(_, pod *v1.Pod) error {
 
 func (a *adapter) Delete(pod *v1.Pod) error {
 	if workload.HasQuotaReservation(a.workloads.objects[pod.Name]) {
-		return nil // This one follows a done, and the controller has seen the admission.
+		return nil // The suite calls Delete after Done. The workload was admitted, and has left the queue already.
 	}
 	defer a.expectRetry(a.route(pod.Name))
 	return a.deleteWorkload(pod.Name)
 }
 
-// Withdraw deactivates the workload.
+// Withdraw deactivates the workload, by setting spec.active to false.
 func (a *adapter) Withdraw(pod *v1.Pod) error {
 	w := a.workloads.objects[pod.Name].DeepCopy()
 	w.Spec.Active = new(bool)
@@ -73,7 +73,7 @@ func (a *adapter) Withdraw(pod *v1.Pod) error {
 	return nil
 }
 
-// Notify stands for a change to a flavor that every ClusterQueue uses.
+// Notify retries all inadmissible workloads, as Kueue does when a ResourceFlavor that every ClusterQueue uses has changed.
 func (a *adapter) Notify(target.Event) error {
 	a.workloads.catchUp()
 	queue.NotifyRetryInadmissible(a.manager, sets.New(a.manager.GetClusterQueueNames()...))
@@ -84,7 +84,7 @@ func (a *adapter) Notify(target.Event) error {
 	return nil
 }
 
-// expectRetry runs the retries that were asked for. They must wake all that wait in a ClusterQueue, if there is one, or in its cohort.
+// expectRetry runs the requested retries, and tells the suite that every workload in the given ClusterQueue or its cohort must wake.
 func (a *adapter) expectRetry(in *kueuev1.ClusterQueue) {
 	a.runRetries()
 	if in == nil {
@@ -98,10 +98,10 @@ func (a *adapter) expectRetry(in *kueuev1.ClusterQueue) {
 	}
 }
 
-// workloadOf returns a workload of one pod.
+// workloadOf returns the Workload that represents a pod.
 func workloadOf(pod *v1.Pod, localQueue kueuev1.LocalQueueName) *kueuev1.Workload {
 	pod = pod.DeepCopy()
-	// The API server rounds times to seconds. Kueue breaks the ties by UID, and those sort by creation too.
+	// The API server truncates timestamps to seconds. Kueue breaks the resulting ties by UID, and the suite's UIDs sort by creation.
 	pod.CreationTimestamp = pod.CreationTimestamp.Rfc3339Copy()
 	return &kueuev1.Workload{
 		ObjectMeta: pod.ObjectMeta,

@@ -21,11 +21,11 @@ import (
 
 func init() { ctrl.SetLogger(logr.Discard()) }
 
-// cluster is Kueue's queue Manager, behind the event handlers of Kueue's own controllers.
+// cluster is Kueue's queue Manager, together with the real controllers' event handlers that call it.
 type cluster struct {
 	*store
 	manager *queue.Manager
-	// requeuer collects the retries that are asked for. Kueue's runs them a second later, and this one when it is told to.
+	// requeuer collects requests to retry inadmissible workloads. Kueue runs them after a second, but here they wait for runRetries.
 	requeuer   interface{ ProcessRequeues(context.Context) int }
 	cache      *schedulercache.Cache
 	reconciler *core.WorkloadReconciler
@@ -47,7 +47,7 @@ func newCluster() *cluster {
 
 func (c *cluster) runRetries() { c.requeuer.ProcessRequeues(context.Background()) }
 
-// deleteWorkload also reconciles, which is where v0.17.0 hears of a delete.
+// deleteWorkload deletes a workload and then calls Reconcile, because Kueue v0.17.0 handles a deletion there.
 func (c *cluster) deleteWorkload(name string) error {
 	if !c.workloads.remove(name) {
 		return nil
@@ -57,7 +57,7 @@ func (c *cluster) deleteWorkload(name string) error {
 	return err
 }
 
-// putClusterQueue writes a spec, and then the status that the controller would.
+// putClusterQueue writes a ClusterQueue's spec, and then sets its Active condition as Kueue's controller would.
 func (c *cluster) putClusterQueue(name string, spec kueuev1.ClusterQueueSpec) {
 	q := &kueuev1.ClusterQueue{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	if old := c.clusterQueues.objects[name]; old != nil {
@@ -73,7 +73,7 @@ func (c *cluster) putClusterQueue(name string, spec kueuev1.ClusterQueueSpec) {
 	}
 }
 
-// deleteClusterQueue first deletes the workloads that it has admitted, for which its finalizer waits.
+// deleteClusterQueue deletes a ClusterQueue. Its finalizer would wait for the admitted workloads, so those are deleted first.
 func (c *cluster) deleteClusterQueue(name string) (existed bool, err error) {
 	for _, w := range c.workloads.list(fields.OneTermEqualSelector(indexer.WorkloadClusterQueueKey, name)) {
 		if err := c.deleteWorkload(w.Name); err != nil {

@@ -1,4 +1,4 @@
-// Package kueue is the adapter for Kueue's queue Manager, behind the event handlers of Kueue's own controllers.
+// Package kueue is the adapter for Kueue's queue Manager. It drives the Manager through the event handlers of Kueue's own controllers.
 package kueue
 
 import (
@@ -6,7 +6,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Target returns the target.
+// Target returns the target for the queue Manager of the Kueue version in your go.mod.
 func Target() target.Target {
 	return target.Target{
 		New:   newAdapter,

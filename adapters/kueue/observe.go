@@ -32,8 +32,8 @@ func (a *adapter) List() (members []target.Member) {
 	return members
 }
 
-// queuedAfresh reports whether a workload in a heap is being tried, and the Manager has let go of that
-// attempt. It does so on purpose when the workload changes queues, and still holds the workload once.
+// queuedAfresh reports whether a workload in flight is in a heap again, and the Manager no longer tracks it as in flight.
+// Kueue does that on purpose when a workload changes queues, so it is not a duplicate.
 func (a *adapter) queuedAfresh(name string) bool {
 	if !a.beingTried(name) {
 		return false
@@ -54,14 +54,14 @@ func (a *adapter) beingTried(name string) bool {
 	return w != nil && a.trying.Has(w.UID)
 }
 
-// The names of the two gauges.
+// These are the [target.Reading.Series] names of the pending gauges for ClusterQueues and for LocalQueues.
 const clusterSeries, localSeries = "ClusterQueue", "LocalQueue"
 
 func (a *adapter) Pending() []target.Reading {
 	return append(readPool(trace.Active, metrics.PendingStatusActive), readPool(trace.Unschedulable, metrics.PendingStatusInadmissible)...)
 }
 
-// readPool leaves each series one label, which names its queue.
+// readPool reads both pending gauges for one pool. It fixes every label except the queue's name, which becomes the reading's Label.
 func readPool(pool trace.Place, status string) []target.Reading {
 	role := roletracker.GetRole(nil)
 	return gauges.Read(gauges.Gauge{
@@ -73,7 +73,7 @@ func readPool(pool trace.Place, status string) []target.Reading {
 	})
 }
 
-// Counts lets any queue count a workload that is shelved or being tried, since it may have come from there.
+// Counts matches a series to the workload's queue. Any series may count a shelved or in-flight workload, which may have changed queues.
 func (a *adapter) Counts(series target.Reading, pod model.Rank) bool {
 	_, queue, _ := strings.Cut(series.Label, "=")
 	switch {

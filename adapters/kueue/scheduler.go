@@ -17,16 +17,16 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// scheduler stands in for Kueue's, whose decisions the trace makes. A cycle takes
-// the head of each ClusterQueue, and admits or requeues them all before the next.
+// scheduler replaces Kueue's scheduler, so that the trace decides the outcome of each attempt. As in Kueue, a cycle pops the head
+// of every ClusterQueue, and admits or requeues all the heads before the next cycle.
 type scheduler struct {
-	// ctx is the Manager's lifetime.
+	// ctx is cancelled when the adapter is closed.
 	ctx     context.Context
 	cluster *cluster
 	wake    func(pod string)
-	// The reasons to give when a plugin rejects a pod, and when an attempt errs.
+	// onRejection and onError are the reasons passed to RequeueWorkload when an attempt fails with a rejection or with an error.
 	onRejection, onError queue.RequeueReason
-	// trying holds the heads of this cycle that are not decided yet.
+	// trying holds the UIDs of the workloads in flight.
 	trying sets.Set[types.UID]
 }
 
@@ -59,7 +59,7 @@ func (s *scheduler) Pop() (*target.Attempt, error) {
 	}
 }
 
-// fail requeues a head. An error must not park it, and under StrictFIFO only a namespace that does not match may.
+// fail requeues a workload. Kueue must not park it after an error, nor under StrictFIFO unless the reason is a namespace mismatch.
 func (s *scheduler) fail(head *workload.Info, f target.Failure) {
 	s.trying.Delete(head.Obj.UID)
 	erred, reason := len(f.Plugins) == 0, s.onRejection
@@ -75,7 +75,7 @@ func (s *scheduler) fail(head *workload.Info, f target.Failure) {
 	}
 }
 
-// admit reserves quota for a head. If its workload or its ClusterQueue is gone, that fails, and the scheduler requeues it.
+// admit reserves quota for a popped workload. If the workload or its ClusterQueue has been deleted, it requeues instead, as Kueue does.
 func (s *scheduler) admit(head *workload.Info) {
 	s.trying.Delete(head.Obj.UID)
 	w := s.cluster.workloads.objects[head.Obj.Name].DeepCopy()

@@ -13,8 +13,8 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// steps are what a cluster's users can do besides, and the scheduler's reasons. docs/findings-kueue.md describes each.
-// Stopping has forms of its own so that most queues run.
+// steps are the custom steps, which change Kueue's queues or choose requeue reasons. docs/findings-kueue.md describes each.
+// "stopped" is in separate forms with a low weight, so that most queues are not stopped.
 var steps = []target.Step{
 	{Form: "apply-local-queue q1|q2 c1|c2", Weight: 7},
 	{Form: "apply-local-queue q1|q2 c1|c2 |stopped"},
@@ -26,7 +26,7 @@ var steps = []target.Step{
 	{Form: "relabel q1|c1|q2|c2", Weight: 1, Neutral: true},
 	{Form: "reject-as generic|namespace-mismatch|preemption-gated", Neutral: true},
 	{Form: "err-as failed-after-nomination|preemption-failed", Weight: 1, Neutral: true},
-	// This one keeps the workload at the head, whatever its priority.
+	// This reason is not neutral, because it keeps the workload at the head of its queue whatever its priority.
 	{Form: "err-as pending-preemption", Weight: 1},
 }
 
@@ -61,7 +61,7 @@ func (a *adapter) Do(name string, words []string) (applied bool, err error) {
 	return applied, err
 }
 
-// applyLocalQueue creates a LocalQueue, or stops or resumes it. The API lets none change its ClusterQueue.
+// applyLocalQueue creates, stops or resumes a LocalQueue. It does nothing if spec.clusterQueue would change, since that is immutable.
 func (a *adapter) applyLocalQueue(name, clusterQueue string, options []string) bool {
 	q := &kueuev1.LocalQueue{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name},
@@ -99,7 +99,7 @@ func stopPolicy(options []string) *kueuev1.StopPolicy {
 	return ptr.To(kueuev1.None)
 }
 
-// move gives a pending workload another LocalQueue. If it is late, the handler hears of it with the next change to a workload, or the next event.
+// move changes a pending workload's LocalQueue. If late is set, the event handler lags until the next workload change or event.
 func (a *adapter) move(name string, to kueuev1.LocalQueueName, late bool) bool {
 	w := a.workloads.objects[name].DeepCopy()
 	if w == nil || !workload.IsActive(w) || workload.HasQuotaReservation(w) || w.Spec.QueueName == to {
@@ -113,7 +113,7 @@ func (a *adapter) move(name string, to kueuev1.LocalQueueName, late bool) bool {
 	return true
 }
 
-// relabel updates a queue of either kind, and leaves its spec alone.
+// relabel changes a label of a LocalQueue or a ClusterQueue, which causes an update event with an unchanged spec.
 func (a *adapter) relabel(name string) bool {
 	relabelled := func(object *metav1.ObjectMeta) { metav1.SetMetaDataLabel(object, "edits", object.Labels["edits"]+"i") }
 	switch local, cluster := a.localQueues.objects[name].DeepCopy(), a.clusterQueues.objects[name].DeepCopy(); {
@@ -129,7 +129,7 @@ func (a *adapter) relabel(name string) bool {
 	return true
 }
 
-// Shelved is also true while the handler is behind, since the workload may then be where either version says.
+// Shelved is also true while the event handler lags behind a move, because the workload may then be in the old or the new queue.
 func (a *adapter) Shelved(pod string) bool {
 	q := a.route(pod)
 	return q == nil || stopped(q.Spec.StopPolicy) || a.workloads.behind(pod)

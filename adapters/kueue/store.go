@@ -16,15 +16,14 @@ import (
 	"sigs.k8s.io/kueue/pkg/controller/core/indexer"
 )
 
-// informer holds the objects of one kind. As in a real one, a change can be
-// read at once, and reaches the handler afterwards and in order.
+// informer holds the objects of one kind. As with a real informer, readers see a change before the event handler is called.
 type informer[T client.Object] struct {
 	objects map[string]T
 	handler predicate.TypedPredicate[T]
 	backlog []change
 }
 
-// change is one that the handler has not been told of.
+// change is an event that has not been delivered to the handler yet.
 type change struct {
 	name    string
 	deliver func()
@@ -32,13 +31,13 @@ type change struct {
 
 func newInformer[T client.Object]() *informer[T] { return &informer[T]{objects: map[string]T{}} }
 
-// put creates or replaces an object, and brings the handler up to date.
+// put creates or replaces an object, and delivers all waiting events to the handler.
 func (i *informer[T]) put(object T) {
 	i.putQuietly(object)
 	i.catchUp()
 }
 
-// putQuietly leaves the handler behind until the next catchUp.
+// putQuietly creates or replaces an object, but delays the event until the next catchUp.
 func (i *informer[T]) putQuietly(object T) {
 	deliver := func() { i.handler.Create(event.TypedCreateEvent[T]{Object: object}) }
 	if old, ok := i.objects[object.GetName()]; ok {
@@ -48,7 +47,7 @@ func (i *informer[T]) putQuietly(object T) {
 	i.backlog = append(i.backlog, change{object.GetName(), deliver})
 }
 
-// remove deletes an object, and reports whether there was one.
+// remove deletes an object, and reports whether the object existed.
 func (i *informer[T]) remove(name string) bool {
 	old, ok := i.objects[name]
 	if ok {
@@ -66,7 +65,7 @@ func (i *informer[T]) catchUp() {
 	i.backlog = nil
 }
 
-// behind reports whether the handler has yet to hear of a change to an object.
+// behind reports whether an event for the named object is still waiting to be delivered.
 func (i *informer[T]) behind(name string) bool {
 	return slices.ContainsFunc(i.backlog, func(c change) bool { return c.name == name })
 }
@@ -81,7 +80,7 @@ func (i *informer[T]) list(selector fields.Selector) (matching []T) {
 	return matching
 }
 
-// indexed returns the fields that Kueue lists an object by.
+// indexed returns an object's values for the field indexes that Kueue uses in List calls.
 func indexed(object client.Object) fields.Set {
 	set := fields.Set{}
 	for key, index := range map[string]client.IndexerFunc{
@@ -96,9 +95,9 @@ func indexed(object client.Object) fields.Set {
 	return set
 }
 
-// store is the cached client that Kueue reads. It has one namespace, and no LimitRange.
+// store is the controller-runtime client that Kueue reads from. It has a single namespace, and no LimitRange objects.
 type store struct {
-	// Client is nil: no handler writes.
+	// Client is nil, and only completes the interface. The event handlers call nothing but Get and List.
 	client.Client
 	workloads     *informer[*kueuev1.Workload]
 	localQueues   *informer[*kueuev1.LocalQueue]
@@ -147,7 +146,7 @@ func (s *store) List(_ context.Context, into client.ObjectList, options ...clien
 	return nil
 }
 
-// route returns the ClusterQueue that a workload's LocalQueue feeds. It is nil if either is missing, or the LocalQueue is stopped.
+// route returns the ClusterQueue behind a workload's LocalQueue, or nil if an object is missing or the LocalQueue is stopped.
 func (s *store) route(workload string) *kueuev1.ClusterQueue {
 	w := s.workloads.objects[workload]
 	if w == nil {

@@ -8,12 +8,12 @@ import (
 	"github.com/queueconform/queueconform/adapters/apiserver"
 )
 
-// Field is something about an object that the system reads. A step sets it with the word KEY=VALUE.
+// Field is a property of an object that a step can set, with a word of the form KEY=VALUE.
 type Field[T apiserver.Object] struct {
 	Key string
-	// Values holds the simplest value first, since shrinking moves towards it.
+	// Values lists the possible values. Put the simplest first, because shrinking prefers earlier values.
 	Values []string
-	// Immutable says that only a new object can be given the field.
+	// Immutable says that the field can be set only by the step that creates the object.
 	Immutable bool
 	Set       func(o T, value string)
 }
@@ -21,30 +21,30 @@ type Field[T apiserver.Object] struct {
 // None is the value that removes a label, an annotation or another optional field.
 const None = "none"
 
-// Mutable returns a field that any step can set. The spelling gives its key and values, as in "zone=z1|z2|none".
-func Mutable[T apiserver.Object](spelling string, set func(o T, value string)) Field[T] {
-	key, values, _ := strings.Cut(spelling, "=")
+// Mutable returns a field that can be set on a new or an existing object. spec gives the key and the values, as in "zone=z1|z2|none".
+func Mutable[T apiserver.Object](spec string, set func(o T, value string)) Field[T] {
+	key, values, _ := strings.Cut(spec, "=")
 	return Field[T]{Key: key, Values: strings.Split(values, "|"), Set: set}
 }
 
-// Immutable is [Mutable] for a field that only a new object can be given.
-func Immutable[T apiserver.Object](spelling string, set func(o T, value string)) Field[T] {
-	field := Mutable(spelling, set)
+// Immutable is like [Mutable], for a field that can be set only when the object is created.
+func Immutable[T apiserver.Object](spec string, set func(o T, value string)) Field[T] {
+	field := Mutable(spec, set)
 	field.Immutable = true
 	return field
 }
 
-// Label is [Mutable] for a label.
-func Label[T apiserver.Object](spelling, label string) Field[T] {
-	return Mutable(spelling, func(o T, value string) { SetLabel(o, label, value) })
+// Label returns a mutable field that sets the given label. spec is as for [Mutable], and the value [None] removes the label.
+func Label[T apiserver.Object](spec, label string) Field[T] {
+	return Mutable(spec, func(o T, value string) { SetLabel(o, label, value) })
 }
 
-// SetLabel sets a label, or with [None] removes it.
+// SetLabel sets a label, or removes it if the value is [None].
 func SetLabel[T apiserver.Object](o T, key, value string) {
 	o.SetLabels(with(o.GetLabels(), key, value))
 }
 
-// SetAnnotation sets an annotation, or with [None] removes it.
+// SetAnnotation sets an annotation, or removes it if the value is [None].
 func SetAnnotation[T apiserver.Object](o T, key, value string) {
 	o.SetAnnotations(with(o.GetAnnotations(), key, value))
 }

@@ -1,7 +1,7 @@
-// Package objects declares the API objects that the steps of a whole system create, change and delete.
+// Package objects defines the custom steps that create, change and delete API objects in a whole system.
 //
-// A [Kind] lists the names that its objects can have, and its [Field] values list what each field can hold.
-// One declaration gives the step's spelling in a trace, the steps that the generator draws, and the write to the API server:
+// A [Kind] lists the names that its objects can have, and each [Field] lists its possible values. That one declaration determines
+// the step's syntax in a trace, the random steps that are generated, and the write to the API server:
 //
 //	do node n1 zone=z1 cpu=4
 //	do node n1 deleted
@@ -17,32 +17,32 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Kind declares the step for one kind of object, whose Go type is T.
+// Kind defines the step that writes objects of one Kubernetes kind, whose Go type is T.
 type Kind[T apiserver.Object] struct {
-	// Step is the step's name in a trace, and Names are those that the objects can have.
+	// Step is the word after "do" in a trace, such as "node". Names lists the names that the objects can have.
 	Step     string
 	Names    []string
 	Resource apiserver.Resource
-	// New returns the simplest object. The step gives it its name.
+	// New returns an object with no field set by a step yet. It need not set the object's name.
 	New func(name string) T
-	// Fields are set in this order.
+	// Fields lists what a step can set, in the order in which [Kind.AllSteps] puts the words.
 	Fields []Field[T]
 	// Valid reports whether a real API server would accept an object, and may fill in its defaults. before is nil for a new object.
 	Valid func(o, before apiserver.Object) bool
-	// Conflicts, if set, reports whether an object contradicts the stored objects in a way that no real client would.
+	// Conflicts, if set, reports whether a valid object contradicts the stored objects, so that no real client would write it.
 	Conflicts func(*apiserver.Server, T) bool
 	// Protected, if set, reports whether a finalizer or an admission plugin would keep an object from being deleted.
 	Protected func(*apiserver.Server, T) bool
 }
 
-// AnyKind is a [Kind] of any Go type.
+// AnyKind is implemented by every [Kind], so that kinds with different Go types can share a list.
 type AnyKind interface {
 	Describe() Description
 	Apply(s *apiserver.Server, name string, words []string, beforeCreate func(apiserver.Object) error) (applied bool, err error)
 	AllSteps() []target.Step
 }
 
-// Description is what can be said of a [Kind] without its Go type.
+// Description gives the step name and the API resource of a [Kind], and an example of its objects.
 type Description struct {
 	Step     string
 	Resource apiserver.Resource
@@ -52,11 +52,11 @@ type Description struct {
 // Describe implements [AnyKind].
 func (k Kind[T]) Describe() Description { return Description{k.Step, k.Resource, k.New(k.Names[0])} }
 
-// Deleted is the word with which a step deletes its object.
+// Deleted is the word that makes a step delete its object, as in "do node n1 deleted".
 const Deleted = "deleted"
 
-// Apply takes a step, given the object's name and the words that follow it. It reports false if a real cluster
-// would refuse the step, or if the step changes nothing. beforeCreate may complete a new object just before it is stored.
+// Apply runs a step, given the object's name and the words after the name. It returns false if the step changes nothing, or if a
+// real cluster would refuse it. beforeCreate is called, and may modify a new object, just before the object is stored.
 func (k Kind[T]) Apply(s *apiserver.Server, name string, words []string, beforeCreate func(apiserver.Object) error) (applied bool, err error) {
 	switch o := s.Find(k.Resource, "", name); {
 	case slices.Contains(words, Deleted):
@@ -88,7 +88,7 @@ func (k Kind[T]) create(s *apiserver.Server, name string, words []string, before
 	return true, s.Create(k.Resource, o)
 }
 
-// update makes one write for each word, so that a rule can blame a single change.
+// update makes a separate write for each word, so that a finding can name the single change that caused it.
 func (k Kind[T]) update(s *apiserver.Server, name string, words []string) (applied bool, err error) {
 	for _, word := range words {
 		if field, _ := k.fieldOf(word); field.Immutable {
@@ -115,7 +115,7 @@ func (k Kind[T]) accepts(s *apiserver.Server, o T, before apiserver.Object) bool
 	return k.Valid(o, before) && (k.Conflicts == nil || !k.Conflicts(s, o))
 }
 
-// fieldOf splits a word such as cpu=2. The engine passes only words that the kind has declared.
+// fieldOf returns the field and the value of a word such as cpu=2. The suite passes only words that the kind declares.
 func (k Kind[T]) fieldOf(word string) (Field[T], string) {
 	key, value, _ := strings.Cut(word, "=")
 	return k.Fields[slices.IndexFunc(k.Fields, func(f Field[T]) bool { return f.Key == key })], value

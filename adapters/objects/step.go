@@ -9,19 +9,19 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Word is one word of a step about an object of type T. A [Field] is the word that sets any of its values.
+// Word is a [Choice] or a [Field], as an argument of [Kind.Write]. A Field stands for the choice among all its values.
 type Word[T apiserver.Object] interface{ Any() Choice[T] }
 
-// Choice is a [Word] that is drawn from some alternatives.
+// Choice is a set of alternatives, such as zone=z1 and zone=z2, from which the generator picks one word of a step.
 type Choice[T apiserver.Object] struct {
-	// alternatives holds each as many times as its weight. An empty alternative leaves the word out.
+	// alternatives repeats each alternative as many times as its weight. An empty string omits the word.
 	alternatives []string
 }
 
 // Any returns the choice among all of the field's values.
 func (f Field[T]) Any() Choice[T] { return f.Is(f.Values...) }
 
-// Is returns the choice among some of the field's values.
+// Is returns the choice among the given values of the field.
 func (f Field[T]) Is(values ...string) (c Choice[T]) {
 	for _, value := range values {
 		c.alternatives = append(c.alternatives, f.Key+"="+value)
@@ -29,26 +29,26 @@ func (f Field[T]) Is(values ...string) (c Choice[T]) {
 	return c
 }
 
-// Maybe sets any of the field's values half of the time, and otherwise leaves the word out.
-func (f Field[T]) Maybe() Choice[T] { return f.Any().leftOut(len(f.Values)) }
+// Maybe returns a choice that omits the field half of the time, and otherwise sets any of its values.
+func (f Field[T]) Maybe() Choice[T] { return f.Any().omitted(len(f.Values)) }
 
 // Any implements [Word].
 func (c Choice[T]) Any() Choice[T] { return c }
 
-// Or adds the alternatives of another word.
+// Or returns a choice among the alternatives of both c and other.
 func (c Choice[T]) Or(other Word[T]) Choice[T] {
 	return Choice[T]{slices.Concat(c.alternatives, other.Any().alternatives)}
 }
 
-// OrNothing adds the alternative of leaving the word out.
-func (c Choice[T]) OrNothing() Choice[T] { return c.leftOut(1) }
+// OrNothing returns the choice with one more alternative, which omits the word.
+func (c Choice[T]) OrNothing() Choice[T] { return c.omitted(1) }
 
-// Weighted gives each alternative a weight, in order.
+// Weighted returns the choice with a relative weight for each of its alternatives, in order.
 func (c Choice[T]) Weighted(weights ...int) Choice[T] {
 	return Choice[T]{weighted(c.alternatives, weights)}
 }
 
-func (c Choice[T]) leftOut(weight int) Choice[T] {
+func (c Choice[T]) omitted(weight int) Choice[T] {
 	return Choice[T]{slices.Concat(make([]string, weight), c.alternatives)}
 }
 
@@ -59,19 +59,19 @@ func weighted(items []string, weights []int) (repeated []string) {
 	return repeated
 }
 
-// Named returns the kind with only some of its names, for a step about those objects.
+// Named returns a copy of the kind whose steps use only the given object names.
 func (k Kind[T]) Named(names ...string) Kind[T] {
 	k.Names = names
 	return k
 }
 
-// Weighted returns the kind with a weight for each of its names, in order.
+// Weighted returns a copy of the kind whose steps pick the object names with the given relative weights, in order.
 func (k Kind[T]) Weighted(weights ...int) Kind[T] { return k.Named(weighted(k.Names, weights)...) }
 
-// Form is a [target.Step.Form].
+// Form is the pattern of a step, such as "node n1|n2 zone=z1|z2". See [target.Step.Form].
 type Form string
 
-// Write returns the step that creates one of the kind's objects, or changes it if it exists.
+// Write returns the form of a step that sets the given words on an object, and creates the object if it does not exist.
 func (k Kind[T]) Write(words ...Word[T]) Form {
 	form := k.Step + " " + strings.Join(k.Names, "|")
 	for _, word := range words {
@@ -80,19 +80,19 @@ func (k Kind[T]) Write(words ...Word[T]) Form {
 	return Form(form)
 }
 
-// Delete returns the step that deletes one of the kind's objects.
+// Delete returns the form of a step that deletes an object.
 func (k Kind[T]) Delete() Form { return k.Write() + " " + Deleted }
 
-// Anything is the theme of the steps from [Kind.AllSteps].
+// Anything is the name of the theme that holds the steps from [Kind.AllSteps].
 const Anything = "anything"
 
-// AllSteps returns forms that between them allow every step of the kind. They let
-// a user write any step by hand, and let the shrinker drop any word.
+// AllSteps returns a write with every field optional, and a delete. Together they match every step of the kind, so a user can
+// write any step by hand, and the shrinker can drop any word.
 func (k Kind[T]) AllSteps() []target.Step {
 	var words []Word[T]
 	for _, field := range k.Fields {
-		// The more fields there are, the more often each is left out.
-		words = append(words, field.Any().leftOut(len(field.Values)*max(len(k.Fields)/3, 1)))
+		// The more fields a kind has, the more often each is omitted, so that a step sets only a few.
+		words = append(words, field.Any().omitted(len(field.Values)*max(len(k.Fields)/3, 1)))
 	}
 	return []target.Step{
 		{Form: string(k.Write(words...)), Theme: Anything, Weight: len(k.Fields) * len(k.Fields) / 4},
@@ -100,16 +100,16 @@ func (k Kind[T]) AllSteps() []target.Step {
 	}
 }
 
-// Theme is a set of steps that affect each other. A trace draws from a few themes, and from every theme with no name.
+// Theme is a set of related steps. A random trace takes its steps from one to three named themes, and from every unnamed theme.
 type Theme struct {
 	Name string
-	// Opening holds the steps that most traces of the theme start with, in order. Steps are then drawn, each as often as another.
+	// Opening lists the steps that most traces of the theme start with, in order. Later steps are picked at random from Steps.
 	Opening, Steps []Form
-	// Weight is that of each step. Zero is 20.
+	// Weight is the [target.Step.Weight] of each of the Steps. Zero means 20.
 	Weight int
 }
 
-// StepsOf returns the steps of some themes.
+// StepsOf converts themes to the list of steps for [target.Target.Steps].
 func StepsOf(themes ...Theme) (steps []target.Step) {
 	const usualWeight = 20
 	for _, theme := range themes {

@@ -11,20 +11,20 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// withoutOracle lets the scheduler come to rest after each step, and looks at nothing.
-func withoutOracle(tgt target.Target) target.Target {
+// withoutTracker makes a target run the scheduler as usual, but with no dry runs and no checks.
+func withoutTracker(tgt target.Target) target.Target {
 	start := tgt.System.New
 	tgt.System.New = func(cfg target.Config) (target.System, error) {
 		system, err := start(cfg)
 		if err == nil {
-			system.(*cluster).follow = func(*write) {}
+			system.(*cluster).onDelivered = func(*write) {}
 		}
 		return system, err
 	}
 	return tgt
 }
 
-// Both cases take the same steps: a trace with a finding is cut where that ends it.
+// TestPluginStep measures the cost of the checks. A trace is cut at its first violation, so that both cases run the same steps.
 func TestPluginStep(t *testing.T) {
 	test.Compare(t, "PluginStep", func() []test.Case {
 		checked := test.Open(t, Suite{}.Target())
@@ -47,7 +47,7 @@ func TestPluginStep(t *testing.T) {
 		for i := range traces {
 			traces[i] = generator.Trace(source)
 		}
-		cases := []test.Case{caseOf("bare", test.Open(t, withoutOracle(Suite{}.Target()))), caseOf("checked", checked)}
+		cases := []test.Case{caseOf("bare", test.Open(t, withoutTracker(Suite{}.Target()))), caseOf("checked", checked)}
 		cases[1].Run()
 		return cases
 	})

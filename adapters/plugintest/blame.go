@@ -18,43 +18,43 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// blame says why the write that ended an objection did not wake a pod.
-func (c *cluster) blame(pod *v1.Pod, o objection) *target.Violation {
-	change := cmp.Or(o.endedBy, c.oracle.last)
-	s, eventName, reason := &target.Violation{About: pod.Name, Plugin: o.plugin}, change.name(pod), ""
+// blame builds the violation for a stranded pod. It finds out why the write that ended the plugin's rejection did not wake the pod.
+func (c *cluster) blame(pod *v1.Pod, ended nodeRejection) *target.Violation {
+	change := cmp.Or(ended.endedBy, c.tracker.lastWrite)
+	v, eventName, reason := &target.Violation{About: pod.Name, Plugin: ended.plugin}, change.name(pod), ""
 	what := fmt.Sprintf("%s of %s", eventName, change.Subject().GetName())
-	if o.status != nil {
-		s.Details = fmt.Sprintf("%s refused %s: %s\nThat ended with %s.\n", o.plugin, pod.Name, o.status.Message(), what)
+	if ended.status != nil {
+		v.Details = fmt.Sprintf("%s rejected pod %s: %s\nThe rejection stopped applying after %s.\n", ended.plugin, pod.Name, ended.status.Message(), what)
 	}
 	events := change.eventsFor(pod)
-	registered, wakes := c.hint(o.plugin, pod, events)
+	registered, wakes := c.askHints(ended.plugin, pod, events)
 	switch {
 	case wakes:
 		reason = "stale"
-		s.Got = fmt.Sprintf("the hint of %s answers Queue to %s, but the pod was not tried once the plugin had seen it", o.plugin, what)
-		s.Details += "If the plugin has a cache of its own, activate the pod from that cache's handler."
+		v.Got = fmt.Sprintf("the QueueingHint of %s returns Queue for %s, but the pod was not retried after the plugin saw that change", ended.plugin, what)
+		v.Details += "If the plugin has its own informer, it may lag behind the scheduler's. Activate the pod from that informer's event handler."
 	case registered:
-		reason = c.reasonToSkip(pod, o, events)
-		s.Got = fmt.Sprintf("the hint of %s answered Skip to %s", o.plugin, what)
-		s.Details += "Make the hint for " + labelsOf(events) + " answer Queue to this change."
-	case !slices.ContainsFunc(events, event.specific):
-		s.Got = fmt.Sprintf("%s depends on %s, and no event was sent for that", o.plugin, what)
-		s.Details += "The scheduler's event handlers must tell of this change, and the plugin register for it."
+		reason = c.skipSymptom(pod, ended, events)
+		v.Got = fmt.Sprintf("the QueueingHint of %s returned QueueSkip for %s", ended.plugin, what)
+		v.Details += "Make the plugin's QueueingHint for " + namesOf(events) + " return Queue for this change."
+	case !slices.ContainsFunc(events, event.isSpecific):
+		v.Got = fmt.Sprintf("%s stopped rejecting the pod after %s, but the scheduler sent no event for that change", ended.plugin, what)
+		v.Details += "The scheduler's event handlers must send an event for this change, and the plugin must register for that event."
 	default:
-		s.Got = fmt.Sprintf("%s is not registered for %s", o.plugin, what)
-		s.Details += "Add " + labelsOf(events) + " to its EventsToRegister."
+		v.Got = fmt.Sprintf("%s is not registered for %s", ended.plugin, what)
+		v.Details += "Add " + namesOf(events) + " to the plugin's EventsToRegister."
 	}
-	s.Symptom, s.Details = []string{o.plugin, eventName, reason}, s.Details+"\n"
-	return s
+	v.Symptom, v.Details = []string{ended.plugin, eventName, reason}, v.Details+"\n"
+	return v
 }
 
-// specific is false of the event that the scheduler sends for a change to a pod that it has no event for.
-func (e event) specific() bool {
+// isSpecific is false for the generic pod Update event, which the scheduler sends when it has no event for the field that changed.
+func (e event) isSpecific() bool {
 	_, isPod := e.after.(*v1.Pod)
 	return !isPod || e.ActionType != fwk.Update
 }
 
-func labelsOf(events []event) string {
+func namesOf(events []event) string {
 	var labels []string
 	for _, e := range events {
 		labels = append(labels, fmt.Sprintf("%s/%s", path.Base(string(e.Resource)), e.ActionType))
@@ -62,13 +62,13 @@ func labelsOf(events []event) string {
 	return strings.Join(slices.Compact(labels), " or ")
 }
 
-// hint asks a plugin about some events, as the queue does.
-func (c *cluster) hint(plugin string, pod *v1.Pod, events []event) (registered, wakes bool) {
+// askHints reports whether a plugin is registered for any of the events, and whether its hints would wake the pod.
+func (c *cluster) askHints(plugin string, pod *v1.Pod, events []event) (registered, wakes bool) {
 	for _, extension := range c.profile.EnqueueExtensions() {
 		if extension.Name() != plugin {
 			continue
 		}
-		registrations, _ := extension.EventsToRegister(c.Context) // The scheduler would not have started with an error.
+		registrations, _ := extension.EventsToRegister(c.Context) // An error here would have kept the scheduler from starting.
 		for _, r := range registrations {
 			for _, e := range events {
 				if !framework.MatchClusterEvents(r.Event, e.ClusterEvent) {
@@ -85,20 +85,20 @@ func (c *cluster) hint(plugin string, pod *v1.Pod, events []event) (registered, 
 	return registered, wakes
 }
 
-// reasonToSkip tells apart the faults of one hint: by what the plugin objected to or, if
-// the hint is right about pods that select every namespace, by their namespace selector.
-func (c *cluster) reasonToSkip(pod *v1.Pod, o objection, events []event) string {
+// skipSymptom returns the last part of a finding's id, which tells apart different bugs in one hint. It is "namespace-selector" if the
+// hint returns Queue once the pods' affinity terms select all namespaces. Otherwise it summarizes the plugin's rejection message.
+func (c *cluster) skipSymptom(pod *v1.Pod, ended nodeRejection, events []event) string {
 	var widened []event
 	for _, e := range events {
 		widened = append(widened, event{e.ClusterEvent, inEveryNamespace(e.before), inEveryNamespace(e.after)})
 	}
-	if _, wakes := c.hint(o.plugin, inEveryNamespace(pod).(*v1.Pod), widened); wakes {
+	if _, wakes := c.askHints(ended.plugin, inEveryNamespace(pod).(*v1.Pod), widened); wakes {
 		return "namespace-selector"
 	}
-	if o.status == nil || len(o.status.Reasons()) == 0 {
+	if ended.status == nil || len(ended.status.Reasons()) == 0 {
 		return ""
 	}
-	return gist(o.status.Reasons()[0])
+	return gist(ended.status.Reasons()[0])
 }
 
 func inEveryNamespace(o any) any {
@@ -116,15 +116,15 @@ func inEveryNamespace(o any) any {
 }
 
 var (
-	plainWord = regexp.MustCompile(`^[a-z][a-z-]+$`)
-	fillers   = strings.Fields("an and default did had has have in is match of on other satisfy the to")
+	lowerCaseWord = regexp.MustCompile(`^[a-z][a-z-]+$`)
+	stopWords     = strings.Fields("an and default did had has have in is match of on other satisfy the to")
 )
 
-// gist returns the first words of a reason, without the names and numbers that differ from trace to trace.
+// gist shortens a rejection message to a few words for a finding's id. It drops names and numbers, which differ between traces.
 func gist(reason string) string {
 	const mostWords = 5
 	words := slices.DeleteFunc(strings.Fields(strings.ToLower(reason)), func(word string) bool {
-		return !plainWord.MatchString(word) || slices.Contains(fillers, word)
+		return !lowerCaseWord.MatchString(word) || slices.Contains(stopWords, word)
 	})
 	return strings.Join(words[:min(len(words), mostWords)], "-")
 }

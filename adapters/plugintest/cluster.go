@@ -17,28 +17,28 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// cluster is the adapter: an API server, a scheduler, and the loop that lets them take turns.
-// One thing happens at a time, so a trace replays the same, and each effect has one cause.
+// cluster is the adapter. It runs the watches, the scheduler and the stand-in controllers one at a time, so that a replay is
+// deterministic, and each wake-up can be traced to a single write.
 type cluster struct {
 	*instance
 	suite Suite
 	cfg   target.Config
-	// kinds holds each by the name of its step.
+	// kinds maps a step's name, such as "node", to the kind that the step writes.
 	kinds   map[string]objects.AnyKind
 	catalog apiserver.Catalog
 	server  *apiserver.Server
-	writes  *writes
-	// busy says that a turn of the scheduling loop has not ended.
-	busy   atomic.Bool
-	oracle oracle
-	// follow is told of each write that has been delivered.
-	follow func(*write)
-	// history holds the writes of steps and controllers, and lagged says that a step has held something back.
+	writes  *writeIndex
+	// scheduling is true while a call of ScheduleOne is running.
+	scheduling atomic.Bool
+	tracker    rejectionTracker
+	// onDelivered is called after each write has reached its watches. It is tracker.observe, unless a benchmark replaces it.
+	onDelivered func(*write)
+	// history lists the writes of steps and controllers, and lagged says that the trace has had a lag step. Both are for the evidence.
 	history []*write
 	lagged  bool
 	// atRest says that the scheduler had nothing left to do after the last step.
-	// restless says that it has used up its turns since then, without coming to rest.
-	atRest, restless bool
+	// gaveUp says that, since the last step, settle has stopped after maxRounds with the scheduler still busy.
+	atRest, gaveUp bool
 }
 
 func newCluster(s Suite, kinds map[string]objects.AnyKind, catalog apiserver.Catalog, cfg target.Config) (_ *cluster, err error) {
@@ -46,18 +46,18 @@ func newCluster(s Suite, kinds map[string]objects.AnyKind, catalog apiserver.Cat
 		return nil, err
 	}
 	c := &cluster{suite: s, cfg: cfg, kinds: kinds, catalog: catalog, server: scheduler.NewServer(apiserver.Options{Catalog: catalog, Stepwise: true})}
-	c.writes = &writes{server: c.server}
+	c.writes = &writeIndex{server: c.server}
 	if c.instance, err = start(s, cfg, c.writes); err != nil {
 		return nil, err
 	}
-	c.oracle = oracle{dryRun: newDryRun(c.instance), blind: s.Stateful}
-	c.follow = c.oracle.follow
+	c.tracker = rejectionTracker{dryRun: newDryRun(c.instance), stateful: s.Stateful}
+	c.onDelivered = c.tracker.observe
 	return c, nil
 }
 
 // Settle implements [target.System].
 func (c *cluster) Settle() map[string]string {
-	c.restless = false
+	c.gaveUp = false
 	c.atRest = c.settle()
 	return c.places()
 }
@@ -69,37 +69,37 @@ func (c *cluster) Close() {
 	c.Stop()
 }
 
-// mostTurns is far more than the few pods of a trace need, unless they keep waking each other.
-const mostTurns = 100
+// maxRounds limits the loop in settle. The few pods of a trace need far fewer rounds, unless they are woken again and again.
+const maxRounds = 100
 
-// settle runs the watches, the scheduler and the controllers until none has anything to do.
-// It reports false if pods keep waking each other, or if something is held back.
+// settle runs the watches, the scheduler and the controllers until none of them has anything to do.
+// It returns false if a lag step is in effect, or if the scheduler is still busy after maxRounds.
 func (c *cluster) settle() (atRest bool) {
-	// A pod whose attempts end in errors backs off for ever, so it gets only so much time.
-	patience := time.Now().Add(min(c.cfg.Settings.MaxBackoff, 10*time.Second) + time.Second)
-	for range mostTurns {
+	// A pod whose attempts all fail with errors never stops backing off, so waiting for timers needs a deadline.
+	deadline := time.Now().Add(min(c.cfg.Settings.MaxBackoff, 10*time.Second) + time.Second)
+	for range maxRounds {
 		c.deliver()
-		if c.turn() {
+		if c.startAttempt() {
 			continue
 		}
 		if err := c.record(controllers{c.server}.reconcile); err != nil {
-			c.cfg.Log("a controller failed: " + err.Error())
+			c.cfg.Log("one of the suite's stand-in controllers failed: " + err.Error())
 		}
 		switch {
 		case c.deliver():
 		case c.server.Holding() || c.attempts.holding():
 			return false
-		case time.Now().Before(patience) && c.awaitsTimer():
+		case time.Now().Before(deadline) && c.awaitsTimer():
 			time.Sleep(time.Second)
 		default:
 			return true
 		}
 	}
-	c.restless = true
+	c.gaveUp = true
 	return false
 }
 
-// record notes the writes that a function makes while the scheduler is at rest.
+// record calls a function and appends its writes to the history. The scheduler must be at rest, or its writes would be included.
 func (c *cluster) record(writes func() error) error {
 	before := len(c.server.Pending())
 	err := writes()
@@ -109,9 +109,9 @@ func (c *cluster) record(writes func() error) error {
 	return err
 }
 
-// deliver shows each write that is due to each watch in turn, and reports whether there was one.
+// deliver sends every pending write that is not held back to its watches, one watch at a time. It reports whether there were any.
 func (c *cluster) deliver() (delivered bool) {
-	c.rest()
+	c.waitUntilAtRest()
 	for {
 		next, watches := c.server.Next()
 		if next == nil {
@@ -119,43 +119,43 @@ func (c *cluster) deliver() (delivered bool) {
 		}
 		change := c.writes.of(next)
 		delivered = true
-		c.queue.told() // What came before is not this write's doing.
+		c.queue.takeEvents() // Discard the events that this write did not cause.
 		for _, w := range watches {
 			w.Show(next)
-			c.rest()
+			c.waitUntilAtRest()
 		}
-		change.told = append(change.told, c.queue.told()...)
-		// A write that was held back from no watch is no news.
-		if len(watches) > 0 || !change.followed {
-			change.followed = true
-			c.follow(change)
+		change.events = append(change.events, c.queue.takeEvents()...)
+		// A write that was held back is returned by Next twice. Observe it the second time only if it has reached another watch.
+		if len(watches) > 0 || !change.observed {
+			change.observed = true
+			c.onDelivered(change)
 		}
 	}
 }
 
-// rest waits until nothing runs. A plugin's first read may start an informer, and poll for its sync
-// with the queue's lock held. A wait for that lock would stop virtual time, so the poll ends first.
-func (c *cluster) rest() {
+// waitUntilAtRest waits until every goroutine is blocked. A plugin may start an informer lazily, and poll for its sync with the
+// queue's lock held. Virtual time stops while anything waits for a mutex, so sleep after each new watch to let the polling finish.
+func (c *cluster) waitUntilAtRest() {
 	for synctest.Wait(); c.server.TakeNewPluginWatch(); synctest.Wait() {
 		time.Sleep(time.Second)
 	}
 }
 
-// turn starts the scheduler's next attempt, if there may be one to start. One that finds no pod waits for it.
-func (c *cluster) turn() bool {
-	if c.busy.Load() || len(c.queue.PodsInActiveQ())+len(c.queue.PodsInBackoffQ()) == 0 {
+// startAttempt calls ScheduleOne in the background, and returns true, if no call is running and a pod is active or in backoff.
+func (c *cluster) startAttempt() bool {
+	if c.scheduling.Load() || len(c.queue.PodsInActiveQ())+len(c.queue.PodsInBackoffQ()) == 0 {
 		return false
 	}
-	c.busy.Store(true)
+	c.scheduling.Store(true)
 	go func() {
-		defer c.busy.Store(false)
+		defer c.scheduling.Store(false)
 		c.Scheduler.ScheduleOne(c.Context)
 	}()
 	return true
 }
 
-// awaitsTimer reports whether a pod is backing off, or polls for its volumes.
-// One that waits at Permit does not count, so that steps can come meanwhile.
+// awaitsTimer reports whether advancing time could help a pod, because it is in backoff or is polling for its volumes in PreBind.
+// A pod that waits at Permit does not count, so that later steps can run while it waits.
 func (c *cluster) awaitsTimer() bool {
 	if len(c.queue.PodsInBackoffQ()) > 0 {
 		return c.Scheduler.Cache.NodeCount() > 0
@@ -168,13 +168,13 @@ func (c *cluster) awaitsTimer() bool {
 func (c *cluster) places() map[string]string {
 	places := map[string]string{}
 	for _, pod := range apiserver.Stored[*v1.Pod](c.server, pods.Resource) {
-		switch w := c.oracle.waits[pod.UID]; {
+		switch parked := c.tracker.parked[pod.UID]; {
 		case pod.DeletionTimestamp != nil:
-			places[pod.Name] = "leaving " + pod.Spec.NodeName
+			places[pod.Name] = "terminating on " + pod.Spec.NodeName
 		case pod.Spec.NodeName != "":
 			places[pod.Name] = "on " + pod.Spec.NodeName
-		case w != nil:
-			places[pod.Name] = "refused by " + strings.Join(sets.List(w.plugins), " and ")
+		case parked != nil:
+			places[pod.Name] = "rejected by " + strings.Join(sets.List(parked.plugins), " and ")
 		case c.assumed(pod):
 			places[pod.Name] = "assumed"
 		default:

@@ -16,7 +16,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// lazyGate starts an informer at its first read, as controller-runtime's cache does. The queue's lock is held then.
+// lazyGate starts an informer on first use, as controller-runtime's cache does. PreEnqueue runs with the queue's lock held.
 type lazyGate struct {
 	factory informers.SharedInformerFactory
 	done    <-chan struct{}
@@ -35,7 +35,7 @@ func (g lazyGate) PreEnqueue(context.Context, *v1.Pod) *fwk.Status {
 	return nil
 }
 
-func TestAnInformerThatStartsLateIsNoHang(t *testing.T) {
+func TestAnInformerStartedInPreEnqueueDoesNotHang(t *testing.T) {
 	tr, err := trace.Parse("late", []byte("do node n1\ndo pod a"))
 	ok(t, err)
 	d := test.Open(t, Suite{Plugins: registryOf("Lazy", newLazyGate)}.Target())

@@ -6,7 +6,7 @@ import (
 	"github.com/queueconform/queueconform/adapters/plugintest"
 )
 
-// suite says what to check. As it stands, that is Kubernetes' default plugins.
+// suite says what to check. The zero value checks the default plugins of Kubernetes.
 // To check your own plugin, set Plugins, and declare the labels and resources that the plugin reads.
 var suite = plugintest.Suite{}
 

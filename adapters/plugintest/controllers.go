@@ -13,8 +13,8 @@ import (
 	"github.com/queueconform/queueconform/adapters/apiserver"
 )
 
-// controllers stands in for the controllers that the scheduler waits for. Without them
-// a pod would stay in PreBind, and a pod that their writes should wake would seem stranded.
+// controllers stands in for the volume, ResourceClaim and garbage collection controllers that the scheduler depends on.
+// Without them a pod would wait in PreBind for ever, or would look stranded while it waits for a controller's write.
 type controllers struct{ *apiserver.Server }
 
 func (s controllers) reconcile() error {
@@ -23,20 +23,20 @@ func (s controllers) reconcile() error {
 		errs = append(errs, s.createEphemeralClaims(pod))
 	}
 	for _, claim := range apiserver.Stored[*v1.PersistentVolumeClaim](s.Server, claims.Resource) {
-		if !s.collect(claims.Resource, claim) {
+		if !s.deleteIfOrphaned(claims.Resource, claim) {
 			errs = append(errs, s.bindClaim(claim))
 		}
 	}
 	for _, claim := range apiserver.Stored[*resourcev1.ResourceClaim](s.Server, deviceClaims.Resource) {
-		if claim.Status.Allocation != nil || !s.collect(deviceClaims.Resource, claim) {
+		if claim.Status.Allocation != nil || !s.deleteIfOrphaned(deviceClaims.Resource, claim) {
 			errs = append(errs, s.releaseDevices(claim))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// collect removes an object if the pod that owned it is gone, and reports whether it did.
-func (s controllers) collect(resource apiserver.Resource, o apiserver.Object) bool {
+// deleteIfOrphaned deletes an object whose owning pod is gone, as the garbage collector would. It reports whether it did.
+func (s controllers) deleteIfOrphaned(resource apiserver.Resource, o apiserver.Object) bool {
 	owner := metav1.GetControllerOfNoCopy(o)
 	if owner == nil || s.HasUID(pods.Resource, owner.UID) {
 		return false
@@ -60,7 +60,7 @@ func (s controllers) createEphemeralClaims(pod *v1.Pod) error {
 	return nil
 }
 
-// bindClaim completes a binding that a step or the scheduler has begun, and provisions for a node that the scheduler has chosen.
+// bindClaim binds a claim and a volume if either names the other, or else provisions a volume once the scheduler has selected a node.
 func (s controllers) bindClaim(claim *v1.PersistentVolumeClaim) error {
 	if claim.Status.Phase == v1.ClaimBound {
 		return nil
@@ -90,7 +90,7 @@ func (s controllers) bindClaim(claim *v1.PersistentVolumeClaim) error {
 	return errors.Join(store(volumes.Resource, volume), s.Update(claims.Resource, claim))
 }
 
-// releaseDevices ends the reservations of pods that are gone, and with the last one the allocation.
+// releaseDevices removes deleted pods from a claim's status.reservedFor, and deallocates the claim when no pod is left.
 func (s controllers) releaseDevices(claim *resourcev1.ResourceClaim) error {
 	gone := func(user resourcev1.ResourceClaimConsumerReference) bool { return !s.HasUID(pods.Resource, user.UID) }
 	if !slices.ContainsFunc(claim.Status.ReservedFor, gone) {

@@ -12,7 +12,7 @@ import (
 	"github.com/queueconform/queueconform/adapters/objects"
 )
 
-// The values that many fields have.
+// none and yes are values that many fields share, as in "taint=none" and "cordon=yes".
 const none, yes = objects.None, "yes"
 
 // gpu is an extended resource, which a node or a device class can offer.
@@ -21,10 +21,10 @@ const gpu = "example.com/gpu"
 var nodes = objects.Kind[*v1.Node]{
 	Step: "node", Names: []string{"n1", "n2", "n3"}, Resource: v1.SchemeGroupVersion.WithResource("nodes"),
 	New: func(name string) *v1.Node {
-		room := v1.ResourceList{v1.ResourceCPU: resource.MustParse("2"), v1.ResourcePods: resource.MustParse("9")}
+		capacity := v1.ResourceList{v1.ResourceCPU: resource.MustParse("2"), v1.ResourcePods: resource.MustParse("9")}
 		return &v1.Node{
 			ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{v1.LabelHostname: name}},
-			Status:     v1.NodeStatus{Capacity: room, Allocatable: room.DeepCopy()},
+			Status:     v1.NodeStatus{Capacity: capacity, Allocatable: capacity.DeepCopy()},
 		}
 	},
 	Fields: []objects.Field[*v1.Node]{nodeZone, nodeDisk, nodeCPU, nodePods, nodeGPU, nodeTaint, nodeCordon, nodeRestarts},
@@ -46,12 +46,12 @@ var (
 	nodeCordon   = objects.Mutable("cordon=yes|no", func(n *v1.Node, value string) { n.Spec.Unschedulable = value == yes })
 	nodeRestarts = objects.Mutable("restarts=yes|no", func(n *v1.Node, value string) {
 		features := map[bool]string{true: `["RestartAllContainersOnContainerExits"]`, false: "null"}
-		fill(&n.Status, `{"declaredFeatures": %s}`, features[value == yes])
+		setFromJSON(&n.Status, `{"declaredFeatures": %s}`, features[value == yes])
 	})
 )
 
-func allocatable(spelling string, name v1.ResourceName) objects.Field[*v1.Node] {
-	return objects.Mutable(spelling, func(n *v1.Node, amount string) {
+func allocatable(spec string, name v1.ResourceName) objects.Field[*v1.Node] {
+	return objects.Mutable(spec, func(n *v1.Node, amount string) {
 		n.Status.Capacity[name], n.Status.Allocatable[name] = resource.MustParse(amount), resource.MustParse(amount)
 	})
 }
@@ -66,25 +66,23 @@ var namespaces = objects.Kind[*v1.Namespace]{
 	},
 }
 
-var (
-	namespaceTeam = objects.Label[*v1.Namespace]("team=red|none", "team")
-)
+var namespaceTeam = objects.Label[*v1.Namespace]("team=red|none", "team")
 
-// inDefault is the metadata of an object that has a namespace.
+// inDefault is the metadata of an object in the default namespace.
 var inDefault = metav1.ObjectMeta{Namespace: metav1.NamespaceDefault}
 
-// matching returns a selector of the nodes that have a label.
-func matching(label, value string) *v1.NodeSelector {
-	return &v1.NodeSelector{NodeSelectorTerms: []v1.NodeSelectorTerm{{MatchExpressions: among(label, value)}}}
+// nodesWithLabel returns a selector for the nodes on which a label has the given value.
+func nodesWithLabel(label, value string) *v1.NodeSelector {
+	return &v1.NodeSelector{NodeSelectorTerms: []v1.NodeSelectorTerm{{MatchExpressions: requireValue(label, value)}}}
 }
 
-func among(key, value string) []v1.NodeSelectorRequirement {
+func requireValue(key, value string) []v1.NodeSelectorRequirement {
 	return []v1.NodeSelectorRequirement{{Key: key, Operator: v1.NodeSelectorOpIn, Values: []string{value}}}
 }
 
-func selecting(label, value string) *metav1.LabelSelector {
+func labelSelector(label, value string) *metav1.LabelSelector {
 	return &metav1.LabelSelector{MatchLabels: map[string]string{label: value}}
 }
 
-// number reads one of a field's values.
-func number(value string) int32 { return int32(value[0] - '0') }
+// digit parses a field's value that is a single digit.
+func digit(value string) int32 { return int32(value[0] - '0') }

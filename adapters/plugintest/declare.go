@@ -13,23 +13,23 @@ import (
 	"github.com/queueconform/queueconform/adapters/objects"
 )
 
-// declarations are the kinds of object in a suite's traces, and the theme about what its own plugins read.
+// declarations holds the kinds that a suite's traces can write and, if the suite has Plugins, the theme of steps for those plugins.
 type declarations struct {
 	kinds  []objects.AnyKind
 	themes []objects.Theme
 }
 
-// declare returns Kubernetes' kinds, with the labels and annotations that the suite declares, and then the suite's resources.
+// declare returns the built-in kinds, extended with the suite's labels and annotations, followed by the suite's Resources.
 func (s Suite) declare() (d declarations, err error) {
-	ownNodes, ownPods := nodes, pods
+	customNodes, customPods := nodes, pods
 	if err := errors.Join(
-		addFields(&ownNodes, s.NodeLabels, objects.SetLabel),
-		addFields(&ownPods, s.PodLabels, objects.SetLabel),
-		addFields(&ownPods, s.PodAnnotations, objects.SetAnnotation),
+		addFields(&customNodes, s.NodeLabels, objects.SetLabel),
+		addFields(&customPods, s.PodLabels, objects.SetLabel),
+		addFields(&customPods, s.PodAnnotations, objects.SetAnnotation),
 	); err != nil {
 		return d, err
 	}
-	d.kinds = slices.Concat([]objects.AnyKind{ownNodes, namespaces, ownPods}, storageKinds, deviceKinds)
+	d.kinds = slices.Concat([]objects.AnyKind{customNodes, namespaces, customPods}, storageKinds, deviceKinds)
 	var resources []objects.Kind[apiserver.Object]
 	for _, r := range s.Resources {
 		kind, err := r.kind()
@@ -39,46 +39,46 @@ func (s Suite) declare() (d declarations, err error) {
 		if slices.ContainsFunc(d.kinds, func(other objects.AnyKind) bool {
 			return other.Describe().Step == kind.Step || other.Describe().Resource == kind.Resource
 		}) {
-			return d, fmt.Errorf("there are steps for %s already, so it cannot be among the Resources", r.Kind)
+			return d, fmt.Errorf("the suite already has steps for the kind %s; remove it from Suite.Resources", r.Kind)
 		}
 		d.kinds, resources = append(d.kinds, kind), append(resources, kind)
 	}
 	if len(s.Plugins) > 0 {
-		d.themes = []objects.Theme{ownTheme(ownPods.Fields[len(pods.Fields):], ownNodes.Fields[len(nodes.Fields):], resources)}
+		d.themes = []objects.Theme{customTheme(customPods.Fields[len(pods.Fields):], customNodes.Fields[len(nodes.Fields):], resources)}
 	}
 	return d, nil
 }
 
-// addFields adds a user's labels or annotations to a kind. Each can also be absent.
-func addFields[T apiserver.Object](kind *objects.Kind[T], spellings []string, set func(o T, key, value string)) error {
-	for _, spelling := range spellings {
-		field, err := declared(strings.TrimSuffix(spelling, "|"+none)+"|"+none, set)
+// addFields adds the user's labels or annotations to a kind as fields. Each field also gets the value none, which removes it.
+func addFields[T apiserver.Object](kind *objects.Kind[T], specs []string, set func(o T, key, value string)) error {
+	for _, spec := range specs {
+		field, err := parseField(strings.TrimSuffix(spec, "|"+none)+"|"+none, set)
 		if err != nil {
 			return err
 		}
 		if slices.ContainsFunc(kind.Fields, func(other objects.Field[T]) bool { return other.Key == field.Key }) {
-			return fmt.Errorf("the step %s has a word %s already, so %q cannot be declared", kind.Step, field.Key, spelling)
+			return fmt.Errorf("%s steps already have the key %s, so %q cannot be declared", kind.Step, field.Key, spec)
 		}
 		kind.Fields = append(slices.Clip(kind.Fields), field)
 	}
 	return nil
 }
 
-var plainValue = regexp.MustCompile(`^[a-z0-9][a-z0-9._/-]*$`)
+var traceWord = regexp.MustCompile(`^[a-z0-9][a-z0-9._/-]*$`)
 
-// declared returns a field from a user's spelling. A trace has only lower-case letters,
-// so the field has the key and the values in lower case, and numbers the values that a trace cannot spell.
-func declared[T apiserver.Object](spelling string, set func(o T, key, value string)) (objects.Field[T], error) {
-	key, choices, _ := strings.Cut(spelling, "=")
+// parseField parses a user's "KEY=VALUE|VALUE". Traces are in lower case, so the field's key and values are too, but Set writes
+// the original text. A value that cannot appear in a trace, such as one with quotes, is called choice-N there.
+func parseField[T apiserver.Object](spec string, set func(o T, key, value string)) (objects.Field[T], error) {
+	key, choices, _ := strings.Cut(spec, "=")
 	key = strings.TrimSpace(key)
 	field, values := objects.Field[T]{Key: strings.ToLower(key)}, map[string]string{}
-	if !plainValue.MatchString(field.Key) || choices == "" {
-		return field, fmt.Errorf("%q is not of the form KEY=VALUE|VALUE", spelling)
+	if !traceWord.MatchString(field.Key) || choices == "" {
+		return field, fmt.Errorf("%q is not of the form KEY=VALUE|VALUE", spec)
 	}
 	for value := range strings.SplitSeq(choices, "|") {
 		value = strings.TrimSpace(value)
 		word := strings.ToLower(value)
-		if !plainValue.MatchString(word) || slices.Contains(field.Values, word) {
+		if !traceWord.MatchString(word) || slices.Contains(field.Values, word) {
 			word = fmt.Sprint("choice-", len(field.Values)+1)
 		}
 		field.Values, values[word] = append(field.Values, word), value
@@ -87,32 +87,32 @@ func declared[T apiserver.Object](spelling string, set func(o T, key, value stri
 	return field, nil
 }
 
-// ownTheme returns the steps about what the user's plugins read. It has no name, so every trace draws from it.
-func ownTheme(ofPods []objects.Field[*v1.Pod], ofNodes []objects.Field[*v1.Node], resources []objects.Kind[apiserver.Object]) objects.Theme {
-	withOwn := func(words ...objects.Word[*v1.Pod]) []objects.Word[*v1.Pod] { return append(words, wordsOf(ofPods)...) }
-	own := objects.Theme{Steps: forms{
-		pods.Write(withOwn(podCPU.Maybe())...), pods.Write(withOwn(podCPU.Maybe(), podOn)...),
-		pods.Write(withOwn(podCPU, podNamespace.Maybe(), podPriority.Maybe())...), pods.Write(podCPU), pods.Delete(),
+// customTheme returns the steps that change the user's labels, annotations and resources. It has no name, so every trace uses it.
+func customTheme(ofPods []objects.Field[*v1.Pod], ofNodes []objects.Field[*v1.Node], resources []objects.Kind[apiserver.Object]) objects.Theme {
+	withCustom := func(words ...objects.Word[*v1.Pod]) []objects.Word[*v1.Pod] { return append(words, wordsOf(ofPods)...) }
+	custom := objects.Theme{Steps: forms{
+		pods.Write(withCustom(podCPU.Maybe())...), pods.Write(withCustom(podCPU.Maybe(), podOn)...),
+		pods.Write(withCustom(podCPU, podNamespace.Maybe(), podPriority.Maybe())...), pods.Write(podCPU), pods.Delete(),
 		lag + " " + lagPlugins, catchUp, catchUp,
 	}}
 	for _, field := range ofPods {
-		own.Steps = append(own.Steps, pods.Write(field))
+		custom.Steps = append(custom.Steps, pods.Write(field))
 	}
 	for _, field := range ofNodes {
-		own.Steps = append(own.Steps, someNode.Write(field))
+		custom.Steps = append(custom.Steps, someNode.Write(field))
 	}
 	for _, kind := range resources {
 		for _, name := range kind.Names {
-			own.Opening = append(own.Opening, kind.Named(name).Write(wordsOf(kind.Fields)...))
+			custom.Opening = append(custom.Opening, kind.Named(name).Write(wordsOf(kind.Fields)...))
 		}
-		own.Steps = append(own.Steps, kind.Write(), kind.Delete())
+		custom.Steps = append(custom.Steps, kind.Write(), kind.Delete())
 		for _, field := range kind.Fields {
-			own.Steps = append(own.Steps, kind.Write(field), kind.Write(field))
+			custom.Steps = append(custom.Steps, kind.Write(field), kind.Write(field))
 		}
 	}
-	own.Opening = append(own.Opening, nodes.Named("n1").Write(nodeCPU.Is("4")),
-		pods.Named("c").Write(withOwn(podCPU.Maybe())...), pods.Named("d").Write(withOwn(podCPU.Maybe())...))
-	return own
+	custom.Opening = append(custom.Opening, nodes.Named("n1").Write(nodeCPU.Is("4")),
+		pods.Named("c").Write(withCustom(podCPU.Maybe())...), pods.Named("d").Write(withCustom(podCPU.Maybe())...))
+	return custom
 }
 
 func wordsOf[T apiserver.Object](fields []objects.Field[T]) (words []objects.Word[T]) {

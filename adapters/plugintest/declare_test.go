@@ -11,20 +11,20 @@ import (
 	"github.com/queueconform/queueconform/internal/run"
 )
 
-func TestAWrongDeclarationIsAnError(t *testing.T) {
+func TestAnInvalidSuiteIsAnError(t *testing.T) {
 	mine := frameworkruntime.Registry{"Mine": Suite{}.registry()[vetoName]}
 	configMap := func(field string) []Resource {
 		return []Resource{{APIVersion: "v1", Kind: "ConfigMap", Names: []string{"default/m"}, Fields: []string{field}}}
 	}
 	for want, s := range map[string]Suite{
 		"KEY=VALUE":                {PodLabels: []string{"team"}},
-		"has a word app already":   {PodLabels: []string{"app=z"}},
+		"already have the key app": {PodLabels: []string{"app=z"}},
 		"needs an APIVersion":      {Resources: []Resource{{Kind: "Gang"}}},
-		"a name of its own":        {Resources: []Resource{{APIVersion: "example.com/v1", Kind: "Gang", Names: []string{"default/g", "other/g"}}}},
-		"steps for Node already":   {Resources: []Resource{{APIVersion: "v1", Kind: "Node", Names: []string{"n"}}}},
+		"unique across namespaces": {Resources: []Resource{{APIVersion: "example.com/v1", Kind: "Gang", Names: []string{"default/g", "other/g"}}}},
+		"steps for the kind Node":  {Resources: []Resource{{APIVersion: "v1", Kind: "Node", Names: []string{"n"}}}},
 		"data.limit=1":             {Resources: configMap("data.limit=1")},
-		"enables Mine nowhere":     {Plugins: mine, Config: defaultConfig},
-		"the scheduler's configur": {Config: "kind: Pod"},
+		"does not enable Mine":     {Plugins: mine, Config: defaultConfig},
+		"invalid scheduler config": {Config: "kind: Pod"},
 	} {
 		if _, err := run.New(t, s.Target()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
@@ -32,7 +32,7 @@ func TestAWrongDeclarationIsAnError(t *testing.T) {
 	}
 }
 
-func TestValuesKeepTheirSpellingInTheObject(t *testing.T) {
+func TestObjectsGetTheDeclaredValueAndNotTheTracesLowerCaseWord(t *testing.T) {
 	kind, err := Resource{APIVersion: "v1", Kind: "ConfigMap", Names: []string{"default/m"}, Fields: []string{`data.Mode=Fast | "1" | none`}}.kind()
 	ok(t, err)
 	field, got := kind.Fields[0], map[string]string{}

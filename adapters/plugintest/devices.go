@@ -54,16 +54,14 @@ var deviceClaims = objects.Kind[*resourcev1.ResourceClaim]{
 	Protected: func(_ *apiserver.Server, c *resourcev1.ResourceClaim) bool { return c.Status.Allocation != nil },
 }
 
-var (
-	deviceClaimCount = objects.Immutable("count=2|all", func(c *resourcev1.ResourceClaim, count string) {
-		request := c.Spec.Devices.Requests[0].Exactly
-		if count == "all" {
-			request.AllocationMode = resourcev1.DeviceAllocationModeAll
-		} else {
-			request.Count = int64(number(count))
-		}
-	})
-)
+var deviceClaimCount = objects.Immutable("count=2|all", func(c *resourcev1.ResourceClaim, count string) {
+	request := c.Spec.Devices.Requests[0].Exactly
+	if count == "all" {
+		request.AllocationMode = resourcev1.DeviceAllocationModeAll
+	} else {
+		request.Count = int64(digit(count))
+	}
+})
 
 var deviceSlices = objects.Kind[*resourcev1.ResourceSlice]{
 	Step: "slice", Names: []string{"l1", "l2"}, Resource: sliceResource,
@@ -75,18 +73,18 @@ var deviceSlices = objects.Kind[*resourcev1.ResourceSlice]{
 	},
 	Fields:    []objects.Field[*resourcev1.ResourceSlice]{sliceNode, sliceZone, slicePool, sliceGeneration, sliceSlices, sliceDevices, sliceModel, sliceTaint},
 	Valid:     validatedBy(validation.ValidateResourceSlice, validation.ValidateResourceSliceUpdate),
-	Conflicts: miscounts,
+	Conflicts: disagreesOnPoolSize,
 }
 
 var (
 	sliceNode = objects.Immutable("node=n2", func(s *resourcev1.ResourceSlice, node string) { s.Spec.NodeName = &node })
 	sliceZone = objects.Immutable("zone=z1|z2", func(s *resourcev1.ResourceSlice, zone string) {
-		s.Spec.NodeName, s.Spec.NodeSelector = nil, matching(v1.LabelTopologyZone, zone)
+		s.Spec.NodeName, s.Spec.NodeSelector = nil, nodesWithLabel(v1.LabelTopologyZone, zone)
 	})
 	slicePool       = objects.Immutable("pool=shared", func(s *resourcev1.ResourceSlice, pool string) { s.Spec.Pool.Name = pool })
-	sliceGeneration = objects.Mutable("generation=1|2", func(s *resourcev1.ResourceSlice, n string) { s.Spec.Pool.Generation = int64(number(n)) })
-	sliceSlices     = objects.Mutable("slices=1|2", func(s *resourcev1.ResourceSlice, n string) { s.Spec.Pool.ResourceSliceCount = int64(number(n)) })
-	sliceDevices    = objects.Mutable("devices=0|1|2", func(s *resourcev1.ResourceSlice, n string) { s.Spec.Devices = devicesOf(s.Name, number(n)) })
+	sliceGeneration = objects.Mutable("generation=1|2", func(s *resourcev1.ResourceSlice, n string) { s.Spec.Pool.Generation = int64(digit(n)) })
+	sliceSlices     = objects.Mutable("slices=1|2", func(s *resourcev1.ResourceSlice, n string) { s.Spec.Pool.ResourceSliceCount = int64(digit(n)) })
+	sliceDevices    = objects.Mutable("devices=0|1|2", func(s *resourcev1.ResourceSlice, n string) { s.Spec.Devices = devicesOf(s.Name, digit(n)) })
 	sliceModel      = objects.Mutable("model=x|y", func(s *resourcev1.ResourceSlice, model string) {
 		for _, device := range s.Spec.Devices {
 			device.Attributes["model"] = resourcev1.DeviceAttribute{StringValue: &model}
@@ -104,9 +102,9 @@ var (
 
 var sliceResource = resourcev1.SchemeGroupVersion.WithResource("resourceslices")
 
-// miscounts reports whether a slice differs from another slice of its generation about the size of their pool.
-// No driver may publish that, and the allocator believes one of the two at random.
-func miscounts(s *apiserver.Server, slice *resourcev1.ResourceSlice) bool {
+// disagreesOnPoolSize reports whether another slice of the same pool and generation has a different resourceSliceCount.
+// A driver must not publish such slices, and the allocator would pick one of the two counts at random.
+func disagreesOnPoolSize(s *apiserver.Server, slice *resourcev1.ResourceSlice) bool {
 	return slices.ContainsFunc(apiserver.Stored[*resourcev1.ResourceSlice](s, sliceResource), func(other *resourcev1.ResourceSlice) bool {
 		a, b := slice.Spec.Pool, other.Spec.Pool
 		return other.Name != slice.Name && a.Name == b.Name && a.Generation == b.Generation && a.ResourceSliceCount != b.ResourceSliceCount

@@ -16,11 +16,11 @@ type (
 	gate interface {
 		PreEnqueue(context.Context, *v1.Pod) *fwk.Status
 	}
-	// preFilter returns the nodes that a plugin allows, or nil for all.
+	// preFilter is a plugin's PreFilter. It returns the names of the nodes that the plugin allows, or nil for all nodes.
 	preFilter func(context.Context, fwk.CycleState, *v1.Pod, []fwk.NodeInfo) (sets.Set[string], *fwk.Status)
 )
 
-// dryRun asks the real plugins about a pod, and changes nothing but the scheduler's snapshot.
+// dryRun calls the real plugins outside an attempt, to learn whether a pod would fit. It changes only the scheduler's snapshot.
 type dryRun struct {
 	*instance
 	gates      map[string]gate
@@ -47,52 +47,54 @@ func newDryRun(in *instance) dryRun {
 	return d
 }
 
-// nodes brings the snapshot up to date, as an attempt does, and returns its nodes.
+// nodes updates the scheduler's snapshot, as a real attempt does first, and returns the snapshot's nodes.
 func (d dryRun) nodes() []fwk.NodeInfo {
 	snapshot := d.profile.SnapshotSharedLister().(*cache.Snapshot)
 	if err := d.Scheduler.Cache.UpdateSnapshot(klog.FromContext(d.Context), snapshot); err != nil {
 		klog.FromContext(d.Context).Error(err, "updating the snapshot for a dry run")
 	}
-	nodes, _ := snapshot.List() // It reads a slice.
+	nodes, _ := snapshot.List() // It never fails.
 	return nodes
 }
 
-// judge returns a plugin's answer for one node.
-type judge func(fwk.NodeInfo) *fwk.Status
+// nodeFilter returns the status that a dry run gives a pod on one node.
+type nodeFilter func(fwk.NodeInfo) *fwk.Status
 
-func always(status *fwk.Status) judge { return func(fwk.NodeInfo) *fwk.Status { return status } }
+func onEveryNode(status *fwk.Status) nodeFilter {
+	return func(fwk.NodeInfo) *fwk.Status { return status }
+}
 
-// alone asks one plugin, whatever the others would say.
-func (d dryRun) alone(plugin string, pod *v1.Pod, nodes []fwk.NodeInfo) judge {
+// askPlugin runs the PreFilter of a single plugin, and returns a function that runs only that plugin's Filter.
+func (d dryRun) askPlugin(plugin string, pod *v1.Pod, nodes []fwk.NodeInfo) nodeFilter {
 	state := framework.NewCycleState()
 	var allowed sets.Set[string]
 	if pre := d.preFilters[plugin]; pre != nil {
 		var status *fwk.Status
 		allowed, status = pre(d.Context, state, pod, nodes)
 		if !status.IsSuccess() {
-			return always(status)
+			return onEveryNode(status)
 		}
 	}
 	state.SetSkipFilterPlugins(d.filters.Clone().Delete(plugin))
 	return d.filter(state, pod, allowed)
 }
 
-// together asks all the plugins that an attempt would, up to Reserve.
-func (d dryRun) together(pod *v1.Pod) judge {
+// askAllPlugins runs every PreEnqueue and PreFilter plugin, and returns a function that runs every Filter plugin.
+func (d dryRun) askAllPlugins(pod *v1.Pod) nodeFilter {
 	for _, gate := range d.gates {
 		if status := gate.PreEnqueue(d.Context, pod); !status.IsSuccess() {
-			return always(status)
+			return onEveryNode(status)
 		}
 	}
 	state := framework.NewCycleState()
 	allowed, status, _ := d.profile.RunPreFilterPlugins(d.Context, state, pod)
 	if !status.IsSuccess() {
-		return always(status)
+		return onEveryNode(status)
 	}
 	return d.filter(state, pod, allowedNodes(allowed))
 }
 
-func (d dryRun) filter(state fwk.CycleState, pod *v1.Pod, allowed sets.Set[string]) judge {
+func (d dryRun) filter(state fwk.CycleState, pod *v1.Pod, allowed sets.Set[string]) nodeFilter {
 	return func(node fwk.NodeInfo) *fwk.Status {
 		if allowed != nil && !allowed.Has(node.Node().Name) {
 			return fwk.NewStatus(fwk.UnschedulableAndUnresolvable, "node is ruled out")

@@ -13,16 +13,19 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/queueconform/queueconform/adapters/apiserver"
+	"github.com/queueconform/queueconform/adapters/kube"
+	"github.com/queueconform/queueconform/trace"
 )
 
-// evidence holds, by name, the files that show a finding on a real control plane.
-// The script is always the same, and all that comes from a trace is in the manifests.
+// evidence maps file names to the contents of the files that reproduce a finding on a real control plane.
+// The script is the same for every finding. Text from a trace goes only into the data files.
 type evidence map[string]string
 
-// manifest is an object as kubectl takes it, or the part of one that a patch changes.
+// manifest is an object or a merge patch, in the form that kubectl reads.
 type manifest struct{ unstructured.Unstructured }
 
-// evidence is given the writes that strand a pod, and those that the controllers made once it was activated.
+// evidence builds the files for a stranded pod. history lists the writes that stranded the pod, and later lists the controllers'
+// writes after the suite activated the pod.
 func (c *cluster) evidence(stranded *v1.Pod, history, later []*write) evidence {
 	e := evidence{"reproduce.sh": script, "control-wakes.yaml": controlWakes}
 	e["control.yaml"] = fmt.Sprintf(control, stranded.Spec.SchedulerName)
@@ -31,10 +34,10 @@ func (c *cluster) evidence(stranded *v1.Pod, history, later []*write) evidence {
 	e.addSetup(cmp.Or(c.cfg.Scheduler, c.suite.Config), c.cfg.Features)
 	var caveats []string
 	if c.lagged {
-		caveats = append(caveats, "The trace holds back a watch or an attempt, which kubectl cannot do.")
+		caveats = append(caveats, "The trace has a lag step, which delays a watch or a scheduling attempt. This script cannot reproduce that delay.")
 	}
 	if len(c.suite.Plugins) > 0 {
-		caveats = append(caveats, "The scheduler must have your plugins, and the API server their CustomResourceDefinitions.")
+		caveats = append(caveats, "Build kube-scheduler with your plugins, and install the CustomResourceDefinitions that they need.")
 	}
 	vetoed := false
 	for _, w := range history {
@@ -42,7 +45,7 @@ func (c *cluster) evidence(stranded *v1.Pod, history, later []*write) evidence {
 		vetoed = vetoed || w.Subject().GetLabels()[vetoLabel] != ""
 	}
 	if vetoed {
-		caveats = append(caveats, "The label "+vetoLabel+" stands for a plugin that refuses a pod at Reserve or Permit. The scheduler must have such a one.")
+		caveats = append(caveats, "The trace needs a plugin that rejects or delays a pod at Reserve or Permit according to its label "+vetoLabel+". Add such a plugin.")
 	}
 	if len(caveats) > 0 {
 		e["caveats.txt"] = strings.Join(caveats, "\n") + "\n"
@@ -50,8 +53,8 @@ func (c *cluster) evidence(stranded *v1.Pod, history, later []*write) evidence {
 	return e
 }
 
-// addStorage names the claim or the volume that the scheduler writes to on choosing a node, if there
-// is one. The script waits for that write, since no controller is there to let the binding go on.
+// addStorage adds a file that names the claim or volume, if any, that the scheduler updates when it chooses a node for the pod.
+// The script waits for that update instead of the pod's binding, which cannot finish without a volume controller.
 func (c *cluster) addStorage(e evidence, later []*write) {
 	for _, w := range later {
 		volume, ok := w.After.(*v1.PersistentVolume)
@@ -69,19 +72,19 @@ func (c *cluster) addStorage(e evidence, later []*write) {
 	}
 }
 
-// addWrite adds the files of a write. Their names give its place among the others, and what to do with each.
+// addWrite adds the manifests for one write. A name such as 0003.patch.yaml tells the script the order and the kubectl command.
 func (c *cluster) addWrite(e evidence, w *write) {
-	put := func(verb string, m manifest) { e.put(serial(w.Version)+"."+verb, m) }
+	put := func(verb string, m manifest) { e.put(filePrefix(w.Version)+"."+verb, m) }
 	pod, isPod := w.Subject().(*v1.Pod)
 	switch {
 	case w.After == nil:
 		put("delete", c.reference(w.Resource, w.Before))
 	case w.Before == nil:
-		m := c.difference(w.Resource, nil, w.After)
+		m := c.mergePatch(w.Resource, nil, w.After)
 		if isPod {
-			e.prioritize(m, *pod.Spec.Priority)
+			e.setPriorityClass(m, *pod.Spec.Priority)
 		}
-		// A node alone is created with its status, and a server gives these three theirs.
+		// kube-apiserver keeps the status only of a new node. Other kinds need a status patch, unless the server sets the status itself.
 		if w.Resource != nodes.Resource {
 			status, ok := c.takeStatus(w, m)
 			if ok && !slices.Contains([]apiserver.Resource{pods.Resource, claims.Resource, namespaces.Resource}, w.Resource) {
@@ -93,12 +96,12 @@ func (c *cluster) addWrite(e evidence, w *write) {
 		} else {
 			put("create", m)
 		}
-	case isPod && w.aspect() == terminateAspect:
+	case isPod && w.action() == terminateAction:
 		put("terminate", c.reference(w.Resource, w.After))
-	case isPod && w.aspect() == resizeAspect:
-		put("resize", c.difference(w.Resource, w.Before, w.After))
+	case isPod && w.action() == resizeAction:
+		put("resize", c.mergePatch(w.Resource, w.Before, w.After))
 	default:
-		m := c.difference(w.Resource, w.Before, w.After)
+		m := c.mergePatch(w.Resource, w.Before, w.After)
 		if status, ok := c.takeStatus(w, m); ok {
 			put("status", status)
 		}
@@ -106,7 +109,7 @@ func (c *cluster) addWrite(e evidence, w *write) {
 	}
 }
 
-// reference returns a manifest that only names an object.
+// reference returns a manifest that holds only an object's apiVersion, kind, namespace and name.
 func (c *cluster) reference(resource apiserver.Resource, o apiserver.Object) (m manifest) {
 	c.name(&m, resource, o)
 	return m
@@ -118,11 +121,11 @@ func (c *cluster) name(m *manifest, resource apiserver.Resource, o apiserver.Obj
 	m.SetName(o.GetName())
 }
 
-// filledIn are the fields that a server or a kubelet fills in.
-var filledIn = strings.Fields("metadata.uid metadata.resourceVersion metadata.creationTimestamp metadata.generation status.nodeInfo status.daemonEndpoints")
+// serverSetFields are left out of manifests, because kube-apiserver or a kubelet sets them.
+var serverSetFields = strings.Fields("metadata.uid metadata.resourceVersion metadata.creationTimestamp metadata.generation status.nodeInfo status.daemonEndpoints")
 
-// difference returns a manifest that is its own merge patch.
-func (c *cluster) difference(resource apiserver.Resource, before, after apiserver.Object) (m manifest) {
+// mergePatch returns a manifest with the JSON merge patch from before to after. If before is nil, the manifest is the whole object.
+func (c *cluster) mergePatch(resource apiserver.Resource, before, after apiserver.Object) (m manifest) {
 	old := []byte("{}")
 	if before != nil {
 		old = must(json.Marshal(before))
@@ -131,14 +134,14 @@ func (c *cluster) difference(resource apiserver.Resource, before, after apiserve
 	if err := json.Unmarshal(patch, &m.Object); err != nil {
 		panic(err)
 	}
-	for _, path := range filledIn {
+	for _, path := range serverSetFields {
 		unstructured.RemoveNestedField(m.Object, strings.Split(path, ".")...)
 	}
 	c.name(&m, resource, after)
 	return m
 }
 
-// takeStatus moves a manifest's status to one of its own, since a server takes that apart.
+// takeStatus moves the status of m to a separate manifest for the status subresource. ok is false if the status is empty.
 func (c *cluster) takeStatus(w *write, m manifest) (status manifest, ok bool) {
 	fields, _ := m.Object["status"].(map[string]any)
 	delete(m.Object, "status")
@@ -147,14 +150,14 @@ func (c *cluster) takeStatus(w *write, m manifest) (status manifest, ok bool) {
 	return status, len(fields) > 0
 }
 
-// prioritize gives a pod its priority by a class, which is the only way that a server allows.
-func (e evidence) prioritize(pod manifest, priority int32) {
+// setPriorityClass replaces a pod's spec.priority with a PriorityClass, because kube-apiserver does not let a client choose the number.
+func (e evidence) setPriorityClass(pod manifest, priority int32) {
 	spec := pod.Object["spec"].(map[string]any)
 	delete(spec, "priority")
 	if priority != 0 {
 		name := fmt.Sprint("priority-", priority)
 		spec["priorityClassName"] = name
-		e[serial(0)+"-"+name+".create.yaml"] = fmt.Sprintf(priorityClass, name, priority)
+		e[filePrefix(0)+"-"+name+".create.yaml"] = fmt.Sprintf(priorityClass, name, priority)
 	}
 }
 
@@ -162,13 +165,59 @@ func (e evidence) put(name string, m manifest) {
 	e[name+".yaml"] = string(must(yaml.Marshal(m.Object)))
 }
 
-// serial spells a resource version so that the files named for it sort in order.
-func serial(version int) string { return fmt.Sprintf("%04d", version) }
+// filePrefix pads a resource version with zeros, so that file names sort in the order of the writes.
+func filePrefix(version int) string { return fmt.Sprintf("%04d", version) }
 
-// must is for encoding API objects, which does not fail.
+// must panics on an error. It is used only to encode API objects, which cannot fail.
 func must(data []byte, err error) []byte {
 	if err != nil {
 		panic(err)
 	}
 	return data
+}
+
+const kubeconfigPlaceholder = "YOUR-KUBECONFIG"
+
+// addSetup adds setup.txt, which says how to start the control plane, and scheduler.yaml unless config is empty.
+func (e evidence) addSetup(config string, features trace.Features) {
+	setup := "Start kube-scheduler and kube-apiserver with their default feature gates.\n"
+	if gates := changedFeatureGates(features); gates != "" {
+		setup = "Start kube-scheduler and kube-apiserver with --feature-gates=" + gates + "\n"
+	}
+	if config == "" {
+		setup += "Start kube-scheduler with no --config.\n"
+	} else {
+		e.put("scheduler", withoutKubeconfigPath(config))
+		setup += "Start kube-scheduler with --config scheduler.yaml, after you have replaced " + kubeconfigPlaceholder + " in that file.\n"
+	}
+	e["setup.txt"] = setup
+}
+
+// changedFeatureGates formats the feature gates that differ from their defaults as a value for --feature-gates.
+func changedFeatureGates(features trace.Features) string {
+	var pairs []string
+	known := kube.FeatureGates()
+	for name, on := range kube.WithDependencies(features) {
+		if on != known[trace.Feature(name)].Default {
+			pairs = append(pairs, fmt.Sprintf("%s=%t", name, on))
+		}
+	}
+	slices.Sort(pairs)
+	return strings.Join(pairs, ",")
+}
+
+// withoutKubeconfigPath replaces the path of the user's kubeconfig with a placeholder, because evidence goes into public bug reports.
+// The field must stay, because kube-scheduler ignores --kubeconfig when --config is given.
+func withoutKubeconfigPath(config string) (m manifest) {
+	if err := yaml.Unmarshal([]byte(config), &m.Object); err != nil {
+		panic(err) // The same text was parsed when the scheduler started.
+	}
+	const connection = "clientConnection"
+	if m.Object[connection] == nil {
+		delete(m.Object, connection) // SetNestedField fails if the parent is null.
+	}
+	if err := unstructured.SetNestedField(m.Object, kubeconfigPlaceholder, connection, "kubeconfig"); err != nil {
+		panic(err)
+	}
+	return m
 }

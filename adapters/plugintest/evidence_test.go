@@ -13,8 +13,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// mockKubectl is read by bash before the script. As a function it can move the script's clock, so no test waits.
-// A call that matches $FAILS prints $ERROR and fails, and the stranded pod is placed after $WAIT seconds.
+// mockKubectl replaces kubectl and sleep with bash functions, which can advance $SECONDS so that no test really waits.
+// A kubectl call that matches $FAILS prints $ERROR and fails. The stranded pod is scheduled after $WAIT seconds.
 const mockKubectl = `sleep() { :; }
 kubectl() {
 	shift 2
@@ -46,25 +46,25 @@ func evidenceOf(t *testing.T, opts run.Options) map[string]string {
 
 func TestTheExitStatusOfTheScript(t *testing.T) {
 	const timeout = "ERROR=error: timed out waiting for the condition"
-	plain, slow := evidenceOf(t, run.Options{}), evidenceOf(t, run.Options{Scheduler: slowBackoff})
+	defaults, slow := evidenceOf(t, run.Options{}), evidenceOf(t, run.Options{Scheduler: slowBackoff})
 	for name, c := range map[string]struct {
 		files map[string]string
 		env   []string
 		want  int
 	}{
-		"stranded":                        {plain, []string{"WAIT=300"}, 0},
-		"woken":                           {plain, nil, 1},
-		"past the default backoff":        {plain, []string{"WAIT=18"}, 0},
-		"within the configured backoff":   {slow, []string{"WAIT=18"}, 1},
-		"past the configured backoff":     {slow, []string{"WAIT=300"}, 0},
-		"never placed":                    {plain, []string{"FAILS=wait -f stranded", timeout}, 1},
-		"no scheduler":                    {plain, []string{"FAILS=wait", timeout}, 2},
-		"no API server":                   {plain, []string{"FAILS=."}, 2},
-		"the control pod is refused":      {plain, []string{"FAILS=create -f control"}, 2},
-		"a manifest is refused":           {plain, []string{"FAILS=create.*step"}, 2},
-		"a patch is refused":              {plain, []string{"FAILS=patch"}, 2},
-		"the wait fails":                  {plain, []string{"FAILS=wait -f stranded"}, 2},
-		"the server ends during the wait": {plain, []string{"FAILS=-f stranded", timeout}, 2},
+		"stranded":                         {defaults, []string{"WAIT=300"}, 0},
+		"woken":                            {defaults, nil, 1},
+		"past the default backoff":         {defaults, []string{"WAIT=18"}, 0},
+		"within the configured backoff":    {slow, []string{"WAIT=18"}, 1},
+		"past the configured backoff":      {slow, []string{"WAIT=300"}, 0},
+		"never placed":                     {defaults, []string{"FAILS=wait -f stranded", timeout}, 1},
+		"no scheduler":                     {defaults, []string{"FAILS=wait", timeout}, 2},
+		"no API server":                    {defaults, []string{"FAILS=."}, 2},
+		"the control pod is refused":       {defaults, []string{"FAILS=create -f control"}, 2},
+		"a manifest is refused":            {defaults, []string{"FAILS=create.*step"}, 2},
+		"a patch is refused":               {defaults, []string{"FAILS=patch"}, 2},
+		"the wait fails":                   {defaults, []string{"FAILS=wait -f stranded"}, 2},
+		"the server stops during the wait": {defaults, []string{"FAILS=-f stranded", timeout}, 2},
 	} {
 		dir := t.TempDir()
 		for _, files := range []map[string]string{c.files, {"mock": mockKubectl, "kubeconfig": ""}} {
@@ -80,7 +80,7 @@ func TestTheExitStatusOfTheScript(t *testing.T) {
 	}
 }
 
-func TestTheEvidenceNamesItsSetupAndNoPathOfTheUser(t *testing.T) {
+func TestEvidenceGivesTheSetupButNotTheUsersKubeconfigPath(t *testing.T) {
 	const gate = "ContextualLogging"
 	t.Cleanup(func() { ok(t, kube.PrepareProcess(trace.Features{gate: true})) })
 	files := evidenceOf(t, run.Options{Scheduler: slowBackoff, Features: trace.Features{gate: false}})

@@ -18,7 +18,7 @@ func ok(t *testing.T, err error) {
 	}
 }
 
-// registryOf registers one plugin, in a way that builds against every minor. A plugin's handle is its whole framework.
+// registryOf returns a registry with one plugin, and builds against every minor release. The plugin's handle is the framework itself.
 func registryOf(name string, construct func(context.Context, framework.Framework) scheduler.NamedPlugin) frameworkruntime.Registry {
 	return frameworkruntime.Registry{name: factoryLike(frameworkruntime.PluginFactory(nil), construct)}
 }

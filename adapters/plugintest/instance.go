@@ -15,19 +15,19 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// leaked keeps plugins from the garbage collector. Some stop their goroutines from a finalizer, which
-// runs outside virtual time and so would end the process. conform replaces a worker that has leaked much.
+// leaked keeps the plugins of a Suite with Leaks from being garbage collected. Some plugins stop their goroutines from a finalizer,
+// which runs outside the synctest bubble and would crash the process. conform replaces a worker that has leaked too much.
 var leaked []framework.Framework
 
-// instance is a running scheduler, all but its scheduling loop.
+// instance is a running scheduler without its scheduling loop, and the hooks that record its events and attempts.
 type instance struct {
 	*scheduler.Harness
 	profile  framework.Framework
-	queue    *tappedQueue
-	attempts *attempts
+	queue    *recordingQueue
+	attempts *attemptHooks
 }
 
-func start(s Suite, cfg target.Config, writes *writes) (*instance, error) {
+func start(s Suite, cfg target.Config, writes *writeIndex) (*instance, error) {
 	api := writes.server
 	profile, err := s.profile(cfg.Scheduler)
 	if err != nil {
@@ -46,7 +46,7 @@ func start(s Suite, cfg target.Config, writes *writes) (*instance, error) {
 			kubescheduler.WithKubeConfig(api.PluginConfig()),
 			kubescheduler.WithProfiles(profile),
 			kubescheduler.WithFrameworkOutOfTreeRegistry(s.registry()),
-			// The periodic flush would hide a missed wake-up that came just before it. The rule activates the pod instead.
+			// Turn off the flush, which could hide a missed wake-up. The rule waits for the timeout and activates the pod itself.
 			kubescheduler.WithPodMaxInUnschedulablePodsDuration(scheduler.Never),
 		}, s.Options...),
 	})
@@ -59,15 +59,15 @@ func start(s Suite, cfg target.Config, writes *writes) (*instance, error) {
 	if s.Adjust != nil {
 		s.Adjust(h.Scheduler)
 	}
-	in := &instance{Harness: h, profile: h.Scheduler.Profiles[profile.SchedulerName], queue: &tappedQueue{SchedulingQueue: h.Scheduler.SchedulingQueue}}
-	h.Scheduler.SchedulingQueue, in.attempts = in.queue, followAttempts(h, writes)
+	in := &instance{Harness: h, profile: h.Scheduler.Profiles[profile.SchedulerName], queue: &recordingQueue{SchedulingQueue: h.Scheduler.SchedulingQueue}}
+	h.Scheduler.SchedulingQueue, in.attempts = in.queue, hookAttempts(h, writes)
 
 	h.Informers.Start(h.Context.Done())
 	customInformers.Start(h.Context.Done())
 	h.Run()
 	err = h.Scheduler.WaitForHandlersSync(h.Context)
 	if unserved := api.Unserved(); unserved != nil {
-		err = fmt.Errorf("a plugin asks for %s, which is not among the suite's Resources", eventResource(*unserved))
+		err = fmt.Errorf("a plugin uses the resource %s, which the suite does not know; add it to Suite.Resources", eventResource(*unserved))
 	}
 	if err != nil {
 		h.Stop()
@@ -76,7 +76,7 @@ func start(s Suite, cfg target.Config, writes *writes) (*instance, error) {
 	return in, nil
 }
 
-// assumed reports whether the scheduler counts a pod on a node that it has yet to bind it to.
+// assumed reports whether the scheduler's cache holds the pod as assumed: placed on a node, but not yet bound.
 func (in *instance) assumed(pod *v1.Pod) bool {
 	assumed, err := in.Scheduler.Cache.IsAssumedPod(pod)
 	return err == nil && assumed

@@ -22,23 +22,23 @@ import (
 	"github.com/queueconform/queueconform/adapters/scheduler"
 )
 
-// This file lets one package build against every supported minor release, so that a user's test
-// needs no change when Kubernetes is upgraded. It holds each call whose signature differs between them.
+// This file holds every call whose signature differs between the supported minor releases. With reflection and generics, one
+// package builds against all of them, so a user's test needs no change when Kubernetes is upgraded.
 
-// queued looks a pod up in the scheduling queue. GetPod gained the pod's group in 1.37, and a context in 1.38.
-func queued(ctx context.Context, q queue.SchedulingQueue, pod *v1.Pod) (*framework.QueuedPodInfo, bool) {
+// lookUpQueued returns a pod's record from the scheduling queue. GetPod gained a group parameter in 1.37, and a context in 1.38.
+func lookUpQueued(ctx context.Context, q queue.SchedulingQueue, pod *v1.Pod) (*framework.QueuedPodInfo, bool) {
 	results := callWithWhatFits(reflect.ValueOf(q.GetPod),
 		reflect.ValueOf(ctx), reflect.ValueOf(pod.Name), reflect.ValueOf(pod.Namespace), reflect.ValueOf(&pod.Spec).Elem().FieldByName("SchedulingGroup"))
 	return results[0].Interface().(*framework.QueuedPodInfo), results[1].Bool()
 }
 
-// changesToTarget returns the events that the queue makes of an update to a queued pod. The last parameter came in 1.37.
-func changesToTarget(after, before *v1.Pod) []fwk.ClusterEvent {
+// podUpdateEvents returns the cluster events that the queue derives from an update of a queued pod. The bool parameter is new in 1.37.
+func podUpdateEvents(after, before *v1.Pod) []fwk.ClusterEvent {
 	results := callWithWhatFits(reflect.ValueOf(framework.PodSchedulingPropertiesChange), reflect.ValueOf(after), reflect.ValueOf(before), reflect.ValueOf(true))
 	return results[0].Interface().([]fwk.ClusterEvent)
 }
 
-// The validation of a CSINode took options until 1.35.
+// validateCSINode and validateCSINodeUpdate use reflection because Kubernetes' functions took an options parameter until 1.35.
 func validateCSINode(node *storage.CSINode) field.ErrorList {
 	return callWithWhatFits(reflect.ValueOf(storagevalidation.ValidateCSINode), reflect.ValueOf(node))[0].Interface().(field.ErrorList)
 }
@@ -47,7 +47,7 @@ func validateCSINodeUpdate(node, before *storage.CSINode) field.ErrorList {
 	return callWithWhatFits(reflect.ValueOf(storagevalidation.ValidateCSINodeUpdate), reflect.ValueOf(node), reflect.ValueOf(before))[0].Interface().(field.ErrorList)
 }
 
-// callWithWhatFits gives each parameter of a function the first unused argument of its type, or else its zero value.
+// callWithWhatFits calls a function, giving each parameter the first unused offered value of a suitable type, or else its zero value.
 func callWithWhatFits(function reflect.Value, offered ...reflect.Value) []reflect.Value {
 	arguments := make([]reflect.Value, function.Type().NumIn())
 	for i := range arguments {
@@ -60,8 +60,8 @@ func callWithWhatFits(function reflect.Value, offered ...reflect.Value) []reflec
 	return function.Call(arguments)
 }
 
-// podValidationOptions turns on the options that the fields of a step's pod depend on.
-// Kubernetes' own function for this is in another package from 1.38 on.
+// podValidationOptions returns the validation options that the pods of a trace need, according to the feature gates.
+// Kubernetes' own function for this cannot be imported, because it moved to another package in 1.38.
 func podValidationOptions() (opts corevalidation.PodValidationOptions) {
 	gates := feature.DefaultMutableFeatureGate.GetAll()
 	enabled := func(gate featuregate.Feature) bool {
@@ -69,12 +69,12 @@ func podValidationOptions() (opts corevalidation.PodValidationOptions) {
 		return exists && feature.DefaultFeatureGate.Enabled(gate)
 	}
 	opts.ResourceIsPod, opts.AllowContainerRestartPolicyRules = true, enabled("ContainerRestartRules")
-	fill(&opts, `{"AllowRestartAllContainers": %t}`, enabled("RestartAllContainersOnContainerExits"))
+	setFromJSON(&opts, `{"AllowRestartAllContainers": %t}`, enabled("RestartAllContainersOnContainerExits"))
 	return opts
 }
 
-// fill sets fields from JSON. It does nothing in a release that lacks the fields.
-func fill[T any](into *T, format string, args ...any) {
+// setFromJSON sets fields that only some releases have, from formatted JSON. It ignores the fields that this release lacks.
+func setFromJSON[T any](into *T, format string, args ...any) {
 	_ = json.Unmarshal(fmt.Appendf(nil, format, args...), into) // Every format in this package is valid JSON.
 }
 
@@ -83,7 +83,7 @@ type preFilterResult interface {
 	~struct{ NodeNames sets.Set[string] }
 }
 
-// allowedNodes returns nil if every node is allowed.
+// allowedNodes returns the node names of a PreFilterResult, or nil if every node is allowed.
 func allowedNodes[Result preFilterResult](result *Result) sets.Set[string] {
 	if result == nil {
 		return nil
@@ -91,7 +91,7 @@ func allowedNodes[Result preFilterResult](result *Result) sets.Set[string] {
 	return struct{ NodeNames sets.Set[string] }(*result).NodeNames
 }
 
-// preFilterOf returns a plugin's PreFilter, or nil. The first argument is only there to give the type of its result.
+// preFilterOf returns a plugin's PreFilter, or nil if it has none. The first argument only lets the compiler infer Result.
 func preFilterOf[Result preFilterResult](_ func(context.Context, fwk.CycleState, *v1.Pod) (*Result, *fwk.Status, sets.Set[string]), plugin scheduler.NamedPlugin) preFilter {
 	pre, ok := plugin.(interface {
 		PreFilter(context.Context, fwk.CycleState, *v1.Pod, []fwk.NodeInfo) (*Result, *fwk.Status)

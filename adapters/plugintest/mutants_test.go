@@ -26,9 +26,9 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-var mutantTraces = flag.Int("mutants", 0, "hunt the mutants of the real plugins with `N` traces")
+var mutantTraces = flag.Int("mutants", 0, "try to catch the mutants of the default plugins with `N` random traces")
 
-// mutant is a real plugin that has dropped an event, or whose hint for one always answers Skip.
+// mutant is a default plugin that does not register for one event or, if skips is set, always returns QueueSkip for that event.
 type mutant struct {
 	plugin string
 	event  fwk.ClusterEvent
@@ -54,7 +54,7 @@ func mutantsOf(plugin string, registrations []fwk.ClusterEventWithHint) (all []m
 	return all
 }
 
-// actionsOf splits a set of actions. Every kind of update together counts as one.
+// actionsOf splits an ActionType into its bits. If all the update bits are set, they stay together as one action.
 func actionsOf(set fwk.ActionType) (actions []fwk.ActionType) {
 	if set&fwk.Update == fwk.Update {
 		set, actions = set&^fwk.Update, append(actions, fwk.Update)
@@ -65,7 +65,7 @@ func actionsOf(set fwk.ActionType) (actions []fwk.ActionType) {
 	return actions
 }
 
-// mutated stands in for a plugin where the queue asks for its events.
+// mutated wraps a plugin, and applies the mutant to the result of EventsToRegister.
 type mutated struct {
 	queuePlugin
 	mutant
@@ -84,7 +84,7 @@ func (m mutated) EventsToRegister(ctx context.Context) ([]fwk.ClusterEventWithHi
 	return slices.DeleteFunc(all, func(r fwk.ClusterEventWithHint) bool { return r.Event.ActionType == 0 }), err
 }
 
-// editing returns a suite that shows its plugins to a function once they are built, before the queue has asked them anything.
+// editing returns a suite that calls edit with the framework after the plugins are built, and before the queue reads their events.
 func editing(edit func(framework.Framework)) Suite {
 	var built framework.Framework
 	return Suite{
@@ -114,7 +114,8 @@ type hasPreFilter[Result any] interface {
 	PreFilter(context.Context, fwk.CycleState, *v1.Pod, []fwk.NodeInfo) (Result, *fwk.Status)
 }
 
-// keepingPreFilter leaves the mutant the PreFilter of its plugin, for the dry run. The first argument only gives the type of the result.
+// keepingPreFilter adds the original plugin's PreFilter to the mutant, for dry runs. The first argument only lets the compiler
+// infer Result.
 func keepingPreFilter[Result any](_ func(framework.Framework, context.Context, fwk.CycleState, *v1.Pod) (Result, *fwk.Status, sets.Set[string]), m mutated) queuePlugin {
 	pre, ok := m.queuePlugin.(hasPreFilter[Result])
 	if !ok {
@@ -126,18 +127,18 @@ func keepingPreFilter[Result any](_ func(framework.Framework, context.Context, f
 	}{m, pre}
 }
 
-// baseline is what random traces show of the real plugins.
+// baseline holds the results of random traces on the unmutated plugins.
 type baseline struct {
-	driver  *run.Runner
+	runner  *run.Runner
 	mutants []mutant
-	// refusing holds, for each plugin, the traces in which it refused a pod. No other can show its mutants.
-	refusing map[string][]trace.Trace
-	ids      map[string]bool
+	// rejecting maps a plugin to the traces in which it rejected a pod. Only those traces can catch the plugin's mutants.
+	rejecting map[string][]trace.Trace
+	ids       map[string]bool
 }
 
 func newBaseline(t *testing.T, traces int) *baseline {
-	b := &baseline{refusing: map[string][]trace.Trace{}, ids: map[string]bool{"": true}}
-	b.driver = test.Open(t, editing(func(built framework.Framework) {
+	b := &baseline{rejecting: map[string][]trace.Trace{}, ids: map[string]bool{"": true}}
+	b.runner = test.Open(t, editing(func(built framework.Framework) {
 		plugins := built.EnqueueExtensions()
 		b.mutants = nil
 		for _, p := range plugins {
@@ -146,14 +147,14 @@ func newBaseline(t *testing.T, traces int) *baseline {
 			}
 		}
 	}).Target())
-	generator, source := generate.New(b.driver.Info, capability.Scope{}), generate.Seeded(1, 0)
+	generator, source := generate.New(b.runner.Info, capability.Scope{}), generate.Seeded(1, 0)
 	for range traces {
 		tr := generator.Trace(source)
-		id, notes := findingOf(t, b.driver, tr)
+		id, notes := findingOf(t, b.runner, tr)
 		b.ids[id] = true
 		for note := range notes {
-			if plugin, refused := strings.CutPrefix(note, "refused by "); refused {
-				b.refusing[plugin] = append(b.refusing[plugin], tr)
+			if plugin, rejected := strings.CutPrefix(note, "rejected by "); rejected {
+				b.rejecting[plugin] = append(b.rejecting[plugin], tr)
 			}
 		}
 	}
@@ -171,37 +172,37 @@ func findingOf(t *testing.T, d *run.Runner, tr trace.Trace) (id string, notes ma
 	return id, result.Tally.Notes
 }
 
-// hunt returns the first finding that the real plugins do not give, and how many traces that took.
-func (b *baseline) hunt(t *testing.T, m mutant) (id string, traces int) {
+// search returns the id of the first violation that only the mutant causes, or "", and the number of traces that it ran.
+func (b *baseline) search(t *testing.T, m mutant) (id string, traces int) {
 	d := test.Open(t, editing(m.apply).Target())
-	for i, tr := range b.refusing[m.plugin] {
+	for i, tr := range b.rejecting[m.plugin] {
 		if id, _ := findingOf(t, d, tr); !b.ids[id] {
-			if unmutated, _ := findingOf(t, b.driver, tr); unmutated != id {
+			if unmutated, _ := findingOf(t, b.runner, tr); unmutated != id {
 				return id, i + 1
 			}
 		}
 	}
-	return "", len(b.refusing[m.plugin])
+	return "", len(b.rejecting[m.plugin])
 }
 
 func TestPluginMutants(t *testing.T) {
 	if *mutantTraces == 0 {
-		t.Skip("it takes minutes; see .ci/plugins")
+		t.Skip("this test takes minutes, and runs only with -mutants; see .ci/plugins")
 	}
 	b := newBaseline(t, *mutantTraces)
 	mutants, caught := slices.Clone(b.mutants), 0
 	slices.SortStableFunc(mutants, func(a, b mutant) int { return cmp.Compare(a.plugin, b.plugin) })
 	for _, m := range mutants {
-		id, traces := b.hunt(t, m)
+		id, traces := b.search(t, m)
 		fmt.Printf("%-75s %4d traces  %s\n", m, traces, cmp.Or(id, "survives"))
 		if id == "" {
 			continue
 		}
 		if caught++; !strings.HasPrefix(id, wakeRule.Name+":"+m.plugin+".") {
-			t.Errorf("%s: blamed on another", m)
+			t.Errorf("%s: the finding %s blames a different plugin", m, id)
 		}
 	}
 	if fmt.Printf("caught %d of %d\n", caught, len(mutants)); 2*caught < len(mutants) {
-		t.Error("that is less than half")
+		t.Error("fewer than half of the mutants were caught")
 	}
 }

@@ -19,11 +19,11 @@ import (
 var pods = objects.Kind[*v1.Pod]{
 	Step: "pod", Names: []string{"a", "b", "c", "d", "e"}, Resource: apiserver.Pods,
 	New: func(string) *v1.Pod {
-		// A resize may not change a pod's class of service, so each asks for something.
-		asks := v1.ResourceRequirements{Requests: v1.ResourceList{v1.ResourceCPU: resource.MustParse("1m")}}
+		// Every pod requests some CPU, because a resize must not change the pod's QoS class.
+		resources := v1.ResourceRequirements{Requests: v1.ResourceList{v1.ResourceCPU: resource.MustParse("1m")}}
 		return &v1.Pod{
 			ObjectMeta: inDefault,
-			Spec:       v1.PodSpec{Containers: []v1.Container{{Name: "main", Image: "pause", Resources: asks}}, Priority: ptr.To[int32](0)},
+			Spec:       v1.PodSpec{Containers: []v1.Container{{Name: "main", Image: "pause", Resources: resources}}, Priority: ptr.To[int32](0)},
 			Status:     v1.PodStatus{Phase: v1.PodPending, QOSClass: v1.PodQOSBurstable},
 		}
 	},
@@ -41,7 +41,7 @@ var (
 	podOn        = objects.Immutable("on=n1|n2", func(p *v1.Pod, node string) { p.Spec.NodeName = node })
 	podApp       = objects.Label[*v1.Pod]("app=x|y|none", "app")
 	podVeto      = objects.Label[*v1.Pod]("veto=reserve|permit|wait|none", vetoLabel)
-	podPriority  = objects.Immutable("priority=1|2", func(p *v1.Pod, value string) { p.Spec.Priority = ptr.To(number(value)) })
+	podPriority  = objects.Immutable("priority=1|2", func(p *v1.Pod, value string) { p.Spec.Priority = ptr.To(digit(value)) })
 	podGate      = objects.Mutable("gate=yes|no", func(p *v1.Pod, value string) {
 		p.Spec.SchedulingGates = nil
 		if value == yes {
@@ -50,27 +50,27 @@ var (
 	})
 )
 
-// These fields say what a pod needs of a node.
+// These fields set what a pod requires of its node.
 var (
 	podCPU = objects.Mutable("cpu=1|2|3", func(p *v1.Pod, amount string) {
 		p.Spec.Containers[0].Resources.Requests[v1.ResourceCPU] = resource.MustParse(amount)
 	})
 	podGPU = objects.Immutable("gpu=1|2", func(p *v1.Pod, amount string) {
-		asks := &p.Spec.Containers[0].Resources
-		asks.Requests[gpu], asks.Limits = resource.MustParse(amount), v1.ResourceList{gpu: resource.MustParse(amount)}
+		resources := &p.Spec.Containers[0].Resources
+		resources.Requests[gpu], resources.Limits = resource.MustParse(amount), v1.ResourceList{gpu: resource.MustParse(amount)}
 	})
 	podPort = objects.Immutable("port=1|2", func(p *v1.Pod, value string) {
-		p.Spec.Containers[0].Ports = []v1.ContainerPort{{ContainerPort: 80, HostPort: 8000 + number(value)}}
+		p.Spec.Containers[0].Ports = []v1.ContainerPort{{ContainerPort: 80, HostPort: 8000 + digit(value)}}
 	})
-	// It needs a feature that a node must declare.
+	// A pod with this restart rule fits only a node that lists the feature in status.declaredFeatures.
 	podRestarts = objects.Immutable("restarts=yes", func(p *v1.Pod, _ string) {
 		const rule = `{"action": "RestartAllContainers", "exitCodes": {"operator": "In", "values": [1]}}`
-		fill(&p.Spec.Containers[0], `{"restartPolicy": "Never", "restartPolicyRules": [%s]}`, rule)
+		setFromJSON(&p.Spec.Containers[0], `{"restartPolicy": "Never", "restartPolicyRules": [%s]}`, rule)
 	})
 	podDisk   = objects.Immutable("disk=ssd", func(p *v1.Pod, value string) { p.Spec.NodeSelector = map[string]string{"disk": value} })
-	podZone   = objects.Immutable("zone=z1|z2", func(p *v1.Pod, zone string) { require(p, matching(v1.LabelTopologyZone, zone)) })
+	podZone   = objects.Immutable("zone=z1|z2", func(p *v1.Pod, zone string) { requireNodes(p, nodesWithLabel(v1.LabelTopologyZone, zone)) })
 	podPinned = objects.Immutable("pinned=n1|n2", func(p *v1.Pod, node string) {
-		require(p, &v1.NodeSelector{NodeSelectorTerms: []v1.NodeSelectorTerm{{MatchFields: among(metav1.ObjectNameField, node)}}})
+		requireNodes(p, &v1.NodeSelector{NodeSelectorTerms: []v1.NodeSelectorTerm{{MatchFields: requireValue(metav1.ObjectNameField, node)}}})
 	})
 	podTolerates = objects.Mutable("tolerates=t1|t2|cordon", func(p *v1.Pod, key string) {
 		toleration := v1.Toleration{Key: key, Operator: v1.TolerationOpExists}
@@ -83,11 +83,11 @@ var (
 	})
 )
 
-func require(p *v1.Pod, nodes *v1.NodeSelector) {
+func requireNodes(p *v1.Pod, nodes *v1.NodeSelector) {
 	affinityOf(p).NodeAffinity = &v1.NodeAffinity{RequiredDuringSchedulingIgnoredDuringExecution: nodes}
 }
 
-// These fields say which pods a pod must be near, or apart from. The later fields qualify the first three.
+// seeks, repels and spreads set pod affinity, anti-affinity and topology spread. The other fields modify what those three have set.
 var (
 	podSeeks = objects.Immutable("seeks=x|y", func(p *v1.Pod, app string) {
 		affinityOf(p).PodAffinity = &v1.PodAffinity{RequiredDuringSchedulingIgnoredDuringExecution: onHostOf(app)}
@@ -97,7 +97,7 @@ var (
 	})
 	podSpreads = objects.Immutable("spreads=x|y", func(p *v1.Pod, app string) {
 		p.Spec.TopologySpreadConstraints = []v1.TopologySpreadConstraint{{
-			MaxSkew: 1, TopologyKey: v1.LabelHostname, WhenUnsatisfiable: v1.DoNotSchedule, LabelSelector: selecting("app", app),
+			MaxSkew: 1, TopologyKey: v1.LabelHostname, WhenUnsatisfiable: v1.DoNotSchedule, LabelSelector: labelSelector("app", app),
 		}}
 	})
 	podBy = objects.Immutable("by=zone", func(p *v1.Pod, _ string) {
@@ -108,10 +108,10 @@ var (
 	})
 	podTeam = objects.Immutable("team=red", func(p *v1.Pod, team string) {
 		for _, term := range termsOf(p) {
-			term.NamespaceSelector = selecting("team", team)
+			term.NamespaceSelector = labelSelector("team", team)
 		}
 	})
-	podDomains  = objects.Immutable("domains=2|3", func(p *v1.Pod, value string) { spreadOf(p).MinDomains = ptr.To(number(value)) })
+	podDomains  = objects.Immutable("domains=2|3", func(p *v1.Pod, value string) { spreadOf(p).MinDomains = ptr.To(digit(value)) })
 	podTaints   = objects.Immutable("taints=honor", func(p *v1.Pod, _ string) { spreadOf(p).NodeTaintsPolicy = ptr.To(v1.NodeInclusionPolicyHonor) })
 	podAffinity = objects.Immutable("affinity=ignore", func(p *v1.Pod, _ string) { spreadOf(p).NodeAffinityPolicy = ptr.To(v1.NodeInclusionPolicyIgnore) })
 )
@@ -124,10 +124,10 @@ func affinityOf(p *v1.Pod) *v1.Affinity {
 }
 
 func onHostOf(app string) []v1.PodAffinityTerm {
-	return []v1.PodAffinityTerm{{LabelSelector: selecting("app", app), TopologyKey: v1.LabelHostname}}
+	return []v1.PodAffinityTerm{{LabelSelector: labelSelector("app", app), TopologyKey: v1.LabelHostname}}
 }
 
-// termsOf returns the terms of a pod's affinity and anti-affinity to other pods.
+// termsOf returns pointers to a pod's required affinity and anti-affinity terms. A pod of a trace has at most one of each.
 func termsOf(p *v1.Pod) (terms []*v1.PodAffinityTerm) {
 	affinity := ptr.Deref(p.Spec.Affinity, v1.Affinity{})
 	if seeks := affinity.PodAffinity; seeks != nil {
@@ -139,7 +139,7 @@ func termsOf(p *v1.Pod) (terms []*v1.PodAffinityTerm) {
 	return terms
 }
 
-// spreadOf returns a pod's spread constraint, or one that is not the pod's if it has none.
+// spreadOf returns a pod's topology spread constraint. If the pod has none, it returns a dummy that callers can modify with no effect.
 func spreadOf(p *v1.Pod) *v1.TopologySpreadConstraint {
 	if len(p.Spec.TopologySpreadConstraints) == 0 {
 		return &v1.TopologySpreadConstraint{}
@@ -147,7 +147,7 @@ func spreadOf(p *v1.Pod) *v1.TopologySpreadConstraint {
 	return &p.Spec.TopologySpreadConstraints[0]
 }
 
-// These fields are a pod's volumes and devices.
+// These fields give a pod volumes and ResourceClaims.
 var (
 	podClaim = objects.Immutable("claim=c1|c2|c3", func(p *v1.Pod, claim string) {
 		mount(p, claim, v1.VolumeSource{PersistentVolumeClaim: &v1.PersistentVolumeClaimVolumeSource{ClaimName: claim}})
@@ -169,8 +169,7 @@ func mount(p *v1.Pod, name string, source v1.VolumeSource) {
 }
 
 func validateNewPod(p *core.Pod) field.ErrorList {
-	opts := podValidationOptions()
-	return validation.ValidatePodCreate(p, opts)
+	return validation.ValidatePodCreate(p, podValidationOptions())
 }
 
 func validatePodChange(p, before *core.Pod) field.ErrorList {

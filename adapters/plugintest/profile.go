@@ -21,7 +21,7 @@ const (
 	defaultConfig = `{"apiVersion": "` + configVersion + `", "kind": "KubeSchedulerConfiguration"}`
 )
 
-// registry returns the plugins that are not Kubernetes' own.
+// registry returns the out-of-tree plugins: the user's plugins and the suite's veto plugin.
 func (s Suite) registry() frameworkruntime.Registry {
 	registry := frameworkruntime.Registry{
 		vetoName: scheduler.Factory(func() scheduler.NamedPlugin { return veto{} }),
@@ -31,7 +31,8 @@ func (s Suite) registry() frameworkruntime.Registry {
 	return registry
 }
 
-// profile returns the first profile of the configuration. Its defaults depend on the feature gates, so those must be set.
+// profile returns the first profile of the given configuration, of Suite.Config, or of the default configuration.
+// Set the feature gates first, because the default plugins depend on them.
 func (s Suite) profile(given string) (profile config.KubeSchedulerProfile, err error) {
 	text, added := cmp.Or(given, s.Config), []string{vetoName}
 	if text == "" {
@@ -39,10 +40,10 @@ func (s Suite) profile(given string) (profile config.KubeSchedulerProfile, err e
 	}
 	c, err := readConfig(text)
 	if err != nil {
-		return profile, fmt.Errorf("the scheduler's configuration: %w", err)
+		return profile, fmt.Errorf("invalid scheduler configuration: %w", err)
 	}
 	profile = c.Profiles[0]
-	// Scores refuse no pod, and break ties at random.
+	// Disable scoring. It rejects no pod, and it breaks ties at random, which would make a replay nondeterministic.
 	none := config.PluginSet{Disabled: []config.Plugin{{Name: "*"}}}
 	profile.Plugins.PreScore, profile.Plugins.Score = none, none
 	for _, name := range added {
@@ -50,7 +51,7 @@ func (s Suite) profile(given string) (profile config.KubeSchedulerProfile, err e
 	}
 	for name := range s.Plugins {
 		if !slices.Contains(profile.Plugins.Names(), name) && !enables(profile.Plugins.MultiPoint, name) {
-			return profile, fmt.Errorf("the first profile of the scheduler's configuration enables %s nowhere, or only to score", name)
+			return profile, fmt.Errorf("the first profile of the scheduler configuration does not enable %s, or enables it only for scoring", name)
 		}
 	}
 	return profile, nil
@@ -68,9 +69,9 @@ func readConfig(text string) (*config.KubeSchedulerConfiguration, error) {
 	c, ok := decoded.(*config.KubeSchedulerConfiguration)
 	switch {
 	case !ok:
-		return nil, fmt.Errorf("it is a %T, not a KubeSchedulerConfiguration", decoded)
+		return nil, fmt.Errorf("want a KubeSchedulerConfiguration, got a %T", decoded)
 	case len(c.Extenders) > 0:
-		return nil, errors.New("it has extenders, which the suite does not call; take them out")
+		return nil, errors.New("the suite does not support extenders; remove them")
 	}
 	c.APIVersion = configVersion
 	if err := validation.ValidateKubeSchedulerConfiguration(c); err != nil {

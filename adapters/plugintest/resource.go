@@ -19,62 +19,64 @@ import (
 	"github.com/queueconform/queueconform/adapters/objects"
 )
 
-// Resource is a kind of object that your plugin reads, such as a custom resource.
-// The step for it is the Kind in lower case, as in "do quota red spec.pods=1".
+// Resource declares a kind of object that your plugin reads, such as a custom resource or a ConfigMap.
+// Its step is named after the Kind in lower case, as in "do quota red spec.pods=1". The objects are not validated.
 type Resource struct {
+	// APIVersion and Kind are required, as in "example.com/v1" and "Quota".
 	APIVersion, Kind string
-	// Plural names the resource, if that is not the plain plural of Kind.
+	// Plural is the resource's name in URLs, such as "quotas". The default is the regular plural of Kind, in lower case.
 	Plural string
-	// Names are those of the objects that steps may create: "default/a", or "a" if the kind has no namespace.
+	// Names lists the objects that steps may create: "default/a", or "a" for a cluster-scoped kind. At least one is required, and
+	// the names must differ even across namespaces.
 	Names []string
-	// Fields gives a few values for each, as in "spec.minMember=1|2|3". A value is YAML, or none for no field.
-	// A new object has the first of each.
+	// Fields lists the fields that steps may set, each as a dotted path and a few values: "spec.minMember=1|2|3".
+	// A value is YAML, so quote a string that looks like a number. The value none removes the field. New objects get the first value.
 	Fields []string
 }
 
-func (c Resource) kind() (k objects.Kind[apiserver.Object], _ error) {
-	gvk := schema.FromAPIVersionAndKind(c.APIVersion, c.Kind)
-	if gvk.Version == "" || gvk.Kind == "" || len(c.Names) == 0 {
-		return k, fmt.Errorf("the resource %q needs an APIVersion, a Kind and Names", c.Kind)
+func (r Resource) kind() (k objects.Kind[apiserver.Object], _ error) {
+	gvk := schema.FromAPIVersionAndKind(r.APIVersion, r.Kind)
+	if gvk.Version == "" || gvk.Kind == "" || len(r.Names) == 0 {
+		return k, fmt.Errorf("the resource %q needs an APIVersion, a Kind and Names", r.Kind)
 	}
-	k.Step, k.Valid = strings.ToLower(c.Kind), countGeneration
+	k.Step, k.Valid = strings.ToLower(r.Kind), acceptAny
 	k.Resource, _ = meta.UnsafeGuessKindToResource(gvk)
-	k.Resource.Resource = cmp.Or(c.Plural, k.Resource.Resource)
+	k.Resource.Resource = cmp.Or(r.Plural, k.Resource.Resource)
 
 	namespaces := map[string]string{}
-	for _, key := range c.Names {
+	for _, key := range r.Names {
 		namespace, name, err := cache.SplitMetaNamespaceKey(key)
-		if _, repeated := namespaces[name]; err != nil || repeated || !plainValue.MatchString(name) {
-			return k, fmt.Errorf("the %s %q needs a name of its own, in small letters and digits", c.Kind, key)
+		if _, repeated := namespaces[name]; err != nil || repeated || !traceWord.MatchString(name) {
+			return k, fmt.Errorf("the %s %q needs a name that is in lower case, and unique across namespaces", r.Kind, key)
 		}
 		namespaces[name], k.Names = namespace, append(k.Names, name)
 	}
-	for _, spelling := range c.Fields {
-		a, err := customField(gvk, spelling)
+	for _, spec := range r.Fields {
+		field, err := customField(gvk, spec)
 		if err != nil {
-			return k, fmt.Errorf("a field of %s: %w", c.Kind, err)
+			return k, fmt.Errorf("invalid entry in the Fields of %s: %w", r.Kind, err)
 		}
-		k.Fields = append(k.Fields, a)
+		k.Fields = append(k.Fields, field)
 	}
 	k.New = func(name string) apiserver.Object {
-		o := empty(gvk)
+		o := emptyObject(gvk)
 		o.SetNamespace(namespaces[name])
-		for _, a := range k.Fields {
-			a.Set(o, a.Values[0])
+		for _, field := range k.Fields {
+			field.Set(o, field.Values[0])
 		}
 		return o
 	}
 	return k, nil
 }
 
-// countGeneration takes any object, as a server with no schema for it does.
-func countGeneration(o, _ apiserver.Object) bool {
+// acceptAny accepts every object of a user's resource, whose schema is unknown. Like a real server, it increments the generation.
+func acceptAny(o, _ apiserver.Object) bool {
 	o.SetGeneration(o.GetGeneration() + 1)
 	return true
 }
 
-// empty returns an object of client-go's type for a kind, if it has one.
-func empty(gvk schema.GroupVersionKind) apiserver.Object {
+// emptyObject returns an empty object of a kind: typed if client-go knows the kind, and unstructured otherwise.
+func emptyObject(gvk schema.GroupVersionKind) apiserver.Object {
 	o, err := scheme.Scheme.New(gvk)
 	if err != nil {
 		o = &unstructured.Unstructured{}
@@ -83,18 +85,18 @@ func empty(gvk schema.GroupVersionKind) apiserver.Object {
 	return o.(apiserver.Object)
 }
 
-// customField returns the field with a spelling. It tries each value, so that no step fails on it.
-func customField(gvk schema.GroupVersionKind, spelling string) (objects.Field[apiserver.Object], error) {
+// customField parses one entry of [Resource.Fields]. It tries every value now, so that a bad value is an error before any trace runs.
+func customField(gvk schema.GroupVersionKind, spec string) (objects.Field[apiserver.Object], error) {
 	var errs []error
-	a, err := declared(spelling, func(o apiserver.Object, path, value string) {
+	field, err := parseField(spec, func(o apiserver.Object, path, value string) {
 		if err := setField(o, strings.Split(path, "."), value); err != nil {
 			errs = append(errs, fmt.Errorf("%s=%s: %w", path, value, err))
 		}
 	})
-	for _, value := range a.Values {
-		a.Set(empty(gvk), value)
+	for _, value := range field.Values {
+		field.Set(emptyObject(gvk), value)
 	}
-	return a, cmp.Or(append(errs, err)...)
+	return field, cmp.Or(append(errs, err)...)
 }
 
 func setField(o apiserver.Object, path []string, text string) error {

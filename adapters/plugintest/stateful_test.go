@@ -14,7 +14,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// deafGate holds pods back until a namespace exists, and registers for no event.
+// deafGate holds pods back until the namespace "other" exists. Its bug is that it registers for no event.
 type deafGate struct{ exists func(namespace string) bool }
 
 func newDeafGate(_ context.Context, h framework.Framework) scheduler.NamedPlugin {
@@ -38,7 +38,7 @@ func (g deafGate) PreEnqueue(context.Context, *v1.Pod) *fwk.Status {
 	return fwk.NewStatus(fwk.UnschedulableAndUnresolvable)
 }
 
-func TestWithNoDryRunOnlyAClearCauseIsBlamed(t *testing.T) {
+func TestAStatefulSuiteBlamesAWriteOnlyIfItIsTheOnlyOneSinceTheRejection(t *testing.T) {
 	d := test.Open(t, Suite{Plugins: registryOf("Deaf", newDeafGate), Stateful: true}.Target())
 	for steps, want := range map[string]string{
 		"do namespace other":                                            "plugin/wake:Deaf.NamespaceAdd",

@@ -11,29 +11,29 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// The words of the steps that set no field.
+// These are the words of "do pod a terminating", "do lag attempt", "do lag plugins" and "do catch-up".
 const (
 	terminating            = "terminating"
 	lag, catchUp           = "lag", "catch-up"
 	lagAttempt, lagPlugins = "attempt", "plugins"
 )
 
-// stepsOf returns the forms that allow every step, and then the steps of the themes.
-func stepsOf(kinds []objects.AnyKind, own []objects.Theme) (steps []target.Step) {
-	laggards := []string{lagAttempt, lagPlugins}
+// stepsOf returns the target's custom steps: first the general forms that match any step, and then the steps of each theme.
+func stepsOf(kinds []objects.AnyKind, custom []objects.Theme) (steps []target.Step) {
+	lagTargets := []string{lagAttempt, lagPlugins}
 	for _, kind := range kinds {
-		steps, laggards = append(steps, kind.AllSteps()...), append(laggards, kind.Describe().Step)
+		steps, lagTargets = append(steps, kind.AllSteps()...), append(lagTargets, kind.Describe().Step)
 	}
 	steps = append(steps, target.Step{Form: string(terminatePod), Theme: objects.Anything})
 	timing := objects.Theme{Name: "timing", Steps: forms{
-		lag + " " + lagAttempt, objects.Form(lag + " " + strings.Join(laggards, "|")), catchUp, catchUp, pods.Write(podCPU),
+		lag + " " + lagAttempt, objects.Form(lag + " " + strings.Join(lagTargets, "|")), catchUp, catchUp, pods.Write(podCPU),
 	}}
-	return append(steps, objects.StepsOf(slices.Concat(own, themes, []objects.Theme{timing})...)...)
+	return append(steps, objects.StepsOf(slices.Concat(custom, themes, []objects.Theme{timing})...)...)
 }
 
 var terminatePod = pods.Write() + " " + terminating
 
-// Do takes a step, and lets the scheduler come to rest.
+// Do implements [target.Stepper]. It runs a step, and then lets the scheduler come to rest.
 func (c *cluster) Do(step string, words []string) (applied bool, err error) {
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
 	switch step {
@@ -53,7 +53,7 @@ func (c *cluster) Do(step string, words []string) (applied bool, err error) {
 	return applied, err
 }
 
-// lag holds back the scheduler's watches of one kind, the plugins' own watches, or the end of every attempt.
+// lag holds back the scheduler's watch of one kind, the plugins' own watches, or the end of every attempt, until a catch-up step.
 func (c *cluster) lag(what string) (applied bool) {
 	switch what {
 	case lagAttempt:
@@ -68,12 +68,12 @@ func (c *cluster) lag(what string) (applied bool) {
 func (c *cluster) catchUp() (applied bool) {
 	applied = c.server.Holding()
 	c.server.Release()
-	// The writes that the watches held back arrive while any held attempt is still open.
+	// Deliver the held writes first, so that they arrive while a held attempt is still in flight.
 	c.deliver()
 	return c.attempts.release() || applied
 }
 
-// write creates, changes or deletes an object, unless a real cluster would not.
+// write creates, changes or deletes an object. It returns false if nothing changes, or if a real cluster would refuse the write.
 func (c *cluster) write(step, name string, words []string) (applied bool, err error) {
 	if !slices.Contains(words, terminating) {
 		return c.kinds[step].Apply(c.server, name, words, c.beforeCreate)
@@ -85,7 +85,7 @@ func (c *cluster) write(step, name string, words []string) (applied bool, err er
 	return true, c.server.Update(pods.Resource, apiserver.Terminating(pod))
 }
 
-// beforeCreate gives a pod to the scheduler under test, and creates the namespace of any object.
+// beforeCreate sets a new pod's schedulerName to the profile under test, and creates a new object's namespace if it is missing.
 func (c *cluster) beforeCreate(o apiserver.Object) (err error) {
 	if pod, ok := o.(*v1.Pod); ok {
 		pod.Spec.SchedulerName = c.profile.ProfileName()

@@ -21,7 +21,7 @@ import (
 
 var storageKinds = []objects.AnyKind{claims, volumes, classes, csiDrivers, csiNodes, capacities, attachments}
 
-// csiDriver is the driver of every class and volume.
+// csiDriver is the name of the CSI driver that the storage classes and volumes use.
 const csiDriver = "disks"
 
 func gibibytes(n string) resource.Quantity { return resource.MustParse(n + "Gi") }
@@ -29,12 +29,12 @@ func gibibytes(n string) resource.Quantity { return resource.MustParse(n + "Gi")
 func sized(n string) v1.ResourceList { return v1.ResourceList{v1.ResourceStorage: gibibytes(n)} }
 
 var (
-	oneNode = []v1.PersistentVolumeAccessMode{v1.ReadWriteOnce}
-	onePod  = []v1.PersistentVolumeAccessMode{v1.ReadWriteOncePod}
+	readWriteOnce    = []v1.PersistentVolumeAccessMode{v1.ReadWriteOnce}
+	readWriteOncePod = []v1.PersistentVolumeAccessMode{v1.ReadWriteOncePod}
 )
 
 func claimOf(class string) v1.PersistentVolumeClaimSpec {
-	return v1.PersistentVolumeClaimSpec{StorageClassName: &class, AccessModes: oneNode, Resources: v1.VolumeResourceRequirements{Requests: sized("1")}}
+	return v1.PersistentVolumeClaimSpec{StorageClassName: &class, AccessModes: readWriteOnce, Resources: v1.VolumeResourceRequirements{Requests: sized("1")}}
 }
 
 var claims = objects.Kind[*v1.PersistentVolumeClaim]{
@@ -59,7 +59,7 @@ var claims = objects.Kind[*v1.PersistentVolumeClaim]{
 var (
 	claimClass  = objects.Immutable("class=s2", func(c *v1.PersistentVolumeClaim, class string) { c.Spec.StorageClassName = &class })
 	claimSize   = objects.Immutable("size=2", func(c *v1.PersistentVolumeClaim, n string) { c.Spec.Resources.Requests = sized(n) })
-	claimAccess = objects.Immutable("access=one-pod", func(c *v1.PersistentVolumeClaim, _ string) { c.Spec.AccessModes = onePod })
+	claimAccess = objects.Immutable("access=one-pod", func(c *v1.PersistentVolumeClaim, _ string) { c.Spec.AccessModes = readWriteOncePod })
 	claimVolume = objects.Mutable("volume=v1|v2|v3", func(c *v1.PersistentVolumeClaim, volume string) { c.Spec.VolumeName = volume })
 )
 
@@ -67,7 +67,7 @@ func newVolume(name string) *v1.PersistentVolume {
 	return &v1.PersistentVolume{
 		ObjectMeta: metav1.ObjectMeta{Name: name},
 		Spec: v1.PersistentVolumeSpec{
-			StorageClassName: "s1", AccessModes: oneNode, Capacity: sized("1"), VolumeMode: ptr.To(v1.PersistentVolumeFilesystem),
+			StorageClassName: "s1", AccessModes: readWriteOnce, Capacity: sized("1"), VolumeMode: ptr.To(v1.PersistentVolumeFilesystem),
 			PersistentVolumeSource: v1.PersistentVolumeSource{CSI: &v1.CSIPersistentVolumeSource{Driver: csiDriver, VolumeHandle: name}},
 		},
 		Status: v1.PersistentVolumeStatus{Phase: v1.VolumeAvailable},
@@ -95,9 +95,9 @@ var (
 	volumeZone   = objects.Label[*v1.PersistentVolume]("zone=z1|z2|none", v1.LabelTopologyZone)
 	volumeClass  = objects.Mutable("class=s1|s2", func(v *v1.PersistentVolume, class string) { v.Spec.StorageClassName = class })
 	volumeSize   = objects.Mutable("size=1|2", func(v *v1.PersistentVolume, n string) { v.Spec.Capacity = sized(n) })
-	volumeAccess = objects.Immutable("access=one-pod", func(v *v1.PersistentVolume, _ string) { v.Spec.AccessModes = onePod })
+	volumeAccess = objects.Immutable("access=one-pod", func(v *v1.PersistentVolume, _ string) { v.Spec.AccessModes = readWriteOncePod })
 	volumeReach  = objects.Mutable("reach=z1|z2", func(v *v1.PersistentVolume, zone string) {
-		v.Spec.NodeAffinity = &v1.VolumeNodeAffinity{Required: matching(v1.LabelTopologyZone, zone)}
+		v.Spec.NodeAffinity = &v1.VolumeNodeAffinity{Required: nodesWithLabel(v1.LabelTopologyZone, zone)}
 	})
 )
 
@@ -134,7 +134,7 @@ var csiDrivers = objects.Kind[*storagev1.CSIDriver]{
 var (
 	csiDriverCapacity = objects.Mutable("capacity=yes|no", func(d *storagev1.CSIDriver, value string) { d.Spec.StorageCapacity = ptr.To(value == yes) })
 	csiDriverRequired = objects.Mutable("required=yes|no", func(d *storagev1.CSIDriver, value string) {
-		fill(&d.Spec, `{"preventPodSchedulingIfMissing": %t}`, value == yes)
+		setFromJSON(&d.Spec, `{"preventPodSchedulingIfMissing": %t}`, value == yes)
 	})
 )
 
@@ -145,19 +145,17 @@ var csiNodes = objects.Kind[*storagev1.CSINode]{
 	Valid:  validatedBy(validateCSINode, validateCSINodeUpdate),
 }
 
-var (
-	// With "any" the driver has no limit, and with "none" the node has no driver.
-	csiNodeVolumes = objects.Mutable("volumes=0|1|2|any|none", func(n *storagev1.CSINode, limit string) {
-		n.Spec.Drivers = []storagev1.CSINodeDriver{{Name: csiDriver, NodeID: n.Name}}
-		switch limit {
-		case none:
-			n.Spec.Drivers = nil
-		case "any":
-		default:
-			n.Spec.Drivers[0].Allocatable = &storagev1.VolumeNodeResources{Count: ptr.To(number(limit))}
-		}
-	})
-)
+// csiNodeVolumes is the driver's volume limit on a node. With "any" there is no limit, and with "none" the node lacks the driver.
+var csiNodeVolumes = objects.Mutable("volumes=0|1|2|any|none", func(n *storagev1.CSINode, limit string) {
+	n.Spec.Drivers = []storagev1.CSINodeDriver{{Name: csiDriver, NodeID: n.Name}}
+	switch limit {
+	case none:
+		n.Spec.Drivers = nil
+	case "any":
+	default:
+		n.Spec.Drivers[0].Allocatable = &storagev1.VolumeNodeResources{Count: ptr.To(digit(limit))}
+	}
+})
 
 var capacities = objects.Kind[*storagev1.CSIStorageCapacity]{
 	Step: "capacity", Names: []string{"k1", "k2"}, Resource: storagev1.SchemeGroupVersion.WithResource("csistoragecapacities"),
@@ -172,7 +170,7 @@ var capacities = objects.Kind[*storagev1.CSIStorageCapacity]{
 
 var (
 	capacityZone = objects.Immutable("zone=z1|z2", func(c *storagev1.CSIStorageCapacity, zone string) {
-		c.NodeTopology = selecting(v1.LabelTopologyZone, zone)
+		c.NodeTopology = labelSelector(v1.LabelTopologyZone, zone)
 	})
 	capacitySize    = objects.Mutable("size=0|1|2", func(c *storagev1.CSIStorageCapacity, n string) { c.Capacity = ptr.To(gibibytes(n)) })
 	capacityLargest = objects.Mutable("largest=0|1|2", func(c *storagev1.CSIStorageCapacity, n string) { c.MaximumVolumeSize = ptr.To(gibibytes(n)) })

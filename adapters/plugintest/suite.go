@@ -1,4 +1,6 @@
-// Package plugintest checks kube-scheduler plugins inside a real scheduler, on an API server in memory and in virtual time.
+// Package plugintest finds missed wake-ups in kube-scheduler plugins: a pod that stays unschedulable although it would now fit,
+// usually because of a missing entry in EventsToRegister or a wrong QueueingHint. It runs your plugins in a real scheduler,
+// against an in-memory API server and in virtual time.
 //
 //	func TestConform(t *testing.T) {
 //		plugintest.Check(t, plugintest.Suite{
@@ -7,11 +9,33 @@
 //		})
 //	}
 //
-// Random traces create, change and delete pods, nodes and the other objects that plugins read.
-// After each step, the rule plugin/wake looks for a pod that could be scheduled and that nothing has woken.
-//
 // The package builds against Kubernetes 1.34 to 1.38, and uses the version in your go.mod.
-// It sets the process's feature gates, metrics and klog logger, so keep the test in a package of its own.
+// It changes the global feature gates, metrics and klog logger, so keep the test in a package of its own.
+//
+// # What is checked
+//
+// Random traces create, change and delete pods, nodes, namespaces, and storage and DRA objects, and delay watches and attempts. A
+// node has 1, 2 or 4 CPUs, and a pod requests up to 3. Declare in the [Suite] whatever else your plugins read, with values that
+// make them reject some pods. If they reject fewer than one pod in ten traces, the run is inconclusive.
+//
+// After each step, the rule plugin/wake calls PreEnqueue, PreFilter and Filter in a dry run, to find a parked pod that fits. It
+// then waits as long as the scheduler's periodic flush would take, and activates the pod. Only a pod that then gets bound is
+// reported. Score plugins, extenders, pod groups and all profiles but the first are left out.
+//
+// # Reading a finding
+//
+// A finding's id is plugin/wake:PLUGIN.CHANGE, sometimes followed by .REASON. CHANGE is the write that should have woken the pod,
+// such as NodeAdd, AssignedPodDelete or TargetPodLabel (the target pod is the stranded pod itself). The message gives the cause:
+//
+//   - "is not registered for": add the event to EventsToRegister.
+//   - "returned QueueSkip": correct the hint. REASON is "namespace-selector", or a few words of the plugin's rejection message.
+//   - "the scheduler sent no event": the scheduler's event handlers ignore a change that the plugin depends on.
+//   - "was not retried" (REASON is "stale"): the plugin's own informer lagged. Activate the pod from that informer's handler.
+//
+// # The API server
+//
+// A client built from the handle's KubeConfig reaches the same in-memory server. The server supports discovery, selectors,
+// watches, patches and conflicts, but not admission, eviction or server-side apply. Your own controllers do not run.
 package plugintest
 
 import (
@@ -30,45 +54,48 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Suite says which plugins to check. Its zero value checks the default plugins of Kubernetes.
+// Suite says which plugins to check, and which objects they read. The zero value checks the default plugins of Kubernetes.
 type Suite struct {
-	// Plugins are your own plugins, by name. If there are any, findings blame only these.
+	// Plugins maps the name of each plugin under test to its factory. If it is not empty, findings blame only these plugins.
 	Plugins frameworkruntime.Registry
-	// Others are plugins that the profile needs, and that findings never blame.
+	// Others holds further out-of-tree plugins that the profile needs. They run, but findings never blame them.
 	Others frameworkruntime.Registry
-	// Config is the text of a KubeSchedulerConfiguration, of which the first profile is used. The flag --config overrides it.
-	// Without either, your plugins run beside the default plugins.
+	// Config is a KubeSchedulerConfiguration in YAML or JSON. Only its first profile runs, and it must enable the Plugins.
+	// conform's --config flag overrides Config. With neither, Plugins and Others run together with the default plugins.
+	// To pass arguments to your plugin, import the package that registers their type with the scheduler's scheme.
 	Config string
 
-	// Resources are the other kinds of object that your plugins read, such as custom resources.
+	// Resources declares the other kinds of object that your plugins read. Steps write no objects of an undeclared kind.
 	Resources []Resource
-	// These are what your plugins read of pods and nodes, each with a few values: "example.com/team=red|blue".
-	// A step may also leave the label or annotation out.
+	// PodLabels, PodAnnotations and NodeLabels declare the keys that your plugins read, each with two or three values, as in
+	// "example.com/team=red|blue". Steps set a key to one of its values, or remove it.
 	PodLabels, PodAnnotations, NodeLabels []string
 
-	// Stateful says that your PreEnqueue, PreFilter or Filter has side effects, so the suite must not call it for a dry run.
-	// After each step the suite then lets time pass, and activates the pods that your plugins refused. That is slower.
+	// Stateful must be set if your PreEnqueue, PreFilter or Filter has side effects. The suite then makes no dry runs, and
+	// activates the rejected pods after each step instead. That is slower, and misses a bug that needs several writes to show.
 	Stateful bool
-	// Leaks says that a plugin starts goroutines that never end. Pass props.Skip("crash/leak") too.
+	// Leaks must be set if a plugin starts goroutines that outlive its context. Also pass the option props.Skip("crash/leak").
 	Leaks bool
-	// Options go to the scheduler's constructor, and Adjust may change the scheduler that it returns.
+	// Options are passed to scheduler.New after the suite's own options.
 	Options []kubescheduler.Option
-	Adjust  func(*kubescheduler.Scheduler)
+	// Adjust, if set, may modify each new scheduler before it starts, for example to replace SchedulePod.
+	Adjust func(*kubescheduler.Scheduler)
 }
 
-// Check runs the suite as a test. [props.Check] describes the flags and the options.
+// Check replays the corpus and then runs random traces. It fails the test for each new finding, and saves the shrunk trace.
+// [props.Check] describes the options, and the flags that set the number of traces and the seed.
 func Check(t *testing.T, suite Suite, options ...props.Option) {
 	t.Helper()
 	props.Check(t, suite.Target(), options...)
 }
 
-// Fuzz runs the suite under Go's fuzzer, as [fuzz.Run] does.
+// Fuzz is like [Check], but Go's fuzzer chooses the traces. See [fuzz.Run].
 func Fuzz(f *testing.F, suite Suite, options ...props.Option) {
 	f.Helper()
 	fuzz.Run(f, suite.Target(), options...)
 }
 
-// Target returns the suite as a target, for the other functions of package props. If a declaration is wrong, constructing the target fails.
+// Target returns the suite as a target, for the other functions of package props. An invalid Suite is reported when the target starts.
 func (s Suite) Target() target.Target {
 	scheduler.PrepareSignals()
 	declared, err := s.declare()
@@ -93,7 +120,7 @@ func (s Suite) Target() target.Target {
 	}
 }
 
-// blames reports whether a plugin is among those that are checked.
-func (s Suite) blames(plugin string) bool {
+// mayBlame reports whether a plugin is under test, so that a finding may blame it.
+func (s Suite) mayBlame(plugin string) bool {
 	return plugin != vetoName && s.Others[plugin] == nil && (len(s.Plugins) == 0 || s.Plugins[plugin] != nil)
 }

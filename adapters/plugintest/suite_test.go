@@ -17,12 +17,12 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-func TestTheGatesOfTheSchedulersCommandAreAccepted(t *testing.T) {
+func TestLoggingFeatureGatesAreAccepted(t *testing.T) {
 	scope := capability.Scope{Features: trace.Features{"ContextualLogging": true, "LoggingAlphaOptions": true, "LoggingBetaOptions": true}}
 	ok(t, scope.Check(test.Open(t, Suite{}.Target()).Info, nil))
 }
 
-func TestAnUndeclaredResourceIsNamed(t *testing.T) {
+func TestTheErrorNamesAnUndeclaredResource(t *testing.T) {
 	reader := registryOf(vetoName, func(ctx context.Context, h framework.Framework) scheduler.NamedPlugin {
 		gangs := apiserver.Resource{Group: "example.com", Version: "v1", Resource: "gangs"}
 		_, _ = dynamic.NewForConfigOrDie(h.KubeConfig()).Resource(gangs).List(ctx, metav1.ListOptions{}) // Only the request matters.

@@ -6,11 +6,11 @@ import (
 
 type forms = []objects.Form
 
-// someNode is mostly the first node. That keeps a cluster small, since a new node has room for most pods.
+// someNode picks n1 most of the time. That keeps clusters small, which matters because most pods would fit on a new node.
 var someNode = nodes.Weighted(5, 2, 1)
 
-// The themes follow what the plugins read, and not the events that they register for, because the bugs lie in the difference.
-// Most themes open with a pod that their plugin may refuse, since only a parked pod can be stranded.
+// The themes cover the objects that plugins read, not the events that they register for, because a bug is a gap between the two.
+// Most themes open with a pod that the theme's plugin may reject, because only a parked pod can be stranded.
 var themes = []objects.Theme{{
 	Weight:  8,
 	Opening: forms{nodes.Named("n1").Write()},

@@ -11,8 +11,8 @@ import (
 
 const vetoName, vetoLabel = "ConformVeto", "veto"
 
-// veto refuses a pod late, as its label says. No default plugin does so at will, and
-// the pods that the refused one kept off its node must then be woken. It is never blamed.
+// veto is a plugin that rejects or delays a pod at Reserve or Permit, according to the pod's veto label. No default plugin does
+// that on demand. It tests that other pods are woken when an assumed pod gives up its node. Findings never blame veto.
 type veto struct{}
 
 func (veto) Name() string { return vetoName }

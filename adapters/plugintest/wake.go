@@ -11,117 +11,120 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// wakeRule looks for a parked pod that fits. A dry run raises the alarm, and only a real placement confirms it.
-// The symptom in a finding's id is PLUGIN.EVENT.REASON.
+// wakeRule looks for a stranded pod. A dry run finds candidates, and a candidate is reported only if the real scheduler then binds it.
+// The symptom in a finding's id is PLUGIN.CHANGE.REASON.
 var wakeRule = target.Rule[*cluster]{
 	RuleInfo: target.RuleInfo{
 		Name:     "plugin/wake",
 		Sentence: "Once the scheduler is at rest, no parked pod could be placed.",
-		TooFew: "the plugins refused too few pods to tell whether they wake them; " +
-			"declare the labels, annotations and resources that they read, with values that make them refuse a pod",
+		TooFew: "the plugins rejected too few pods to check their wake-ups; " +
+			"declare the labels, annotations and resources that they read, with values that make them reject a pod",
 	},
 	AfterStep: (*cluster).checkWakeUps,
 }
 
 func (c *cluster) checkWakeUps() (result target.Result) {
-	if c.atRest && c.oracle.stirred {
-		result.Checks, result.Violation = c.examine()
-		c.oracle.stirred = false
+	if c.atRest && c.tracker.needsCheck {
+		result.Checks, result.Violation = c.checkParkedPods()
+		c.tracker.needsCheck = false
 	}
-	if c.restless && result.Violation == nil {
-		result.Inconclusive = fmt.Sprintf("the scheduler was still busy after %d turns with no new step, so its parked pods could not be checked; "+
-			"look for a plugin that wakes a pod after each of its attempts", mostTurns)
+	if c.gaveUp && result.Violation == nil {
+		result.Inconclusive = fmt.Sprintf("the scheduler was still busy after %d scheduling rounds with no new step, so its parked pods could not be checked; "+
+			"look for a plugin that wakes a pod after each of its attempts", maxRounds)
 	}
-	result.Notes, c.oracle.notes = c.oracle.notes, nil
+	result.Notes, c.tracker.notes = c.tracker.notes, nil
 	return result
 }
 
-func (c *cluster) examine() (examined int, _ *target.Violation) {
-	if c.oracle.blind {
-		c.retryUnclear()
+func (c *cluster) checkParkedPods() (checks int, _ *target.Violation) {
+	if c.tracker.stateful {
+		c.retryAmbiguous()
 	}
-	for _, w := range c.oracle.inOrder() {
-		if !c.waiting(w) || !c.checked(w) {
+	for _, parked := range c.tracker.sortedByName() {
+		if !c.stillParked(parked) || !c.rejectedByPluginUnderTest(parked) {
 			continue
 		}
-		if !w.examined {
-			w.examined = true
-			examined++
+		if !parked.counted {
+			parked.counted = true
+			checks++
 		}
-		ended, fits := c.oracle.fit(w, c.suite.blames)
+		ended, fits := c.tracker.fitsSomeNode(parked, c.suite.mayBlame)
 		if !fits {
 			continue
 		}
-		// The cause is named now, since other things may happen while the pod waits.
-		stranded, pod, history := c.blame(w.pod, ended), w.pod, c.history
+		// Find the cause now, because the cluster may change while confirm lets time pass.
+		stranded, pod, history := c.blame(parked.pod, ended), parked.pod, c.history
 		stranded.Evidence = func() map[string]string { return c.evidence(pod, history, c.history[len(history):]) }
-		outcome := c.confirm(w, stranded)
-		c.oracle.notes = append(c.oracle.notes, suspected+outcome)
+		outcome := c.confirm(parked, stranded)
+		c.tracker.notes = append(c.tracker.notes, suspected+outcome)
 		if outcome == confirmed {
-			return examined, stranded
+			return checks, stranded
 		}
 	}
-	return examined, nil
+	return checks, nil
 }
 
-// checked reports whether a plugin that may be blamed has refused a pod.
-func (c *cluster) checked(w *wait) bool {
-	return slices.ContainsFunc(w.plugins.UnsortedList(), c.suite.blames)
+// rejectedByPluginUnderTest reports whether a finding may blame any of the plugins that rejected a pod.
+func (c *cluster) rejectedByPluginUnderTest(parked *parkedPod) bool {
+	return slices.ContainsFunc(parked.plugins.UnsortedList(), c.suite.mayBlame)
 }
 
-// retryUnclear activates the pods that could bring blame on the wrong write, or on the wrong
-// plugin: a pod that another plugin has stranded can keep the rest of its gang waiting.
-func (c *cluster) retryUnclear() {
-	for _, w := range c.oracle.inOrder() {
-		if c.waiting(w) && (w.writes != 1 || !c.checked(w)) {
-			c.activate(w)
+// retryAmbiguous is used when there are no dry runs. It activates each pod for which no single write could be blamed, and each
+// pod that only other plugins rejected, because such a pod could keep the rest of its gang waiting.
+func (c *cluster) retryAmbiguous() {
+	for _, parked := range c.tracker.sortedByName() {
+		if c.stillParked(parked) && (parked.writesSince != 1 || !c.rejectedByPluginUnderTest(parked)) {
+			c.activate(parked)
 		}
 	}
 }
 
-func (c *cluster) activate(w *wait) {
-	w.writes = 0 // A gate's new refusal does not start a new wait.
-	c.queue.Activate(klog.FromContext(c.Context), map[string]*v1.Pod{w.pod.Name: w.pod})
+func (c *cluster) activate(parked *parkedPod) {
+	parked.writesSince = 0 // If a gate rejects the pod again, the tracker keeps the same parkedPod, so reset the count here.
+	c.queue.Activate(klog.FromContext(c.Context), map[string]*v1.Pod{parked.pod.Name: parked.pod})
 	c.settle()
 }
 
-// waiting reports whether a pod is still parked for the same refusal.
-func (c *cluster) waiting(w *wait) bool {
-	return c.oracle.waits[w.pod.UID] == w && slices.ContainsFunc(c.queue.UnschedulablePods(), func(p *v1.Pod) bool { return p.UID == w.pod.UID })
+// stillParked reports whether a pod is still parked, and has not been retried since the given rejection.
+func (c *cluster) stillParked(parked *parkedPod) bool {
+	return c.tracker.parked[parked.pod.UID] == parked && slices.ContainsFunc(c.queue.UnschedulablePods(), func(p *v1.Pod) bool { return p.UID == parked.pod.UID })
 }
 
-// A note about a suspected pod is suspected, followed by what [cluster.confirm] says.
+// The report counts a note for each pod that a dry run found to fit. The note is suspected followed by the result of [cluster.confirm].
 const (
-	suspected = "a parked pod seemed to fit, "
-	confirmed = "and was bound once the suite activated it (a missed wake-up)"
+	suspected = "a dry run found a node for a parked pod, "
+	confirmed = "and the pod was bound after the suite activated it (a missed wake-up)"
 )
 
-// confirm gives timers as long as the queue's timeout to wake a pod, and then activates it. It says what came of that.
-func (c *cluster) confirm(w *wait, stranded *target.Violation) (outcome string) {
+// confirm waits for the queue's timeout, in case a timer wakes the pod, and then activates the pod. It returns the outcome as text.
+func (c *cluster) confirm(parked *parkedPod, stranded *target.Violation) (outcome string) {
 	timeout := c.cfg.Settings.MaxUnschedulable
 	end := time.Now().Add(timeout)
-	for nap := time.Second; time.Now().Before(end); nap *= 2 {
-		time.Sleep(min(nap, time.Until(end)))
+	for interval := time.Second; time.Now().Before(end); interval *= 2 {
+		time.Sleep(min(interval, time.Until(end)))
 		c.settle()
-		if !c.waiting(w) {
-			return "but the scheduler woke it before the flush was due"
+		if !c.stillParked(parked) {
+			return "but the scheduler woke the pod before the periodic flush was due"
 		}
-		if _, fits := c.oracle.fit(w, c.suite.blames); !fits {
-			return "but no longer did when the flush was due"
+		if _, fits := c.tracker.fitsSomeNode(parked, c.suite.mayBlame); !fits {
+			return "but the pod stopped fitting before the periodic flush was due"
 		}
 	}
-	c.activate(w)
-	if pod, ok := c.server.Find(pods.Resource, w.pod.Namespace, w.pod.Name).(*v1.Pod); ok && pod.Spec.NodeName != "" {
+	c.activate(parked)
+	if pod, ok := c.server.Find(pods.Resource, parked.pod.Namespace, parked.pod.Name).(*v1.Pod); ok && pod.Spec.NodeName != "" {
 		stranded.Want = "on " + pod.Spec.NodeName
 		stranded.Got = "parked for " + timeout.String() + ": " + stranded.Got
 		return confirmed
 	}
 	switch {
-	case !c.attempts.foundNode(w.pod):
-		return "but found no node once the suite activated it"
-	case c.assumed(w.pod) && c.profile.GetWaitingPod(w.pod.UID) == nil:
-		return "but was held at PreBind once the suite activated it"
+	case !c.attempts.foundNode(parked.pod):
+		return "but the real attempt found no node after the suite activated the pod"
+	case c.assumed(parked.pod) && c.profile.GetWaitingPod(parked.pod.UID) == nil:
+		return "but the pod waited at PreBind after the suite activated it"
 	default:
-		return "but was held or refused at Reserve or Permit once the suite activated it"
+		return "but the pod waited or was rejected at Reserve or Permit after the suite activated it"
 	}
 }
+
+// rules are checked in this order. After changing the list, run this package's tests with -update to rewrite rules.json.
+var rules = target.Rules(wakeRule)

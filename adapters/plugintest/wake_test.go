@@ -28,7 +28,7 @@ func tallyOf(t *testing.T, s Suite, steps string) check.Tally {
 	return result.Tally
 }
 
-// busybody refuses every pod, and wakes it again at once.
+// busybody rejects every pod at Reserve, and activates the pod again at once.
 type busybody struct{ handle framework.Framework }
 
 func (busybody) Name() string { return "Busybody" }
@@ -40,21 +40,21 @@ func (b busybody) Reserve(ctx context.Context, _ fwk.CycleState, pod *v1.Pod, _ 
 
 func (busybody) Unreserve(context.Context, fwk.CycleState, *v1.Pod, string) {}
 
-func TestASchedulerThatNeverRestsIsNoPass(t *testing.T) {
+func TestASchedulerThatNeverComesToRestIsInconclusive(t *testing.T) {
 	busy := Suite{Plugins: registryOf("Busybody", func(_ context.Context, h framework.Framework) scheduler.NamedPlugin { return busybody{h} })}
 	if got := tallyOf(t, busy, "do node n1; do pod a").Unchecked; !strings.Contains(got, "still busy") {
-		t.Errorf("the shortfall is %q", got)
+		t.Errorf("want an inconclusive result that says the scheduler was still busy, got %q", got)
 	}
 	if got := tallyOf(t, Suite{}, "do node n1; do lag attempt; do pod a").Unchecked; got != "" {
-		t.Errorf("an attempt that a step holds back gives the shortfall %q", got)
+		t.Errorf("a lag step must not make the result inconclusive, got %q", got)
 	}
 }
 
-func TestARefusalIsCountedOnce(t *testing.T) {
-	const refused = "do node n1; do pod a repels=x; do pod b app=x"
-	for _, steps := range []string{refused, refused + "; do volume v1; do volume v2; do volume v3"} {
+func TestARejectionCountsAsOneCheck(t *testing.T) {
+	const rejected = "do node n1; do pod a repels=x; do pod b app=x"
+	for _, steps := range []string{rejected, rejected + "; do volume v1; do volume v2; do volume v3"} {
 		if got := tallyOf(t, Suite{}, steps).Checked[wakeRule.Name]; got != 1 {
-			t.Errorf("%s: %d checks", steps, got)
+			t.Errorf("%s: want 1 check, got %d", steps, got)
 		}
 	}
 }

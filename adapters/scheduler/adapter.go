@@ -19,14 +19,14 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// adapter drives the whole scheduler from outside: by writes to the API server, and through its plugins.
-// The calls that can run at once never wait for the whole scheduler to rest.
+// adapter drives a whole kube-scheduler from outside, by writing to the API server and by deciding what the fake plugins return.
+// The methods that can run in a batch must not call synctest.Wait.
 type adapter struct {
 	*instance
 	minor Minor
 	cfg   target.Config
 	api   *apiserver.Server
-	// events counts the cluster events, each of which must change something.
+	// events counts the cluster events. The count makes each write unique, because the scheduler ignores an update that changes nothing.
 	events atomic.Int64
 }
 
@@ -34,12 +34,12 @@ func newAdapter(m Minor, cfg target.Config) (_ target.Queue, err error) {
 	if err := kube.PrepareProcess(cfg.Features); err != nil {
 		return nil, err
 	}
-	nodes := append(slices.Clone(cfg.Nodes), elsewhere)
+	nodes := append(slices.Clone(cfg.Nodes), spareNode)
 	if !slices.Contains(nodes, trace.GroupNode) {
 		nodes = append(nodes, trace.GroupNode)
 	}
 	for _, p := range cfg.Plugins {
-		nodes = append(nodes, probeNode(p.Name))
+		nodes = append(nodes, nodeRejectedBy(p.Name))
 	}
 	a := &adapter{minor: m, cfg: cfg}
 	a.api = NewServer(apiserver.Options{OnWrite: a.noteNomination})
@@ -84,7 +84,7 @@ func (a *adapter) Add(pod *v1.Pod) error {
 	return a.api.Create(apiserver.Pods, apiserver.Clone(a.minor.Queue.Native(pod)))
 }
 
-// Update leaves the status and the node alone, which are the scheduler's to write.
+// Update keeps the stored pod's status and spec.nodeName, because only the scheduler writes those fields.
 func (a *adapter) Update(_, pod *v1.Pod) error {
 	err := a.api.Edit(apiserver.Pods, pod, func(before apiserver.Object) (apiserver.Object, error) {
 		stored, next := before.(*v1.Pod), apiserver.Clone(a.minor.Queue.Native(pod))
@@ -102,8 +102,8 @@ func (a *adapter) Delete(pod *v1.Pod) error {
 	return nil
 }
 
-// bystanders is the namespace of the pods that only events are about. No trace can name it.
-const bystanders = "by.standers"
+// eventNamespace holds the pods that the step "event pod" creates. A trace cannot use this namespace, because its name has a dot.
+const eventNamespace = "by.standers"
 
 func (a *adapter) Notify(event target.Event) error {
 	unique := strconv.FormatInt(a.events.Add(1), 10)
@@ -113,10 +113,10 @@ func (a *adapter) Notify(event target.Event) error {
 		changed.Name = unique
 		return a.api.Create(storagev1.SchemeGroupVersion.WithResource("storageclasses"), &storagev1.StorageClass{ObjectMeta: changed})
 	case trace.PodEvent:
-		changed.Namespace, changed.Name = bystanders, unique
-		return a.api.Create(apiserver.Pods, &v1.Pod{ObjectMeta: changed, Spec: v1.PodSpec{NodeName: elsewhere}})
+		changed.Namespace, changed.Name = eventNamespace, unique
+		return a.api.Create(apiserver.Pods, &v1.Pod{ObjectMeta: changed, Spec: v1.PodSpec{NodeName: spareNode}})
 	default:
-		changed.Name, changed.Labels = elsewhere, map[string]string{"event": unique}
+		changed.Name, changed.Labels = spareNode, map[string]string{"event": unique}
 		return a.api.Update(nodeResource, &v1.Node{ObjectMeta: changed})
 	}
 }
@@ -130,19 +130,19 @@ func (a *adapter) ActivateAll(pods []*v1.Pod) error {
 
 func (a *adapter) Pop() (*target.Attempt, error) {
 	in := a.instance
-	ended := in.turn()
+	ended := in.scheduleOne()
 	select {
 	case <-ended:
 		return nil, nil
-	case pod := <-in.cycles:
+	case pod := <-in.paused:
 		if group := in.groupAttempt(pod, ended); group != nil {
 			return group, nil
 		}
 		return &target.Attempt{
 			Pod:  pod,
-			Done: func() { in.bindElsewhere(pod) },
+			Done: func() { in.bindToSpareNode(pod) },
 			Fail: func(f target.Failure) error {
-				in.verdicts <- verdict{Failure: f}
+				in.decisions <- decision{Failure: f}
 				return nil
 			},
 		}, nil
@@ -150,7 +150,7 @@ func (a *adapter) Pop() (*target.Attempt, error) {
 }
 
 func (a *adapter) Assume(pod *v1.Pod, node string, exclusive bool) (bool, error) {
-	a.verdicts <- verdict{node: node, exclusive: exclusive}
+	a.decisions <- decision{node: node, exclusive: exclusive}
 	synctest.Wait()
 	return a.binding(pod.UID) != nil, nil
 }
@@ -158,7 +158,7 @@ func (a *adapter) Assume(pod *v1.Pod, node string, exclusive bool) (bool, error)
 func (a *adapter) Bind(pod *v1.Pod) error {
 	switch outcome := a.binding(pod.UID); {
 	case outcome == nil:
-		return fmt.Errorf("no binding of %s is waiting", pod.Name)
+		return fmt.Errorf("pod %s has no binding cycle waiting at PreBind", pod.Name)
 	case pod.Spec.NodeName == "":
 		outcome <- errScripted
 	default:
@@ -169,7 +169,7 @@ func (a *adapter) Bind(pod *v1.Pod) error {
 
 func (a *adapter) HoldWatch() { a.api.Hold(apiserver.Pods) }
 
-// ReleaseWatch lets the scheduler finish with each write before the next, so that a trace replays the same.
+// ReleaseWatch waits for the scheduler to handle each held write before it sends the next, so that a replay is deterministic.
 func (a *adapter) ReleaseWatch() {
 	for a.api.ShowHeld() {
 		synctest.Wait()
@@ -177,14 +177,14 @@ func (a *adapter) ReleaseWatch() {
 	a.api.Release()
 }
 
-// List adds the pods that the scheduler's cache counts on nodes.
+// List returns the pods in the queue, and the assumed and bound pods in the scheduler's cache.
 func (a *adapter) List() []target.Member {
 	reportExit()
 	members := a.Observer.List()
 	dump := a.harness.Scheduler.Cache.Dump()
 	for node, info := range dump.Nodes {
 		for _, placed := range info.GetPods() {
-			if placed.GetPod().Namespace == bystanders {
+			if placed.GetPod().Namespace == eventNamespace {
 				continue
 			}
 			member := target.Member{Name: target.NameOf(placed.GetPod()), Place: trace.Bound, Node: node}
@@ -197,7 +197,7 @@ func (a *adapter) List() []target.Member {
 	return members
 }
 
-// Peek reads what the scheduler's debugger and a metrics scrape read.
+// Peek makes the same reads as kube-scheduler's cache debugger and a metrics scrape.
 func (a *adapter) Peek() {
 	a.harness.Scheduler.SchedulingQueue.PendingPods()
 	a.harness.Scheduler.Cache.Dump()

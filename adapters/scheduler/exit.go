@@ -9,10 +9,10 @@ import (
 	"k8s.io/klog/v2"
 )
 
-// exit is a request of the scheduler to end its process.
+// exit records that the scheduler tried to end the process through klog, as with klog.FlushAndExit.
 type exit struct {
 	status int
-	// callers begins with the function that asked klog to exit.
+	// callers is the stack, starting at the function that called klog.
 	callers []runtime.Frame
 }
 
@@ -21,7 +21,7 @@ func (e exit) String() string {
 	return fmt.Sprintf("the scheduler exits with status %d, in %s", e.status, function[strings.LastIndex(function, "/")+1:])
 }
 
-// CrashStack makes the suite place the finding in the function that asked to exit, and not in reportExit.
+// CrashStack returns the stack of the exit, so that the finding names the function that called klog and not reportExit.
 func (e exit) CrashStack() string {
 	var stack strings.Builder
 	for _, frame := range e.callers {
@@ -30,10 +30,10 @@ func (e exit) CrashStack() string {
 	return stack.String()
 }
 
-// lastExit holds an exit until it is reported.
+// lastExit holds the latest exit until reportExit takes it.
 var lastExit atomic.Pointer[exit]
 
-// An exit ends only its goroutine, so that the worker lives on to shrink the trace.
+// An exit through klog ends only the calling goroutine, so that the worker process survives and can shrink the trace.
 func init() {
 	klog.OsExit = func(status int) {
 		lastExit.Store(&exit{status, callersOfKlog()})
@@ -54,7 +54,7 @@ func callersOfKlog() (callers []runtime.Frame) {
 	return callers
 }
 
-// reportExit turns an exit into a panic of the call at hand, which is a finding like any other.
+// reportExit panics if the scheduler has tried to exit. The suite then reports a crash in the current step.
 func reportExit() {
 	if last := lastExit.Swap(nil); last != nil {
 		panic(*last)

@@ -9,15 +9,15 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Groups holds the calls for pod groups, whose types are in no release before 1.37.
+// Groups wraps the PodGroup API, whose Go types this package cannot import because older releases than 1.37 lack them.
 type Groups struct {
 	Resource apiserver.Resource
 	New      func(target.Group) apiserver.Object
-	// Follow starts the informer of groups, and passes the result of each pop to onPop. It does nothing if groups are turned off.
-	Follow func(h *Harness, onPop func(popped any))
+	// Start starts the PodGroup informer, and makes every pop call onPop with its result. It does nothing if GenericWorkload is off.
+	Start func(h *Harness, onPop func(popped any))
 }
 
-// groupAdapter is the adapter of a scheduler that has pod groups.
+// groupAdapter adds pod groups to the adapter, for Kubernetes 1.37 and later.
 type groupAdapter struct {
 	*adapter
 	target.EntryGauge
@@ -43,7 +43,7 @@ func (a groupAdapter) DeleteGroup(name string) error {
 	return nil
 }
 
-// notePop keeps the members of a group that the scheduling loop has popped.
+// notePop records the members of the group that the scheduling loop has just popped. A single pod has no members.
 func (in *instance) notePop(groups *kube.Groups, popped any) {
 	in.members = nil
 	if group := groups.Describe(kube.Queue{}, popped); group != nil {
@@ -54,16 +54,17 @@ func (in *instance) notePop(groups *kube.Groups, popped any) {
 	}
 }
 
-// groupAttempt returns the attempt of a turn that has stopped at its first pod, or nil if that is in no group.
+// groupAttempt returns the attempt of the group that was just popped, or nil if a single pod was popped.
+// first is the member that is waiting at PreFilter, and ended is closed when ScheduleOne returns.
 func (in *instance) groupAttempt(first *v1.Pod, ended <-chan struct{}) *target.Attempt {
 	if len(in.members) == 0 {
 		return nil
 	}
 	attempt := &target.Attempt{Groups: in.tree, End: func(outcome trace.Outcome) error {
 		for member := first; ; {
-			in.verdicts <- in.verdictOn(member, outcome)
+			in.decisions <- in.decisionFor(member, outcome)
 			select {
-			case member = <-in.cycles:
+			case member = <-in.paused:
 			case <-ended:
 				return nil
 			}
@@ -75,16 +76,16 @@ func (in *instance) groupAttempt(first *v1.Pod, ended <-chan struct{}) *target.A
 	return attempt
 }
 
-func (in *instance) verdictOn(member *v1.Pod, outcome trace.Outcome) verdict {
-	latest, exists, _ := in.pods.GetStore().Get(member) // A pod has a key.
+func (in *instance) decisionFor(member *v1.Pod, outcome trace.Outcome) decision {
+	latest, exists, _ := in.pods.GetStore().Get(member) // The key function cannot fail for a pod.
 	switch {
 	case outcome == trace.Errored:
-		return verdict{}
+		return decision{}
 	case outcome == trace.Rejected:
-		return verdict{Failure: target.Failure{Plugins: []string{trace.FitPlugin.String()}}}
+		return decision{Failure: target.Failure{Plugins: []string{trace.FitPlugin.String()}}}
 	case !exists || latest.(*v1.Pod).UID != member.UID:
-		return verdict{node: elsewhere} // No step could end the binding of a pod that is gone.
+		return decision{node: spareNode} // No bind step can name a deleted pod, so its binding must not wait for one.
 	default:
-		return verdict{node: trace.GroupNode}
+		return decision{node: trace.GroupNode}
 	}
 }

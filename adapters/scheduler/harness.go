@@ -27,46 +27,46 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Never is longer than any trace. It is also the informers' resync period: with
-// no resync at all, those of 1.34 wait on a global channel, which stops virtual time.
+// Never is a duration longer than any trace. Use it as the resync period of informers: with a period of zero, the informers of
+// Kubernetes 1.34 wait on a channel made outside the synctest bubble, which keeps virtual time from advancing.
 const Never = 365 * 24 * time.Hour
 
-// PrepareSignals must be called outside virtual time, before the first [NewHarness].
-// The scheduler subscribes to a signal, and a process's first subscription cannot be made in virtual time.
+// PrepareSignals must be called outside any synctest bubble, before the first [NewHarness].
+// The scheduler calls signal.Notify, and a process's first call of signal.Notify cannot be made inside a bubble.
 func PrepareSignals() {
 	subscription := make(chan os.Signal, 1)
 	signal.Notify(subscription, syscall.SIGHUP)
 	signal.Stop(subscription)
 }
 
-// NewServer returns an API server that follows the process's feature gates.
+// NewServer returns an in-memory API server whose BindingClearsNomination option is taken from the global feature gates.
 func NewServer(options apiserver.Options) *apiserver.Server {
 	options.BindingClearsNomination = feature.DefaultFeatureGate.Enabled(features.ClearingNominatedNodeNameAfterBinding)
 	return apiserver.New(options)
 }
 
-// Harness is a kube-scheduler without its scheduling loop. Its user calls ScheduleOne for each attempt.
+// Harness is a real kube-scheduler whose scheduling loop does not run. Call Scheduler.ScheduleOne for each attempt.
 type Harness struct {
 	Scheduler *scheduler.Scheduler
-	// Context is the scheduler's own, under which each of its cycles runs.
+	// Context is the context to pass to ScheduleOne. [Harness.Stop] cancels it.
 	Context context.Context
-	// Informers is not started, so that the user can choose which informers run, and in which order.
+	// Informers is the scheduler's informer factory. It is not started, so that the caller can choose which informers run, and when.
 	Informers informers.SharedInformerFactory
 	cancel    context.CancelFunc
 }
 
-// HarnessOptions say how to construct a scheduler.
+// HarnessOptions configure [NewHarness].
 type HarnessOptions struct {
 	Config target.Config
 	// Client returns the scheduler's client, which should stop working when the context ends.
 	Client func(context.Context) kubernetes.Interface
 	// CustomInformers may be nil if no plugin registers for a custom resource.
 	CustomInformers dynamicinformer.DynamicSharedInformerFactory
-	// Options are passed to the scheduler's constructor, after those for the trace's settings.
+	// Options are passed to scheduler.New after the options derived from Config.Settings, and so override them.
 	Options []scheduler.Option
 }
 
-// NewHarness constructs a scheduler. Call [Harness.Run] once its informers are started, and [Harness.Stop] at the end.
+// NewHarness constructs a scheduler inside a synctest bubble. Start its informers, call [Harness.Run], and finally [Harness.Stop].
 func NewHarness(opts HarnessOptions) (_ *Harness, err error) {
 	h, settings := &Harness{}, opts.Config.Settings
 	h.Context, h.cancel = context.WithCancel(klog.NewContext(context.Background(), kube.NewLogger(opts.Config)))
@@ -78,7 +78,7 @@ func NewHarness(opts HarnessOptions) (_ *Harness, err error) {
 		scheduler.WithPodMaxBackoffSeconds(int64(settings.MaxBackoff / time.Second)),
 		scheduler.WithPodMaxInUnschedulablePodsDuration(settings.MaxUnschedulable),
 	}, opts.Options...)
-	h.Scheduler, err = scheduler.New(withoutMetrics{h.Context}, client, h.Informers, opts.CustomInformers, silent[profile.RecorderFactory](), options...)
+	h.Scheduler, err = scheduler.New(withoutMetrics{h.Context}, client, h.Informers, opts.CustomInformers, discardEvents[profile.RecorderFactory](), options...)
 	if err != nil {
 		h.cancel()
 		return nil, err
@@ -87,8 +87,8 @@ func NewHarness(opts HarnessOptions) (_ *Harness, err error) {
 	return h, nil
 }
 
-// silent returns a factory of recorders that drop every event. It is generic because their interface changed in 1.36.
-func silent[Factory ~func(string) Recorder, Recorder any]() Factory {
+// discardEvents returns a factory of event recorders that drop every event. It is generic because their interface changed in 1.36.
+func discardEvents[Factory ~func(string) Recorder, Recorder any]() Factory {
 	return func(string) Recorder { return any(&events.FakeRecorder{}).(Recorder) }
 }
 
@@ -115,20 +115,20 @@ func (h *Harness) Stop() {
 	synctest.Wait()
 }
 
-// Factory returns a plugin factory that ignores its arguments and its handle.
-// It is generic because the interfaces of a handle and a plugin moved to another package in 1.35.
+// Factory returns a plugin factory that calls newPlugin, and ignores the plugin's arguments and handle.
+// It works in every supported release, although the Handle and Plugin interfaces moved to another package in 1.35.
 func Factory(newPlugin func() NamedPlugin) frameworkruntime.PluginFactory {
 	return factoryLike(frameworkruntime.PluginFactory(nil), newPlugin)
 }
 
-// NamedPlugin is the scheduler's plugin interface.
+// NamedPlugin has the methods of the scheduler's Plugin interface, whose import path differs between releases.
 type NamedPlugin interface{ Name() string }
 
 func factoryLike[Handle, Plugin any](_ func(context.Context, runtime.Object, Handle) (Plugin, error), newPlugin func() NamedPlugin) func(context.Context, runtime.Object, Handle) (Plugin, error) {
 	return func(context.Context, runtime.Object, Handle) (Plugin, error) { return newPlugin().(Plugin), nil }
 }
 
-// AroundFailures wraps the scheduler's failure handler. The wrapper must call handle.
+// AroundFailures makes the scheduler call wrapper for each failed attempt. wrapper must call handle, which is the real failure handler.
 func (h *Harness) AroundFailures(wrapper func(entry *framework.QueuedPodInfo, status *fwk.Status, handle func())) {
 	h.Scheduler.FailureHandler = around(h.Scheduler.FailureHandler, wrapper)
 }

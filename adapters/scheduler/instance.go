@@ -19,7 +19,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// instance is one life of the scheduler, from its start to a restart or the end of the trace.
+// instance is one running scheduler. A restart step replaces it with a new instance.
 type instance struct {
 	*kube.Observer
 	*script
@@ -28,22 +28,24 @@ type instance struct {
 	members []*v1.Pod
 	tree    []target.Group
 	pods    cache.SharedIndexInformer
-	// podDeltas is the queue of that informer, which a relist writes to.
+	// podDeltas is the pod informer's internal queue, into which Relist puts a fresh list.
 	podDeltas cache.Queue
-	// stalling is for [slowClient], and landings holds the channel of each pod's last stalled write.
-	stalling sync.Map
-	landings map[string]chan struct{}
-	// loop is full during a turn of the scheduling loop.
-	loop chan struct{}
+	// stalling is shared with [stallingClient]. stalledWrites maps a pod's name to the channel that releases its last stalled patch.
+	stalling      sync.Map
+	stalledWrites map[string]chan struct{}
+	// scheduling is a semaphore that is held while ScheduleOne runs.
+	scheduling chan struct{}
 }
 
-// start runs the informers and the queue, but not the scheduling loop: a pop is one turn of that.
+// start starts a scheduler's informers and queue, but not its scheduling loop. Each pop step calls ScheduleOne once instead.
 func start(m Minor, cfg target.Config, api *apiserver.Server) (*instance, error) {
-	in := &instance{script: newScript(), loop: make(chan struct{}, 1), landings: map[string]chan struct{}{}}
+	in := &instance{script: newScript(), scheduling: make(chan struct{}, 1), stalledWrites: map[string]chan struct{}{}}
 	profiles, registry := profilesOf(m, cfg.Profiles(), in.script)
 	h, err := NewHarness(HarnessOptions{
-		Config:  cfg,
-		Client:  func(ctx context.Context) kubernetes.Interface { return slowClient{api.Clientset(ctx), &in.stalling} },
+		Config: cfg,
+		Client: func(ctx context.Context) kubernetes.Interface {
+			return stallingClient{api.Clientset(ctx), &in.stalling}
+		},
 		Options: []scheduler.Option{scheduler.WithProfiles(profiles...), scheduler.WithFrameworkOutOfTreeRegistry(registry)},
 	})
 	if err != nil {
@@ -53,7 +55,7 @@ func start(m Minor, cfg target.Config, api *apiserver.Server) (*instance, error)
 	recorder, err := unexported[*metrics.MetricAsyncRecorder](reflect.ValueOf(h.Scheduler.Profiles[v1.DefaultSchedulerName]), "metricsRecorder")
 	if err == nil {
 		h.AroundFailures(func(entry *framework.QueuedPodInfo, _ *fwk.Status, handle func()) {
-			defer in.end(entry.Pod.UID)
+			defer in.signalBindingEnd(entry.Pod.UID)
 			handle()
 		})
 		in.Observer = kube.NewObserver(m.Queue, cfg, h.Scheduler.SchedulingQueue, recorder)
@@ -68,12 +70,12 @@ func start(m Minor, cfg target.Config, api *apiserver.Server) (*instance, error)
 	return in, nil
 }
 
-// startInformers starts only the informers of what steps write. The others would stay empty, and are expensive to start.
-// The pod informer comes last, so that no pod is woken by the other objects, and a restart replays the same way.
+// startInformers starts informers only for the kinds that steps write, because starting an informer is expensive.
+// The pod informer starts last, so that the initial events for other objects wake no pod, and a restart is deterministic.
 func (in *instance) startInformers(m Minor) {
 	h := in.harness
 	if m.Groups != nil {
-		m.Groups.Follow(h, func(popped any) { in.notePop(m.Queue.Groups, popped) })
+		m.Groups.Start(h, func(popped any) { in.notePop(m.Queue.Groups, popped) })
 	}
 	go h.Informers.Core().V1().Nodes().Informer().RunWithContext(h.Context)
 	go h.Informers.Storage().V1().StorageClasses().Informer().RunWithContext(h.Context)
@@ -82,14 +84,14 @@ func (in *instance) startInformers(m Minor) {
 	go in.pods.RunWithContext(h.Context)
 }
 
-// turn starts a turn of the scheduling loop as soon as the last has ended. The channel is closed when this one has.
-func (in *instance) turn() <-chan struct{} {
-	in.loop <- struct{}{}
+// scheduleOne waits for the previous ScheduleOne to return, and starts the next. The channel is closed when the new call returns.
+func (in *instance) scheduleOne() <-chan struct{} {
+	in.scheduling <- struct{}{}
 	ended := make(chan struct{})
 	go func() {
 		in.harness.Scheduler.ScheduleOne(in.harness.Context)
 		close(ended)
-		<-in.loop
+		<-in.scheduling
 	}()
 	return ended
 }

@@ -7,14 +7,14 @@ import (
 	fwk "k8s.io/kube-scheduler/framework"
 )
 
-// The methods in this file return types that differ between minor releases, so the package for each minor supplies them.
+// The result types of PreFilter and PreBindPreFlight differ between minor releases, so they are type parameters in this file.
 
-// PluginUntil135 completes a scripted plugin for 1.34 and 1.35.
+// PluginUntil135 adds PreFilter and PreBindPreFlight to a [Scripted] plugin, with the signatures of Kubernetes 1.34 and 1.35.
 func PluginUntil135[Result, Extensions any](p Scripted) NamedPlugin {
 	return until135[Result, Extensions]{preFilter[Result, Extensions]{p}}
 }
 
-// PluginSince136 completes a scripted plugin for 1.36 and later.
+// PluginSince136 adds PreFilter and PreBindPreFlight to a [Scripted] plugin, with the signatures of Kubernetes 1.36 and later.
 func PluginSince136[Result, Extensions, PreFlight any](p Scripted) NamedPlugin {
 	return since136[Result, Extensions, PreFlight]{preFilter[Result, Extensions]{p}}
 }
@@ -22,7 +22,7 @@ func PluginSince136[Result, Extensions, PreFlight any](p Scripted) NamedPlugin {
 type preFilter[Result, Extensions any] struct{ Scripted }
 
 func (p preFilter[Result, _]) PreFilter(ctx context.Context, _ fwk.CycleState, pod *v1.Pod, _ []fwk.NodeInfo) (*Result, *fwk.Status) {
-	return nil, p.awaitVerdict(ctx, pod)
+	return nil, p.awaitDecision(ctx, pod)
 }
 
 func (preFilter[_, Extensions]) PreFilterExtensions() (none Extensions) { return none }

@@ -7,19 +7,19 @@ import (
 	"strings"
 )
 
-// withoutMetrics is a context that has ended for the scheduler's loops that only keep metrics, and for nobody else.
+// withoutMetrics is a context that looks cancelled only to the constructors that start the scheduler's metrics loops.
 //
-// Its two recorders each look at an empty buffer a thousand times a second, which is nine tenths of the
-// cost of letting time pass. No option reaches them: each takes its constructor's Done to stop by.
-// If the constructors are renamed, runs are only slower.
+// The two metrics recorders each poll an empty buffer every millisecond, which is 90% of the cost of advancing virtual time.
+// No option turns them off, but each stops when the Done channel read by its constructor is closed.
+// If Kubernetes renames those constructors, runs get slower but stay correct.
 type withoutMetrics struct{ context.Context }
 
-var startersOfMetrics = []string{"/pkg/scheduler.New", "/framework/runtime.NewFramework", "/backend/cache.newCache"}
+var metricsConstructors = []string{"/pkg/scheduler.New", "/framework/runtime.NewFramework", "/backend/cache.newCache"}
 
 func (c withoutMetrics) Done() <-chan struct{} {
 	pc, _, _, _ := runtime.Caller(1)
 	caller := runtime.FuncForPC(pc).Name()
-	if !slices.ContainsFunc(startersOfMetrics, func(starter string) bool { return strings.HasSuffix(caller, starter) }) {
+	if !slices.ContainsFunc(metricsConstructors, func(constructor string) bool { return strings.HasSuffix(caller, constructor) }) {
 		return c.Context.Done()
 	}
 	ended := make(chan struct{})

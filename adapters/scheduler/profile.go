@@ -10,7 +10,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// profilesOf returns profiles of the fake plugins alone, with the real sort and the real binder.
+// profilesOf returns scheduler profiles with only the fake plugins, PrioritySort and DefaultBinder, and a registry of the fake plugins.
 func profilesOf(m Minor, all []target.Profile, s *script) (profiles []config.KubeSchedulerProfile, _ frameworkruntime.Registry) {
 	enable := func(set *config.PluginSet, name string) { set.Enabled = append(set.Enabled, config.Plugin{Name: name}) }
 	plugins, registry := &config.Plugins{}, frameworkruntime.Registry{}
@@ -19,12 +19,12 @@ func profilesOf(m Minor, all []target.Profile, s *script) (profiles []config.Kub
 	enable(&plugins.PreFilter, trace.FitPlugin.String())
 	enable(&plugins.PreBind, trace.FitPlugin.String())
 	enable(&plugins.PostBind, trace.FitPlugin.String())
-	for role, p := range all[0].Plugins {
-		// The scheduler constructs a plugin once for each profile, in their order.
+	for i, p := range all[0].Plugins {
+		// The scheduler calls a factory once for each profile, in order, so each call takes the next profile's fake plugin.
 		next := all
 		registry[p.Name] = Factory(func() NamedPlugin {
 			defer func() { next = next[1:] }()
-			return m.Plugin(Scripted{kube.Plugin{Fake: next[0].Plugins[role], Minor: m.Queue}, s})
+			return m.Plugin(Scripted{kube.Plugin{Fake: next[0].Plugins[i], Minor: m.Queue}, s})
 		})
 		enable(&plugins.Filter, p.Name)
 		if p.Gate != nil {

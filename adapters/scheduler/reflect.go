@@ -5,12 +5,12 @@ import (
 	"reflect"
 )
 
-// unexported returns a field that Kubernetes gives no way to, by the names that lead to it from a pointer.
-// Call it only while the scheduler starts, where an error is not taken for a bug in the scheduler.
+// unexported reads an unexported field of a Kubernetes struct. from is a pointer to the struct, and path lists the nested field names.
+// Call it only while the scheduler starts, because a later error would be reported as a bug in the scheduler.
 func unexported[T any](from reflect.Value, path ...string) (field T, err error) {
 	for _, name := range path {
 		if from = fieldOf(from, name); !from.IsValid() {
-			return field, fmt.Errorf("this release has no field %s, which the adapter reads; see conform init", name)
+			return field, fmt.Errorf("the adapter reads the unexported field %s, which this version lacks; %s", name, copyAdvice)
 		}
 	}
 	if from.CanAddr() {
@@ -18,10 +18,12 @@ func unexported[T any](from reflect.Value, path ...string) (field T, err error) 
 			return field, nil
 		}
 	}
-	return field, fmt.Errorf("the field %s of this release is a %s, which the adapter cannot read; see conform init", path, from.Type())
+	return field, fmt.Errorf("the adapter cannot read the field %s, whose type in this version is %s; %s", path, from.Type(), copyAdvice)
 }
 
-// fieldOf looks through pointers, interfaces and wrappers that only embed one. It returns the zero Value if there is no such field.
+const copyAdvice = "use conform init --copy to get a copy of the adapter that you can edit"
+
+// fieldOf returns the named field, or the zero Value. It first unwraps pointers, interfaces, and structs whose only field is embedded.
 func fieldOf(v reflect.Value, name string) reflect.Value {
 	for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 		v = v.Elem()

@@ -1,8 +1,8 @@
-// Package scheduler runs the whole of kube-scheduler on an API server in memory.
+// Package scheduler runs a whole kube-scheduler against an in-memory API server.
 //
 // It holds the adapter that checks the scheduler's queue together with its callers: the event handlers, the
 // scheduling loop and the binding cycle. Fake plugins let a trace decide how each attempt ends.
-// Start from the package for your minor release, such as scheduler/v137:
+// Use the package for your minor release, such as scheduler/v137:
 //
 //	func TestConform(t *testing.T) { props.Check(t, v137.Target()) }
 //
@@ -14,18 +14,18 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Minor holds what differs between the minor releases of Kubernetes.
+// Minor holds the code and the traits that differ between minor releases of Kubernetes. Packages such as scheduler/v137 fill it in.
 type Minor struct {
 	Queue *kube.Minor
 	// Plugin is [PluginUntil135] or [PluginSince136], with the release's types.
 	Plugin func(Scripted) NamedPlugin
 	// Groups is nil before 1.37.
 	Groups *Groups
-	// These two are the traits of the same names.
+	// FailKeepsPublished and GroupRejectionClears are copied to the fields of [target.Traits] with the same names.
 	FailKeepsPublished, GroupRejectionClears bool
 }
 
-// Target returns the target for this minor.
+// Target returns the target for the kube-scheduler of this minor release.
 func (m Minor) Target() target.Target {
 	PrepareSignals()
 	return target.Target{

@@ -15,43 +15,43 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-var errScripted = errors.New("the trace asked for an error")
+var errScripted = errors.New("an error injected by the trace")
 
-// verdict is how a scheduling cycle ends: on a node if one is named, else with the failure.
-type verdict struct {
+// decision is the outcome that a step chooses for a scheduling cycle: success on node or, if node is empty, the Failure.
+type decision struct {
 	target.Failure
 	node      string
 	exclusive bool
 }
 
-// script stops each scheduling cycle and each binding, until a step says how it goes on.
+// script pauses each scheduling cycle at PreFilter, and each binding cycle at PreBind, until a step of the trace gives the outcome.
 type script struct {
-	// cycles receives the pod of each cycle, which then waits on verdicts.
-	cycles   chan *v1.Pod
-	verdicts chan verdict
-	current  verdict
+	// PreFilter sends its pod to paused, and then waits for a value from decisions. Filter reads that value from current.
+	paused    chan *v1.Pod
+	decisions chan decision
+	current   decision
 
 	mu       sync.Mutex
 	bindings map[types.UID]chan error
-	// endings holds a channel for each pod whose binding a step waits for.
-	endings map[types.UID]chan struct{}
+	// bindingEnded has a channel for each pod that a done step is waiting for. It is closed when the binding succeeds or fails.
+	bindingEnded map[types.UID]chan struct{}
 }
 
 func newScript() *script {
 	return &script{
-		cycles: make(chan *v1.Pod, 1), verdicts: make(chan verdict),
-		bindings: map[types.UID]chan error{}, endings: map[types.UID]chan struct{}{},
+		paused: make(chan *v1.Pod, 1), decisions: make(chan decision),
+		bindings: map[types.UID]chan error{}, bindingEnded: map[types.UID]chan struct{}{},
 	}
 }
 
-// binding returns the channel that a pod's binding waits on, or nil.
+// binding returns the channel on which a pod's PreBind is waiting for its result, or nil if the pod is not in PreBind.
 func (s *script) binding(uid types.UID) chan error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.bindings[uid]
 }
 
-// Scripted is one of the suite's fake plugins, at every extension point that the script needs.
+// Scripted is a fake plugin whose Filter and PreBind return what the trace's steps decide.
 type Scripted struct {
 	kube.Plugin
 	*script
@@ -62,11 +62,11 @@ func (p Scripted) EventsToRegister(context.Context) ([]fwk.ClusterEventWithHint,
 	return p.Registrations(fwk.Pod), nil
 }
 
-// awaitVerdict is the plugin's PreFilter. It stops the scheduling cycle until a step says how the attempt ends.
-func (p Scripted) awaitVerdict(ctx context.Context, pod *v1.Pod) *fwk.Status {
-	p.cycles <- pod
+// awaitDecision is the plugin's PreFilter. It pauses the scheduling cycle until a step decides how the attempt ends.
+func (p Scripted) awaitDecision(ctx context.Context, pod *v1.Pod) *fwk.Status {
+	p.paused <- pod
 	select {
-	case p.current = <-p.verdicts:
+	case p.current = <-p.decisions:
 	case <-ctx.Done():
 		return fwk.AsStatus(ctx.Err())
 	}
@@ -76,10 +76,10 @@ func (p Scripted) awaitVerdict(ctx context.Context, pod *v1.Pod) *fwk.Status {
 	return nil
 }
 
-// Filter rejects the nodes that the step has ruled out.
+// Filter rejects a node if the current step has chosen this plugin to reject the node.
 func (p Scripted) Filter(_ context.Context, _ fwk.CycleState, _ *v1.Pod, node fwk.NodeInfo) *fwk.Status {
 	switch {
-	case p.current.rejector(node) != p.Name():
+	case p.current.rejectingPlugin(node) != p.Name():
 		return nil
 	case slices.Contains(p.current.Pending, p.Name()):
 		return fwk.NewStatus(fwk.Pending)
@@ -88,35 +88,35 @@ func (p Scripted) Filter(_ context.Context, _ fwk.CycleState, _ *v1.Pod, node fw
 	}
 }
 
-// rejector returns the plugin that rejects a node, or "". Only the first to
-// reject a node is recorded, so each plugin has a node of its own to reject.
-func (v verdict) rejector(node fwk.NodeInfo) string {
+// rejectingPlugin returns the plugin that must reject a node, or "" if the pod fits. The scheduler records only the first plugin
+// that rejects each node. So that a step can name several plugins, the cluster has an extra node for each plugin to reject.
+func (d decision) rejectingPlugin(node fwk.NodeInfo) string {
 	switch name := node.Node().Name; {
-	case v.node == name && (!v.exclusive || len(node.GetPods()) == 0):
+	case d.node == name && (!d.exclusive || len(node.GetPods()) == 0):
 		return ""
-	case v.node != "":
+	case d.node != "":
 		return trace.FitPlugin.String()
 	default:
-		return v.Plugins[max(slices.IndexFunc(v.Plugins, func(plugin string) bool { return probeNode(plugin) == name }), 0)]
+		return d.Plugins[max(slices.IndexFunc(d.Plugins, func(plugin string) bool { return nodeRejectedBy(plugin) == name }), 0)]
 	}
 }
 
-// The nodes of the adapter's own have a dot in their names, which those of a trace cannot.
-const elsewhere = "elsewhere.node"
+// spareNode is used when a step names no node. The adapter's nodes have a dot in their names, so they cannot clash with a trace's.
+const spareNode = "elsewhere.node"
 
-func probeNode(plugin string) string { return plugin + ".node" }
+func nodeRejectedBy(plugin string) string { return plugin + ".node" }
 
-// preFlight says that every binding has to wait, but that of a done step.
+// preFlight is the result of PreBindPreFlight. Only a binding to spareNode skips PreBind, because no bind step will follow.
 func preFlight(node string) *fwk.Status {
-	if node == elsewhere {
+	if node == spareNode {
 		return fwk.NewStatus(fwk.Skip)
 	}
 	return nil
 }
 
-// PreBind stops the binding cycle until a step says how it ends.
+// PreBind pauses the binding cycle until a step decides whether the binding succeeds.
 func (p Scripted) PreBind(ctx context.Context, _ fwk.CycleState, pod *v1.Pod, node string) *fwk.Status {
-	if node == elsewhere {
+	if node == spareNode {
 		return nil
 	}
 	outcome := make(chan error)
@@ -134,4 +134,35 @@ func (p Scripted) PreBind(ctx context.Context, _ fwk.CycleState, pod *v1.Pod, no
 	case <-ctx.Done():
 		return fwk.AsStatus(ctx.Err())
 	}
+}
+
+// bindToSpareNode implements the done step. It schedules the pod to spareNode, and waits until the binding succeeds or fails.
+func (in *instance) bindToSpareNode(pod *v1.Pod) {
+	ended := in.expectBindingEnd(pod.UID)
+	in.decisions <- decision{node: spareNode}
+	select {
+	case <-ended:
+	case <-in.harness.Context.Done():
+	}
+}
+
+func (s *script) expectBindingEnd(uid types.UID) <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.bindingEnded[uid] = make(chan struct{})
+	return s.bindingEnded[uid]
+}
+
+func (s *script) signalBindingEnd(uid types.UID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if ended := s.bindingEnded[uid]; ended != nil {
+		close(ended)
+		delete(s.bindingEnded, uid)
+	}
+}
+
+// PostBind tells a waiting done step that the pod's binding has succeeded.
+func (p Scripted) PostBind(_ context.Context, _ fwk.CycleState, pod *v1.Pod, _ string) {
+	p.signalBindingEnd(pod.UID)
 }

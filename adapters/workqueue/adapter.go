@@ -9,13 +9,13 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// adapter calls the queue as the handlers and workers of a controller do.
+// adapter calls the queue in the same way as a controller's event handlers and workers.
 type adapter struct {
 	queue  workqueue.TypedRateLimitingInterface[string]
 	config target.Config
 }
 
-// newAdapter leaves out the default limiter's token bucket, which slows all keys together and is in no contract.
+// newAdapter uses only the per-key exponential backoff of client-go's default rate limiter. No rule covers its shared token bucket.
 func newAdapter(newQueue Constructor, config target.Config) *adapter {
 	gauges.Reset(depth)
 	limiter := workqueue.NewTypedItemExponentialFailureRateLimiter[string](config.Settings.InitialBackoff, config.Settings.MaxBackoff)
@@ -28,7 +28,7 @@ func (a *adapter) Update(_, pod *v1.Pod) error { return a.Add(pod) }
 func (a *adapter) Delete(pod *v1.Pod) error    { return a.Add(pod) }
 func (a *adapter) Close()                      { a.queue.ShutDown() }
 
-// Notify is the handler of an object that every pod depends on.
+// Notify adds the key of every pod, like the event handler for an object that all pods depend on.
 func (a *adapter) Notify(target.Event) error {
 	for _, pod := range a.config.Pods() {
 		a.queue.Add(pod.Name)

@@ -5,7 +5,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 )
 
-// client-go moves its metrics itself, and leaves it to each program to supply them. Only the depth is checked.
+// client-go updates the metrics that a MetricsProvider gives it. The suite checks only the depth; the others are placeholders.
 var (
 	depth     = prometheus.NewGauge(prometheus.GaugeOpts{Name: "workqueue_depth"})
 	counter   = prometheus.NewCounter(prometheus.CounterOpts{Name: "unread_total"})

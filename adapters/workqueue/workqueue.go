@@ -1,4 +1,4 @@
-// Package workqueue is the adapter for client-go's rate-limiting work queue, and for any queue with its interface.
+// Package workqueue is the adapter for client-go's rate-limiting work queue, and for any queue with the same interface.
 package workqueue
 
 import (
@@ -7,7 +7,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Constructor builds the queue under test.
+// Constructor builds the queue under test from the rate limiter and the configuration that the adapter supplies.
 type Constructor func(workqueue.TypedRateLimiter[string], workqueue.TypedRateLimitingQueueConfig[string]) workqueue.TypedRateLimitingInterface[string]
 
 // Target returns the target for a queue. Pass workqueue.NewTypedRateLimitingQueueWithConfig to check client-go's own queue.

@@ -7,7 +7,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Target is [controllerruntime.Target] for a queue that promises no order within a priority.
+// Target is like [controllerruntime.Target], but accepts any order among keys of equal priority, as these releases promise none.
 func Target(newQueue controllerruntime.Constructor) target.Target {
 	t := controllerruntime.Target(newQueue)
 	t.Traits.TieBreak = model.AnyOrder

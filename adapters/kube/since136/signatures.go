@@ -1,4 +1,4 @@
-// Package since136 holds the calls that the adapters for Kubernetes 1.36 and later share.
+// Package since136 holds the code for pod signatures, which the queue adapters for Kubernetes 1.36 and later share.
 package since136
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Signatures are the calls for pod signatures.
+// Signatures is the value of [kube.Minor.Signatures] for Kubernetes 1.36 and later.
 var Signatures = &kube.Signatures{
 	WithSigners: func(profiles []target.Profile) queue.Option {
 		if !feature.DefaultFeatureGate.Enabled(features.OpportunisticBatching) {

@@ -1,4 +1,4 @@
-// Package since137 holds the calls for pod groups that the adapters for Kubernetes 1.37 and later share.
+// Package since137 holds the code for pod groups that the queue adapters for Kubernetes 1.37 and later share.
 package since137
 
 import (
@@ -16,17 +16,17 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Calls are the calls for pod groups that still differ between those minors.
+// Calls wraps the parts of the pod group API that differ between 1.37 and later releases.
 type Calls struct {
 	Add, Update, Delete func(kube.Queue, target.Group)
 	Find                func(q kube.Queue, namespace, name string) (*framework.QueuedPodGroupInfo, bool)
 	Members             func(*framework.QueuedPodGroupInfo) []*framework.QueuedPodInfo
 	Tree                func(*framework.PodGroupInfo) []target.Group
-	// EntryGauges returns the gauges of the active, backoff, unschedulable and gated entries of one kind.
+	// EntryGauges returns the active, backoff, unschedulable and gated gauges for one kind of entry, such as "podgroup".
 	EntryGauges func(kind string) [4]basemetrics.GaugeMetric
 }
 
-// Groups adds the calls that are the same in every minor.
+// Groups returns the value for [kube.Minor.Groups]. It combines c with the code that is the same in every release from 1.37.
 func (c Calls) Groups() *kube.Groups {
 	return &kube.Groups{
 		Add: c.Add, Update: c.Update, Delete: c.Delete,
@@ -58,7 +58,7 @@ func (c Calls) isGated(q kube.Queue, pod *v1.Pod) (gated, ok bool) {
 	if pod.Spec.SchedulingGroup == nil {
 		return false, false
 	}
-	// A composite group's entry cannot be looked up. Only the gauges show a composite group that is parked and not gated.
+	// The queue cannot look up a composite group's entry, so we assume that it is gated. If it is not, only the gauges show that.
 	entry, found := c.Find(q, pod.Namespace, *pod.Spec.SchedulingGroup.PodGroupName)
 	return !found || entry.Gated(), true
 }

@@ -19,7 +19,7 @@ func member(pod *v1.Pod) *v1.Pod {
 	return &member
 }
 
-// PodGroup returns the API object of a group that holds pods.
+// PodGroup returns the PodGroup object for a group that is not composite.
 func PodGroup(g target.Group) *scheduling.PodGroup {
 	return &scheduling.PodGroup{
 		ObjectMeta: MetaOf(g),
@@ -41,7 +41,7 @@ func ParentOf(g target.Group) *string {
 	return ptr.To(target.KeyOf(g.Parent).Name)
 }
 
-// GroupOf returns the suite's view of a group's API object.
+// GroupOf converts a PodGroup or CompositePodGroup object to the suite's [target.Group].
 func GroupOf(object metav1.Object, composite bool, parent *string, priority *int32) target.Group {
 	g := target.Group{Name: target.NameOf(object), Composite: composite, Priority: ptr.Deref(priority, 0), Generation: object.GetGeneration()}
 	if parent != nil {

@@ -14,7 +14,7 @@ import (
 // Target returns the target for a queue. Pass [kube.NewPriorityQueue] to check kube-scheduler's own queue.
 func Target(newQueue kube.Constructor) target.Target { return Minor.Target(newQueue) }
 
-// Minor holds the calls of this release.
+// Minor wraps the queue's methods as they are in Kubernetes 1.35.
 var Minor = &kube.Minor{
 	Add:    func(q kube.Queue, pod *v1.Pod) { q.Add(q.Logger, pod) },
 	Update: func(q kube.Queue, old, pod *v1.Pod) { q.Update(q.Logger, old, pod) },

@@ -27,8 +27,8 @@ func TestKubeStep(t *testing.T) {
 	test.Compare(t, "KubeStep", func() []test.Case { return test.StepCases(t, v137.Target(newQueue), closesTwoGates) })
 }
 
-// closesTwoGates reports whether kube gets to choose which gate to blame. It
-// chooses at random, and with no model the steps that follow might not apply.
+// closesTwoGates reports whether two gates hold back one pod at once. kube-scheduler then records one of them at random, so the
+// benchmark case that runs without a model could not rely on the later steps.
 func closesTwoGates(tr trace.Trace) bool {
 	m := model.New(tr.Settings, tr.Features, model.Traits{})
 	for _, step := range tr.Steps {
@@ -42,7 +42,8 @@ func closesTwoGates(tr trace.Trace) bool {
 	return false
 }
 
-// Both queues are called directly, with three open gates and a hint that answers Queue.
+// TestCycle measures add, pop, fail and wake on kube-scheduler's queue and on package impl's, called directly.
+// Each has three open gates, and a hint that returns Queue.
 func TestCycle(t *testing.T) {
 	test.Compare(t, "Cycle", func() []test.Case {
 		pods := make([]*v1.Pod, 100_000)

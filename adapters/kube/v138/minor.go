@@ -17,7 +17,7 @@ import (
 // Target returns the target for a queue. Pass [kube.NewPriorityQueue] to check kube-scheduler's own queue.
 func Target(newQueue kube.Constructor) target.Target { return Minor.Target(newQueue) }
 
-// Minor holds the calls of this release.
+// Minor wraps the queue's methods as they are in Kubernetes 1.38.
 var Minor = &kube.Minor{
 	Add:    func(q kube.Queue, pod *v1.Pod) { q.Add(q.Context(), pod) },
 	Update: func(q kube.Queue, old, pod *v1.Pod) { q.Update(q.Context(), old, pod) },
@@ -32,7 +32,7 @@ var Minor = &kube.Minor{
 		return q.GetPod(q.Context(), pod.Name, pod.Namespace, pod.Spec.SchedulingGroup)
 	},
 	Nominees: func(q kube.Queue, node string) []fwk.PodInfo { return q.NominatedPodsForNode(q.Logger, node) },
-	// An entry passes if any of its pods passes.
+	// The check takes a whole entry in this release. An entry passes if any of its pods does.
 	PreCheck: func(check func(*v1.Pod) bool) queue.PreEnqueueCheck {
 		return func(entity framework.QueuedEntityInfo) bool {
 			return slices.ContainsFunc(slices.Collect(entity.ForEachPodInfo()), func(info *framework.QueuedPodInfo) bool { return check(info.Pod) })

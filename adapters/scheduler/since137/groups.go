@@ -1,4 +1,4 @@
-// Package since137 holds the calls for pod groups that the whole-scheduler adapters for Kubernetes 1.37 and later share.
+// Package since137 holds the code for pod groups that the whole-scheduler adapters for Kubernetes 1.37 and later share.
 package since137
 
 import (
@@ -14,7 +14,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Groups are the calls for pod groups.
+// Groups is the value of [scheduler.Minor.Groups] for Kubernetes 1.37 and later.
 var Groups = &scheduler.Groups{
 	Resource: scheduling.SchemeGroupVersion.WithResource("podgroups"),
 	New: func(g target.Group) apiserver.Object {
@@ -22,7 +22,7 @@ var Groups = &scheduler.Groups{
 		group.Spec.SchedulingPolicy.Basic = &scheduling.BasicSchedulingPolicy{}
 		return group
 	},
-	Follow: func(h *scheduler.Harness, onPop func(popped any)) {
+	Start: func(h *scheduler.Harness, onPop func(popped any)) {
 		if !feature.DefaultFeatureGate.Enabled(features.GenericWorkload) {
 			return
 		}

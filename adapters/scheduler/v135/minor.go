@@ -9,7 +9,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Target returns the target.
+// Target returns the target for the kube-scheduler of Kubernetes 1.35.
 func Target() target.Target {
 	return scheduler.Minor{
 		Queue:  kubequeue.Minor,

@@ -10,7 +10,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Target returns the target.
+// Target returns the target for the kube-scheduler of Kubernetes 1.37.
 func Target() target.Target {
 	return scheduler.Minor{
 		Queue:  kubequeue.Minor,

@@ -10,13 +10,13 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Target returns the target.
+// Target returns the target for the kube-scheduler of Kubernetes 1.38.
 func Target() target.Target {
 	return scheduler.Minor{
 		Queue:  kubequeue.Minor,
 		Plugin: scheduler.PluginSince136[fwk.PreFilterResult, fwk.PreFilterExtensions, fwk.PreBindPreFlightResult],
 		Groups: since137.Groups,
-		// A member of a rejected group keeps its nominated node only if a PostFilter plugin says so.
+		// In this release, a member of a rejected group loses its nominated node unless a PostFilter plugin nominates it again.
 		GroupRejectionClears: true,
 	}.Target()
 }

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// call is an HTTP request about a resource.
+// call is an HTTP request for an API resource, with the parts of its URL path.
 type call struct {
 	*http.Request
 	resource                     Resource
@@ -18,7 +18,7 @@ type call struct {
 // resourcePath matches /api/VERSION or /apis/GROUP/VERSION, and then [/namespaces/NAMESPACE]/RESOURCE[/NAME[/SUBRESOURCE]].
 var resourcePath = regexp.MustCompile(`^/(?:api|apis/([^/]+))/([^/]+)(?:/namespaces/([^/]+))?/([^/]+)(?:/([^/]+))?(?:/([^/]+))?$`)
 
-// parseCall reports false for a request that is not about a resource, such as discovery.
+// parseCall splits the URL path of a request. It returns false if the path names no resource, as with discovery.
 func parseCall(r *http.Request) (call, bool) {
 	parts := resourcePath.FindStringSubmatch(r.URL.Path)
 	if parts == nil {
