@@ -68,7 +68,7 @@ func Rules[S System](rules ...Rule[S]) (converted []Rule[System]) {
 type Result struct {
 	// Checks is the number of things that the call examined. A rule with no checks in a whole run is reported as not checked.
 	Checks int
-	// Notes names situations that arose since the last call, such as "refused by NodePorts". The report's coverage counts each note.
+	// Notes names situations that arose since the last call, such as "rejected by NodePorts". The report's coverage counts each note.
 	Notes []string
 	// Inconclusive, if set, says why the rule could not be checked. The run then cannot pass.
 	Inconclusive string

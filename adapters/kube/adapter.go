@@ -92,7 +92,7 @@ func withHints(m *Minor, profiles []target.Profile) queue.Option {
 	for _, profile := range profiles {
 		hints := queue.QueueingHintMap{}
 		for _, p := range profile.Plugins {
-			for _, r := range (Plugin{p, m}).Registrations(m.OwnPod) {
+			for _, r := range (Plugin{p, m}).Registrations(m.TargetPodResource) {
 				hint := &queue.QueueingHintFunction{PluginName: p.Name, QueueingHintFn: r.QueueingHintFn}
 				if m.Groups != nil {
 					m.Groups.CopyPreHint(r, hint)
@@ -203,7 +203,7 @@ func (a *adapter) attempt(popped *framework.QueuedPodInfo) *target.Attempt {
 		Done: func() { a.done(pod) },
 		Fail: func(f target.Failure) (err error) {
 			info := popped
-			if f.Nomination == nil || !a.minor.SharesRecord {
+			if f.Nomination == nil || !a.minor.RequeuesPoppedInfo {
 				info = popped.DeepCopy()
 			}
 			if info.PodInfo, err = framework.NewPodInfo(a.minor.Native(f.Pod)); err != nil {
@@ -222,7 +222,7 @@ func (a *adapter) attempt(popped *framework.QueuedPodInfo) *target.Attempt {
 func (a *adapter) requeueAndNominate(info *framework.QueuedPodInfo, nomination target.Nomination) error {
 	nominee := info.PodInfo
 	err := a.minor.Requeue(a.queue, info)
-	if a.minor.SharesRecord {
+	if a.minor.RequeuesPoppedInfo {
 		nominee = info.PodInfo // Like the real failure handler, read the record after requeueing it. This can race with Pop.
 	}
 	a.minor.Nominate(a.queue, nominee, nomination)

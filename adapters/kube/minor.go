@@ -36,10 +36,10 @@ type Minor struct {
 	// PreCheck converts a non-nil predicate on pods to this release's PreEnqueueCheck type.
 	PreCheck     func(func(*v1.Pod) bool) queue.PreEnqueueCheck
 	WithRecorder func(*metrics.MetricAsyncRecorder) queue.Option
-	// OwnPod is the event resource that a plugin registers for to hear of updates to the rejected pod itself.
-	OwnPod fwk.EventResource
-	// SharesRecord says that this release's failure handler requeues the popped QueuedPodInfo without copying it, and then reads it.
-	SharesRecord bool
+	// TargetPodResource is the event resource that a plugin registers for to hear of updates to the rejected pod itself.
+	TargetPodResource fwk.EventResource
+	// RequeuesPoppedInfo says that this release's failure handler requeues the popped QueuedPodInfo without copying it, and then reads it.
+	RequeuesPoppedInfo bool
 
 	// Signatures is nil before 1.36, and Groups is nil before 1.37.
 	Signatures *Signatures
@@ -89,9 +89,9 @@ func (m *Minor) Native(pod *v1.Pod) *v1.Pod {
 	return m.Groups.Member(pod)
 }
 
-// UnlessPublished returns &override, or nil if the nomination asks for the pod's status.nominatedNodeName.
+// NominatingInfoOrNil returns &override, or nil if the nomination asks for the pod's status.nominatedNodeName.
 // AddNominatedPod reads that field when it is given a nil NominatingInfo.
-func UnlessPublished[Info any](n target.Nomination, override Info) *Info {
+func NominatingInfoOrNil[Info any](n target.Nomination, override Info) *Info {
 	if n.Published {
 		return nil
 	}

@@ -64,7 +64,7 @@ func TestTheHintPassesTheChangedObjectToTheFakePlugin(t *testing.T) {
 }
 
 func TestRegistrationsHaveAnEventForEachTrigger(t *testing.T) {
-	const ownPod fwk.EventResource = "OwnPod"
+	const ownPod fwk.EventResource = "TargetPodResource"
 	var got, withPreHint []fwk.ClusterEvent
 	p := Plugin{
 		Fake: target.Plugin{

@@ -13,7 +13,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// steps are the custom steps, which change Kueue's queues or choose requeue reasons. docs/findings-kueue.md describes each.
+// steps are the custom steps, which change Kueue's queues or choose requeue reasons. findings/kueue.md describes each.
 // "stopped" is in separate forms with a low weight, so that most queues are not stopped.
 var steps = []target.Step{
 	{Form: "apply-local-queue q1|q2 c1|c2", Weight: 7},

@@ -125,6 +125,3 @@ func (c *cluster) confirm(parked *parkedPod, stranded *target.Violation) (outcom
 		return "but the pod waited or was rejected at Reserve or Permit after the suite activated it"
 	}
 }
-
-// rules are checked in this order. After changing the list, run this package's tests with -update to rewrite rules.json.
-var rules = target.Rules(wakeRule)

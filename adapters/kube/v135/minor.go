@@ -23,14 +23,14 @@ var Minor = &kube.Minor{
 		return q.AddUnschedulableIfNotPresent(q.Logger, info, q.SchedulingCycle())
 	},
 	Nominate: func(q kube.Queue, pod fwk.PodInfo, n target.Nomination) {
-		q.AddNominatedPod(q.Logger, pod, kube.UnlessPublished(n, fwk.NominatingInfo{NominatingMode: fwk.ModeOverride, NominatedNodeName: n.Node}))
+		q.AddNominatedPod(q.Logger, pod, kube.NominatingInfoOrNil(n, fwk.NominatingInfo{NominatingMode: fwk.ModeOverride, NominatedNodeName: n.Node}))
 	},
 	Find: func(q kube.Queue, pod *v1.Pod) (*framework.QueuedPodInfo, bool) {
 		return q.GetPod(pod.Name, pod.Namespace)
 	},
-	Nominees:     func(q kube.Queue, node string) []fwk.PodInfo { return q.NominatedPodsForNode(node) },
-	PreCheck:     func(check func(*v1.Pod) bool) queue.PreEnqueueCheck { return check },
-	WithRecorder: queue.WithMetricsRecorder,
-	OwnPod:       fwk.Pod,
-	SharesRecord: true,
+	Nominees:           func(q kube.Queue, node string) []fwk.PodInfo { return q.NominatedPodsForNode(node) },
+	PreCheck:           func(check func(*v1.Pod) bool) queue.PreEnqueueCheck { return check },
+	WithRecorder:       queue.WithMetricsRecorder,
+	TargetPodResource:  fwk.Pod,
+	RequeuesPoppedInfo: true,
 }

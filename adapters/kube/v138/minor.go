@@ -26,7 +26,7 @@ var Minor = &kube.Minor{
 		return q.AddUnschedulablePodIfNotPresent(q.Context(), info, q.SchedulingCycle())
 	},
 	Nominate: func(q kube.Queue, pod fwk.PodInfo, n target.Nomination) {
-		q.AddNominatedPod(q.Logger, pod, kube.UnlessPublished(n, fwk.NominatingInfo{NominatingMode: fwk.ModeOverride, NominatedNodeName: n.Node}))
+		q.AddNominatedPod(q.Logger, pod, kube.NominatingInfoOrNil(n, fwk.NominatingInfo{NominatingMode: fwk.ModeOverride, NominatedNodeName: n.Node}))
 	},
 	Find: func(q kube.Queue, pod *v1.Pod) (*framework.QueuedPodInfo, bool) {
 		return q.GetPod(q.Context(), pod.Name, pod.Namespace, pod.Spec.SchedulingGroup)
@@ -38,8 +38,8 @@ var Minor = &kube.Minor{
 			return slices.ContainsFunc(slices.Collect(entity.ForEachPodInfo()), func(info *framework.QueuedPodInfo) bool { return check(info.Pod) })
 		}
 	},
-	WithRecorder: queue.WithMetricsRecorder,
-	OwnPod:       fwk.TargetPod,
-	Signatures:   since136.Signatures,
-	Groups:       groups.Groups(),
+	WithRecorder:      queue.WithMetricsRecorder,
+	TargetPodResource: fwk.TargetPod,
+	Signatures:        since136.Signatures,
+	Groups:            groups.Groups(),
 }
