@@ -20,25 +20,25 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Patience is how long one seed has to catch a mutant.
-const Patience = 30 * time.Second
+// searchTimeout is how long one seed may take to catch a mutant.
+const searchTimeout = 30 * time.Second
 
-// Built is impl with a mutant in it.
-type Built struct {
-	longest int
-	binary  build.Binary
-	how     build.Options
+// mutantBuild is a test binary of impl that contains a mutant.
+type mutantBuild struct {
+	maxSteps int
+	binary   build.Binary
+	how      build.Options
 }
 
-// Build compiles the mutant into a scratch folder. The module's own files are not touched.
-func (m Mutant) Build(ctx context.Context, root, scratch string) (Built, error) {
-	overlay, err := m.Overlay(root, scratch)
+// buildAlone compiles impl with only this mutant, in a scratch folder. The module's own files are not changed.
+func (m mutant) buildAlone(ctx context.Context, root, scratch string) (mutantBuild, error) {
+	overlay, err := m.overlay(root, scratch)
 	if err != nil {
-		return Built{}, err
+		return mutantBuild{}, err
 	}
-	b := Built{longest: m.Longest, how: build.Options{Race: m.Race, Scratch: scratch}}
+	b := mutantBuild{maxSteps: m.maxSteps, how: build.Options{Race: m.race, Scratch: scratch}}
 	if b.binary, err = compile(ctx, root, overlay, b.how); err != nil {
-		return b, fmt.Errorf("mutant %s: %w", m.Name, err)
+		return b, fmt.Errorf("mutant %s: %w", m.name, err)
 	}
 	return b, nil
 }
@@ -49,42 +49,41 @@ func compile(ctx context.Context, root, overlay string, how build.Options) (buil
 	return build.Build(ctx, build.Spec{Path: filepath.Join(root, "adapters", "impl")}, how)
 }
 
-// Open starts a session on the build.
-func (b Built) Open(ctx context.Context, opts session.Options) (*supervise.Target, error) {
+func (b mutantBuild) open(ctx context.Context, opts session.Options) (*supervise.Target, error) {
 	return supervise.Open(ctx, build.Spec{Name: "mutant", Test: "TestConform"}, b.binary, b.how, opts)
 }
 
-// Catch is what one seed made of a mutant.
-type Catch struct {
-	// IDs are those of the first trace that failed. There are none if the mutant survived.
-	IDs []string
-	// Steps were run up to and including that trace, or until patience ran out.
-	Steps int
-	// Shrunk is the length to which that trace shrank. Shortest is the least after
-	// later ones were shrunk too, as in a run, for as long as it was too long.
-	Shrunk, Shortest int
+// catch is the result of searching for a mutant's bug with one seed.
+type catch struct {
+	// ids are the violations of the first trace that failed. They are empty if the mutant survived.
+	ids []string
+	// steps counts the steps run up to and including that trace, or until the search gave up.
+	steps int
+	// shrunk is the length of that trace after shrinking. If it is too long, later failing traces are shrunk too, as conform run
+	// would do, and shortest is the best length among them.
+	shrunk, shortest int
 }
 
-func (c *Catch) count(result *check.Result) {
-	c.Steps += result.Tally.Steps
+func (c *catch) count(result *check.Result) {
+	c.steps += result.Tally.Steps
 	for _, v := range result.Violations {
-		c.IDs = append(c.IDs, v.ID)
+		c.ids = append(c.ids, v.ID)
 		if result.Tally.Steps == 0 {
-			// A worker that died or hung counted nothing, so its traces are taken to be as long as the last.
-			c.Steps += result.Tally.Traces * v.Trace.Len()
+			// A worker that crashed or hung reports no steps. Estimate them from the length of its last trace.
+			c.steps += result.Tally.Traces * v.Trace.Len()
 		}
 	}
 }
 
-// Hunt runs traces, with every feature and no corpus, until one fails. It gives the generator
-// [Patience], and shrinks what that finds. It gives a baseline a number of steps.
-func (b Built) Hunt(ctx context.Context, seed uint64, source worker.Source, baselineSteps int) (c Catch, err error) {
+// search runs traces, with all feature gates and no corpus, until a trace fails. The suite's generator gets searchTimeout, and
+// its findings are shrunk. The baseline of uniformly random steps gets baselineSteps steps.
+func (b mutantBuild) search(ctx context.Context, seed uint64, source worker.Source, baselineSteps int) (c catch, err error) {
 	scope := capability.Scope{AllFeatures: true, Concurrent: true}
 	if source == worker.Uniform {
-		// Most uniform traces would have a close, and end there with no drain.
+		// Otherwise most uniform traces would contain a close, and end there without a drain.
 		scope.Without = capability.Without{trace.Close.String()}
 	}
-	t, err := b.Open(ctx, session.Options{Scope: scope})
+	t, err := b.open(ctx, session.Options{Scope: scope})
 	if err != nil {
 		return c, err
 	}
@@ -94,25 +93,25 @@ func (b Built) Hunt(ctx context.Context, seed uint64, source worker.Source, base
 	began := time.Now()
 	over := func() bool {
 		if source != worker.Generated {
-			return len(c.IDs) > 0 || c.Steps >= baselineSteps
+			return len(c.ids) > 0 || c.steps >= baselineSteps
 		}
-		return len(c.IDs) > 0 && c.Shortest <= b.longest || time.Since(began) > Patience
+		return len(c.ids) > 0 && c.shortest <= b.maxSteps || time.Since(began) > searchTimeout
 	}
 	for !over() && ctx.Err() == nil {
-		slice.Seen = t.Session.Settled()
+		slice.Seen = t.Session.Ignorable()
 		result, next, err := client.Explore(slice, t.Session.RunOptions())
 		if err != nil {
 			return c, err
 		}
-		if len(c.IDs) == 0 {
+		if len(c.ids) == 0 {
 			c.count(&result)
 		}
 		if source == worker.Generated && len(result.Violations) > 0 {
 			if err := t.Session.Record(ctx, client, result.Violations); err != nil {
 				return c, err
 			}
-			c.Shortest = slices.MinFunc(t.Session.Report("").Findings, func(a, b report.Finding) int { return a.Steps - b.Steps }).Steps
-			c.Shrunk = cmp.Or(c.Shrunk, c.Shortest)
+			c.shortest = slices.MinFunc(t.Session.Report("").Findings, func(a, b report.Finding) int { return a.Steps - b.Steps }).Steps
+			c.shrunk = cmp.Or(c.shrunk, c.shortest)
 		}
 		slice.From = next
 		if next == slice.To {

@@ -1,5 +1,3 @@
-// Package golden_test pins what conform prints for the corpus, on impl and on a
-// few mutants of it. After a change that is meant, run it with -update and read the diff.
 package main
 
 import (
@@ -19,9 +17,11 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// Between them, these break rules of the places, the gauges, the timers and the nodes.
+// Together, these mutants break rules about places, gauges, timers and nominated nodes.
 var pinned = []string{"gated-gauge-negative", "gated-skips-timeout", "gate-cancels-backoff", "gated-loses-nomination", "late-member-skips-pending"}
 
+// This test compares what conform prints for the corpus, on impl and on a few mutants, with the golden files in testdata.
+// After an intended change, run it with -update and read the diff.
 func TestReplayOfTheCorpus(t *testing.T) {
 	root, err := filepath.Abs("..")
 	if err != nil {
@@ -34,19 +34,19 @@ func TestReplayOfTheCorpus(t *testing.T) {
 	replay := func(target string, env ...string) string {
 		cmd := exec.Command(conform, append([]string{"replay", target}, sequentialTraces()...)...)
 		cmd.Dir, cmd.Env = root, append(os.Environ(), env...)
-		output, _ := cmd.Output()                                                                  // The last line has the verdict.
-		return regexp.MustCompile(`(?m)^conform \S+, 20.*\n`).ReplaceAllString(string(output), "") // That line has the time.
+		output, _ := cmd.Output()                                                                  // The exit status is not needed: the output ends with the verdict.
+		return regexp.MustCompile(`(?m)^conform \S+, 20.*\n`).ReplaceAllString(string(output), "") // Drop the line with the release and the time.
 	}
 	t.Run("impl", func(t *testing.T) { compare(t, "impl", replay("impl")) })
 
-	all, err := Load(root)
+	all, err := loadMutants(root)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range pinned {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			overlay, err := all[slices.IndexFunc(all, func(m Mutant) bool { return m.Name == name })].Overlay(root, t.TempDir())
+			overlay, err := all[slices.IndexFunc(all, func(m mutant) bool { return m.name == name })].overlay(root, t.TempDir())
 			if err != nil {
 				t.Fatal(err)
 			}

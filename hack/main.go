@@ -1,10 +1,10 @@
 // Command hack measures how well the suite finds bugs. Run it from the root of the module:
 //
 //	go run ./hack mutants      how fast the suite catches each mutant of impl; it fails if one survives
-//	go run ./hack pairs        whether accepting one mutant's findings hides another mutant with the same id
-//	go run ./hack mechanical   which mechanical mutants of a release's queue the suite kills, and which the release's own tests kill
+//	go run ./hack pairs        whether one mutant's known findings hide a second mutant that fails with the same id
+//	go run ./hack mechanical   which generated mutants of kube-scheduler's queue the suite kills, and which upstream's tests kill
 //
-// Each takes -help.
+// Each subcommand lists its flags with -help.
 package main
 
 import (
@@ -30,7 +30,7 @@ func main() {
 		log.Fatal("usage: go run ./hack mutants|pairs|mechanical [flags]")
 	}
 	command := commands[os.Args[1]]
-	_ = command.flags.Parse(os.Args[2:]) // It exits on an error.
+	_ = command.flags.Parse(os.Args[2:]) // Parse exits on an error.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := command.run(ctx)
 	if stop(); err != nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// folderFor makes one in which a process runs with a mutant, or with 0 none.
+// folderFor creates a working folder that switches on the mutant with the given number. Number 0 switches on no mutant.
 func folderFor(scratch string, number int) (string, error) {
 	dir, err := os.MkdirTemp(scratch, "run")
 	if err != nil {
@@ -18,7 +18,7 @@ func folderFor(scratch string, number int) (string, error) {
 	return dir, os.WriteFile(filepath.Join(dir, mechanicalSwitchFile), []byte(strconv.Itoa(number)), 0o644)
 }
 
-// reachedIn returns the numbers of the mutants that unmutated processes came to in a folder.
+// reachedIn returns the numbers of the mutants whose statements were executed by the unmutated processes that ran in dir.
 func reachedIn(dir string) (map[int]bool, error) {
 	text, err := os.ReadFile(filepath.Join(dir, reachFile))
 	if errors.Is(err, fs.ErrNotExist) {

@@ -13,18 +13,18 @@ import (
 	"strings"
 )
 
-// mutant is one change to one statement.
-type mutant struct {
-	// number switches it on.
-	number         int
-	kind, function string
-	at             token.Position
+// mechanicalMutant is a generated change to one statement: the statement is dropped, or its condition is forced.
+type mechanicalMutant struct {
+	// number is the value that switches the mutant on.
+	number           int
+	change, function string
+	at               token.Position
 }
 
-// The files in a process's folder through which it takes its mutant and, if it has none, tells which it came to.
+// A process reads its mutant's number from the first file. With no mutant, it lists the mutants that it reached in the second file.
 const mechanicalSwitchFile, reachFile = "mutant.on", "mutants.reached"
 
-const switchboard = `package %s
+const mechanicalSwitchSource = `package %s
 
 import ("fmt"; "os"; "strconv"; "sync/atomic")
 
@@ -44,8 +44,8 @@ func mutated(n int) bool {
 }
 `
 
-// mutatePackage puts every mutant into the source of the package in a folder, each behind a test of its number.
-func mutatePackage(dir string) ([]mutant, error) {
+// mutatePackage rewrites the package in dir to contain every mutant, each guarded by a check of its number.
+func mutatePackage(dir string) ([]mechanicalMutant, error) {
 	paths, err := filepath.Glob(filepath.Join(dir, "*.go"))
 	if err != nil {
 		return nil, err
@@ -66,17 +66,17 @@ func mutatePackage(dir string) ([]mutant, error) {
 			return nil, err
 		}
 	}
-	text := fmt.Appendf(nil, switchboard, m.pkg, mechanicalSwitchFile, len(m.mutants)+1, reachFile)
+	text := fmt.Appendf(nil, mechanicalSwitchSource, m.pkg, mechanicalSwitchFile, len(m.mutants)+1, reachFile)
 	return m.mutants, os.WriteFile(filepath.Join(dir, "mutants.go"), text, 0o644)
 }
 
 // mutator numbers the mutants of one package.
 type mutator struct {
 	pkg     string
-	mutants []mutant
+	mutants []mechanicalMutant
 }
 
-// insertion is text to put into a file. None has a line end, so that lines keep their numbers.
+// insertion is text to insert into a file. It contains no newline, so that line numbers do not change.
 type insertion struct {
 	offset int
 	text   string
@@ -98,8 +98,8 @@ func (m *mutator) mutate(name string, source []byte) ([]byte, error) {
 		if !ok {
 			continue
 		}
-		add := func(kind string, node ast.Node) int {
-			m.mutants = append(m.mutants, mutant{len(m.mutants) + 1, kind, nameOf(function), files.Position(node.Pos())})
+		add := func(change string, node ast.Node) int {
+			m.mutants = append(m.mutants, mechanicalMutant{len(m.mutants) + 1, change, nameOf(function), files.Position(node.Pos())})
 			return len(m.mutants)
 		}
 		for node := range ast.Preorder(function) {
@@ -107,8 +107,8 @@ func (m *mutator) mutate(name string, source []byte) ([]byte, error) {
 				around(test.Cond, fmt.Sprintf("mutated(%d) || !mutated(%d) && (", add("if always", test), add("if never", test)), ")")
 			}
 			for _, statement := range statementsOf(node) {
-				if kind := droppable(statement); kind != "" {
-					around(statement, fmt.Sprintf("if !mutated(%d) { ", add(kind, statement)), " }")
+				if change := droppable(statement); change != "" {
+					around(statement, fmt.Sprintf("if !mutated(%d) { ", add(change, statement)), " }")
 				}
 			}
 		}
@@ -145,11 +145,11 @@ var (
 	locking = regexp.MustCompile(`\.R?(Lock|Unlock)$`)
 )
 
-// droppable returns the kind of mutant that drops a statement, or "". Logging and locking stay.
+// droppable returns the type of a statement that a mutant may drop, or "". Logging and locking are never dropped.
 func droppable(statement ast.Stmt) string {
-	calling := func(kind string, call ast.Expr) string {
+	calling := func(change string, call ast.Expr) string {
 		if call, ok := call.(*ast.CallExpr); ok && !logs(statement) && !locking.MatchString(types.ExprString(call.Fun)) {
-			return kind
+			return change
 		}
 		return ""
 	}
@@ -173,7 +173,7 @@ func logs(statement ast.Stmt) bool {
 	return ok && logging.MatchString(types.ExprString(call.X))
 }
 
-// onlyLogs reports whether an if statement decides nothing but what is logged.
+// onlyLogs reports whether an if statement does nothing but log.
 func onlyLogs(test *ast.IfStmt) bool {
 	return test.Else == nil && !slices.ContainsFunc(test.Body.List, func(s ast.Stmt) bool { return !logs(s) })
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func TestEveryStatementIsMutatedButForLogsAndLocks(t *testing.T) {
+func TestEveryStatementIsMutatedExceptLoggingAndLocking(t *testing.T) {
 	const source = `package p
 func (q *queue) add(n int) {
 	q.mu.Lock()
@@ -40,7 +40,7 @@ func (q *queue) add(n int) {
 	if diff := cmp.Diff(want, string(got)); err != nil || diff != "" {
 		t.Fatal(err, diff)
 	}
-	if last := m.mutants[5]; last.kind != "assignment" || last.function != "queue.add" || last.at.Line != 12 {
+	if last := m.mutants[5]; last.change != "assignment" || last.function != "queue.add" || last.at.Line != 12 {
 		t.Errorf("the last mutant is %+v", last)
 	}
 }

@@ -21,25 +21,25 @@ import (
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
-// suite is the corpus and some random traces, with all features and no concurrent steps.
+// suite runs the corpus and some random traces on mechanical mutants, with all feature gates and no concurrent steps.
 type suite struct {
 	binary  build.Binary
 	scratch string
 	traces  int
 	reached map[int]bool
-	// plain runs the release with no mutant, and flawed holds whether each trace that it has been asked about fails there.
-	mu     sync.Mutex
-	plain  *worker.Client
-	flawed map[string]bool
-	// loud holds the ids that over a tenth of the traces have with no mutant. They kill none.
-	loud check.Filter
+	// unmutated runs the release with no mutant. failsUnmutated caches, by id and trace, whether the trace fails there too.
+	mu             sync.Mutex
+	unmutated      *worker.Client
+	failsUnmutated map[string]bool
+	// frequent matches the ids that over a tenth of the traces show with no mutant. These ids do not count as killing a mutant.
+	frequent check.Filter
 }
 
 var scope = capability.Scope{AllFeatures: true}
 
-// newSuite runs it once with no mutant, and fails if that shows a bug which the catalogue lacks.
+// newSuite runs the suite once with no mutant, and returns an error if that finds a bug which the catalogue does not list.
 func newSuite(ctx context.Context, binary build.Binary, scratch string, traces int) (*suite, error) {
-	s := &suite{binary: binary, scratch: scratch, traces: traces, flawed: map[string]bool{}}
+	s := &suite{binary: binary, scratch: scratch, traces: traces, failsUnmutated: map[string]bool{}}
 	dir, err := folderFor(scratch, 0)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func newSuite(ctx context.Context, binary build.Binary, scratch string, traces i
 	}
 	for id, n := range seen {
 		if n > traces/10 {
-			s.loud = append(s.loud, check.Pattern{IDs: []string{id}})
+			s.frequent = append(s.frequent, check.Pattern{IDs: []string{id}})
 		}
 	}
 	if s.reached, err = reachedIn(dir); err != nil {
@@ -64,15 +64,15 @@ func newSuite(ctx context.Context, binary build.Binary, scratch string, traces i
 	if err != nil || r.Verdict != report.Pass {
 		return nil, cmp.Or(err, fmt.Errorf("with no mutant the suite does not pass:\n%s", r.Text(false)))
 	}
-	s.plain = t.Client()
+	s.unmutated = t.Client()
 	return s, nil
 }
 
-// noVerdict is how a mutant dies that lets no trace run, as when no queue can be constructed. A user's run would fail too.
+// noVerdict replaces the id for a mutant that stops all traces from running. It counts as a kill, since a user's run would fail too.
 const noVerdict = "no verdict"
 
-// kills returns the id of the first finding that a mutant brings, or "".
-func (s *suite) kills(ctx context.Context, m mutant) (id string, err error) {
+// kills returns the id of the first violation that a mutant causes, or "" if the mutant survives.
+func (s *suite) kills(ctx context.Context, m mechanicalMutant) (id string, err error) {
 	if !s.reached[m.number] {
 		return "", nil
 	}
@@ -81,11 +81,11 @@ func (s *suite) kills(ctx context.Context, m mutant) (id string, err error) {
 		return "", err
 	}
 	var failure error
-	err = s.run(ctx, dir, func(v check.Violation) (goesOn bool) {
-		if goesOn, failure = s.failsWithoutMutant(v); !goesOn {
+	err = s.run(ctx, dir, func(v check.Violation) (keepGoing bool) {
+		if keepGoing, failure = s.failsWithoutMutant(v); !keepGoing {
 			id = v.ID
 		}
-		return goesOn
+		return keepGoing
 	})
 	if err != nil && ctx.Err() == nil {
 		return noVerdict, nil
@@ -93,19 +93,19 @@ func (s *suite) kills(ctx context.Context, m mutant) (id string, err error) {
 	return id, cmp.Or(err, failure)
 }
 
-// failsWithoutMutant reports whether the release itself breaks that rule on a violation's trace, or ends the trace on another.
+// failsWithoutMutant reports whether the unmutated release has the same violation on v's trace, or ends the trace early.
 func (s *suite) failsWithoutMutant(v check.Violation) (bool, error) {
-	const tries = 20 // The queue walks maps, so a fault need not show in every run.
+	const tries = 20 // Map iteration order varies, so a bug may not show in every run.
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	key := v.ID + v.Trace.String()
-	if flawed, asked := s.flawed[key]; asked {
-		return flawed, nil
+	if fails, cached := s.failsUnmutated[key]; cached {
+		return fails, nil
 	}
 	for range tries {
-		result, err := s.plain.Run(v.Trace, run.Options{})
-		if s.flawed[key] = result.Find(v.ID) != nil || result.Tally.EndedEarly > 0; s.flawed[key] || err != nil {
-			return s.flawed[key], err
+		result, err := s.unmutated.Run(v.Trace, run.Options{})
+		if s.failsUnmutated[key] = result.Find(v.ID) != nil || result.Tally.EndedEarly > 0; s.failsUnmutated[key] || err != nil {
+			return s.failsUnmutated[key], err
 		}
 	}
 	return false, nil
@@ -118,7 +118,7 @@ func (s *suite) open(ctx context.Context, dir string) (*supervise.Target, error)
 	return supervise.Open(ctx, build.Spec{Name: "mutant", Test: "TestConform"}, binary, build.Options{Scratch: dir}, opts)
 }
 
-// run shows each violation that is not loud to yield, until that returns false.
+// run runs the traces, and passes each violation that is not frequent to yield, until yield returns false.
 func (s *suite) run(ctx context.Context, dir string, yield func(check.Violation) bool) error {
 	t, err := s.open(ctx, dir)
 	if err != nil {
@@ -126,22 +126,22 @@ func (s *suite) run(ctx context.Context, dir string, yield func(check.Violation)
 	}
 	client, opts := t.Client(), t.Session.RunOptions()
 	defer client.Close()
-	goesOn := func(result check.Result) bool {
-		return !slices.ContainsFunc(result.Violations, func(v check.Violation) bool { return !s.loud.Has(&v) && !yield(v) })
+	keepGoing := func(result check.Result) bool {
+		return !slices.ContainsFunc(result.Violations, func(v check.Violation) bool { return !s.frequent.Has(&v) && !yield(v) })
 	}
 	for _, stored := range corpus.All() {
 		if !scope.Covers(t.Session.Info(), stored) {
 			continue
 		}
-		if result, err := client.Run(stored, opts); err != nil || !goesOn(result) {
+		if result, err := client.Run(stored, opts); err != nil || !keepGoing(result) {
 			return err
 		}
 	}
 	for block := 0; block*generate.BlockSize < s.traces; block++ {
-		slice := worker.Slice{Seed: 1, Block: block, To: min(generate.BlockSize, s.traces-block*generate.BlockSize), Scope: scope, Seen: s.loud, Time: time.Second}
+		slice := worker.Slice{Seed: 1, Block: block, To: min(generate.BlockSize, s.traces-block*generate.BlockSize), Scope: scope, Seen: s.frequent, Time: time.Second}
 		for slice.From < slice.To {
 			result, next, err := client.Explore(slice, opts)
-			if err != nil || !goesOn(result) {
+			if err != nil || !keepGoing(result) {
 				return err
 			}
 			slice.From = next

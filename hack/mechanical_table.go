@@ -11,18 +11,18 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 )
 
-// fate is what became of a mutant.
-type fate struct {
-	mutant
-	// finding is the one by which the suite killed it, or "".
+// mutantResult says whether the suite and upstream's tests killed a mutant.
+type mutantResult struct {
+	mechanicalMutant
+	// finding is the id with which the suite killed the mutant, or "".
 	finding             string
 	reached, byUpstream bool
 }
 
-// killCount counts some mutants.
+// killCount counts the mutants of one table row, by who killed them.
 type killCount struct{ all, ours, theirs, onlyOurs, onlyTheirs, unreached int }
 
-func (s *killCount) add(f fate) {
+func (s *killCount) add(f mutantResult) {
 	count := func(n *int, holds bool) {
 		if holds {
 			*n++
@@ -45,11 +45,11 @@ func (s *killCount) row(name string) []string {
 	return row
 }
 
-// table has a row for each group of mutants of which one survives the suite, and one for all.
-func table(heading string, fates []fate, groupOf func(fate) string) string {
+// table returns a row for each group of mutants that has a survivor of the suite, and a row of totals.
+func table(heading string, results []mutantResult, groupOf func(mutantResult) string) string {
 	var total killCount
 	groups := map[string]*killCount{}
-	for _, f := range fates {
+	for _, f := range results {
 		if groups[groupOf(f)] == nil {
 			groups[groupOf(f)] = &killCount{}
 		}
@@ -65,16 +65,16 @@ func table(heading string, fates []fate, groupOf func(fate) string) string {
 	return report.Table(append(rows, total.row("all")))
 }
 
-func printFates(w io.Writer, fates []fate) error {
+func printResults(w io.Writer, results []mutantResult) error {
 	var survivors, killers [][]string
 	kills := map[string]int{}
-	for _, f := range fates {
+	for _, f := range results {
 		if f.finding != "" {
 			rule, _, _ := strings.Cut(f.finding, ":")
 			kills[rule]++
 			continue
 		}
-		row := []string{fmt.Sprintf("%s:%d", f.at.Filename, f.at.Line), f.function, f.kind, "", ""}
+		row := []string{fmt.Sprintf("%s:%d", f.at.Filename, f.at.Line), f.function, f.change, "", ""}
 		if f.byUpstream {
 			row[3] = "upstream kills it"
 		}
@@ -86,7 +86,7 @@ func printFates(w io.Writer, fates []fate) error {
 	for _, rule := range slices.Sorted(maps.Keys(kills)) {
 		killers = append(killers, []string{rule, strconv.Itoa(kills[rule])})
 	}
-	_, err := fmt.Fprintf(w, "The mutants that survive the suite:\n%s\nThe rules that kill the others:\n%s\n%s\n%s", report.Table(survivors), report.Table(killers),
-		table("function", fates, func(f fate) string { return f.function }), table("kind", fates, func(f fate) string { return f.kind }))
+	_, err := fmt.Fprintf(w, "The mutants that survive the suite:\n%s\nThe mutants killed by each rule:\n%s\n%s\n%s", report.Table(survivors), report.Table(killers),
+		table("function", results, func(f mutantResult) string { return f.function }), table("change", results, func(f mutantResult) string { return f.change }))
 	return err
 }

@@ -13,10 +13,10 @@ import (
 	"github.com/queueconform/queueconform/internal/build"
 )
 
-// upstream is the queue package's own tests.
+// upstream runs the queue package's own tests on mechanical mutants.
 type upstream struct {
 	binary, scratch string
-	// tests holds the quickest first.
+	// tests is sorted by duration, quickest first.
 	tests []test
 }
 
@@ -26,7 +26,7 @@ type test struct {
 	reached map[int]bool
 }
 
-// newUpstream builds the tests in the module of the suite's build, and runs each once to see what it reaches.
+// newUpstream builds upstream's tests in the same module as the suite's binary, and runs each once to see which mutants it reaches.
 func newUpstream(ctx context.Context, suite build.Binary, scratch string) (*upstream, error) {
 	u := &upstream{binary: filepath.Join(scratch, "upstream.test"), scratch: scratch}
 	if _, err := output(ctx, filepath.Dir(suite.Path), "go", "test", "-mod=mod", "-c", "-vet=off", "-o", u.binary, suite.QueuePackage); err != nil {
@@ -60,8 +60,8 @@ func (u *upstream) run(ctx context.Context, dir, name string, limit time.Duratio
 	return err
 }
 
-// kills reports whether a test fails or hangs with a mutant. A test that never comes to it cannot.
-func (u *upstream) kills(ctx context.Context, m mutant) (bool, error) {
+// kills reports whether any test fails or hangs with a mutant. It skips the tests that never reach the mutant.
+func (u *upstream) kills(ctx context.Context, m mechanicalMutant) (bool, error) {
 	dir, err := folderFor(u.scratch, m.number)
 	if err != nil {
 		return false, err

@@ -1,4 +1,3 @@
-// Package mutants measures what the suite can catch, by putting faults into impl.
 package main
 
 import (
@@ -12,23 +11,23 @@ import (
 	"strings"
 )
 
-// ShortTrace is the most steps that a mutant's trace may shrink to, unless it says otherwise.
-const ShortTrace = 12
+// shortTrace is the longest that a mutant's shrunk trace may be, unless the mutant's header has needs=N.
+const shortTrace = 12
 
-// Mutant is one fault, as edits to a file of impl.
-type Mutant struct {
-	Name, File string
-	// Longest is the most steps that its shrunk trace may have.
-	Longest int
-	// Race says that only the race detector can see it.
-	Race  bool
+// mutant is one bug from corpus/mutants, written as edits to a file of impl.
+type mutant struct {
+	name, file string
+	// maxSteps is the longest that the mutant's shrunk trace may be.
+	maxSteps int
+	// race is true if only the race detector can find the bug.
+	race  bool
 	edits []edit
 }
 
 type edit struct{ old, new []string }
 
-// Load reads the mutants of the module in a folder. corpus/mutants/README.md has the format.
-func Load(root string) (all []Mutant, err error) {
+// loadMutants reads the mutants of the module at root. corpus/mutants/README.md describes the format.
+func loadMutants(root string) (all []mutant, err error) {
 	paths, _ := filepath.Glob(filepath.Join(root, "corpus", "mutants", "*.txt"))
 	if len(paths) == 0 {
 		return nil, errors.New("no mutants in corpus/mutants; run this at the root of the module")
@@ -39,7 +38,7 @@ func Load(root string) (all []Mutant, err error) {
 			return nil, err
 		}
 		for block := range strings.SplitSeq(strings.TrimSpace(text), "\n\n") {
-			m, err := parse(strings.Split(block, "\n"))
+			m, err := parseMutant(strings.Split(block, "\n"))
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}
@@ -57,13 +56,13 @@ func readText(path string) (string, error) {
 
 var header = regexp.MustCompile(`^mutant (\S+) (\S+)(?: needs=(\d+))?( race)?$`)
 
-func parse(lines []string) (Mutant, error) {
+func parseMutant(lines []string) (mutant, error) {
 	match := header.FindStringSubmatch(lines[0])
 	if match == nil {
-		return Mutant{}, fmt.Errorf("%q is not the first line of a mutant", lines[0])
+		return mutant{}, fmt.Errorf("%q is not the first line of a mutant", lines[0])
 	}
 	needs, _ := strconv.Atoi(match[3])
-	m := Mutant{Name: match[1], File: match[2], Longest: max(needs, ShortTrace), Race: match[4] != ""}
+	m := mutant{name: match[1], file: match[2], maxSteps: max(needs, shortTrace), race: match[4] != ""}
 	var current edit
 	for _, line := range lines[1:] {
 		switch text := strings.TrimSpace(line[1:]); line[0] {
@@ -76,7 +75,7 @@ func parse(lines []string) (Mutant, error) {
 			current.new = append(current.new, text)
 		case '#':
 		default:
-			return m, fmt.Errorf("%s: %q starts with none of -, + and #", m.Name, line)
+			return m, fmt.Errorf("%s: %q must start with -, + or #", m.name, line)
 		}
 	}
 	m.edits = append(m.edits, current)
@@ -85,37 +84,37 @@ func parse(lines []string) (Mutant, error) {
 
 var indentation = regexp.MustCompile(`(?m)^\t+`)
 
-// Apply returns the mutated source. It fails if the code has changed under the mutant.
-func (m Mutant) Apply(root string) (string, error) {
-	text, err := readText(filepath.Join(root, "impl", m.File))
+// apply returns the mutated source. It fails if impl has changed so that an edit does not match exactly once.
+func (m mutant) apply(root string) (string, error) {
+	text, err := readText(filepath.Join(root, "impl", m.file))
 	if err != nil {
 		return "", err
 	}
 	return m.edit(indentation.ReplaceAllString(text, ""))
 }
 
-// edit mutates a source that has no indentation.
-func (m Mutant) edit(source string) (string, error) {
+// edit applies the mutant's edits to a source whose indentation has been removed.
+func (m mutant) edit(source string) (string, error) {
 	for _, e := range m.edits {
 		old := strings.Join(e.old, "\n")
 		if n := strings.Count(source, old); n != 1 {
-			return "", fmt.Errorf("mutant %s no longer applies: %q stands %d times in %s", m.Name, old, n, m.File)
+			return "", fmt.Errorf("mutant %s does not apply: %q occurs %d times in %s", m.name, old, n, m.file)
 		}
 		source = strings.Replace(source, old, strings.Join(e.new, "\n"), 1)
 	}
 	return source, nil
 }
 
-// Overlay writes the mutated source into a scratch folder, and returns the file for go build's -overlay.
-func (m Mutant) Overlay(root, scratch string) (path string, err error) {
-	source, err := m.Apply(root)
+// overlay writes the mutated source into a scratch folder, and returns the file for go build's -overlay flag.
+func (m mutant) overlay(root, scratch string) (path string, err error) {
+	source, err := m.apply(root)
 	if err != nil {
 		return "", err
 	}
-	return writeOverlay(root, scratch, map[string]string{m.File: source})
+	return writeOverlay(root, scratch, map[string]string{m.file: source})
 }
 
-// writeOverlay does so for the sources of some files of impl.
+// writeOverlay writes replacements for some files of impl into a scratch folder, and returns the file for go build's -overlay flag.
 func writeOverlay(root, scratch string, sources map[string]string) (path string, err error) {
 	replace := map[string]string{}
 	for file, source := range sources {

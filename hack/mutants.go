@@ -23,13 +23,13 @@ var (
 	seeds        = mutantsFlags.Int("seeds", 10, "run each mutant under seeds 1 to `N`")
 	only         = mutantsFlags.String("run", "", "run only the mutants whose names match this `regexp`")
 	noRace       = mutantsFlags.Bool("no-race", false, "leave out the mutants that need a build with the race detector")
-	baseline     = mutantsFlags.Int("baseline", 0, "also try uniformly random steps, for at most `N` steps a seed")
+	baseline     = mutantsFlags.Int("baseline", 0, "also try uniformly random steps, for at most `N` steps per seed")
 )
 
-// row is one mutant under every seed.
+// row holds the results for one mutant under every seed.
 type row struct {
-	Mutant
-	generated, uniform []Catch
+	mutant
+	generated, uniform []catch
 	err                error
 }
 
@@ -38,7 +38,7 @@ func runMutants(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	all, err := Load(root)
+	all, err := loadMutants(root)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func runMutants(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	all = slices.DeleteFunc(all, func(m Mutant) bool { return !pattern.MatchString(m.Name) || m.Race && *noRace })
+	all = slices.DeleteFunc(all, func(m mutant) bool { return !pattern.MatchString(m.name) || m.race && *noRace })
 	if len(all) == 0 || *seeds < 1 {
 		return errors.New("-run and -seeds leave nothing to run")
 	}
@@ -55,7 +55,7 @@ func runMutants(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	board, err := NewSwitchboard(ctx, root, scratch, all)
+	board, err := newSwitchboard(ctx, root, scratch, all)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func runMutants(ctx context.Context) error {
 	for i, m := range all {
 		cores <- struct{}{}
 		running.Go(func() {
-			rows[i] = row{Mutant: m}
+			rows[i] = row{mutant: m}
 			rows[i].err = rows[i].measure(ctx, root, scratch, board)
 			<-cores
 		})
@@ -75,51 +75,51 @@ func runMutants(ctx context.Context) error {
 	return verdict(rows)
 }
 
-// build takes the mutant from the switchboard, if that has it.
-func (r *row) build(ctx context.Context, root, scratch string, board *Switchboard) (Built, error) {
-	if slices.ContainsFunc(board.Mutants, func(m Mutant) bool { return m.Name == r.Name }) {
-		return board.On(r.Mutant)
+// build returns the switchboard with this mutant on, or a separate build if the switchboard does not contain the mutant.
+func (r *row) build(ctx context.Context, root, scratch string, board *switchboard) (mutantBuild, error) {
+	if slices.ContainsFunc(board.mutants, func(m mutant) bool { return m.name == r.name }) {
+		return board.with(r.mutant)
 	}
 	dir, err := os.MkdirTemp(scratch, "own")
 	if err != nil {
-		return Built{}, err
+		return mutantBuild{}, err
 	}
-	return r.Build(ctx, root, dir)
+	return r.buildAlone(ctx, root, dir)
 }
 
-func (r *row) measure(ctx context.Context, root, scratch string, board *Switchboard) error {
+func (r *row) measure(ctx context.Context, root, scratch string, board *switchboard) error {
 	built, err := r.build(ctx, root, scratch, board)
 	if err != nil {
 		return err
 	}
-	catches := map[worker.Source]*[]Catch{worker.Generated: &r.generated}
+	catches := map[worker.Source]*[]catch{worker.Generated: &r.generated}
 	if *baseline > 0 {
 		catches[worker.Uniform] = &r.uniform
 	}
 	for source, list := range catches {
 		for seed := range uint64(*seeds) {
-			c, err := built.Hunt(ctx, seed+1, source, *baseline)
+			c, err := built.search(ctx, seed+1, source, *baseline)
 			if err != nil {
-				return fmt.Errorf("mutant %s: %w", r.Name, err)
+				return fmt.Errorf("mutant %s: %w", r.name, err)
 			}
 			*list = append(*list, c)
 		}
 	}
 	for i, c := range r.generated {
 		switch {
-		case len(c.IDs) == 0:
-			return fmt.Errorf("mutant %s survives seed %d", r.Name, i+1)
-		case c.Shortest > r.Longest:
-			return fmt.Errorf("mutant %s shrinks only to %d steps", r.Name, c.Shortest)
+		case len(c.ids) == 0:
+			return fmt.Errorf("mutant %s survives seed %d", r.name, i+1)
+		case c.shortest > r.maxSteps:
+			return fmt.Errorf("mutant %s shrinks only to %d steps", r.name, c.shortest)
 		}
 	}
 	return nil
 }
 
-func steps(c Catch) int  { return c.Steps }
-func shrunk(c Catch) int { return c.Shrunk }
+func steps(c catch) int  { return c.steps }
+func shrunk(c catch) int { return c.shrunk }
 
-func column(catches []Catch, of func(Catch) int) (values []int) {
+func column(catches []catch, of func(catch) int) (values []int) {
 	for _, c := range catches {
 		values = append(values, of(c))
 	}
@@ -127,7 +127,7 @@ func column(catches []Catch, of func(Catch) int) (values []int) {
 	return values
 }
 
-func median(catches []Catch, of func(Catch) int) int {
+func median(catches []catch, of func(catch) int) int {
 	values := column(catches, of)
 	return (values[len(values)/2] + values[(len(values)-1)/2]) / 2
 }
@@ -135,7 +135,7 @@ func median(catches []Catch, of func(Catch) int) int {
 // rulesOf returns the rules that caught a mutant, under any seed.
 func (r row) rulesOf() (names []string) {
 	for _, c := range r.generated {
-		for _, id := range c.IDs {
+		for _, id := range c.ids {
 			rule := check.Of(id)
 			names = append(names, rule.Name)
 		}
@@ -144,14 +144,14 @@ func (r row) rulesOf() (names []string) {
 	return slices.Compact(names)
 }
 
-// score sums up one source of traces over the mutants.
+// score sums up how well one source of traces does over all the mutants.
 type score struct {
 	logSteps     float64
 	rows, caught int
 }
 
-// add counts a mutant, and returns its cell. With a baseline every source is held to the same limit.
-func (s *score) add(catches []Catch) string {
+// add counts one mutant's results, and returns its table cell. With -baseline, both sources get the same limit on steps.
+func (s *score) add(catches []catch) string {
 	if len(catches) == 0 {
 		return ""
 	}
@@ -159,7 +159,7 @@ func (s *score) add(catches []Catch) string {
 	cell := strconv.Itoa(n)
 	if *baseline > 0 && n >= *baseline {
 		n = *baseline
-		if slices.ContainsFunc(catches, func(c Catch) bool { return len(c.IDs) == 0 }) {
+		if slices.ContainsFunc(catches, func(c catch) bool { return len(c.ids) == 0 }) {
 			cell = "over " + strconv.Itoa(n)
 		}
 	} else {
@@ -176,16 +176,16 @@ func (s *score) String() string {
 func printTable(rows []row) {
 	fmt.Println("| mutant | caught by | generator | uniform | shrunk |\n| --- | --- | --- | --- | --- |")
 	var generated, uniform score
-	var all []Catch
+	var all []catch
 	for _, r := range rows {
 		if len(r.generated) == 0 {
 			continue
 		}
 		all = append(all, r.generated...)
-		fmt.Printf("| %s | %s | %s | %s | %d |\n", r.Name, strings.Join(r.rulesOf(), ", "),
+		fmt.Printf("| %s | %s | %s | %s | %d |\n", r.name, strings.Join(r.rulesOf(), ", "),
 			generated.add(r.generated), uniform.add(r.uniform), slices.Max(column(r.generated, shrunk)))
 	}
-	all = slices.DeleteFunc(all, func(c Catch) bool { return len(c.IDs) == 0 })
+	all = slices.DeleteFunc(all, func(c catch) bool { return len(c.ids) == 0 })
 	if len(all) == 0 {
 		return
 	}
@@ -194,20 +194,19 @@ func printTable(rows []row) {
 		fmt.Printf("uniform: %s\n", &uniform)
 	}
 	lengths := column(all, shrunk)
-	short, _ := slices.BinarySearch(lengths, ShortTrace+1)
+	short, _ := slices.BinarySearch(lengths, shortTrace+1)
 	fmt.Printf("The first failing trace shrank to a median of %d steps, and to at most %d in %d of %d catches.\n",
-		median(all, shrunk), ShortTrace, short, len(all))
+		median(all, shrunk), shortTrace, short, len(all))
 }
 
-// verdict also demands that every rule has fired, since one that cannot is no check.
-// The real plugins have mutants of their own.
+// verdict fails if a mutant survived, or if some rule caught no mutant and so may never fire. Plugin rules have their own mutants.
 func verdict(rows []row) error {
 	var errs []error
 	var fired []string
 	for _, r := range rows {
 		errs, fired = append(errs, r.err), append(fired, r.rulesOf()...)
 	}
-	// Only people write expect lines, and the other rule takes a whole scheduler.
+	// Random traces have no expect lines, and check.Scheduled needs a whole scheduler.
 	exempt := []*check.Rule{check.Expect, check.Scheduled}
 	for _, rule := range check.All() {
 		if *only == "" && !*noRace && !slices.Contains(exempt, rule) && !slices.Contains(fired, rule.Name) {

@@ -23,8 +23,8 @@ import (
 
 var (
 	pairsFlags  = flag.NewFlagSet("pairs", flag.ExitOnError)
-	pairTraces  = pairsFlags.Int("traces", 10000, "store each mutant's findings after `N` traces, and give each later run as many")
-	pairSeeds   = pairsFlags.Int("seeds", 1, "run each accepted mutant under `N` new seeds")
+	pairTraces  = pairsFlags.Int("traces", 10000, "run `N` traces to collect each mutant's known findings, and as many in each later run")
+	pairSeeds   = pairsFlags.Int("seeds", 1, "rerun each mutant, with its findings known, under `N` new seeds")
 	sample      = pairsFlags.Int("pairs", 0, "try only `N` of the pairs, drawn with a fixed seed")
 	fewer       = pairsFlags.Int("mutants", 0, "take only `N` of the mutants, drawn with a fixed seed")
 	pairMutants = pairsFlags.String("run", "", "take only the mutants whose names match this `regexp`")
@@ -36,18 +36,18 @@ func runPairs(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	m := &measure{scratch: scratch, ids: map[string][]string{}}
-	for _, stage := range []func(context.Context) error{m.build, m.acceptEach, m.addSeconds} {
+	m := &pairStudy{scratch: scratch, ids: map[string][]string{}}
+	for _, stage := range []func(context.Context) error{m.build, m.acceptEach, m.tryPairs} {
 		if err := stage(ctx); err != nil {
 			return err
 		}
 	}
-	fmt.Printf("%d mutants were found, as %d findings of %d ids. Accepted, they failed %d of %d runs under new seeds.\n",
-		len(m.ids), m.findings, m.distinct, m.red.hits, m.red.of)
-	fmt.Printf("%d ordered pairs share an id. The run fails in %s. A new finding is due to the second mutant in %s, and by id alone in %s.\n",
+	fmt.Printf("%d mutants were caught, with %d findings and %d ids. With those findings known, %d of %d runs under new seeds still failed.\n",
+		len(m.ids), m.findings, m.distinct, m.falseAlarms.hits, m.falseAlarms.of)
+	fmt.Printf("%d ordered pairs share an id. The run fails in %s. The second mutant causes a new finding in %s; matching by id alone would catch %s.\n",
 		m.pairs, m.failed, m.caught, m.byID)
 	if 100*m.caught.hits < 95*m.caught.of {
-		return errors.New("95% of the pairs must fail")
+		return errors.New("the second mutant must cause a new finding in at least 95% of the pairs")
 	}
 	return nil
 }
@@ -65,21 +65,21 @@ func (s share) String() string {
 	return fmt.Sprintf("%d of %d (%.1f%%)", s.hits, s.of, 100*float64(s.hits)/float64(s.of))
 }
 
-type measure struct {
+type pairStudy struct {
 	scratch string
-	board   *Switchboard
-	// ids holds those that each mutant shows alone.
-	ids                       map[string][]string
-	findings, distinct, pairs int
-	red, failed, caught, byID share
+	board   *switchboard
+	// ids maps each mutant's name to the ids of its findings when no other mutant is on.
+	ids                               map[string][]string
+	findings, distinct, pairs         int
+	falseAlarms, failed, caught, byID share
 }
 
-func (m *measure) build(ctx context.Context) error {
+func (m *pairStudy) build(ctx context.Context) error {
 	root, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	all, err := Load(root)
+	all, err := loadMutants(root)
 	if err != nil {
 		return err
 	}
@@ -87,103 +87,103 @@ func (m *measure) build(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	all = slices.DeleteFunc(all, func(m Mutant) bool { return !pattern.MatchString(m.Name) })
-	m.board, err = NewSwitchboard(ctx, root, m.scratch, draw(all, *fewer))
+	all = slices.DeleteFunc(all, func(m mutant) bool { return !pattern.MatchString(m.name) })
+	m.board, err = newSwitchboard(ctx, root, m.scratch, draw(all, *fewer))
 	return err
 }
 
-// search does as `conform run --all-features --no-corpus` with some mutants on.
-func (m *measure) search(ctx context.Context, opts session.Options, seed, traces int, on ...Mutant) (report.Report, error) {
-	built, err := m.board.On(on...)
+// search does what `conform run --all-features --no-corpus` does, with the given mutants switched on.
+func (m *pairStudy) search(ctx context.Context, opts session.Options, seed, traces int, on ...mutant) (report.Report, error) {
+	built, err := m.board.with(on...)
 	if err != nil {
 		return report.Report{}, err
 	}
 	opts.Scope.AllFeatures, opts.NoCorpus = true, true
-	t, err := built.Open(ctx, opts)
+	t, err := built.open(ctx, opts)
 	if err != nil {
 		return report.Report{}, err
 	}
-	// The time is for the mutants that hang or crash.
+	// The time limit is for the mutants that hang or crash.
 	plan := supervise.Plan{Seed: uint64(seed), Traces: traces, Time: time.Minute, Shard: report.Shard{Count: 1}, Jobs: runtime.GOMAXPROCS(0)}
 	r, err := t.Report(t.Explore(ctx, plan))
 	return r, cmp.Or(err, ctx.Err())
 }
 
-// accepting runs with the stored findings of the first mutant. A verdict does not depend on shrinking, so it does none.
-func (m *measure) accepting(ctx context.Context, seed, traces int, on ...Mutant) (report.Report, error) {
-	known, err := session.Load(filepath.Join(m.scratch, on[0].Name))
+// searchWithKnown searches with the first mutant's findings known. It skips shrinking, which does not affect the verdict.
+func (m *pairStudy) searchWithKnown(ctx context.Context, seed, traces int, on ...mutant) (report.Report, error) {
+	known, err := session.Load(filepath.Join(m.scratch, on[0].name))
 	if err != nil {
 		return report.Report{}, err
 	}
 	return m.search(ctx, session.Options{Known: known, ShrinkTime: time.Nanosecond}, seed, traces, on...)
 }
 
-// acceptEach stores the findings of each mutant, and sees whether it then passes.
-func (m *measure) acceptEach(ctx context.Context) error {
-	for _, mutant := range m.board.Mutants {
+// acceptEach saves each mutant's findings, and checks that the mutant passes under new seeds once those findings are known.
+func (m *pairStudy) acceptEach(ctx context.Context) error {
+	for _, mutant := range m.board.mutants {
 		r, err := m.search(ctx, session.Options{}, 1, *pairTraces, mutant)
 		if err == nil {
-			err = report.NewFolder(filepath.Join(m.scratch, mutant.Name), mutant.Name, nil).Save(r.Findings)
+			err = report.NewFolder(filepath.Join(m.scratch, mutant.name), mutant.name, nil).Save(r.Findings)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", mutant.Name, err)
+			return fmt.Errorf("%s: %w", mutant.name, err)
 		}
 		if len(r.Findings) == 0 {
-			continue // It needs concurrent steps, or more traces.
+			continue // This mutant needs concurrent steps, or more traces.
 		}
-		m.ids[mutant.Name] = idsOf(r, report.New)
-		m.findings, m.distinct = m.findings+len(r.Findings), m.distinct+len(m.ids[mutant.Name])
+		m.ids[mutant.name] = idsOf(r, report.New)
+		m.findings, m.distinct = m.findings+len(r.Findings), m.distinct+len(m.ids[mutant.name])
 		for seed := range *pairSeeds {
 			if err := m.rerun(ctx, mutant, 2+seed); err != nil {
-				return fmt.Errorf("%s: %w", mutant.Name, err)
+				return fmt.Errorf("%s: %w", mutant.name, err)
 			}
 		}
 	}
 	return nil
 }
 
-// rerun counts a run as red if it fails on a stored id. One that the first run never saw fails by id alone too.
-func (m *measure) rerun(ctx context.Context, mutant Mutant, seed int) error {
-	r, err := m.accepting(ctx, seed, *pairTraces, mutant)
+// rerun counts a false alarm if the run fails on an id that was saved. An id that was never saved would fail with any way of matching.
+func (m *pairStudy) rerun(ctx context.Context, mutant mutant, seed int) error {
+	r, err := m.searchWithKnown(ctx, seed, *pairTraces, mutant)
 	failed := slices.Concat(idsOf(r, report.New), idsOf(r, report.Fixed))
 	stored := slices.DeleteFunc(slices.Clone(failed), m.lacks(mutant))
-	m.red.count(len(stored) > 0)
+	m.falseAlarms.count(len(stored) > 0)
 	if len(failed) > 0 {
-		fmt.Printf("%s fails under seed %d on %s, of which it had stored %s\n", mutant.Name, seed, failed, stored)
+		fmt.Printf("%s fails under seed %d on %s, of which these ids were known: %s\n", mutant.name, seed, failed, stored)
 	}
 	return err
 }
 
-// lacks returns a test of whether a mutant alone did not show an id.
-func (m *measure) lacks(mutant Mutant) func(id string) bool {
-	return func(id string) bool { return !slices.Contains(m.ids[mutant.Name], id) }
+// lacks returns a function that reports whether an id is missing from the mutant's own findings.
+func (m *pairStudy) lacks(mutant mutant) func(id string) bool {
+	return func(id string) bool { return !slices.Contains(m.ids[mutant.name], id) }
 }
 
-func (m *measure) addSeconds(ctx context.Context) error {
-	var pairs [][2]Mutant
-	for _, first := range m.board.Mutants {
-		for _, second := range m.board.Mutants {
-			shared := slices.DeleteFunc(slices.Clone(m.ids[second.Name]), m.lacks(first))
-			if len(shared) > 0 && m.board.Together(first, second) {
-				pairs = append(pairs, [2]Mutant{first, second})
+func (m *pairStudy) tryPairs(ctx context.Context) error {
+	var pairs [][2]mutant
+	for _, first := range m.board.mutants {
+		for _, second := range m.board.mutants {
+			shared := slices.DeleteFunc(slices.Clone(m.ids[second.name]), m.lacks(first))
+			if len(shared) > 0 && m.board.compatible(first, second) {
+				pairs = append(pairs, [2]mutant{first, second})
 			}
 		}
 	}
 	m.pairs = len(pairs)
 	for _, pair := range draw(pairs, *sample) {
-		if err := m.add(ctx, pair[0], pair[1]); err != nil {
-			return fmt.Errorf("%s with %s: %w", pair[0].Name, pair[1].Name, err)
+		if err := m.tryPair(ctx, pair[0], pair[1]); err != nil {
+			return fmt.Errorf("%s with %s: %w", pair[0].name, pair[1].name, err)
 		}
 	}
 	return nil
 }
 
-// add sees whether a second mutant is a new finding. Most are at once, so it tries short runs first.
-func (m *measure) add(ctx context.Context, first, second Mutant) error {
+// tryPair checks whether the second mutant gives a new finding while the first mutant's findings are known. It tries short runs first.
+func (m *pairStudy) tryPair(ctx context.Context, first, second mutant) error {
 	var found []string
 	failed := false
 	for _, n := range []int{*pairTraces / 30, *pairTraces / 6, *pairTraces} {
-		r, err := m.accepting(ctx, 2, max(n, 1), first, second)
+		r, err := m.searchWithKnown(ctx, 2, max(n, 1), first, second)
 		if err != nil {
 			return err
 		}
@@ -197,22 +197,22 @@ func (m *measure) add(ctx context.Context, first, second Mutant) error {
 	}
 	m.failed.count(failed)
 	m.caught.count(len(found) > 0)
-	// The baseline is given every pair in which the second has an id of its own, whether or not this run saw it.
-	m.byID.count(slices.ContainsFunc(slices.Concat(m.ids[second.Name], found), m.lacks(first)))
+	// Matching by id gets credit whenever the second mutant has an id that the first lacks, even if this run did not see that id.
+	m.byID.count(slices.ContainsFunc(slices.Concat(m.ids[second.name], found), m.lacks(first)))
 	if len(found) == 0 {
-		fmt.Printf("%s hides %s: %s\n", first.Name, second.Name, strings.Join(m.ids[second.Name], " "))
+		fmt.Printf("%s hides %s: %s\n", first.name, second.name, strings.Join(m.ids[second.name], " "))
 	}
 	return nil
 }
 
-// dueToSecond returns the ids of the new findings whose traces do not fail so with the first mutant alone.
-// Any other is a way to the first mutant that its stored findings lack, and is no credit to the matching.
-func (m *measure) dueToSecond(ctx context.Context, r report.Report, first Mutant) (ids []string, err error) {
-	built, err := m.board.On(first)
+// dueToSecond returns the ids of the new findings that the first mutant alone does not reproduce. The other new findings are only
+// further traces of the first mutant's bug, so they do not count.
+func (m *pairStudy) dueToSecond(ctx context.Context, r report.Report, first mutant) (ids []string, err error) {
+	built, err := m.board.with(first)
 	if err != nil {
 		return nil, err
 	}
-	t, err := built.Open(ctx, session.Options{})
+	t, err := built.open(ctx, session.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -237,7 +237,7 @@ func (m *measure) dueToSecond(ctx context.Context, r report.Report, first Mutant
 	return ids, nil
 }
 
-// draw returns n items, or all if n is 0.
+// draw shuffles the items with a fixed seed, and returns n of them, or all of them if n is 0.
 func draw[T any](items []T, n int) []T {
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 	return items[:min(cmp.Or(n, len(items)), len(items))]

@@ -14,57 +14,57 @@ import (
 	"github.com/queueconform/queueconform/internal/build"
 )
 
-// switchFile lies in a worker's folder, and holds the names of the mutants that are on.
+// switchFile is the file in a worker's folder that lists the mutants to switch on.
 const switchFile = "mutants.on"
 
-// Switchboard is impl with many mutants in it, any one or two of which can be switched on, so that one build serves for all.
-type Switchboard struct {
-	// Mutants are those that it holds: all that change only the bodies of functions, and need no race detector.
-	Mutants []Mutant
+// switchboard is one build of impl that contains many mutants, any one or two of which can be switched on at run time.
+type switchboard struct {
+	// mutants are the mutants in the build: all that change only function bodies and do not need the race detector.
+	mutants []mutant
 	scratch string
 	binary  build.Binary
 	clashes map[[2]string]bool
 }
 
-// Together reports whether two mutants can be applied together.
-func (s *Switchboard) Together(a, b Mutant) bool {
-	return a.Name != b.Name && !s.clashes[[2]string{a.Name, b.Name}] && !s.clashes[[2]string{b.Name, a.Name}]
+// compatible reports whether two mutants can be switched on together.
+func (s *switchboard) compatible(a, b mutant) bool {
+	return a.name != b.name && !s.clashes[[2]string{a.name, b.name}] && !s.clashes[[2]string{b.name, a.name}]
 }
 
-// On returns the build with some of its mutants switched on.
-func (s *Switchboard) On(some ...Mutant) (Built, error) {
+// with returns the build with the given mutants switched on.
+func (s *switchboard) with(some ...mutant) (mutantBuild, error) {
 	dir, err := os.MkdirTemp(s.scratch, "on")
 	if err != nil {
-		return Built{}, err
+		return mutantBuild{}, err
 	}
-	b := Built{binary: build.Binary{Path: s.binary.Path, Dir: dir}, how: build.Options{Scratch: dir}}
+	b := mutantBuild{binary: build.Binary{Path: s.binary.Path, Dir: dir}, how: build.Options{Scratch: dir}}
 	names := " "
 	for _, m := range some {
-		names, b.longest = names+m.Name+" ", max(b.longest, m.Longest)
+		names, b.maxSteps = names+m.name+" ", max(b.maxSteps, m.maxSteps)
 	}
 	return b, os.WriteFile(filepath.Join(dir, switchFile), []byte(names), 0o644)
 }
 
-// NewSwitchboard builds one in a scratch folder.
-func NewSwitchboard(ctx context.Context, root, scratch string, all []Mutant) (*Switchboard, error) {
-	s := &Switchboard{scratch: scratch, clashes: map[[2]string]bool{}}
-	byFile := map[string][]Mutant{}
+// newSwitchboard builds a switchboard in a scratch folder.
+func newSwitchboard(ctx context.Context, root, scratch string, all []mutant) (*switchboard, error) {
+	s := &switchboard{scratch: scratch, clashes: map[[2]string]bool{}}
+	byFile := map[string][]mutant{}
 	for _, m := range all {
-		if !m.Race {
-			byFile[m.File] = append(byFile[m.File], m)
+		if !m.race {
+			byFile[m.file] = append(byFile[m.file], m)
 		}
 	}
 	sources := map[string]string{}
 	for file, some := range byFile {
-		plain, err := Mutant{File: file}.Apply(root)
+		original, err := mutant{file: file}.apply(root)
 		if err != nil {
 			return nil, err
 		}
-		if sources[file], err = s.wire(plain, some); err != nil {
+		if sources[file], err = s.wire(original, some); err != nil {
 			return nil, err
 		}
 	}
-	slices.SortFunc(s.Mutants, func(a, b Mutant) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(s.mutants, func(a, b mutant) int { return strings.Compare(a.name, b.name) })
 	sources["switches.go"] = s.switches()
 	overlay, err := writeOverlay(root, scratch, sources)
 	if err != nil {
@@ -74,72 +74,72 @@ func NewSwitchboard(ctx context.Context, root, scratch string, all []Mutant) (*S
 	return s, err
 }
 
-func (s *Switchboard) switches() string {
+func (s *switchboard) switches() string {
 	source := fmt.Sprintf("package impl\nimport (\"os\"; \"strings\")\nvar switches, _ = os.ReadFile(%q)\n", switchFile)
-	for _, m := range s.Mutants {
-		source += fmt.Sprintf("var %s = strings.Contains(string(switches), %q)\n", m.variable(), " "+m.Name+" ")
+	for _, m := range s.mutants {
+		source += fmt.Sprintf("var %s = strings.Contains(string(switches), %q)\n", m.variable(), " "+m.name+" ")
 	}
 	return source
 }
 
-func (m Mutant) variable() string { return "mutant_" + strings.ReplaceAll(m.Name, "-", "_") }
+func (m mutant) variable() string { return "mutant_" + strings.ReplaceAll(m.name, "-", "_") }
 
-// wire turns each function of a file into a switch, with a case for each mutant and pair that changes it.
-func (s *Switchboard) wire(source string, all []Mutant) (string, error) {
-	plain, err := dissect(source)
+// wire turns each function body in a file into a switch statement, with a case for each mutant or pair of mutants that changes it.
+func (s *switchboard) wire(source string, all []mutant) (string, error) {
+	original, err := split(source)
 	if err != nil {
 		return "", err
 	}
-	cases := make([]string, len(plain.bodies))
-	// A later case goes in front, so a pair comes before either of its mutants.
-	add := func(condition string, mutated anatomy, differs func(i int) bool) {
+	cases := make([]string, len(original.bodies))
+	// Each case is put before the earlier cases, so the case for a pair comes before the cases for its two mutants.
+	add := func(condition string, mutated splitFile, differs func(i int) bool) {
 		for i, body := range mutated.bodies {
 			if differs(i) {
 				cases[i] = "case " + condition + ":\n" + body + "\n" + cases[i]
 			}
 		}
 	}
-	var wired []Mutant
-	alone := map[string]anatomy{}
+	var wired []mutant
+	alone := map[string]splitFile{}
 	for _, m := range all {
-		mutated, err := dissectWith(source, m)
+		mutated, err := splitMutated(source, m)
 		if err != nil {
 			return "", err
 		}
-		if !slices.Equal(mutated.rest, plain.rest) {
+		if !slices.Equal(mutated.rest, original.rest) {
 			continue
 		}
-		alone[m.Name] = mutated
-		add(m.variable(), mutated, func(i int) bool { return mutated.bodies[i] != plain.bodies[i] })
+		alone[m.name] = mutated
+		add(m.variable(), mutated, func(i int) bool { return mutated.bodies[i] != original.bodies[i] })
 		for _, other := range wired {
-			both, err := dissectWith(source, other, m)
+			both, err := splitMutated(source, other, m)
 			if err != nil {
-				s.clashes[[2]string{other.Name, m.Name}] = true
+				s.clashes[[2]string{other.name, m.name}] = true
 				continue
 			}
 			add(other.variable()+" && "+m.variable(), both, func(i int) bool {
-				return mutated.bodies[i] != plain.bodies[i] && alone[other.Name].bodies[i] != plain.bodies[i]
+				return mutated.bodies[i] != original.bodies[i] && alone[other.name].bodies[i] != original.bodies[i]
 			})
 		}
 		wired = append(wired, m)
 	}
-	s.Mutants = append(s.Mutants, wired...)
-	return plain.with(cases), nil
+	s.mutants = append(s.mutants, wired...)
+	return original.join(cases), nil
 }
 
-// anatomy is a source file, cut into the bodies of its functions and the text before, between and after them.
-type anatomy struct{ bodies, rest []string }
+// splitFile is a source file cut into its function bodies and the text around them.
+type splitFile struct{ bodies, rest []string }
 
-func dissectWith(source string, some ...Mutant) (_ anatomy, err error) {
+func splitMutated(source string, some ...mutant) (_ splitFile, err error) {
 	for _, m := range some {
 		if source, err = m.edit(source); err != nil {
-			return anatomy{}, err
+			return splitFile{}, err
 		}
 	}
-	return dissect(source)
+	return split(source)
 }
 
-func dissect(source string) (a anatomy, err error) {
+func split(source string) (a splitFile, err error) {
 	file, err := parser.ParseFile(token.NewFileSet(), "", source, parser.SkipObjectResolution)
 	if err != nil {
 		return a, err
@@ -155,8 +155,8 @@ func dissect(source string) (a anatomy, err error) {
 	return a, nil
 }
 
-// with joins the file again, with each body as the default of its cases.
-func (a anatomy) with(cases []string) string {
+// join reassembles the file. A body that has cases becomes the default case of a switch statement.
+func (a splitFile) join(cases []string) string {
 	var b strings.Builder
 	for i, body := range a.bodies {
 		if cases[i] != "" {

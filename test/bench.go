@@ -1,4 +1,5 @@
-// Package bench holds the benchmarks. Each has two cases, whose ratio is the figure; .ci/bench runs them.
+// Package test has helpers for the suite's benchmarks and tests. Its own tests check the suite as a whole: compat_*_test.go
+// against earlier releases, real_*_test.go on real targets, and bench_*_test.go for speed (see .ci/bench).
 package test
 
 import (
@@ -16,16 +17,16 @@ import (
 
 var rounds = flag.Int("rounds", 0, "run each benchmark `N` times")
 
-// Case is one side of a comparison. It does some work, and returns how many units that was.
+// Case is one side of a benchmark. Run does some work, and returns the number of units done, such as steps.
 type Case struct {
 	Name string
 	Run  func() (units int)
 }
 
-// Compare prints, in the format that benchstat reads, the time and the CPU time for each unit of
-// work. It takes turns between the cases, so that a busy machine slows them alike.
+// Compare prints each case's wall time and CPU time per unit, in benchstat's format. It alternates between the cases, so that a
+// busy machine slows them equally.
 //
-// These are tests that run only with -rounds, because virtual time needs a *testing.T.
+// The benchmarks are written as tests, because virtual time needs a *testing.T. They run only with -rounds.
 func Compare(t *testing.T, name string, cases func() []Case) {
 	if *rounds == 0 {
 		t.Skip("a benchmark; see .ci/bench")
@@ -41,7 +42,7 @@ func Compare(t *testing.T, name string, cases func() []Case) {
 	}
 }
 
-// Open returns a driver for a target.
+// Open returns a runner for a target, or fails the test.
 func Open(t *testing.T, tgt target.Target) *run.Runner {
 	d, err := run.New(t, tgt)
 	if err != nil {
@@ -50,8 +51,8 @@ func Open(t *testing.T, tgt target.Target) *run.Runner {
 	return d
 }
 
-// Drive takes steps on a queue with no model and no rules, as the baselines do. It returns how many
-// the script took. Every step must apply, and none may be concurrent.
+// Drive runs a script's steps on a queue without the model or the rules, as a baseline, and returns the number of steps. Every
+// step must be applicable, and no step may be concurrent.
 func Drive(t *testing.T, tgt target.Target, header trace.Trace, script func(take func(trace.Step) observation.Outcome)) (steps int) {
 	ending, err := run.Execute(t, run.Setup{Target: tgt, Trace: header}, func(e *run.Executor) {
 		script(func(step trace.Step) observation.Outcome {
@@ -65,7 +66,7 @@ func Drive(t *testing.T, tgt target.Target, header trace.Trace, script func(take
 	return steps
 }
 
-// Steps returns the steps of a run, which must have been clean.
+// Steps returns the number of steps in a result. It fails the test on an error or a violation.
 func Steps(t *testing.T, result check.Result, err error) int {
 	if err != nil || len(result.Violations) > 0 {
 		t.Fatal(err, result.Violations)

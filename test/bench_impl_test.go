@@ -72,7 +72,7 @@ func longTrace(d *run.Runner, length int) trace.Trace {
 func TestShrink(t *testing.T) {
 	test.Compare(t, "Shrink", func() []test.Case {
 		d := test.Open(t, faulty.Target(faulty.Gauge))
-		// The steps that matter stand far apart, and nothing before them shows the fault.
+		// The two steps that show the bug are far apart, and no other step in the trace shows it.
 		long := longTrace(d, 2000)
 		long.Steps = slices.DeleteFunc(long.Steps, func(s trace.Step) bool { return s.Op == trace.Delete })[:998]
 		long.Steps = slices.Insert(long.Steps, 333, trace.Step{Op: trace.Add, Pod: "z", Changes: trace.Hold})

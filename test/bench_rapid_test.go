@@ -21,8 +21,8 @@ type snapshot struct {
 	Pending map[trace.Place]int
 }
 
-// stateMachine is the usual way to write such a test: rapid's Repeat, and go-cmp
-// after each step. It borrows the suite's model and executor, and returns the steps it checked.
+// stateMachine is the baseline: a conventional rapid state machine test, with go-cmp after each step. It reuses the suite's model
+// and executor, and returns the number of steps that it checked.
 func stateMachine(t *testing.T, d *run.Runner) (steps int) {
 	header := trace.Trace{Settings: trace.DefaultSettings(), Features: d.Info.Defaults()}
 	rapid.Check(t, func(rt *rapid.T) {
@@ -50,8 +50,8 @@ func stateMachine(t *testing.T, d *run.Runner) (steps int) {
 
 func compare(t *testing.T, m *model.Model, step trace.Step, outcome observation.Outcome) {
 	if outcome.Pop != nil {
-		if objection := m.Popped(outcome.Pop.Versions); objection != nil {
-			t.Error(objection)
+		if mismatch := m.Popped(outcome.Pop.Versions); mismatch != nil {
+			t.Error(mismatch)
 		}
 	}
 	m.Advance(step.Duration + model.Tick)

@@ -15,8 +15,8 @@ import (
 	"github.com/queueconform/queueconform/test"
 )
 
-// crowd returns a trace that adds some pods, and then has each in turn fail and wake.
-func crowd(pods, steps int) string {
+// manyPods returns a trace that adds some pods, and then makes each pod in turn fail and wake.
+func manyPods(pods, steps int) string {
 	var text strings.Builder
 	for i := range pods {
 		fmt.Fprintf(&text, "add p%d\n", i)
@@ -35,10 +35,10 @@ func buildProgram(t *testing.T) (conform string) {
 	return conform
 }
 
-// replayOf also prints the peak resident memory of conform or its worker, whichever is higher.
+// replayOf returns a case that replays a long trace. The case also prints the peak resident memory of conform or its worker.
 func replayOf(t *testing.T, conform string, pods, steps int) test.Case {
 	name, path := strconv.Itoa(pods)+"x"+strconv.Itoa(steps), filepath.Join(t.TempDir(), "crowd.trace")
-	if err := os.WriteFile(path, []byte(crowd(pods, steps)), 0o644); err != nil {
+	if err := os.WriteFile(path, []byte(manyPods(pods, steps)), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	return test.Case{Name: name, Run: func() int {

@@ -14,9 +14,9 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// StepCases take the same traces on a target in three ways. "bare" only makes their calls, and reads the
-// queue after each. "checked" adds the model and the rules, and "generated" also writes each trace first.
-// They leave out the traces that a finding ends, are very long or are unfit, though "generated" pays for writing them.
+// StepCases returns three cases that run the same traces. "bare" only calls the queue and reads its state, "checked" adds the
+// model and the rules, and "generated" also generates the traces. All skip a trace that ends early, is very long, or matches
+// unfit.
 func StepCases(t *testing.T, tgt target.Target, unfit func(trace.Trace) bool) []Case {
 	const drawn = 600
 	d := Open(t, tgt)
@@ -71,7 +71,7 @@ func StepCases(t *testing.T, tgt target.Target, unfit func(trace.Trace) bool) []
 	}
 }
 
-// stepsTaken returns the steps of a trace that did something, and then those of its drain.
+// stepsTaken returns the trace without the steps that did nothing, and with the steps of its drain appended.
 func stepsTaken(t *testing.T, tr trace.Trace, result check.Result) trace.Trace {
 	var lines []string
 	for i, frame := range result.Frames {

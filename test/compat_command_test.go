@@ -68,7 +68,7 @@ func TestCommandLinesKeepTheirExitStatus(t *testing.T) {
 	}
 }
 
-// idsIn returns the rules that conform rules --json lists, and the id of each of their findings.
+// idsIn returns every rule name and every id in the output of conform rules --json.
 func idsIn(t *testing.T, list string) (ids []string) {
 	t.Helper()
 	var rules []struct {
@@ -94,7 +94,7 @@ func TestRulesAndFindingsKeepTheirNames(t *testing.T) {
 	now := idsIn(t, conform.exits(t, 0, "rules", "--json"))
 	for _, id := range idsIn(t, read(t, "testdata/rules.json")) {
 		if !slices.Contains(now, id) {
-			t.Errorf("%s has gone", id)
+			t.Errorf("%s is missing", id)
 		}
 	}
 }

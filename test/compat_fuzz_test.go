@@ -25,7 +25,7 @@ func readInput(t *testing.T, path string) []byte {
 	return []byte(input)
 }
 
-func TestFuzzInputsDecodeAsTheyDid(t *testing.T) {
+func TestStoredFuzzInputsDecodeToTheSameTraces(t *testing.T) {
 	for _, path := range glob(t, userPackage+"/testdata/fuzz/FuzzConform/*") {
 		want := read(t, "testdata/decoded/"+filepath.Base(path)+".trace")
 		if diff := cmp.Diff(want, fuzz.Decode(readInput(t, path)).String()); diff != "" {
@@ -41,14 +41,14 @@ func TestAFailingFuzzInputStillFails(t *testing.T) {
 	}
 }
 
-// A fuzzer may have stored any bytes, so those that meant nothing must go on meaning nothing.
+// A stored fuzz input may hold any bytes, so even bytes that decoded to no step must still decode to no step.
 func TestEveryFuzzByteKeepsItsMeaning(t *testing.T) {
 	if diff := cmp.Diff(read(t, "testdata/fuzz-layout.txt"), layoutDigests()); diff != "" {
 		t.Errorf("(-then +now):\n%s", diff)
 	}
 }
 
-// layoutDigests sums up how inputs decode, with a line for each part of the layout.
+// layoutDigests hashes the traces that many inputs decode to, with one line for each part of the input format.
 func layoutDigests() string {
 	const width, kinds, mostSteps = 4, 32, 500
 	source := rand.NewPCG(1, 1)
@@ -60,7 +60,7 @@ func layoutDigests() string {
 		return data
 	}
 	var lines strings.Builder
-	// digest gives input every value of a byte, several times over.
+	// digest calls input with every byte value, eight times over, and hashes the decoded traces.
 	digest := func(part string, input func(value byte) []byte) {
 		sum := sha256.New()
 		for i := range 8 * 256 {
@@ -77,7 +77,7 @@ func layoutDigests() string {
 	}
 	for kind := range byte(kinds) {
 		digest(fmt.Sprint("steps of kind ", kind), func(value byte) []byte {
-			// After the header comes a step for each byte, in which that byte has the value.
+			// The header is followed by four steps. In the nth step, the nth byte is set to value.
 			data := random(width + width*width)
 			for at := range width {
 				step := data[width+at*width:]

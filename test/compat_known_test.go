@@ -10,29 +10,29 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-// gaugeID is the id of the bugs delete and update.
+// gaugeID is the id under which both the "delete" bug and the "update" bug of testdata/user are reported.
 const gaugeID = "gauge/pending:gated-high"
 
-// Each entry is matched through its own trace, whatever lines an earlier release saved under it.
-func TestStoredKnownFoldersOpenWhole(t *testing.T) {
+// A known finding is matched by replaying its trace, whatever remarks an earlier release saved in its file.
+func TestStoredKnownFindingsStillMatch(t *testing.T) {
 	for _, folder := range []string{"testdata/known", "testdata/known-2106145"} {
 		for _, c := range []struct {
-			name, faults, without string
-			status                int
-			want                  []string
+			name, bugs, without string
+			status              int
+			want                []string
 		}{
 			{"the bugs that it was written for", "delete,activate", "", 0, []string{"gauge/pending known", "membership/activate known"}},
-			{"a second bug with an entry's id", "delete,update", "activate", 1, []string{"gauge/pending known", "gauge/pending new"}},
-			{"an entry that is fixed", "delete", "", 1, []string{"gauge/pending known", "membership/activate fixed"}},
+			{"a second bug with a known finding's id", "delete,update", "activate", 1, []string{"gauge/pending known", "gauge/pending new"}},
+			{"a known finding that is fixed", "delete", "", 1, []string{"gauge/pending known", "membership/activate fixed"}},
 		} {
 			t.Run(folder+"/"+c.name, func(t *testing.T) {
 				t.Parallel()
 				args := []string{"run", userPackage, "--seed", "1", "--traces", "200", "--without", c.without}
 				if c.status == 0 {
-					// Random traces would find ways to these bugs that the folders lack.
+					// Only replay here: random traces would find these bugs through traces that the folders do not cover.
 					args = []string{"replay", userPackage, folder}
 				}
-				output := conform.with("FAULTS="+c.faults).exits(t, c.status, append(args, "--known", folder, "--out", t.TempDir(), "--json")...)
+				output := conform.with("FAULTS="+c.bugs).exits(t, c.status, append(args, "--known", folder, "--out", t.TempDir(), "--json")...)
 				var report struct {
 					Findings []struct{ Rule, Status string }
 				}
@@ -52,7 +52,7 @@ func TestStoredKnownFoldersOpenWhole(t *testing.T) {
 	}
 }
 
-func TestTheLibraryOpensThemToo(t *testing.T) {
+func TestStoredKnownFindingsStillMatchUnderGoTest(t *testing.T) {
 	dir, err := filepath.Abs("testdata/known")
 	if err != nil {
 		t.Fatal(err)
@@ -60,7 +60,7 @@ func TestTheLibraryOpensThemToo(t *testing.T) {
 	args := []string{"-test.run=^TestConform$", "-test.v", "-rapid.seed=1", "-rapid.checks=50", "-rapid.nofailfile"}
 	output := userTests.with("FAULTS=delete,update,activate", "KNOWN_DIR="+dir).exits(t, 1, args...)
 	if !strings.Contains(output, "known "+gaugeID) || !strings.Contains(output, "NEW "+gaugeID) {
-		t.Errorf("want one bug known, and the other with its id new:\n%s", output)
+		t.Errorf("want one known finding, and one new finding with the same id:\n%s", output)
 	}
 	userTests.with("FAULTS=delete,update", "KNOWN_ID="+gaugeID).exits(t, 0, args...)
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 )
 
-// No command prints every field that it reads: merge leaves out the statements covered.
-func TestReportsAreReadWhole(t *testing.T) {
+// This test calls package report directly, because no command prints every field: merge drops the statement coverage.
+func TestReadingAStoredReportLosesNoField(t *testing.T) {
 	for _, path := range append(glob(t, "testdata/reports/*.json"), glob(t, "testdata/shards/*/report.json")...) {
 		reports, err := report.Read(path)
 		if err != nil {
@@ -24,14 +24,14 @@ func TestReportsAreReadWhole(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		checkHolds(t, path, string(written))
+		checkContains(t, path, string(written))
 	}
 }
 
-func TestShardsMergeAsTheyDid(t *testing.T) {
+func TestStoredShardsMergeIntoTheStoredReport(t *testing.T) {
 	out := t.TempDir()
 	merged := conform.exits(t, 1, "merge", "testdata/shards", "--out", out, "--json")
-	checkHolds(t, "testdata/reports/merged.json", strings.ReplaceAll(merged, out, "out"))
+	checkContains(t, "testdata/reports/merged.json", strings.ReplaceAll(merged, out, "out"))
 	for _, name := range []string{"report.json", "junit.xml", "report.html", "summary.md"} {
 		if read(t, filepath.Join(out, name)) == "" {
 			t.Errorf("%s is empty", name)
@@ -45,7 +45,7 @@ func TestShardsMergeAsTheyDid(t *testing.T) {
 	}
 }
 
-func TestANewReportHasEveryFieldOfAnOldOne(t *testing.T) {
+func TestANewReportHasEveryFieldOfAStoredReport(t *testing.T) {
 	today := leaves(t, conform.with("FAULTS=delete,activate").exits(t, 1,
 		"run", userPackage, "--seed", "1", "--traces", "200", "--out", t.TempDir(), "--json"))
 	has := map[string]bool{}
@@ -60,8 +60,8 @@ func TestANewReportHasEveryFieldOfAnOldOne(t *testing.T) {
 	}
 }
 
-// checkHolds checks that a report has all that a stored one has, whatever it has besides.
-func checkHolds(t *testing.T, stored, got string) {
+// checkContains checks that a report has every value of a stored report. It may have more fields.
+func checkContains(t *testing.T, stored, got string) {
 	t.Helper()
 	want, have := leaves(t, read(t, stored)), leaves(t, got)
 	for _, path := range slices.Sorted(maps.Keys(want)) {
@@ -74,11 +74,11 @@ func checkHolds(t *testing.T, stored, got string) {
 
 // leaf is a value in a JSON document, or the length of a list.
 type leaf struct {
-	// field is its path without the indices, and its type.
+	// field is the value's path without list indices, followed by its type.
 	field, value string
 }
 
-// leaves returns those of a document by path, such as .findings[0].id.
+// leaves returns every leaf of a JSON document by its path, such as .findings[0].id.
 func leaves(t *testing.T, document string) map[string]leaf {
 	t.Helper()
 	var root any
@@ -90,7 +90,7 @@ func leaves(t *testing.T, document string) map[string]leaf {
 	walk = func(path, field string, node any) {
 		switch node := node.(type) {
 		case nil:
-			// A null list has nothing to lose.
+			// A null has no values to compare.
 		case map[string]any:
 			for key, child := range node {
 				walk(path+"."+key, field+"."+key, child)

@@ -11,7 +11,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-func TestTracesAreWrittenBackAsTheyWere(t *testing.T) {
+func TestStoredTracesAreWrittenBackUnchanged(t *testing.T) {
 	comments := regexp.MustCompile(`(?m)^#.*\n`)
 	for _, pattern := range []string{"testdata/*.trace", "testdata/known*/*/*.trace", "testdata/decoded/*.trace"} {
 		for _, path := range glob(t, pattern) {
@@ -27,7 +27,7 @@ func TestTracesAreWrittenBackAsTheyWere(t *testing.T) {
 	}
 }
 
-// A word whose meaning changed in both the reader and the writer would survive the round trip.
+// The round trip above would miss a word whose meaning changed in both the parser and the writer.
 func TestEveryWordOfATraceKeepsItsMeaning(t *testing.T) {
 	got, err := trace.ReadFile("testdata/every-step.trace")
 	if err != nil {

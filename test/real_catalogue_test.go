@@ -19,24 +19,24 @@ import (
 // Each release has the bugs that the catalogue lists for it, and a short search finds no other.
 func TestRealTheCatalogueIsCurrent(t *testing.T) {
 	for _, page := range catalogue.Pages() {
-		for _, kind := range page.Targets {
+		for _, project := range page.Targets {
 			for _, version := range page.Releases {
-				target := kind + "@" + version
+				target := project + "@" + version
 				t.Run(target, func(t *testing.T) {
-					useTheGoOf(t, target)
-					wantListedBugs(t, page, kind, version)
-					wantPass(t, conformWhole(t, "run --all-features --seed 1 --traces 1000 --known-upstream", target))
+					useToolchainFor(t, target)
+					wantListedBugs(t, page, project, version)
+					wantPass(t, conformAllRules(t, "run --all-features --seed 1 --traces 1000 --known-upstream", target))
 				})
 			}
 		}
 	}
 }
 
-// wantListedBugs replays the sequential traces of a release's bugs. TestRealRaces searches for the others.
-func wantListedBugs(t *testing.T, page catalogue.Page, kind, version string) {
+// wantListedBugs replays the sequential traces of a release's bugs. TestRealRaces searches for the concurrent bugs.
+func wantListedBugs(t *testing.T, page catalogue.Page, project, version string) {
 	dir := t.TempDir()
 	var want []string
-	for _, bug := range catalogue.For(kind, version) {
+	for _, bug := range catalogue.For(project, version) {
 		entry := page.Bugs[slices.IndexFunc(page.Bugs, func(e catalogue.Entry) bool { return e.Name == bug.Name })]
 		for i, tr := range bug.Traces {
 			if tr.Concurrent() || slices.Contains(entry.Unrun, semver.MajorMinor(version)) {
@@ -48,7 +48,7 @@ func wantListedBugs(t *testing.T, page catalogue.Page, kind, version string) {
 			}
 		}
 	}
-	r := conformWhole(t, "replay", kind+"@"+version, dir)
+	r := conformAllRules(t, "replay", project+"@"+version, dir)
 	for _, name := range slices.Compact(want) {
 		if !slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Bug == name }) {
 			t.Errorf("no trace shows %s", name)
@@ -58,14 +58,14 @@ func wantListedBugs(t *testing.T, page catalogue.Page, kind, version string) {
 
 func TestRealNoBugIsPrintedTwice(t *testing.T) {
 	t.Run(v134, func(t *testing.T) {
-		r := conformWhole(t, "run --seed 1 --traces 3000", v134)
+		r := conformAllRules(t, "run --seed 1 --traces 3000", v134)
 		text, bugs := r.Text(false), r.Bugs()
 		if len(bugs) != 7 || bugs[0].Bug != "gated-pod-never-flushed" || strings.Count(text, "\n") >= 150 || !strings.Contains(text, "goes negative (#133464") {
 			t.Error(text)
 		}
 	})
 	t.Run(scheduler, func(t *testing.T) {
-		r := conformWhole(t, "run --seed 1 --traces 2500", scheduler)
+		r := conformAllRules(t, "run --seed 1 --traces 2500", scheduler)
 		if slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Bug == "" }) {
 			t.Error(r.Text(false))
 		}

@@ -20,13 +20,13 @@ import (
 // controlPlane starts etcd, kube-apiserver and kube-scheduler from PATH on loopback, and returns a kubeconfig for them.
 func controlPlane(t *testing.T) (kubeconfig string) {
 	kubeconfig = apiServer(t)
-	// The flush comes after one minute and not five. The scheduler takes its lease once it has synced.
+	// Shorten the unschedulable timeout from five minutes to one. The scheduler takes its lease once its informers have synced.
 	start(t, filepath.Dir(kubeconfig), "kube-scheduler", "--kubeconfig="+kubeconfig, "--secure-port=0", "--pod-max-in-unschedulable-pods-duration=1m")
 	await(t, kubeconfig, "--namespace=kube-system", "lease/kube-scheduler")
 	return kubeconfig
 }
 
-// apiServer starts the first two alone, with more flags for the second.
+// apiServer starts only etcd and kube-apiserver, and passes the given flags to kube-apiserver.
 func apiServer(t *testing.T, flags ...string) (kubeconfig string) {
 	dir, token := t.TempDir(), rand.Text()
 	file := func(name, text string) string {
@@ -69,7 +69,7 @@ func freePort(t *testing.T) string {
 	return fmt.Sprint(listener.Addr().(*net.TCPAddr).Port)
 }
 
-// start runs a program until the test ends. If that has failed, it shows the end of the program's output.
+// start runs a program until the test ends. If the test fails, it logs the end of the program's output.
 func start(t *testing.T, dir, name string, args ...string) {
 	var output strings.Builder
 	cmd := exec.CommandContext(t.Context(), name, args...)

@@ -22,7 +22,7 @@ func reproduce(t *testing.T, f report.Finding, env []string, args ...string) (st
 	return string(output), cmd.ProcessState.ExitCode()
 }
 
-// findings returns those of the corpus on the minor of the kube-scheduler in PATH.
+// findings replays the plugin corpus on the minor version of the kube-scheduler in PATH, and returns the findings.
 func findings(t *testing.T) []report.Finding {
 	minor := regexp.MustCompile(`v1\.\d+\.`).FindString(runIn(t, ".", "kube-scheduler", "--version"))
 	for _, release := range pluginReleases {
@@ -30,7 +30,7 @@ func findings(t *testing.T) []report.Finding {
 			return conformQuietly(t, "replay", release, pluginCorpus).Findings
 		}
 	}
-	t.Fatalf("the kube-scheduler in PATH is of none of the minors of %s", pluginReleases)
+	t.Fatalf("the minor version of the kube-scheduler in PATH is not among %s", pluginReleases)
 	return nil
 }
 
@@ -50,7 +50,7 @@ func TestRealEvidenceOnARealControlPlane(t *testing.T) {
 	}
 }
 
-func TestRealTheScriptTouchesOnlyAThrowawayCluster(t *testing.T) {
+func TestRealTheEvidenceScriptTouchesOnlyAThrowawayCluster(t *testing.T) {
 	f, kubeconfig, home := findings(t)[0], controlPlane(t), t.TempDir()
 	if err := os.Mkdir(filepath.Join(home, ".kube"), 0o755); err != nil {
 		t.Fatal(err)

@@ -1,7 +1,12 @@
 //go:build real
 
-// The files real_*_test.go check the suite on real queues, through the conform command.
-// Each subtest is named for its target. -short leaves out those that need a build of their own, or many runs.
+// The files real_*_test.go check the suite on real targets, through the conform command. Their tests are named TestReal...:
+//
+//	go test -tags real -timeout 2h ./test -run Real
+//
+// Most subtests are named after their target. -short skips the subtests that need a separate build or many runs.
+// The tag controlplane adds tests that start etcd, kube-apiserver and kube-scheduler from PATH, and use kubectl.
+
 package test_test
 
 import (
@@ -25,20 +30,20 @@ const (
 	corpus                 = "../corpus/traces/"
 )
 
-// miscounted are the rules that most releases break in most traces, and that would drown what a test is about.
-const miscounted = "gauge/calls,gauge/entries,record/signature"
+// frequentlyBroken lists the rules that most releases break in most traces. Their findings would hide what a test is looking for.
+const frequentlyBroken = "gauge/calls,gauge/entries,record/signature"
 
-// conformQuietly is conformWhole without those rules.
+// conformQuietly is like conformAllRules, but skips the frequentlyBroken rules.
 func conformQuietly(t *testing.T, line string, args ...string) report.Report {
 	t.Helper()
 	if line != "merge" {
-		line += " --skip " + miscounted
+		line += " --skip " + frequentlyBroken
 	}
-	return conformWhole(t, line, args...)
+	return conformAllRules(t, line, args...)
 }
 
-// conformWhole runs the command with the words of line and then args, and checks that its exit status fits its report.
-func conformWhole(t *testing.T, line string, args ...string) (r report.Report) {
+// conformAllRules runs conform with the words of line and then args, and checks that its exit status matches its verdict.
+func conformAllRules(t *testing.T, line string, args ...string) (r report.Report) {
 	t.Helper()
 	words := append(strings.Fields(line), "--json", "--out", t.TempDir())
 	cmd := exec.CommandContext(t.Context(), conform.path, append(words, args...)...)
@@ -54,7 +59,7 @@ func conformWhole(t *testing.T, line string, args ...string) (r report.Report) {
 	return r
 }
 
-// ids names each once, however many ways to it were reported.
+// ids returns the distinct ids of a report's findings, separated by spaces.
 func ids(r report.Report) string {
 	var list []string
 	for _, f := range r.Findings {
@@ -63,7 +68,7 @@ func ids(r report.Report) string {
 	return strings.Join(slices.Compact(list), " ")
 }
 
-// wantFinding returns the finding with an id, which must have at most so many steps.
+// wantFinding returns a finding with the given id and at most the given number of steps, or fails the test.
 func wantFinding(t *testing.T, r report.Report, id string, steps int) report.Finding {
 	t.Helper()
 	for _, f := range r.Findings {
@@ -84,7 +89,7 @@ func wantPass(t *testing.T, r report.Report) {
 
 func slow(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it needs a build of its own, or many runs")
+		t.Skip("this test needs a separate build or many runs")
 	}
 }
 
@@ -99,20 +104,20 @@ func runIn(t *testing.T, dir, name string, args ...string) string {
 	return string(output)
 }
 
-// replaceOnce edits a file in which old stands exactly once.
+// replaceOnce replaces old in a file, and fails the test unless old occurs exactly once.
 func replaceOnce(t *testing.T, path, old, replacement string) {
 	t.Helper()
 	text, err := os.ReadFile(path)
 	if n := strings.Count(string(text), old); err != nil || n != 1 {
-		t.Fatalf("%q stands %d times in %s (%v)", old, n, path, err)
+		t.Fatalf("%q occurs %d times in %s (%v)", old, n, path, err)
 	}
 	if err := os.WriteFile(path, []byte(strings.Replace(string(text), old, replacement, 1)), 0o644); err != nil {
 		t.Fatal(err)
 	}
 }
 
-// useTheGoOf asks for a newer toolchain if the target's release needs one.
-func useTheGoOf(t *testing.T, target string) {
+// useToolchainFor selects a newer Go toolchain if the target's release needs it.
+func useToolchainFor(t *testing.T, target string) {
 	if strings.Contains(target, "@v1.38") {
 		t.Setenv("GOTOOLCHAIN", "go1.27.3")
 	}
@@ -120,7 +125,7 @@ func useTheGoOf(t *testing.T, target string) {
 
 const queueFile = "pkg/scheduler/backend/queue/scheduling_queue.go"
 
-// checkout returns a copy of v1.37.2 to edit.
+// checkout returns a writable copy of Kubernetes v1.37.2.
 func checkout(t *testing.T) (dir string) {
 	dir = t.TempDir()
 	runIn(t, dir, "go", "mod", "download", "k8s.io/kubernetes@v1.37.2")

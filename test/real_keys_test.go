@@ -32,7 +32,7 @@ func TestRealTheWorkqueueConforms(t *testing.T) {
 	})
 }
 
-func TestRealFaultsThatControllerRuntimeHasFixed(t *testing.T) {
+func TestRealBugsThatControllerRuntimeHasFixed(t *testing.T) {
 	for _, c := range []struct {
 		release, flags, id string
 		steps              int
@@ -49,8 +49,8 @@ func TestRealFaultsThatControllerRuntimeHasFixed(t *testing.T) {
 	}
 }
 
-// It is a hang if another call then wants the queue's lock, and else a leak.
-func TestRealTheDeadlockOfAHandOver(t *testing.T) {
+// The deadlock shows as a hang if another call then needs the queue's lock, and otherwise as a goroutine leak.
+func TestRealControllerRuntimeDeadlocksWhileHandingOutAKey(t *testing.T) {
 	const line = "run --race --no-corpus --seed 1 --time 30s"
 	crashed := func(f report.Finding) bool { return strings.HasPrefix(f.ID, "crash/") }
 	t.Run(runtime24, func(t *testing.T) {
@@ -67,21 +67,21 @@ func TestRealTheDeadlockOfAHandOver(t *testing.T) {
 	})
 }
 
-func TestRealTheDepthOfControllerRuntimePastItsCap(t *testing.T) {
+func TestRealControllerRuntimesDepthGaugeWithManyPriorities(t *testing.T) {
 	t.Run(runtime25, func(t *testing.T) {
 		r := conformQuietly(t, "run --no-corpus --seed 1 --traces 1000", runtime25)
-		// It takes 26 priorities.
+		// The bug needs 26 different priorities.
 		wantFinding(t, r, "gauge/pending:active-high", 28)
 		for _, f := range r.Findings {
 			if f.Rule != "gauge/pending" || f.Steps < 26 {
-				t.Errorf("a finding that is not written up:\n%s", f.Trace)
+				t.Errorf("a finding that the docs do not describe:\n%s", f.Trace)
 			}
 		}
 	})
 }
 
 func TestRealACheckoutOfAQueueOfKeys(t *testing.T) {
-	for _, c := range []struct{ target, module, file, sound, broken, id string }{
+	for _, c := range []struct{ target, module, file, correct, broken, id string }{
 		{workqueue, "k8s.io/client-go", "util/workqueue/queue.go", "q.processing.Insert(item)", "", "order/pop:not-poppable"},
 		{runtime25, "sigs.k8s.io/controller-runtime", "pkg/controller/priorityqueue/priorityqueue.go", "a.Priority > b.Priority", "a.Priority < b.Priority", "order/pop:out-of-turn"},
 	} {
@@ -93,7 +93,7 @@ func TestRealACheckoutOfAQueueOfKeys(t *testing.T) {
 			if err := os.CopyFS(dir, os.DirFS(filepath.Join(strings.TrimSpace(runIn(t, dir, "go", "env", "GOMODCACHE")), c.module+"@"+version))); err != nil {
 				t.Fatal(err)
 			}
-			replaceOnce(t, filepath.Join(dir, c.file), c.sound, c.broken)
+			replaceOnce(t, filepath.Join(dir, c.file), c.correct, c.broken)
 			wantFinding(t, conformQuietly(t, "run --seed 1 --traces 300", name+"@"+dir), c.id, 6)
 		})
 	}

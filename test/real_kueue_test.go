@@ -24,9 +24,9 @@ func TestRealKueueStepByStep(t *testing.T) {
 		twoLanes = "do apply-cluster-queue c2 cohort; do apply-local-queue q2 c2; add b; do move b q2;"
 	)
 	t.Run(kueue, func(t *testing.T) {
-		// Each trace has the finding, or without one passes.
+		// Each trace must show the id in want. If want is empty, the trace must pass.
 		for _, c := range []struct{ want, steps string }{
-			// The faults of docs/findings-kueue.md.
+			// The bugs in docs/findings-kueue.md.
 			{"crash/panic:in-call", lateMove + "do delete-local-queue q2; pop"},
 			{doubled, lateMove + "do apply-cluster-queue c2"},
 			{"membership/one-place:ghost", lateMove + "delete a"},
@@ -58,7 +58,7 @@ func TestRealKueueStepByStep(t *testing.T) {
 	})
 }
 
-func TestRealRandomTracesAddALocalQueueAgain(t *testing.T) {
+func TestRealRandomTracesFindThatRecreatingALocalQueueDoublesAWorkload(t *testing.T) {
 	t.Run(kueue, func(t *testing.T) {
 		r := conformQuietly(t, "run --no-corpus --seed 1 --traces 3000 --jobs 1", kueue)
 		if !slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
@@ -70,7 +70,7 @@ func TestRealRandomTracesAddALocalQueueAgain(t *testing.T) {
 	})
 }
 
-// Under the whole contract, the reasons and the updates of queues bring no finding of their own.
+// Kueue's neutral custom steps are checked against the full contract, and must cause no further finding.
 func TestRealKueuesNeutralSteps(t *testing.T) {
 	const others = "apply-local-queue,delete-local-queue,apply-cluster-queue,delete-cluster-queue,move"
 	t.Run(kueue, func(t *testing.T) {

@@ -32,7 +32,7 @@ func TestRealRandomTracesBlameFivePlugins(t *testing.T) {
 	})
 }
 
-// quotaExample returns a copy of the worked example.
+// quotaExample returns a writable copy of examples/quota.
 func quotaExample(t *testing.T) (dir string) {
 	dir = t.TempDir()
 	root, err := filepath.Abs("..")
@@ -46,7 +46,7 @@ func quotaExample(t *testing.T) (dir string) {
 	return dir
 }
 
-func TestRealTheQuotaGate(t *testing.T) {
+func TestRealBugsPlantedInTheQuotaExample(t *testing.T) {
 	const (
 		deletes   = "{Event: fwk.ClusterEvent{Resource: fwk.Pod, ActionType: fwk.Delete}, QueueingHintFn: teamChanged},"
 		activates = "g.handle.Activate(logger, waiting)"
@@ -57,8 +57,8 @@ func TestRealTheQuotaGate(t *testing.T) {
 			return conformQuietly(t, "run --seed 1 --traces 500", filepath.Join(dir, "conformance"))
 		}
 		wantPass(t, check())
-		// Each fault is pairs of old and new text.
-		for want, fault := range map[string][]string{
+		// Each bug is a list of edits: old text, new text, old text, and so on.
+		for want, bug := range map[string][]string{
 			"Quota.AssignedPodDelete":            {deletes, "// No deletes."},
 			"Quota.TargetPodLabel.team-no-quota": {"other.UID == pod.UID ||", "other.UID != pod.UID &&"},
 			"Quota.QuotaAdd":                     {"AddFunc:    activate,", "// No adds."},
@@ -71,11 +71,11 @@ func TestRealTheQuotaGate(t *testing.T) {
 				continue
 			}
 			source := filepath.Join(dir, "quota.go")
-			for edit := range slices.Chunk(fault, 2) {
+			for edit := range slices.Chunk(bug, 2) {
 				replaceOnce(t, source, edit[0], edit[1])
 			}
 			wantFinding(t, check(), wake+want, 8)
-			for edit := range slices.Chunk(fault, 2) {
+			for edit := range slices.Chunk(bug, 2) {
 				replaceOnce(t, source, edit[1], edit[0])
 			}
 		}

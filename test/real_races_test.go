@@ -40,7 +40,7 @@ func TestRealRaces(t *testing.T) {
 	}
 }
 
-// wantEveryReplay runs each concurrent finding but a data race 100 times, with no second try, while every core is busy.
+// wantEveryReplay checks that each concurrent finding, except data races, fails in 100 of 100 replays while every core is busy.
 func wantEveryReplay(t *testing.T, r report.Report) {
 	const runs = 100
 	spec, err := build.Parse(r.Target)
@@ -60,7 +60,7 @@ func wantEveryReplay(t *testing.T, r report.Report) {
 	defer client.Close()
 	for range runtime.NumCPU() {
 		go func() {
-			for t.Context().Err() == nil { //nolint:revive // It only loads a core.
+			for t.Context().Err() == nil { //nolint:revive // The empty loop keeps a core busy.
 			}
 		}()
 	}
@@ -83,7 +83,7 @@ func wantEveryReplay(t *testing.T, r report.Report) {
 			}
 		}
 		if t.Logf("%s replays in %d of %d runs", f.ID, hits, runs); hits < runs {
-			t.Errorf("want every run of\n%s", f.Trace)
+			t.Errorf("want this trace to fail in every run:\n%s", f.Trace)
 		}
 	}
 }

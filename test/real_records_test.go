@@ -15,11 +15,11 @@ func TestRealWhatEachReleaseMiscounts(t *testing.T) {
 	const refusals, entries, signature = "gauge/calls:refusals", "gauge/entries:incoming-missed", "record/signature:stale"
 	for release, want := range map[string]string{v134: refusals, v137: refusals + " " + entries + " " + signature, v138: entries} {
 		t.Run(release, func(t *testing.T) {
-			useTheGoOf(t, release)
-			r := conformWhole(t, "replay --skip gauge/plugin", release, corpus+"gated-pod-deleted.trace", corpus+"signature-after-update-in-flight.trace")
+			useToolchainFor(t, release)
+			r := conformAllRules(t, "replay --skip gauge/plugin", release, corpus+"gated-pod-deleted.trace", corpus+"signature-after-update-in-flight.trace")
 			var got []string
 			for id := range strings.FieldsSeq(ids(r)) {
-				if rule, _, _ := strings.Cut(id, ":"); strings.Contains(miscounted, rule) {
+				if rule, _, _ := strings.Cut(id, ":"); strings.Contains(frequentlyBroken, rule) {
 					got = append(got, id)
 				}
 			}
@@ -38,13 +38,13 @@ func TestRealWhatTheNextReleaseFixes(t *testing.T) {
 	} {
 		t.Run(v137, func(t *testing.T) { wantFinding(t, conformQuietly(t, "replay", v137, corpus+name+".trace"), id, 5) })
 		t.Run(v138, func(t *testing.T) {
-			useTheGoOf(t, v138)
+			useToolchainFor(t, v138)
 			wantPass(t, conformQuietly(t, "replay", v138, corpus+name+".trace"))
 		})
 	}
 }
 
-func TestRealAFlushedMarkThatSurvivesAGate(t *testing.T) {
+func TestRealAFlushedFlagThatIsNeverClearedIsFound(t *testing.T) {
 	t.Run(v137, func(t *testing.T) {
 		slow(t)
 		dir := checkout(t)

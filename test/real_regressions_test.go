@@ -18,10 +18,10 @@ const (
 	limitsFile   = "pkg/scheduler/framework/plugins/nodevolumelimits/csi.go"
 )
 
-// regression is a bug to plant in v1.37.2: after a piece of its source, some code that runs only if the bug is switched on.
+// regression is a bug to insert into v1.37.2. In file, code goes after the text in after, and runs only if the bug is switched on.
 type regression struct{ name, target, file, after, code string }
 
-// Most of them fail under ids that the release itself has.
+// Most of these bugs fail with ids that the unchanged release also shows, so matching by id alone would miss them.
 var regressions = []regression{
 	{"panic-on-gated-pod", "scheduler", queueFile, "pInfo.GatingPlugin = pl.Name()", `panic("gated")`},
 	{"backoff-never-grows", "kube", queueFile, "\tpInfo.UnschedulableCount++", "pInfo.UnschedulableCount = 1"},
@@ -36,7 +36,7 @@ var regressions = []regression{
 		"isSchedulableAfterCSINodeUpdated(logger klog.Logger, pod *v1.Pod, oldObj, newObj interface{}) (fwk.QueueingHint, error) {", "return fwk.QueueSkip, nil"},
 }
 
-// plantAll puts every regression into one copy, so that each target is compiled once. $PLANTED switches one on.
+// plantAll inserts every regression into one checkout, so that each target is compiled once. $PLANTED names the bug to switch on.
 func plantAll(t *testing.T, dir string) {
 	for _, r := range regressions {
 		file := filepath.Join(dir, r.file)
@@ -53,14 +53,14 @@ func plantAll(t *testing.T, dir string) {
 	}
 }
 
-func TestRealAChangeIsRedAndNoChangeIsGreen(t *testing.T) {
+func TestRealAPlantedBugFailsAndAnUnchangedCheckoutPasses(t *testing.T) {
 	slow(t)
 	dir := checkout(t)
-	for _, kind := range []string{"kube", "scheduler", "plugins"} {
-		t.Run(kind+"@v1.37.2/unchanged", func(t *testing.T) {
+	for _, project := range []string{"kube", "scheduler", "plugins"} {
+		t.Run(project+"@v1.37.2/unchanged", func(t *testing.T) {
 			for seed := 1; seed <= 5; seed++ {
 				for _, traces := range []int{100, 5000} {
-					r := conformWhole(t, fmt.Sprintf("run --base %s@v1.37.2 --seed %d --traces %d", kind, seed, traces), kind+"@"+dir)
+					r := conformAllRules(t, fmt.Sprintf("run --base %s@v1.37.2 --seed %d --traces %d", project, seed, traces), project+"@"+dir)
 					wantPass(t, r)
 					t.Log(r.Headline())
 				}
@@ -72,10 +72,10 @@ func TestRealAChangeIsRedAndNoChangeIsGreen(t *testing.T) {
 		t.Run(planted.target+"@v1.37.2/"+planted.name, func(t *testing.T) {
 			t.Setenv("PLANTED", planted.name)
 			for _, against := range []string{"--base " + planted.target + "@v1.37.2", "--known-upstream"} {
-				r := conformWhole(t, "run --seed 1 --traces 3000 --time 1m "+against, planted.target+"@"+dir)
+				r := conformAllRules(t, "run --seed 1 --traces 3000 --time 1m "+against, planted.target+"@"+dir)
 				fresh := slices.DeleteFunc(r.Bugs(), func(b report.Bug) bool { return b.Status != report.New })
 				if len(fresh) == 0 || slices.ContainsFunc(fresh, func(b report.Bug) bool { return b.Bug != "" }) {
-					t.Errorf("%s: want a new bug, and none that is taken for an upstream bug\n%s", against, r.Text(false))
+					t.Errorf("%s: want a new bug, and no new bug attributed to the catalogue\n%s", against, r.Text(false))
 				}
 				for _, b := range fresh {
 					t.Logf("%s: %s in %d steps", against, b.ID, b.Steps)

@@ -11,8 +11,8 @@ import (
 	"testing"
 )
 
-// The adapter of controller-runtime lists the queue by reflection, so the compiler cannot notice a new name.
-func TestRealARenamedFieldIsNoFinding(t *testing.T) {
+// The controller-runtime adapter reads the queue by reflection, so the compiler cannot notice a renamed field.
+func TestRealARenamedFieldIsAnErrorAndNotAFinding(t *testing.T) {
 	const release = "controller-runtime@v0.25.3"
 	t.Run(release, func(t *testing.T) {
 		slow(t)

@@ -18,7 +18,7 @@ const gatedGauge = "gauge/pending:gated-low"
 
 func TestRealWhichReleasesFailWhichTraces(t *testing.T) {
 	releases := []string{v134, v135, v136, v137}
-	// Each trace fails on so many of the oldest releases.
+	// Each trace must fail on this many of the oldest releases, and pass on the newer releases.
 	failing := map[string]int{
 		"gated-gauge-negative": 2, "gated-gauge-on-activate": 2,
 		"plugin-gauge-counted-twice": 2, "plugin-gauge-after-delete-parked": 2, "plugin-gauge-after-delete-backoff": 3,
@@ -155,8 +155,8 @@ func TestRealSlowBinding(t *testing.T) {
 	}
 }
 
-// 1.34 keeps the node on purpose, and later releases clear it. Each conforms to the traits that it declares.
-func TestRealThePublishedNodeAfterAFailedBinding(t *testing.T) {
+// 1.34 keeps status.nominatedNodeName on purpose, and later releases clear it. Each release's adapter declares the matching trait.
+func TestRealNominatedNodeNameAfterAFailedBinding(t *testing.T) {
 	const steps = "feature NominatedNodeNameForExpectation=true\nadd a\npop\nassume a n1\nbind a error\n"
 	for target, pods := range map[string]string{"scheduler@v1.34.4": "a", scheduler: ""} {
 		t.Run(target, func(t *testing.T) {
@@ -173,16 +173,16 @@ func TestRealACheckoutWithOneBrokenLine(t *testing.T) {
 	t.Run(v137, func(t *testing.T) {
 		slow(t)
 		dir := checkout(t)
-		const sound, broken = "pInfo.UnschedulableCount++", "pInfo.UnschedulableCount = 1"
+		const correct, broken = "pInfo.UnschedulableCount++", "pInfo.UnschedulableCount = 1"
 		file := filepath.Join(dir, queueFile)
-		replaceOnce(t, file, "\t"+sound, "\t"+broken)
+		replaceOnce(t, file, "\t"+correct, "\t"+broken)
 		wantFinding(t, conformQuietly(t, "run --seed 1 --traces 3000", "kube@"+dir), "timing/backoff:early", 12)
-		replaceOnce(t, file, broken, sound)
+		replaceOnce(t, file, broken, correct)
 		wantPass(t, conformQuietly(t, "run --seed 1 --traces 3000", "kube@"+dir))
 	})
 }
 
-func TestRealARelistEndsOnlyTheUnfixedScheduler(t *testing.T) {
+func TestRealARelistCrashesOnlyTheUnfixedScheduler(t *testing.T) {
 	const exit = "crash/panic:in-call"
 	t.Run(scheduler, func(t *testing.T) {
 		wantFinding(t, conformQuietly(t, "replay", scheduler, corpus+"lag-recreates-across-a-relist.trace"), exit, 8)

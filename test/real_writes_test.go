@@ -9,8 +9,8 @@ import (
 	"testing"
 )
 
-// The gate is all that the supported minors differ by, so a server of any one can stand for the others.
-func TestRealTheFakeAPIServerAnswersAsARealOne(t *testing.T) {
+// The supported API servers differ only in this feature gate, so a server of one minor version can stand for them all.
+func TestRealTheFakeAPIServerAnswersLikeKubeAPIServer(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("GOWORK", filepath.Join(dir, "go.work"))
 	runIn(t, "..", "hack/workspace", "workqueue@v0.37.2")

@@ -3,7 +3,7 @@ package test
 import (
 	"flag"
 
-	_ "pgregory.net/rapid" // It defines the flag.
+	_ "pgregory.net/rapid" // This import defines the flag -rapid.seed.
 )
 
 // SeedRapid gives rapid a fixed seed. Call it from init, so that -rapid.seed still overrides it.

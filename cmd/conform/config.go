@@ -1,4 +1,3 @@
-// Package config reads a run's settings and feature gates as kube-scheduler's users write them.
 package main
 
 import (
@@ -10,8 +9,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// readSettings returns the settings that a file and some KEY=VALUE pairs fix. A pair beats the file,
-// whatever its value. The notes say what the file gave, and warn of its faults. The path may be empty.
+// readSettings returns the settings from the --config file at path, which may be "", and from the --set pairs, which override the
+// file. The notes tell the user which fields were used, and warn of mistakes in the file.
 func readSettings(path string, pairs []string) (settings map[string]string, notes []string, err error) {
 	settings = map[string]string{}
 	for _, pair := range pairs {
@@ -24,39 +23,39 @@ func readSettings(path string, pairs []string) (settings map[string]string, note
 	if path == "" {
 		return settings, nil, nil
 	}
-	c, err := read(path)
+	c, err := readConfig(path)
 	if err != nil {
 		return nil, nil, fmt.Errorf("--config %s: %w", path, err)
 	}
 	var uses []string
-	for _, f := range fields {
+	for _, f := range backoffFields {
 		seconds, given := c.seconds(f)
-		_, beaten := settings[f.setting]
+		_, overridden := settings[f.setting]
 		switch {
-		case beaten && given:
+		case overridden && given:
 			uses = append(uses, fmt.Sprintf("--set overrides %s=%d", f.name, seconds))
 		case given:
 			uses = append(uses, fmt.Sprintf("used %s=%d", f.name, seconds))
-		case !beaten:
-			uses = append(uses, fmt.Sprintf("%s is not set, so it is %d", f.name, seconds))
+		case !overridden:
+			uses = append(uses, fmt.Sprintf("%s is not set, so it defaults to %d", f.name, seconds))
 		}
-		if !beaten {
+		if !overridden {
 			settings[f.setting] = fmt.Sprint(seconds, "s")
 		}
 	}
-	notes = []string{path + ": " + c.prefix() + strings.Join(append(uses, "a queue takes no other field"), "; ")}
-	for _, refusal := range c.refusals() {
-		notes = append(notes, fmt.Sprintf("%s: warning: kube-scheduler would refuse this configuration: %s", path, refusal))
+	notes = []string{path + ": " + c.prefix() + strings.Join(append(uses, "a queue ignores the other fields"), "; ")}
+	for _, reason := range c.startupErrors() {
+		notes = append(notes, fmt.Sprintf("%s: warning: kube-scheduler would refuse this configuration: %s", path, reason))
 	}
 	return settings, notes, nil
 }
 
-// readScheduler returns the whole configuration in a file, as JSON. The path may be empty.
+// readScheduler returns the whole KubeSchedulerConfiguration in a file as JSON, or "" if path is "".
 func readScheduler(path string) (string, error) {
 	if path == "" {
 		return "", nil
 	}
-	c, err := read(path)
+	c, err := readConfig(path)
 	if err != nil {
 		return "", fmt.Errorf("--config %s: %w", path, err)
 	}
@@ -66,14 +65,14 @@ func readScheduler(path string) (string, error) {
 
 func checkSettings(key, value string) error { return new(trace.Settings).Set(key, value) }
 
-// field is one of a configuration's fields that matter to a queue.
-type field struct {
+// backoffField is a field of KubeSchedulerConfiguration, with the setting of a trace that it maps to.
+type backoffField struct {
 	name, setting string
 	byDefault     time.Duration
 }
 
 var (
-	initialBackoff = field{"podInitialBackoffSeconds", "initial-backoff", trace.DefaultSettings().InitialBackoff}
-	maxBackoff     = field{"podMaxBackoffSeconds", "max-backoff", trace.DefaultSettings().MaxBackoff}
-	fields         = []field{initialBackoff, maxBackoff}
+	initialBackoff = backoffField{"podInitialBackoffSeconds", "initial-backoff", trace.DefaultSettings().InitialBackoff}
+	maxBackoff     = backoffField{"podMaxBackoffSeconds", "max-backoff", trace.DefaultSettings().MaxBackoff}
+	backoffFields  = []backoffField{initialBackoff, maxBackoff}
 )

@@ -20,7 +20,7 @@ const wantedKind = "KubeSchedulerConfiguration"
 // object is a Kubernetes object, with its fields left undecoded.
 type object map[string]json.RawMessage
 
-// get returns a field of an object. One of another type counts as missing.
+// get decodes one field of an object. A field that is missing or has another type gives the zero value.
 func get[T any](o object, field string) (value T) {
 	_ = json.Unmarshal(o[field], &value)
 	return value
@@ -28,14 +28,14 @@ func get[T any](o object, field string) (value T) {
 
 func (o object) kind() string { return get[string](o, "kind") }
 
-// document is an object that stands on its own in a file, or in a value of a ConfigMap.
+// document is a top-level object in a file or in a ConfigMap value.
 type document struct {
 	object
-	// source is the text that it came from, and isFirst says that no other object came before it.
+	// source is the document's text. isFirst is true if it is the first object in its file or ConfigMap value.
 	source  []byte
 	isFirst bool
-	// place names its ConfigMap and key, if it has them.
-	place string
+	// origin names the ConfigMap and key that hold the document, or is "".
+	origin string
 }
 
 // documents returns the objects in some YAML or JSON.
@@ -60,7 +60,7 @@ func documents(text []byte) ([]document, error) {
 	}
 }
 
-// decode returns the objects between two separators: one at most in YAML, and any number in JSON.
+// decode returns the objects between two "---" separators: at most one in YAML, and any number in JSON.
 func decode(source []byte) ([]object, error) {
 	var objects []object
 	decoder := yaml.NewYAMLOrJSONDecoder(bytes.NewReader(source), 4096)
@@ -80,13 +80,14 @@ func decode(source []byte) ([]object, error) {
 	}
 }
 
-// find returns the one configuration in a file. It looks into Lists and ConfigMaps only if no document is one.
-func find(text []byte) (document, error) {
+// findConfig returns the only KubeSchedulerConfiguration in a file. It searches Lists and ConfigMaps only if there is none at the
+// top level.
+func findConfig(text []byte) (document, error) {
 	all, err := documents(text)
 	if err != nil {
 		return document{}, err
 	}
-	var s search
+	var s configSearch
 	s.keep(all, "")
 	if len(s.found) > 1 {
 		return document{}, fmt.Errorf("two documents have the kind %s; keep one", wantedKind)
@@ -101,7 +102,7 @@ func find(text []byte) (document, error) {
 	case len(s.found) == 1:
 		return s.found[0], nil
 	case len(s.found) > 1:
-		return document{}, fmt.Errorf("both %s and %s hold a %s; keep one", s.found[0].place, s.found[1].place, wantedKind)
+		return document{}, fmt.Errorf("both %s and %s hold a %s; keep one", s.found[0].origin, s.found[1].origin, wantedKind)
 	case s.unreadable != nil:
 		return document{}, s.unreadable
 	default:
@@ -109,23 +110,23 @@ func find(text []byte) (document, error) {
 	}
 }
 
-// search gathers the configurations of a file, and what to say if there is none.
-type search struct {
+// configSearch collects the configurations in a file, and details for the error message in case there is none.
+type configSearch struct {
 	found      []document
 	kinds      []string
 	unreadable error
 }
 
-func (s *search) keep(documents []document, place string) {
+func (s *configSearch) keep(documents []document, origin string) {
 	for _, d := range documents {
 		if d.kind() == wantedKind {
-			d.place = place
+			d.origin = origin
 			s.found = append(s.found, d)
 		}
 	}
 }
 
-func (s *search) inside(o object, kind string) {
+func (s *configSearch) inside(o object, kind string) {
 	s.kinds = append(s.kinds, kind)
 	if itemKind, isList := strings.CutSuffix(kind, "List"); isList {
 		// The API server leaves out the kind of each item.
@@ -138,12 +139,12 @@ func (s *search) inside(o object, kind string) {
 	}
 	data := get[map[string]string](o, "data")
 	for _, key := range slices.Sorted(maps.Keys(data)) {
-		place := fmt.Sprintf("ConfigMap %q, key %q", get[string](get[object](o, "metadata"), "name"), key)
+		origin := fmt.Sprintf("ConfigMap %q, key %q", get[string](get[object](o, "metadata"), "name"), key)
 		held, err := documents([]byte(data[key]))
-		// A value may be any text, so only one that names the kind is worth a complaint.
+		// A ConfigMap value can be any text, so a parse error matters only if the value mentions KubeSchedulerConfiguration.
 		if err != nil && strings.Contains(data[key], wantedKind) {
-			s.unreadable = fmt.Errorf("%s: %w", place, err)
+			s.unreadable = fmt.Errorf("%s: %w", origin, err)
 		}
-		s.keep(held, place)
+		s.keep(held, origin)
 	}
 }

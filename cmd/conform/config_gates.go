@@ -9,10 +9,10 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// component is the only one that kube-scheduler has, and so the only prefix that a gate may have.
+// component is the only prefix that kube-scheduler allows before a feature gate, as in kube:A=true.
 const component = "kube"
 
-// parseFeatureGates reads lists such as "A=true,B=false" or "kube:A=true". Only the target can say whether it has a gate.
+// parseFeatureGates parses lists such as "A=true,B=false" or "kube:A=true". The target checks the names later.
 func parseFeatureGates(lists []string) (trace.Features, error) {
 	features := trace.Features{}
 	prefixes := map[string]bool{}
@@ -32,9 +32,9 @@ func parseFeatureGates(lists []string) (trace.Features, error) {
 		case prefix != "" && prefix != component:
 			return nil, fmt.Errorf("--feature-gates: %w", usertext.Unknown("component", prefix, []string{component}))
 		case len(prefixes) > 1:
-			return nil, fmt.Errorf("--feature-gates: put %s: before every gate or none, as kube-scheduler requires", component)
+			return nil, fmt.Errorf("--feature-gates: put %s: before every feature gate or before none, as kube-scheduler requires", component)
 		case name == "":
-			return nil, fmt.Errorf("--feature-gates: %q names no gate", pair)
+			return nil, fmt.Errorf("--feature-gates: %q names no feature gate", pair)
 		case err != nil:
 			return nil, fmt.Errorf("--feature-gates: %s takes =true or =false, not %q", name, value)
 		}

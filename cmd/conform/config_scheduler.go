@@ -19,25 +19,25 @@ const (
 	wantedVersion = wantedGroup + "v1"
 )
 
-// topFields are all that a configuration may have at its top.
+// topFields are the valid top-level fields of a KubeSchedulerConfiguration.
 var topFields = []string{
 	"apiVersion", "kind", initialBackoff.name, maxBackoff.name, "clientConnection", "delayCacheUntilActive", "enableContentionProfiling",
 	"enableProfiling", "extenders", "leaderElection", "parallelism", "percentageOfNodesToScore", "profiles",
 }
 
-// maxBytes leaves room for the output of a Helm chart. Parsing YAML takes many times the memory of its text.
-const maxBytes = 16 << 20
+// maxConfigBytes is enough for a rendered Helm chart. There is a limit because parsing YAML takes many times its size in memory.
+const maxConfigBytes = 16 << 20
 
 // configuration is a KubeSchedulerConfiguration.
 type configuration struct{ document }
 
-// read returns the configuration in a file, if its backoffs make sense.
-func read(path string) (configuration, error) {
-	text, err := usertext.ReadTextUpTo(path, maxBytes)
+// readConfig returns the configuration in a file, or an error if its backoff fields are invalid.
+func readConfig(path string) (configuration, error) {
+	text, err := usertext.ReadTextUpTo(path, maxConfigBytes)
 	if err != nil {
 		return configuration{}, errors.Unwrap(err)
 	}
-	d, err := find(text)
+	d, err := findConfig(text)
 	if err != nil {
 		return configuration{}, err
 	}
@@ -48,16 +48,16 @@ func read(path string) (configuration, error) {
 	return c, nil
 }
 
-// prefix starts a message with the configuration's place in its file, unless it stands on its own.
+// prefix returns the start of a message about the configuration: its ConfigMap and key, or "" if it is not in a ConfigMap.
 func (c configuration) prefix() string {
-	if c.place == "" {
+	if c.origin == "" {
 		return ""
 	}
-	return c.place + ": "
+	return c.origin + ": "
 }
 
-// seconds returns a field's value, which is the default unless it is given.
-func (c configuration) seconds(f field) (n int64, given bool) {
+// seconds returns a field's value, or its default if the file does not set it.
+func (c configuration) seconds(f backoffField) (n int64, given bool) {
 	if value := get[*int64](c.object, f.name); value != nil {
 		return *value, true
 	}
@@ -69,7 +69,7 @@ func (c configuration) validate() error {
 		return fmt.Errorf("apiVersion is %q, not %s", version, wantedVersion)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.object)) {
-		// No other field starts with "pod", so any that does is meant for a backoff.
+		// Only the backoff fields start with "pod", so any other such name is a misspelling of them.
 		if value := string(c.object[name]); strings.HasPrefix(strings.ToLower(name), "pod") && value != "null" {
 			if err := validateBackoff(name, value); err != nil {
 				return err
@@ -89,14 +89,14 @@ func (c configuration) validate() error {
 }
 
 func validateBackoff(name, value string) error {
-	i := slices.IndexFunc(fields, func(f field) bool { return f.name == name })
+	i := slices.IndexFunc(backoffFields, func(f backoffField) bool { return f.name == name })
 	if i < 0 {
 		return usertext.Unknown("field", name, []string{initialBackoff.name, maxBackoff.name})
 	}
 	if n, err := strconv.ParseInt(value, 10, 64); err != nil || n < 0 {
 		return fmt.Errorf("%s must be a whole number of seconds, not %s", name, usertext.Clip(value))
 	}
-	if err := checkSettings(fields[i].setting, value+"s"); err != nil {
+	if err := checkSettings(backoffFields[i].setting, value+"s"); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
@@ -111,24 +111,24 @@ func (c configuration) checkOrder() error {
 	return nil
 }
 
-// refusals says why kube-scheduler would not start with a configuration that a queue can still be checked with.
-func (c configuration) refusals() []string {
+// startupErrors lists the mistakes that would stop kube-scheduler from starting, but do not stop conform from checking a queue.
+func (c configuration) startupErrors() []string {
 	var reasons []string
 	if version := get[string](c.object, "apiVersion"); version != wantedVersion {
 		reasons = append(reasons, fmt.Sprintf("apiVersion is %q, not %s", version, wantedVersion))
 	}
 	if !c.isFirst {
-		reasons = append(reasons, "it reads only the first document of a file")
+		reasons = append(reasons, "kube-scheduler reads only the first document of a file")
 	}
 	if _, err := yaml.YAMLToJSONStrict(c.source); err != nil && isYAML(c.source) {
-		reasons = append(reasons, "a key is repeated, and the last counts here: "+strings.Join(strings.Fields(err.Error()), " "))
+		reasons = append(reasons, "a key is repeated (conform uses the last value): "+strings.Join(strings.Fields(err.Error()), " "))
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.object)) {
 		if !slices.Contains(topFields, name) {
 			reasons = append(reasons, usertext.Unknown("field", name, topFields).Error())
 		}
 	}
-	for _, f := range fields {
+	for _, f := range backoffFields {
 		if slices.ContainsFunc(get[[]object](c.object, "profiles"), func(profile object) bool { return profile[f.name] != nil }) {
 			reasons = append(reasons, f.name+" belongs at the top, not in a profile")
 		}
@@ -139,7 +139,7 @@ func (c configuration) refusals() []string {
 	return reasons
 }
 
-// isYAML is false of the little JSON that YAML's parser does not take.
+// isYAML reports whether the YAML parser accepts text. It rejects a few valid JSON documents.
 func isYAML(text []byte) bool {
 	_, err := yaml.YAMLToJSON(text)
 	return err == nil

@@ -41,13 +41,13 @@ func list(kind string, items ...string) string {
 	return text
 }
 
-func TestAHugeFileIsRefused(t *testing.T) {
+func TestAHugeConfigIsRefused(t *testing.T) {
 	if _, _, err := settings(t, header+strings.Repeat(" ", 16<<20)); !strings.Contains(fmt.Sprint(err), "past the limit of 16 MiB") {
 		t.Errorf("got %v", err)
 	}
 }
 
-func TestForms(t *testing.T) {
+func TestConfigFileFormats(t *testing.T) {
 	const plain = header + "podMaxBackoffSeconds: 20 # raised\nprofiles:\n- schedulerName: x\n"
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
 	if err != nil {
@@ -74,7 +74,7 @@ func TestForms(t *testing.T) {
 	}
 }
 
-func TestErrors(t *testing.T) {
+func TestConfigErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                     "no document has the kind",
 		"kind: ConfigMap":                      `["ConfigMap"]`,
@@ -124,13 +124,13 @@ func TestWhatKubeSchedulerWouldRefuseIsAcceptedWithAWarning(t *testing.T) {
 	}
 }
 
-func TestSetBeatsTheFileKeyByKey(t *testing.T) {
+func TestSetOverridesTheConfigKeyByKey(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		text, want := header, map[string]string{"initial-backoff": "1s", "max-backoff": "10s"}
 		var pairs []string
 		for _, s := range []struct {
 			key, field string
-			// The first value is the default, which must beat the file like any other.
+			// The first value is the default. Given with --set, it must override the file like any other value.
 			seconds []int
 		}{
 			{"initial-backoff", "podInitialBackoffSeconds", []int{1, 2, 3}},
@@ -166,8 +166,8 @@ func TestFeatureGates(t *testing.T) {
 		"A":                  "A takes =true or =false",
 		"A=x:y":              "A takes =true or =false",
 		"wardle:A=true":      `unknown component "wardle"`,
-		"kube:A=true,B=true": "every gate or none",
-		"kube:=true":         "names no gate",
+		"kube:A=true,B=true": "every feature gate or before none",
+		"kube:=true":         "names no feature gate",
 	} {
 		if _, err := parseFeatureGates([]string{gates}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", gates, err, want)

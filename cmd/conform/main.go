@@ -1,5 +1,4 @@
-// Command conform checks scheduling queues against the reference model.
-// docs/command.md is its manual.
+// Command conform checks scheduling queues and scheduler plugins. docs/command.md is its manual.
 package main
 
 import (
@@ -35,11 +34,11 @@ const builtIn = "impl"
 
 type command struct {
 	name, operands, summary string
-	// flags names those that the command takes.
+	// flags lists the names of the command's flags, separated by spaces.
 	flags string
-	// fewest and most bound the number of operands. A negative most is no bound.
-	fewest, most int
-	run          func(*app, context.Context, []string) (status int, err error)
+	// minArgs and maxArgs limit the number of operands. A negative maxArgs means no limit.
+	minArgs, maxArgs int
+	run              func(*app, context.Context, []string) (status int, err error)
 }
 
 const (
@@ -48,12 +47,12 @@ const (
 )
 
 var commands = []command{
-	{"run", "[TARGET...]", "replay the corpus, then run random traces; several targets give a matrix", searchFlags + "traces shard cover", 0, -1, (*app).run},
-	{"replay", "TARGET PATH...", "run trace files or folders, step by step", targetFlags + "known known-upstream base all-features config set", 2, -1, (*app).replay},
+	{"run", "[TARGET...]", "check targets with the built-in traces, then with random traces", searchFlags + "traces shard cover", 0, -1, (*app).run},
+	{"replay", "TARGET PATH...", "run trace files, or folders of them, and show the state after each step", targetFlags + "known known-upstream base all-features config set", 2, -1, (*app).replay},
 	{"shrink", "TARGET FILE", "shorten a failing trace", targetFlags, 2, 2, (*app).shrink},
-	{"fuzz", "[TARGET]", "search with Go's coverage-guided fuzzer, going on after each finding", searchFlags, 0, 1, (*app).fuzz},
-	{"merge", "REPORT...", "join the JSON reports of shards", "out json verbose", 1, -1, (*app).merge},
-	{"init", "TARGET DIR", "write the Go test that checks a target, to adapt to your own code", "kube-version copy", 2, 2, (*app).init},
+	{"fuzz", "[TARGET]", "search with Go's coverage-guided fuzzer, continuing after each finding", searchFlags, 0, 1, (*app).fuzz},
+	{"merge", "REPORT...", "combine the JSON reports of shards into one report", "out json verbose", 1, -1, (*app).merge},
+	{"init", "TARGET DIR", "write a Go test that checks a target, for you to adapt to your own code", "kube-version copy", 2, 2, (*app).init},
 	{"rules", "", "list the rules", "json verbose", 0, 0, (*app).rules},
 	{"version", "", "print the release of conform", "", 0, 0, (*app).version},
 }
@@ -63,20 +62,20 @@ func main() {
 		serveImpl()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
-	// With this, a write to a closed pipe is an error, and does not end the run before it is saved.
+	// Make a write to a closed pipe return an error, so that SIGPIPE cannot kill the run before its reports are saved.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	// A later signal ends the process at once. One within a second is the same: timeout(1) sends two.
+	// A second signal kills the process at once, unless it comes within a second of the first: timeout(1) sends two.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	a := &app{progress: newProgress(os.Stderr), folders: map[string]*report.Folder{}}
 	status, err := a.dispatch(ctx, os.Args[1:])
 	if err := errors.Join(err, a.printErr); err != nil {
-		a.complain(err)
+		a.printError(err)
 		status = noVerdict
 	}
 	os.Exit(status)
 }
 
-// stopSignals leaves out a hang-up under nohup, which has asked for it to be ignored.
+// stopSignals returns the signals that stop a run. It leaves out SIGHUP if that is ignored, as under nohup.
 func stopSignals() []os.Signal {
 	if signal.Ignored(syscall.SIGHUP) {
 		return []os.Signal{os.Interrupt, syscall.SIGTERM}
@@ -84,7 +83,7 @@ func stopSignals() []os.Signal {
 	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
-// serveImpl makes conform its own worker for impl, which so needs no Go toolchain. It does not return.
+// serveImpl runs this process as a worker for impl, so that checking impl needs no Go toolchain. It does not return.
 func serveImpl() {
 	test := testing.InternalTest{Name: "TestConform", F: func(t *testing.T) { worker.Serve(t, impl.Target(), worker.Test{Name: t.Name()}) }}
 	testing.Main(func(_, _ string) (bool, error) { return true, nil }, []testing.InternalTest{test}, nil, nil)
@@ -123,12 +122,12 @@ func (a *app) execute(ctx context.Context, c command, args []string) (int, error
 		return conforms, nil
 	case err != nil:
 		return noVerdict, fmt.Errorf("%w; see conform %s --help", err, c.name)
-	case set.NArg() < c.fewest || c.most >= 0 && set.NArg() > c.most:
+	case set.NArg() < c.minArgs || c.maxArgs >= 0 && set.NArg() > c.maxArgs:
 		return noVerdict, fmt.Errorf("usage: %s", synopsis)
 	}
 	if err := a.flags.check(set); err != nil {
 		if a.flags.out != "" {
-			err = errors.Join(err, report.Withdraw(a.flags.out))
+			err = errors.Join(err, report.Remove(a.flags.out))
 		}
 		return noVerdict, err
 	}
@@ -141,12 +140,12 @@ func usage() string {
 	for _, c := range commands {
 		rows = append(rows, []string{"  conform " + c.name + " " + c.operands, c.summary})
 	}
-	return "conform checks a scheduling queue against a reference model.\n\n" + report.Table(rows) + `
+	return "conform checks scheduling queues and scheduler plugins for lost, duplicated, stranded and miscounted pods.\n\n" + report.Table(rows) + `
 A TARGET is the folder of a Go package with an adapter, or one of
   ` + strings.Join(build.Forms(), ", ") + `
-The default is ` + builtIn + `.
+The default is ` + builtIn + `, the queue that ships with the suite.
 
-Exit status: 0 conforms, 1 a finding, 2 bad input or no verdict.
+Exit status: 0 pass, 1 a new finding or a fixed known finding, 2 bad input or an inconclusive run.
 "conform COMMAND --help" lists a command's flags.
 `
 }

@@ -58,7 +58,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// sameRun compares two JSON reports, but for when their runs started.
+// sameRun compares two JSON reports, ignoring their start times.
 func sameRun(ts *testscript.TestScript, _ bool, files []string) {
 	started := regexp.MustCompile(`"started":"[^"]*"`)
 	first, second := started.ReplaceAllString(ts.ReadFile(files[0]), ""), started.ReplaceAllString(ts.ReadFile(files[1]), "")

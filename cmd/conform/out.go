@@ -12,16 +12,16 @@ import (
 	"github.com/queueconform/queueconform/internal/supervise"
 )
 
-// claimOut replaces the reports of an earlier run by inconclusive reports for some targets.
-// So a run that fails to build or is killed leaves no pass behind, and a folder that cannot be written is refused before any work.
-func (a *app) claimOut(targets []string) error {
+// resetOut replaces the reports in --out with inconclusive reports for the given targets. So a run that fails to build or is
+// killed cannot leave an earlier pass behind, and an unwritable folder is detected before any work is done.
+func (a *app) resetOut(targets []string) error {
 	if a.flags.out == "" {
 		return nil
 	}
 	err := a.saveUnfinished(targets, "the run did not finish")
 	if err != nil && a.flags.out == defaultOut && errors.Is(statReport(defaultOut), os.ErrNotExist) {
 		if a.flags.out, err = os.MkdirTemp("", defaultOut+"-"); err == nil {
-			a.progress.say("cannot write to this folder, so reports go to " + a.flags.out)
+			a.progress.say("cannot write to the current folder, so reports go to " + a.flags.out)
 		}
 	}
 	if err != nil {
@@ -51,13 +51,13 @@ func (a *app) unfinished(targets []string, reason string) (reports []report.Repo
 	return reports
 }
 
-// saveAsFound has each of a target's findings written as soon as it is found.
+// saveAsFound arranges for each of a target's findings to be written as soon as it is found.
 func (a *app) saveAsFound(t *supervise.Target) error {
 	if a.flags.out == "" {
 		return nil
 	}
 	folder := a.folderOf(t.Name, t.KnownDirs)
-	// A failure here comes again when the run is saved, and is reported then.
+	// An error here will happen again when the reports are saved, and is reported then.
 	t.Session.Watch(func(findings []report.Finding) { _ = folder.Save(findings) })
 	if err := folder.Check(); err != nil {
 		return fmt.Errorf("--out: %w", err)
@@ -65,7 +65,7 @@ func (a *app) saveAsFound(t *supervise.Target) error {
 	return nil
 }
 
-// folderOf returns where a target's traces go. Its test may have folders of known findings beside that of the flag.
+// folderOf returns the folder for a target's traces. known lists the folders of known findings that the target's test adds to --known.
 func (a *app) folderOf(target string, known []string) *report.Folder {
 	if a.folders[target] == nil {
 		a.folders[target] = report.NewFolder(filepath.Join(a.flags.out, report.FileName(target)), target, append(slices.Clip(known), a.flags.known))
@@ -94,10 +94,10 @@ func (a *app) publish(reports []report.Report) (status int, err error) {
 		return status, errors.Join(err, jsonErr)
 	}
 	for _, r := range reports {
-		if a.terse && !a.flags.loud {
+		if a.terse && !a.flags.verbose {
 			r.Rules = nil
 		}
-		a.print(r.Text(a.flags.loud))
+		a.print(r.Text(a.flags.verbose))
 		if len(reports) > 1 {
 			a.print("\n")
 		}

@@ -8,8 +8,7 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 )
 
-// progress tells the user what is going on: on a terminal in a line that is
-// redrawn, and in a log in a plain line now and then.
+// progress prints status messages. On a terminal it redraws one line, and otherwise it prints a line every 30 seconds.
 type progress struct {
 	out      *os.File
 	terminal bool
@@ -26,7 +25,7 @@ func (p *progress) print(text string) { _, _ = p.out.WriteString(text) }
 
 func (p *progress) say(line string) { p.print(report.Plain(line) + "\n") }
 
-// watch shows a status, and the time it has taken, until stop.
+// watch keeps printing the result of status, with the elapsed time, until stop is called.
 func (p *progress) watch(status func() string) {
 	const clearLine = "\r\x1b[K"
 	interval, before, after := 30*time.Second, "", "\n"
@@ -49,7 +48,7 @@ func (p *progress) watch(status func() string) {
 	}()
 }
 
-// stop returns once the status is off the screen.
+// stop ends watch, and waits until the status line has been cleared.
 func (p *progress) stop() {
 	if p.quit != nil {
 		p.quit <- struct{}{}

@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) replay(ctx context.Context, args []string) (int, error) {
-	if err := a.claimOut(args[:1]); err != nil {
+	if err := a.resetOut(args[:1]); err != nil {
 		return noVerdict, err
 	}
 	var files []session.File
@@ -29,16 +29,16 @@ func (a *app) replay(ctx context.Context, args []string) (int, error) {
 		files = append(files, more...)
 	}
 	if a.flags.config != "" || len(a.flags.settings) > 0 {
-		a.progress.say("a file's own settings hold; those of --config and --set shape only generated traces")
+		a.progress.say("replay uses the settings in each trace file; the settings from --config and --set apply only to random traces")
 	}
 	return a.runFiles(ctx, args[0], files, func(s *session.Session, r session.Runner, file session.File, result check.Result) error {
 		a.showReplay(file, result)
-		return s.Adopt(r, file, result)
+		return s.RecordUnshrunk(r, file, result)
 	})
 }
 
 func (a *app) shrink(ctx context.Context, args []string) (int, error) {
-	if err := a.claimOut(args[:1]); err != nil {
+	if err := a.resetOut(args[:1]); err != nil {
 		return noVerdict, err
 	}
 	t, err := trace.ReadFile(args[1])
@@ -54,10 +54,10 @@ func (a *app) shrink(ctx context.Context, args []string) (int, error) {
 	})
 }
 
-// followUp is what a command does with the result of a file.
+// followUp handles the result of replaying one file.
 type followUp func(*session.Session, session.Runner, session.File, check.Result) error
 
-// runFiles replays files on a target, hands each result to then, and reports.
+// runFiles replays files on a target, passes each result to the function then, and publishes the report.
 func (a *app) runFiles(ctx context.Context, name string, files []session.File, then followUp) (int, error) {
 	if i := slices.IndexFunc(files, takesTurns); i >= 0 && !a.flags.race {
 		a.flags.race = true
@@ -68,11 +68,11 @@ func (a *app) runFiles(ctx context.Context, name string, files []session.File, t
 		return noVerdict, err
 	}
 	for _, file := range files {
-		if err := targets[0].Session.Vet(file); err != nil {
+		if err := targets[0].Session.CheckFile(file); err != nil {
 			return noVerdict, err
 		}
 	}
-	r := a.sumUp(targets[0], replayAll(ctx, targets[0], files, then))
+	r := a.reportOf(targets[0], replayAll(ctx, targets[0], files, then))
 	r.Traces, r.Replayed, r.Coverage = r.Replayed, 0, report.Coverage{}
 	a.terse = true
 	return a.publish([]report.Report{r})
@@ -87,7 +87,7 @@ func replayAll(ctx context.Context, t *supervise.Target, files []session.File, t
 	if err := t.Session.Prepare(ctx, client); err != nil {
 		return err
 	}
-	t.Session.Recount()
+	t.Session.ResetCounts()
 	for _, file := range files {
 		result, err := t.Session.Replay(ctx, client, file)
 		if err != nil {
@@ -111,7 +111,7 @@ func (a *app) showReplay(file session.File, result check.Result) {
 	}
 	for _, i := range result.Late {
 		step := file.Trace.Steps[i]
-		a.progress.say(fmt.Sprintf("%s:%d: warning: %q ran after the steps before it; docs/concurrency.md says which can run at once", file.Path, step.Line, step))
+		a.progress.say(fmt.Sprintf("%s:%d: warning: %q did not run concurrently with the steps before it; docs/concurrency.md says which steps can", file.Path, step.Line, step))
 	}
 	if a.flags.json {
 		return

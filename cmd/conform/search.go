@@ -22,12 +22,12 @@ func (a *app) fuzz(ctx context.Context, names []string) (int, error) {
 
 type searcher func(*supervise.Target, context.Context, supervise.Plan) error
 
-// search looks for findings on each target in turn. Whatever stops it, it reports what it has found.
+// search looks for findings on each target in turn. It reports the findings so far even if it is interrupted or hits an error.
 func (a *app) search(ctx context.Context, names []string, fuzzing bool, find searcher) (int, error) {
 	if len(names) == 0 {
 		names = []string{builtIn}
 	}
-	if err := a.claimOut(names); err != nil {
+	if err := a.resetOut(names); err != nil {
 		return noVerdict, err
 	}
 	targets, err := a.open(ctx, names, fuzzing)
@@ -64,14 +64,14 @@ func (a *app) searchOne(ctx context.Context, t *supervise.Target, find searcher)
 	})
 	cause := find(t, ctx, plan)
 	a.progress.stop()
-	return a.sumUp(t, cause)
+	return a.reportOf(t, cause)
 }
 
-// sumUp returns a target's report. An error that cut its run short is shown, and leaves a finding standing.
-func (a *app) sumUp(t *supervise.Target, cause error) report.Report {
+// reportOf returns a target's report. If an error ended the run early, it prints the error, and the report keeps the findings.
+func (a *app) reportOf(t *supervise.Target, cause error) report.Report {
 	r, err := t.Report(cause)
 	if err != nil {
-		a.complain(fmt.Errorf("%s: %w", t.Name, err))
+		a.printError(fmt.Errorf("%s: %w", t.Name, err))
 	}
 	r.ReplayFlags = slices.Clone(a.replayFlags)
 	if a.flags.base != "" {
@@ -91,9 +91,9 @@ func (a *app) merge(_ context.Context, paths []string) (int, error) {
 	if err == nil {
 		return a.publish(shards)
 	}
-	// An earlier merge must not stand for this one. A report that may be an input stays.
+	// Remove the output of an earlier merge, so that it is not mistaken for this merge's. Keep it if it may be one of the inputs.
 	if !slices.ContainsFunc(paths, func(path string) bool { return report.Within(filepath.Join(a.flags.out, "report.json"), path) }) {
-		err = errors.Join(err, report.Withdraw(a.flags.out))
+		err = errors.Join(err, report.Remove(a.flags.out))
 	}
 	return noVerdict, err
 }

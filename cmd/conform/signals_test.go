@@ -23,9 +23,9 @@ func TestASignalIsNeverAFinding(t *testing.T) {
 	for i := range *moments {
 		signal, times := []syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP}[i%3], 1+i/3%2
 		if signal == syscall.SIGHUP && ossignal.Ignored(signal) {
-			continue // Under nohup, conform ignores it too.
+			continue // SIGHUP is ignored under nohup, and conform inherits that.
 		}
-		// Squaring puts many moments early, where workers start and the corpus runs.
+		// Squaring makes short delays more likely, so that many signals arrive while workers start and the corpus runs.
 		share := random.Float64()
 		delay, gap := time.Duration(share*share*float64(time.Second)), time.Duration(random.IntN(20))*time.Millisecond
 		t.Run(fmt.Sprintf("%s %d times after %s", signal, times, delay.Round(time.Millisecond)), func(t *testing.T) {
@@ -39,7 +39,7 @@ func TestASignalIsNeverAFinding(t *testing.T) {
 			awaitFolder(t, out)
 			time.Sleep(delay)
 			for range times {
-				_ = syscall.Kill(-cmd.Process.Pid, signal) // The second may come too late.
+				_ = syscall.Kill(-cmd.Process.Pid, signal) // The process may have exited before the second signal.
 				time.Sleep(gap)
 			}
 			err := cmd.Wait()
@@ -52,7 +52,7 @@ func TestASignalIsNeverAFinding(t *testing.T) {
 	}
 }
 
-// awaitFolder waits for conform's first sign of life. Before main has begun, a signal just ends any program.
+// awaitFolder waits until conform has created its output folder. A signal before that could arrive before conform handles signals.
 func awaitFolder(t *testing.T, dir string) {
 	for began := time.Now(); time.Since(began) < time.Minute; time.Sleep(time.Millisecond) {
 		if _, err := os.Stat(dir); err == nil {

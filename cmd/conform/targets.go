@@ -22,13 +22,13 @@ type app struct {
 	flags    flags
 	progress *progress
 	scratch  string
-	// folders holds, by target, where its traces are saved.
+	// folders maps each target's name to the folder for its traces.
 	folders map[string]*report.Folder
-	// replayFlags are those that a trace may not hold.
+	// replayFlags are this run's flags that a replay needs too, because a trace file may not record them.
 	replayFlags []string
-	// terse leaves out of the summary which rules had nothing to check, as most do in a replay.
+	// terse omits the list of checked and unchecked rules from the summary. In a replay, most rules have nothing to check.
 	terse bool
-	// printErr is the first failure to write to standard output.
+	// printErr is the first error in writing to standard output.
 	printErr error
 }
 
@@ -38,15 +38,15 @@ func (a *app) print(text string) {
 	}
 }
 
-func (a *app) complain(err error) { a.progress.say("conform: " + err.Error()) }
+func (a *app) printError(err error) { a.progress.say("conform: " + err.Error()) }
 
 func (a *app) cleanUp() {
 	if a.scratch != "" {
-		_ = os.RemoveAll(a.scratch) // The system's own clean-up is the fallback.
+		_ = os.RemoveAll(a.scratch) // If this fails, the system cleans its temporary folder eventually.
 	}
 }
 
-// open builds every target before any runs, so that bad input is refused early.
+// open builds every target before running any, so that bad input is rejected early.
 func (a *app) open(ctx context.Context, names []string, fuzzing bool) (targets []*supervise.Target, err error) {
 	specs, err := parseTargets(names)
 	if err != nil {
@@ -136,14 +136,14 @@ func (a *app) sessionOptions() (opts session.Options, err error) {
 	opts.NoCorpus, opts.Traces, opts.KnownUpstream = a.flags.noCorpus, a.flags.plan.Traces, a.flags.knownUpstream
 	opts.OtherRules = build.SystemRules()
 	opts.Scope.AllFeatures, opts.Scope.Concurrent = a.flags.allFeatures, a.flags.race
-	if opts.Scope.Features, err = parseFeatureGates(a.flags.gates); err != nil {
+	if opts.Scope.Features, err = parseFeatureGates(a.flags.featureGates); err != nil {
 		return opts, err
 	}
 	for _, feature := range slices.Sorted(maps.Keys(opts.Scope.Features)) {
 		a.replayFlags = append(a.replayFlags, fmt.Sprintf("--feature-gates=%s=%t", feature, opts.Scope.Features[feature]))
 	}
 	opts.Scope.Invariants = a.flags.invariants
-	opts.Scope.Without, opts.Scope.Skip = tidy(a.flags.without), tidy(a.flags.skip)
+	opts.Scope.Without, opts.Scope.Skip = normalizeList(a.flags.without), normalizeList(a.flags.skip)
 	a.replayFlags = append(a.replayFlags, opts.Scope.OmissionFlags()...)
 	if a.flags.kubeVersion != "" {
 		a.replayFlags = append(a.replayFlags, "--kube-version="+a.flags.kubeVersion)
@@ -159,23 +159,23 @@ func (a *app) sessionOptions() (opts session.Options, err error) {
 	return opts, err
 }
 
-// loadKnown returns the known findings of each target: those in the folder itself, and those in the target's own subfolder.
+// loadKnown returns each target's known findings: the files directly in --known, and the files in the target's own subfolder.
 func (a *app) loadKnown(specs []build.Spec) ([][]session.File, error) {
 	known := make([][]session.File, len(specs))
 	for i := 0; i < len(specs) && a.flags.known != ""; i++ {
 		own := report.FileName(specs[i].Name)
-		// A package may be named with or without its test.
+		// A package's subfolder may be named with or without the name of its test.
 		pkg := report.FileName(strings.TrimSuffix(specs[i].Name, ":"+specs[i].Test))
 		owns := func(folder string) bool {
 			return folder == own || folder == pkg || strings.HasPrefix(folder, own+"_Fuzz")
 		}
-		files, foreign, err := session.LoadKnown(a.flags.known, owns)
+		files, otherFolders, err := session.LoadKnown(a.flags.known, owns)
 		if known[i] = files; err != nil {
 			return nil, err
 		}
-		if len(files) == 0 && len(foreign) > 0 {
-			a.progress.say(fmt.Sprintf("%s has no folder %s, so nothing there is known for %s; to use the findings of %s, give that folder to --known",
-				a.flags.known, own, specs[i].Name, foreign[0]))
+		if len(files) == 0 && len(otherFolders) > 0 {
+			a.progress.say(fmt.Sprintf("%s has no folder %s, so %s has no known findings; to use the findings in the subfolder %s, pass that subfolder to --known",
+				a.flags.known, own, specs[i].Name, otherFolders[0]))
 		}
 	}
 	return known, nil

@@ -36,7 +36,7 @@ func (a *app) rules(context.Context, []string) (int, error) {
 	var table [][]string
 	for _, rule := range check.All(build.SystemRules()...) {
 		list = append(list, row{rule.Name, rule.Sentence, append([]string{}, rule.Symptoms...)})
-		if table = append(table, []string{rule.Name, rule.Sentence}); a.flags.loud && len(rule.Symptoms) > 0 {
+		if table = append(table, []string{rule.Name, rule.Sentence}); a.flags.verbose && len(rule.Symptoms) > 0 {
 			table = append(table, []string{"", "symptoms: " + strings.Join(rule.Symptoms, ", ")})
 		}
 	}

@@ -1,7 +1,7 @@
 // Package build turns the name of a target into a Go test binary.
 //
-// The root module never requires the projects that it checks. For those this package writes
-// a throwaway module, from the sources embedded in conform and the list in adapters/targets.yaml.
+// The suite's own module does not require the projects that it checks. So for such a project this package writes a temporary Go
+// module, the host, from the sources embedded in conform and the list of targets in adapters/targets.yaml.
 package build
 
 import (
@@ -18,38 +18,38 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// Options say how to build.
+// Options say how to build a target.
 type Options struct {
 	// Race adds the race detector, Cover statement coverage, and Fuzz the fuzzer's instrumentation.
 	Race, Cover, Fuzz bool
 	// Yields adds the yield points at which concurrent steps take turns.
 	Yields bool
-	// Overlay is a file for go's flag of that name, in a build with Yields.
+	// Overlay is a file for go's -overlay flag. It is used only together with Yields.
 	Overlay string
 	// KubeVersion overrides the version that is detected in a checkout.
 	KubeVersion string
 	// Scratch is a folder for builds that are not cached.
 	Scratch string
-	// Slow is called before a build that is not in the cache, with how long it may take.
+	// Slow is called before a build that is not cached, with an estimate of how long it takes.
 	Slow func(estimate string)
-	// Note is called with what the user should know of the code that goes into a build.
+	// Note is called with each warning or remark for the user, such as that vendored modules are used.
 	Note func(text string)
 }
 
 // Binary is a built target.
 type Binary struct {
-	// Dir is the folder to run it in. Empty is any.
+	// Dir is the folder in which to run the binary at Path. If it is empty, any folder will do.
 	Path, Dir string
-	// Target and Version say which release of which kind of target this is, as in kube and v1.37.2. A user's package has neither.
+	// Target and Version identify the release, as in "kube" and "v1.37.2". Both are empty for a user's package.
 	Target, Version string
-	// QueuePackage is the import path that Options.Cover covers, and QueueDir its source in such a build.
+	// QueuePackage is the import path that Options.Cover measures. With Cover, QueueDir holds that package's source.
 	QueuePackage, QueueDir string
-	// Unmodelled matches, as FILE:FUNCTION, the functions there that serve only features which the model lacks. It may be nil.
+	// Unmodelled, if not nil, matches FILE:FUNCTION for the functions in QueuePackage whose features the model does not cover.
 	Unmodelled *regexp.Regexp
 }
 
-// queueCopy is the folder beside a binary that holds the source of its covered package.
-// The original may be edited, or cleaned from Go's cache, before it is read.
+// queueCopy is the folder, next to a binary, with a copy of the package that --cover measures. The original source may be edited,
+// or removed from Go's cache, before the coverage report reads it.
 const queueCopy = "queue"
 
 func binaryIn(dir string) string {
@@ -59,8 +59,7 @@ func binaryIn(dir string) string {
 	return filepath.Join(dir, "target.test")
 }
 
-// Build builds a target. A release is built once. A checkout or a package is
-// built every time, which Go's own cache makes incremental.
+// Build builds a target. A release is built once and cached. A checkout or a package is rebuilt, incrementally, every time.
 func Build(ctx context.Context, spec Spec, opts Options) (Binary, error) {
 	if spec.target == nil {
 		return buildPackage(ctx, spec, opts)
@@ -93,8 +92,8 @@ func buildCheckout(ctx context.Context, spec Spec, opts Options) (string, error)
 
 func buildRelease(ctx context.Context, spec Spec, opts Options) (string, error) {
 	if spec.Version != "" {
-		for _, caution := range spec.target.cautions(spec.Version) {
-			opts.Note("warning: " + caution)
+		for _, warning := range spec.target.warnings(spec.Version) {
+			opts.Note("warning: " + warning)
 		}
 	}
 	toolchain, err := isolated(os.TempDir()).settings(ctx, "GOVERSION", "GOOS", "GOARCH")
@@ -113,7 +112,7 @@ func buildRelease(ctx context.Context, spec Spec, opts Options) (string, error) 
 	return c.entry(filepath.Join(buildsFolder, spec.Name+"-"+key), binaryIn(""), func(dir string) error { return buildModule(ctx, dir, spec, opts) })
 }
 
-// cacheKey covers all that goes into the binary of a release.
+// cacheKey hashes everything that affects the binary of a release.
 func cacheKey(spec Spec, opts Options, toolchain string) (string, error) {
 	sources, err := embedded(func(name string) bool { return !isTest(name) || path.Base(name) == testFile })
 	return digest(sources, append(opts.flags(spec.target.Queue, "", nil), toolchain, syncHooks, runtimeHook)...), err
@@ -132,9 +131,9 @@ func (o Options) flags(queuePackage, mainModule string, user goFlags) []string {
 		flags = append(flags, "-cover", "-coverpkg="+queuePackage)
 	}
 	if o.Fuzz {
-		// What -fuzz does to every package, for those that should guide the fuzzer.
-		for _, guide := range []string{queuePackage, suiteModule + "/model", suiteModule + "/model/keys"} {
-			flags = append(flags, "-gcflags="+guide+"=-d=libfuzzer")
+		// Instrument only the packages that should guide the fuzzer. The -fuzz flag would instrument every package.
+		for _, pkg := range []string{queuePackage, suiteModule + "/model", suiteModule + "/model/keys"} {
+			flags = append(flags, "-gcflags="+pkg+"=-d=libfuzzer")
 		}
 	}
 	return flags
@@ -197,11 +196,11 @@ func copyQueue(ctx context.Context, g goTool, queuePackage string) error {
 	return sources.write(filepath.Join(g.dir, queueCopy))
 }
 
-// adviceFor says what to do when the adapter and its queue do not build.
+// adviceFor tells the user what to do when a release or a checkout fails to build.
 func adviceFor(spec Spec, h host) string {
 	needs := fmt.Sprintf("a build needs Go %s or newer, free disk and memory, and GOPROXY for the modules that go has not fetched yet", h.goVersion)
 	if spec.Path == "" {
-		return needs + "; put right what go says above, and run again"
+		return needs + "; fix the error above, and run again"
 	}
 	return fmt.Sprintf("%s\nif the checkout is not %s, give --kube-version; if it has changed the queue's API, see conform init --copy", needs, semver.MajorMinor(h.version))
 }
@@ -210,7 +209,7 @@ func adviceFor(spec Spec, h host) string {
 func buildPackage(ctx context.Context, spec Spec, opts Options) (b Binary, err error) {
 	opts.Slow("compiling its tests")
 	g := goTool{dir: spec.Path}
-	advice := fmt.Sprintf("put that right, until go test -c builds the package in %s", spec.Path)
+	advice := fmt.Sprintf("fix the error above, so that go test -c succeeds in %s", spec.Path)
 	out, err := g.runWithin(ctx, buildLimit, "list", "-f", "{{with .Module}}{{.Path}}{{else}}{{.ImportPath}}{{end}} {{.ImportPath}} {{.Dir}}", ".")
 	if err != nil {
 		return b, advise(err, advice)
@@ -243,6 +242,6 @@ func buildPackage(ctx context.Context, spec Spec, opts Options) (b Binary, err e
 	return b, nil
 }
 
-// ErrNoTest says that a package does not use the library.
+// ErrNoTest means that no test in a package calls props.Check or fuzz.Run.
 var ErrNoTest = errors.New("no test in the package calls props.Check or fuzz.Run; add to a _test.go file:\n" +
 	"\tfunc TestConform(t *testing.T) { props.Check(t, target.Target{New: newAdapter}) }")

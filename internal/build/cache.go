@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// cache is conform's folder in the user's cache. An entry appears by a rename, so several runs can share the cache with no lock.
+// cache is the path of conform's cache folder. Each entry is renamed into place, so several runs can share the cache without a lock.
 type cache string
 
 const (
@@ -37,7 +37,7 @@ func unusable(err error) error {
 	return fmt.Errorf("cannot use the cache: %w; set QUEUECONFORM_CACHE to a folder for builds", err)
 }
 
-// entry returns a folder of the cache. It first fills the folder if that lacks the needed file.
+// entry returns the path of a folder in the cache. If the folder lacks the file named needed, entry first creates it with fill.
 func (c cache) entry(name, needed string, fill func(dir string) error) (string, error) {
 	dir := filepath.Join(string(c), name)
 	isFilled := func() bool {
@@ -45,7 +45,7 @@ func (c cache) entry(name, needed string, fill func(dir string) error) (string, 
 		return err == nil
 	}
 	if isFilled() {
-		_ = os.Chtimes(dir, time.Time{}, time.Now()) // A read-only cache deletes nothing, so it needs no time of last use.
+		_ = os.Chtimes(dir, time.Time{}, time.Now()) // This fails in a read-only cache, where nothing is ever deleted anyway.
 		return dir, nil
 	}
 	draft, err := os.MkdirTemp(filepath.Join(string(c), buildsFolder), "draft")
@@ -63,7 +63,8 @@ func (c cache) entry(name, needed string, fill func(dir string) error) (string, 
 	return dir, nil
 }
 
-// deleteOldBuilds leaves the copies of the suite, which a go.mod from init may name. What it cannot delete waits for the next run.
+// deleteOldBuilds deletes the builds unused for maxIdle. It keeps the copies of the suite, which a go.mod from conform init may
+// refer to.
 func (c cache) deleteOldBuilds() {
 	entries, _ := os.ReadDir(filepath.Join(string(c), buildsFolder))
 	for _, entry := range entries {

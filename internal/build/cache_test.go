@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-func TestTheCacheHoldsOnlyWholeEntries(t *testing.T) {
+func TestAFailedOrConcurrentFillLeavesNoPartialCacheEntry(t *testing.T) {
 	t.Setenv("QUEUECONFORM_CACHE", t.TempDir())
 	c := must(openCache())
 	if _, err := c.entry("entry", "whole", func(dir string) error { return errors.Join(files{"half": ""}.write(dir), errors.New("failed")) }); err == nil {

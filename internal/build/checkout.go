@@ -13,11 +13,11 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// checkout is the root of a target's project, or of a module that requires it. It is only read.
+// checkout is a local copy of a target's project, or a module that requires the project. conform never writes to it.
 type checkout struct {
 	goMod
 	dir string
-	// workspace is the folder of the go.work that uses it, if one does.
+	// workspace is the folder of the go.work that includes the checkout, or "".
 	workspace string
 	vendor    vendor
 	flags     goFlags
@@ -25,7 +25,7 @@ type checkout struct {
 	warnings  []string
 }
 
-// checkoutHost takes over all that decides what go builds in a checkout.
+// checkoutHost returns a host module that builds the same code as the go command would build in the checkout.
 func checkoutHost(ctx context.Context, g goTool, spec Spec, givenVersion string) (host, error) {
 	c, err := openCheckout(ctx, spec)
 	if err != nil {
@@ -38,10 +38,10 @@ func checkoutHost(ctx context.Context, g goTool, spec Spec, givenVersion string)
 		}
 	}
 	if version == "" {
-		return host{}, fmt.Errorf("cannot tell which %s %s holds; say so with --kube-version %s",
+		return host{}, fmt.Errorf("cannot detect the version of %s in %s; give it as in --kube-version %s",
 			c.target.Project, spec.Path, strings.TrimPrefix(c.target.newestMinor(), "v"))
 	}
-	h := host{goMod: c.goMod, version: version, vendor: c.vendor, flags: c.flags, warnings: append(c.warnings, c.target.cautions(version)...)}
+	h := host{goMod: c.goMod, version: version, vendor: c.vendor, flags: c.flags, warnings: append(c.warnings, c.target.warnings(version)...)}
 	if h.overlay, err = readOverlay(c.dir, c.flags.value("overlay")); err != nil {
 		return host{}, err
 	}
@@ -52,11 +52,11 @@ func checkoutHost(ctx context.Context, g goTool, spec Spec, givenVersion string)
 	if h.adapter, err = c.target.adapter(h.version); err != nil {
 		return host{}, fmt.Errorf("%s: %w; if that version is wrong, give --kube-version", spec.Path, err)
 	}
-	// The patch matters only if twins stand in for staging folders.
-	if i := slices.IndexFunc(c.replace, c.lacks); i >= 0 && isMinor {
-		newest, err := g.run(ctx, "list", "-m", "-f", "{{.Version}}", c.target.Staging.twin(c.replace[i], version).to.String())
+	// The patch version matters only if published modules must replace missing staging folders. Use the newest patch then.
+	if i := slices.IndexFunc(c.replace, c.lacksStagingFolder); i >= 0 && isMinor {
+		newest, err := g.run(ctx, "list", "-m", "-f", "{{.Version}}", c.target.Staging.published(c.replace[i], version).to.String())
 		if err != nil {
-			return host{}, advise(err, "the checkout lacks its staging folders, so go must reach GOPROXY for the published modules")
+			return host{}, advise(err, "the checkout has no staging folders, so go must download those modules from GOPROXY")
 		}
 		h.version = withMajor(newest, semver.Major(version))
 	}
@@ -96,19 +96,19 @@ func openCheckout(ctx context.Context, spec Spec) (checkout, error) {
 	return c, err
 }
 
-// replacements returns the checkout's replace lines, with twins for the staging folders that it lacks.
+// replacements returns the checkout's replace lines, with the published module in place of each missing staging folder.
 func (c checkout) replacements(version string) []replacement {
 	lines := slices.Clone(c.replace)
 	for i, r := range lines {
-		if c.lacks(r) {
-			lines[i] = c.target.Staging.twin(r, version)
+		if c.lacksStagingFolder(r) {
+			lines[i] = c.target.Staging.published(r, version)
 		}
 	}
 	return lines
 }
 
-// lacks reports whether a replacement is a staging folder that is not there, as in a copy from the module cache.
-func (c checkout) lacks(r replacement) bool {
+// lacksStagingFolder reports whether r points to a staging folder that is missing, as it is in a copy from the module cache.
+func (c checkout) lacksStagingFolder(r replacement) bool {
 	_, err := os.Stat(filepath.Join(r.to.Path, "go.mod"))
 	return c.target.Staging.holds(c.dir, r) && err != nil
 }

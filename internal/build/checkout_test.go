@@ -15,7 +15,7 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// publish makes some modules, and no others, available to go through a proxy in a folder.
+// publish serves exactly the given modules to go, through a GOPROXY in a temporary folder.
 func publish(t *testing.T, modules map[module.Version]files) {
 	t.Helper()
 	proxy := files{}
@@ -78,20 +78,20 @@ func TestCheckouts(t *testing.T) {
 		"without staging": {tree: files{"go.mod": fork, "go.work": "go 1.25\nuse .\nuse ./staging/src/k8s.io/api\n"}, override: "v1.37.2", minor: "v1.37", want: "=> k8s.io/api v0.37.2"},
 		"requiring it":    {tree: files{"go.mod": user + "ignore ./a\ntool example.com/t\n"}, minor: "v1.35", want: "=> k8s.io/api v0.35.2"},
 
-		"a fork's commit after an old tag": {tree: replacing("example.com/fork v1.30.1-0." + commit), minor: "v1.36", want: "=> example.com/fork v1.30.1-0." + commit},
-		"a fork's commit after no tag":     {tree: replacing("example.com/fork v0.0.0-" + commit), minor: "v1.36"},
-		"a fork's own numbers":             {tree: replacing("example.com/fork v1.2.0"), minor: "v1.36"},
-		"a fork's tag":                     {tree: replacing("example.com/fork v1.34.1-fork1"), minor: "v1.34"},
-		"a fork that does not say":         {tree: replacing("example.com/bare v1.30.1-0." + commit), minor: "v1.35"},
-		"a fork that is not there":         {tree: replacing("example.com/gone v0.0.0-" + commit), want: "cannot download example.com/gone"},
-		"a vendored fork":                  {tree: with(replacing("example.com/gone v0.0.0-"+commit), vendored), minor: "v1.36"},
-		"upstream's commit":                {tree: files{"go.mod": strings.Replace(user, "v1.35.2", "v1.35.1-0."+commit, 1)}, minor: "v1.36"},
-		"a line for another version":       {tree: files{"go.mod": user + "replace k8s.io/kubernetes v1.30.0 => example.com/fork v1.34.0\n"}, minor: "v1.35"},
+		"a fork's commit after an old tag":     {tree: replacing("example.com/fork v1.30.1-0." + commit), minor: "v1.36", want: "=> example.com/fork v1.30.1-0." + commit},
+		"a fork's commit after no tag":         {tree: replacing("example.com/fork v0.0.0-" + commit), minor: "v1.36"},
+		"a fork's own numbers":                 {tree: replacing("example.com/fork v1.2.0"), minor: "v1.36"},
+		"a fork's tag":                         {tree: replacing("example.com/fork v1.34.1-fork1"), minor: "v1.34"},
+		"a fork with no version in its source": {tree: replacing("example.com/bare v1.30.1-0." + commit), minor: "v1.35"},
+		"a fork that is not there":             {tree: replacing("example.com/gone v0.0.0-" + commit), want: "cannot download example.com/gone"},
+		"a vendored fork":                      {tree: with(replacing("example.com/gone v0.0.0-"+commit), vendored), minor: "v1.36"},
+		"upstream's commit":                    {tree: files{"go.mod": strings.Replace(user, "v1.35.2", "v1.35.1-0."+commit, 1)}, minor: "v1.36"},
+		"a line for another version":           {tree: files{"go.mod": user + "replace k8s.io/kubernetes v1.30.0 => example.com/fork v1.34.0\n"}, minor: "v1.35"},
 
-		"a folder":                 {tree: with(replacing("./k"), beside), minor: "v1.36", want: "k8s.io/kubernetes => DIR/k"},
-		"a workspace that uses it": {tree: with(beside, files{"go.mod": user, "go.work": "go 1.25\nuse .\nuse ./k\n"}), minor: "v1.36", want: "k8s.io/kubernetes => DIR/k"},
-		"a workspace's replace":    {tree: with(beside, files{"go.mod": user, "go.work": "go 1.25\nuse .\nreplace k8s.io/kubernetes => ./k\n"}), minor: "v1.36", want: "k8s.io/kubernetes => DIR/k"},
-		"a workspace of others":    {tree: with(beside, files{"go.mod": user, "go.work": "go 1.25\nuse ./k\n"}), minor: "v1.35"},
+		"a folder":                       {tree: with(replacing("./k"), beside), minor: "v1.36", want: "k8s.io/kubernetes => DIR/k"},
+		"a workspace that uses it":       {tree: with(beside, files{"go.mod": user, "go.work": "go 1.25\nuse .\nuse ./k\n"}), minor: "v1.36", want: "k8s.io/kubernetes => DIR/k"},
+		"a workspace's replace":          {tree: with(beside, files{"go.mod": user, "go.work": "go 1.25\nuse .\nreplace k8s.io/kubernetes => ./k\n"}), minor: "v1.36", want: "k8s.io/kubernetes => DIR/k"},
+		"a workspace without the module": {tree: with(beside, files{"go.mod": user, "go.work": "go 1.25\nuse ./k\n"}), minor: "v1.35"},
 
 		"too old":    {tree: files{"go.mod": strings.ReplaceAll(user, "35", "28")}, want: "v1.28.2 is not supported"},
 		"unreadable": {tree: files{"go.mod": fork}, want: "--kube-version"},

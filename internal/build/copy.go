@@ -6,15 +6,15 @@ import (
 	"strings"
 )
 
-// copiedFolder is where init puts a copy of an adapter's packages, under the folder of the test.
+// copiedFolder is the subfolder into which conform init --copy writes the adapter's packages.
 const copiedFolder = "adapter"
 
 const adaptersPath = suiteModule + "/adapters/"
 
 var adapterImport = regexp.MustCompile(`"` + regexp.QuoteMeta(adaptersPath) + `([^"]+)"`)
 
-// withCopiedAdapter adds to a test the adapter packages that it imports, and makes every file import those copies.
-// importPath is that of the test's folder.
+// withCopiedAdapter returns a test file together with copies of the adapter packages that it imports, directly or not. It
+// rewrites all imports to use the copies. importPath is the import path of the test's folder.
 func withCopiedAdapter(test, importPath string) (files, error) {
 	copied := files{testFile: test}
 	for unread := []string{test}; len(unread) > 0; unread = unread[1:] {

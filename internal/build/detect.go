@@ -10,7 +10,7 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// version returns the version or the minor of the project in a checkout, with no help from git. It returns "" if it cannot tell.
+// version detects the project's version, or minor version, in a checkout without using git. It returns "" if it cannot tell.
 func (c checkout) version(ctx context.Context, g goTool) (string, error) {
 	m := c.target
 	if c.path == m.Module {
@@ -21,19 +21,19 @@ func (c checkout) version(ctx context.Context, g goTool) (string, error) {
 	if r, ok := c.replaced(m.Module); ok {
 		source = r.to
 	}
-	// A pseudo-version names the last tag before its commit, which in a fork may be years old. A fork may also number its own tags.
+	// Do not trust a pseudo-version, whose last tag may be years old in a fork, or a fork's own version numbers.
 	_, unsupported := m.adapter(source.Version)
-	if m.numbers(source.Version) && !module.IsPseudoVersion(source.Version) && (unsupported == nil && !m.outgrows(source.Version) || source.Path == m.Module) {
+	if m.isProjectVersion(source.Version) && !module.IsPseudoVersion(source.Version) && (unsupported == nil && !m.isNewerThanAdapters(source.Version) || source.Path == m.Module) {
 		return source.Version, nil
 	}
 	minor, err := c.minorOf(ctx, g, source)
-	if minor == "" && err == nil && source.Version != "" && m.numbers(required) {
+	if minor == "" && err == nil && source.Version != "" && m.isProjectVersion(required) {
 		return required, nil
 	}
 	return minor, err
 }
 
-// minorOf reads the minor from the project's source, which it downloads only if the checkout has no copy.
+// minorOf reads the minor version from the project's source, which it downloads only if the checkout has no copy.
 func (c checkout) minorOf(ctx context.Context, g goTool, source module.Version) (string, error) {
 	if _, ok := c.vendor.modules[c.target.Module]; ok {
 		return c.target.minorIn(c.vendor.folder(c.target.Module)), nil
@@ -48,15 +48,15 @@ func (c checkout) minorOf(ctx context.Context, g goTool, source module.Version) 
 	return c.target.minorIn(dir), nil
 }
 
-// numbers reports whether a version is in the project's own numbering, as a placeholder or a fork's may not be.
-func (m *manifest) numbers(version string) bool {
+// isProjectVersion reports whether a version follows the project's numbering. A fork's tag or the placeholder v0.0.0 may not.
+func (m *manifest) isProjectVersion(version string) bool {
 	return semver.Major(version) == semver.Major(m.Example) && semver.MajorMinor(version) != "v0.0"
 }
 
-// minorIn returns the minor of the project's source in a folder, or "".
+// minorIn returns the minor version of the project's source in a folder, or "".
 func (m *manifest) minorIn(dir string) string {
 	for _, hint := range m.MinorHints {
-		text, _ := os.ReadFile(filepath.Join(dir, hint.File)) // A copy may lack any one of the files.
+		text, _ := os.ReadFile(filepath.Join(dir, hint.File)) // If the file is missing, the next hint is tried.
 		if hint.Minor != "" && hint.Pattern.Match(text) {
 			return hint.Minor
 		}

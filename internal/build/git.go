@@ -13,15 +13,15 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// ParseBase reads the name of a base. That is a target, or git:REF for the folder of another target as it was at a commit.
-// It copies such a commit into the scratch folder, and changes nothing in the repository.
+// ParseBase parses the value of --base: a target's name, or git:REF for the folder of the target "of" as it was at that commit.
+// It copies the commit into the scratch folder, and changes nothing in the repository.
 func ParseBase(ctx context.Context, name string, of Spec, scratch string) (Spec, error) {
 	ref, isRef := strings.CutPrefix(name, "git:")
 	if !isRef {
 		return Parse(name)
 	}
 	if of.Path == "" {
-		return Spec{}, fmt.Errorf("%s needs a target that is a folder in a git repository, and %s is none", name, of.Name)
+		return Spec{}, fmt.Errorf("%s needs a target that is a folder in a git repository, and %s is not a folder", name, of.Name)
 	}
 	where, err := git(ctx, of.Path, nil, "rev-parse", "--show-toplevel", "--show-prefix")
 	if err != nil {
@@ -36,7 +36,7 @@ func ParseBase(ctx context.Context, name string, of Spec, scratch string) (Spec,
 	if err != nil {
 		return Spec{}, err
 	}
-	// An index of its own leaves the user's alone. Unlike git archive, this also copies the files marked export-ignore.
+	// A temporary index leaves the user's index untouched. Unlike git archive, this also copies files marked export-ignore.
 	tree, env := filepath.Join(dir, "tree"), []string{"GIT_INDEX_FILE=" + filepath.Join(dir, "index")}
 	for _, args := range [][]string{{"read-tree", commit}, {"checkout-index", "--all", "--prefix=" + tree + "/"}} {
 		if _, err := git(ctx, root, env, args...); err != nil {
@@ -47,7 +47,7 @@ func ParseBase(ctx context.Context, name string, of Spec, scratch string) (Spec,
 	if !isDir(of.Path) {
 		return Spec{}, fmt.Errorf("%s has no folder %s, so there is nothing to compare with", ref, prefix)
 	}
-	return of, anchorOutside(tree, root, filepath.Clean(prefix))
+	return of, fixOutsidePaths(tree, root, filepath.Clean(prefix))
 }
 
 func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
@@ -62,17 +62,17 @@ func git(ctx context.Context, dir string, env []string, args ...string) (string,
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
 
-// anchorOutside mends the go.mod and go.work files in a folder of the copy and above it:
-// a relative path that leads out of the repository must lead to the same place as in the original.
-func anchorOutside(tree, root, folder string) error {
-	err := errors.Join(anchorIn(tree, root, filepath.Join(folder, "go.mod")), anchorIn(tree, root, filepath.Join(folder, "go.work")))
+// fixOutsidePaths rewrites go.mod and go.work in a folder of the copied commit and in its parents, so that a relative path out of
+// the repository still points to the same place.
+func fixOutsidePaths(tree, root, folder string) error {
+	err := errors.Join(fixOutsidePathsIn(tree, root, filepath.Join(folder, "go.mod")), fixOutsidePathsIn(tree, root, filepath.Join(folder, "go.work")))
 	if err != nil || folder == "." {
 		return err
 	}
-	return anchorOutside(tree, root, filepath.Dir(folder))
+	return fixOutsidePaths(tree, root, filepath.Dir(folder))
 }
 
-func anchorIn(tree, root, name string) error {
+func fixOutsidePathsIn(tree, root, name string) error {
 	text, err := os.ReadFile(filepath.Join(tree, name))
 	if os.IsNotExist(err) {
 		return nil
@@ -80,7 +80,7 @@ func anchorIn(tree, root, name string) error {
 	if err != nil {
 		return err
 	}
-	file, err := modfile.ParseLax(name, text, nil) // Only the syntax is wanted, and go.work has the same.
+	file, err := modfile.ParseLax(name, text, nil) // Only the syntax tree is needed, so this parses go.work too.
 	if err != nil {
 		return err
 	}

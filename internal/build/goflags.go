@@ -16,7 +16,7 @@ type goFlags []string
 // flagEntry splits GOFLAGS as go does: quotes count only around a whole entry.
 var flagEntry = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
 
-// readGoFlags asks go, which also knows what go env -w has set.
+// readGoFlags asks go env for GOFLAGS, so that a value set with go env -w is included.
 func readGoFlags(ctx context.Context, g goTool) (goFlags, error) {
 	text, err := g.settings(ctx, "GOFLAGS")
 	return flagEntry.FindAllString(text, -1), err
@@ -40,11 +40,10 @@ func (f goFlags) value(flag string) string {
 	return ""
 }
 
-// buildFlags choose the code or say how to compile it, and mean the same in any module.
-// The flags -mod, -modfile, -overlay and -ldflags are applied by other means.
+// buildFlags are the go flags that mean the same in any module. -mod, -modfile, -overlay and -ldflags are handled separately.
 var buildFlags = strings.Fields("tags gcflags asmflags race msan asan toolexec p modcacherw")
 
-// forBuild returns the entries that a module of conform's own can take as they are.
+// forBuild returns the entries that can be passed unchanged to the build of the host module.
 func (f goFlags) forBuild() []string {
 	return slices.DeleteFunc(slices.Clone(f), func(entry string) bool {
 		name, _ := splitFlag(entry)
@@ -52,7 +51,7 @@ func (f goFlags) forBuild() []string {
 	})
 }
 
-// linker returns the value of -ldflags without its package pattern. go takes that flag only once, and conform has its own.
+// linker returns the value of -ldflags without its package pattern, to append to conform's own: go uses only the last -ldflags.
 func (f goFlags) linker() string {
 	value := f.value("ldflags")
 	if !strings.HasPrefix(value, "-") {
@@ -61,10 +60,10 @@ func (f goFlags) linker() string {
 	return value
 }
 
-// ignoresVendor reports whether go would build from the module cache, even beside a vendor folder.
+// ignoresVendor reports whether go would build from the module cache even if there is a vendor folder.
 func (f goFlags) ignoresVendor() bool { return f.value("mod") == "mod" || f.value("mod") == "readonly" }
 
-// readOverlay reads a file for go's flag -overlay. Its relative paths start at dir, where go would run. With no file it is empty.
+// readOverlay reads a file for go's -overlay flag, and resolves relative paths against dir. If file is "", the overlay is empty.
 func readOverlay(dir, file string) (map[string]string, error) {
 	overlay := map[string]string{}
 	if file == "" {
@@ -78,11 +77,11 @@ func readOverlay(dir, file string) (map[string]string, error) {
 	if err := json.Unmarshal(text, &given); err != nil {
 		return nil, fmt.Errorf("the overlay %s: %w", file, err)
 	}
-	for original, standIn := range given.Replace {
-		if standIn != "" { // An empty name deletes the file.
-			standIn = absolute(dir, standIn)
+	for original, replacement := range given.Replace {
+		if replacement != "" { // An empty replacement deletes the file.
+			replacement = absolute(dir, replacement)
 		}
-		overlay[absolute(dir, original)] = standIn
+		overlay[absolute(dir, original)] = replacement
 	}
 	return overlay, nil
 }

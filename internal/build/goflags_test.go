@@ -24,7 +24,7 @@ func TestACheckoutIsBuiltWithItsGoFlags(t *testing.T) {
 	fork := files{
 		"go.mod":       forkMod + "godebug panicnil=1\n",
 		"other.mod":    forkMod,
-		"q/plain.go":   "//go:build !bug\n\npackage q\nvar State = `sound`",
+		"q/plain.go":   "//go:build !bug\n\npackage q\nvar State = `correct`",
 		"q/tagged.go":  "//go:build bug\n\npackage q\nvar State = `tagged`",
 		"patch.txt":    "package q\nvar State = `overlaid`",
 		"overlay.json": `{"Replace": {"q/plain.go": "patch.txt"}}`,
@@ -39,10 +39,10 @@ func TestACheckoutIsBuiltWithItsGoFlags(t *testing.T) {
 		"-count=1 -json -tags=other,bug":                     "tagged panicnil true",
 		"-overlay=overlay.json -mod=vendor":                  "overlaid panicnil true",
 		"'-ldflags=all=-X k8s.io/kubernetes/q.State=linked'": "linked panicnil true",
-		"-modfile=other.mod":                                 "sound panicnil false",
+		"-modfile=other.mod":                                 "correct panicnil false",
 	} {
 		t.Run(goflags, func(t *testing.T) {
-			// The file is where go env -w writes.
+			// GOENV names the file that go env -w writes.
 			t.Setenv("GOENV", filepath.Join(tree(t, files{"env": "GOFLAGS=" + goflags + "\n"}), "env"))
 			t.Setenv("GOFLAGS", "")
 			h := hostOf(t, fork)
@@ -55,7 +55,7 @@ func TestACheckoutIsBuiltWithItsGoFlags(t *testing.T) {
 	}
 }
 
-func TestTheLinesOfACheckoutThatAreKept(t *testing.T) {
+func TestWhichGoModLinesOfACheckoutAreKept(t *testing.T) {
 	const lines = "toolchain go1.25.3\ngodebug panicnil=1\nexclude example.com/a v1.0.0\n"
 	for name, c := range map[string]struct {
 		tree          files
@@ -74,7 +74,7 @@ func TestTheLinesOfACheckoutThatAreKept(t *testing.T) {
 			want:    []string{"go 1.25.1", "toolchain go1.25.4", "httpmuxgo121=1", "default=go1.25", "example.com/a v1.0.0", "example.com/b v1.0.0"},
 			wantNot: []string{"panicnil"},
 		},
-		"what is too old": {
+		"settings that are too old": {
 			tree:    files{"go.mod": forkMod + "toolchain go1.24.2\ngodebug default=go1.21\ngodebug asynctimerchan=1\n"},
 			want:    []string{"default=go1.23", "defaults of go1.21", "without its godebug line asynctimerchan=1"},
 			wantNot: []string{"toolchain", "\tasynctimerchan", "godebug asynctimerchan"},

@@ -13,18 +13,18 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// goMod is what conform needs of a go.mod file.
+// goMod holds the parts of a go.mod file that conform uses.
 type goMod struct {
 	path, goVersion string
 	require         []module.Version
 	replace         []replacement
 	exclude         []module.Version
-	// toolchain is empty if there is no such line, and godebug holds the value of each setting.
+	// toolchain is the toolchain line's value, or "". godebug maps each godebug setting to its value.
 	toolchain string
 	godebug   map[string]string
 }
 
-// replacement is a replace line. With no version, to is a folder.
+// replacement is a replace line. If to has no version, its path is a folder.
 type replacement struct{ from, to module.Version }
 
 func (r replacement) isFolder() bool { return r.to.Version == "" }
@@ -52,7 +52,7 @@ func readGoMod(path string) (goMod, error) {
 	return mod, nil
 }
 
-// setGoLines takes the lines that a go.work has in common with a go.mod. In a workspace, go ignores those of the go.mod.
+// setGoLines sets the go, toolchain and godebug lines. In a workspace they come from go.work, which overrides go.mod.
 func (m *goMod) setGoLines(language *modfile.Go, toolchain *modfile.Toolchain, godebug []*modfile.Godebug) {
 	m.toolchain, m.godebug = "", map[string]string{}
 	if language != nil {
@@ -69,7 +69,7 @@ func (m *goMod) setGoLines(language *modfile.Go, toolchain *modfile.Toolchain, g
 // readModuleIn reads the go.mod of a folder, and makes the folders that it names absolute.
 func readModuleIn(dir string) (goMod, error) { return readModuleAs(dir, "go.mod") }
 
-// readModuleAs is readModuleIn with another file in the place of go.mod.
+// readModuleAs is like readModuleIn, but reads the given file instead of go.mod, as -modfile does.
 func readModuleAs(dir, file string) (goMod, error) {
 	mod, err := readGoMod(absolute(dir, file))
 	for i, r := range mod.replace {
@@ -95,7 +95,7 @@ func absolute(dir, path string) string {
 func (m goMod) format() (string, error) {
 	file := new(modfile.File)
 	errs := []error{file.AddModuleStmt(m.path), file.AddGoStmt(m.goVersion)}
-	// With an older toolchain than the go line allows, go would want to rewrite the file.
+	// If the toolchain line were older than the go line, go would want to rewrite the file.
 	if goversion.Compare(m.toolchain, "go"+m.goVersion) > 0 {
 		errs = append(errs, file.AddToolchainStmt(m.toolchain))
 	}
@@ -108,7 +108,7 @@ func (m goMod) format() (string, error) {
 	for _, v := range m.require {
 		file.AddNewRequire(v.Path, v.Version, false)
 	}
-	// AddReplace lets a line for every version overwrite those for one, so they go in first.
+	// Add the lines without a version first: AddReplace would let them overwrite the lines for a specific version.
 	for _, forOne := range []bool{false, true} {
 		for _, r := range m.replace {
 			if (r.from.Version != "") == forOne {
@@ -129,7 +129,7 @@ func (m goMod) required(path string) string {
 	return ""
 }
 
-// replaced returns the replace line that applies to a module. One for its version beats one for all.
+// replaced returns the replace line that applies to a module. A line for the required version wins over a line without a version.
 func (m goMod) replaced(path string) (replacement, bool) {
 	for _, from := range []module.Version{{Path: path, Version: m.required(path)}, {Path: path}} {
 		if i := slices.IndexFunc(m.replace, func(r replacement) bool { return r.from == from }); i >= 0 {
@@ -139,7 +139,7 @@ func (m goMod) replaced(path string) (replacement, bool) {
 	return replacement{}, false
 }
 
-// override adds a replace line in place of those that it would conflict with, or that would beat it.
+// override adds a replace line, and removes the lines that would conflict with it or take precedence over it.
 func (m *goMod) override(r replacement) {
 	m.replace = slices.DeleteFunc(slices.Clone(m.replace), func(other replacement) bool {
 		return other.from == r.from || other.from.Path == r.from.Path && r.from.Version == ""
@@ -151,7 +151,7 @@ func inFolder(path, dir string) replacement {
 	return replacement{module.Version{Path: path}, module.Version{Path: dir}}
 }
 
-// need requires a module at a version or a later one.
+// need makes the module require at least version v.
 func (m *goMod) need(v module.Version) {
 	if semver.Compare(m.required(v.Path), v.Version) < 0 {
 		m.require = slices.DeleteFunc(slices.Clone(m.require), func(other module.Version) bool { return other.Path == v.Path })
@@ -159,14 +159,14 @@ func (m *goMod) need(v module.Version) {
 	}
 }
 
-// needGo raises the go line to a version.
+// needGo raises the go line to at least the given version.
 func (m *goMod) needGo(version string) {
 	if goversion.Compare("go"+m.goVersion, "go"+version) < 0 {
 		m.goVersion = version
 	}
 }
 
-// takeFrom requires a module, and takes it from a folder whatever was said of it before.
+// takeFrom requires a module and replaces it with a folder, overriding any earlier replace line for that module.
 func (m *goMod) takeFrom(dir string, v module.Version) {
 	m.need(v)
 	m.override(inFolder(v.Path, dir))

@@ -20,26 +20,26 @@ import (
 	"golang.org/x/mod/module"
 )
 
-// The go command waits for ever on a silent proxy or a held lock, so conform does not.
+// The go command can wait forever for an unresponsive proxy or a held lock, so conform sets time limits.
 const (
 	queryLimit = 10 * time.Minute
 	buildLimit = 2 * time.Hour
-	// exitDelay is how long go has to obey an interrupt, and its children to let go of its output.
+	// exitDelay is how long go has to exit after an interrupt, and how long its children may keep its output open.
 	exitDelay = time.Second
 )
 
 // goTool runs the go command in one folder.
 type goTool struct {
 	dir string
-	// command is the path of go, if that is not the one on PATH.
+	// command is the path of the go binary, or "" for the go on PATH.
 	command string
 	env     []string
-	// flags follow the command's name.
+	// flags are inserted after the subcommand, such as "build".
 	flags   []string
 	overlay map[string]string
 }
 
-// overlaid returns a tool that also sees some files replaced by others. It keeps the list in a folder.
+// overlaid returns a goTool whose overlay also has the given replacements. It writes the overlay file into dir.
 func (g goTool) overlaid(more map[string]string, dir string) (goTool, error) {
 	const name = "overlay.json"
 	all := map[string]string{}
@@ -50,17 +50,16 @@ func (g goTool) overlaid(more map[string]string, dir string) (goTool, error) {
 	return g, errors.Join(err, files{name: string(text)}.write(dir))
 }
 
-// isolated runs go in a module of conform's own, whatever workspace, vendoring or GOFLAGS the user has set up.
-// The flags are further entries for GOFLAGS.
+// isolated returns a goTool that ignores the user's workspace, vendoring and GOFLAGS. The given flags become its GOFLAGS.
 func isolated(dir string, flags ...string) goTool {
 	goflags := strings.Join(append([]string{"-mod=mod", "-buildvcs=false"}, flags...), " ")
 	return goTool{dir: dir, env: []string{"GO111MODULE=on", "GOWORK=off", "GOFLAGS=" + goflags}}
 }
 
-// localGo is for reading go's settings in a folder. That takes no newer toolchain, whatever the folder's module asks for.
+// localGo returns a goTool for reading go's settings in a folder. It never switches toolchain, whatever the folder's go.mod says.
 func localGo(dir string) goTool { return goTool{dir: dir, env: []string{"GOTOOLCHAIN=local"}} }
 
-// goFailure is a go command that ran and failed.
+// goFailure is the error of a go command that started and then failed.
 type goFailure struct{ command, cause, output string }
 
 func (f *goFailure) Error() string {
@@ -69,7 +68,7 @@ func (f *goFailure) Error() string {
 
 var goTooOld = regexp.MustCompile(`requires go >= (\S+) \(running go ([^;)]+)`)
 
-// advise adds what to do to a failure of the go command. Any other error says that itself.
+// advise appends advice to a goFailure. It returns any other error unchanged.
 func advise(err error, advice string) error {
 	var failure *goFailure
 	if !errors.As(err, &failure) {
@@ -82,7 +81,7 @@ func advise(err error, advice string) error {
 	return fmt.Errorf("%w\n%s", err, advice)
 }
 
-// firstToolchain names a toolchain for a go line. A language version such as go1.27 is not the name of one.
+// firstToolchain returns the first toolchain for a go line. A language version such as go1.27 is not a valid toolchain name.
 func firstToolchain(version string) string {
 	name := "go" + version
 	if name == goversion.Lang(name) {
@@ -91,7 +90,7 @@ func firstToolchain(version string) string {
 	return name
 }
 
-// run returns what a command that compiles nothing prints.
+// run runs a go command that compiles nothing, and returns its standard output.
 func (g goTool) run(ctx context.Context, args ...string) (string, error) {
 	return g.runWithin(ctx, queryLimit, args...)
 }
@@ -114,14 +113,14 @@ func (g goTool) runWithin(ctx context.Context, limit time.Duration, args ...stri
 	case ctx.Err() != nil:
 		return "", errors.New("interrupted")
 	case limited.Err() != nil:
-		return "", &goFailure{args[0], fmt.Sprintf("no end after %s; a second try goes on from there", limit), gist(stderr.String())}
+		return "", &goFailure{args[0], fmt.Sprintf("timed out after %s; run again to continue from where it stopped", limit), abridge(stderr.String())}
 	default:
-		return stdout.String(), &goFailure{args[0], err.Error(), gist(stderr.String())}
+		return stdout.String(), &goFailure{args[0], err.Error(), abridge(stderr.String())}
 	}
 }
 
-// gist returns the start and the end of go's complaint, without its progress notes unless they are all that there is.
-func gist(output string) string {
+// abridge returns the first and last lines of go's error output. It drops the progress lines, unless there is nothing else.
+func abridge(output string) string {
 	const head, tail = 30, 10
 	lines := strings.Split(strings.TrimSpace(output), "\n")
 	isProgress := func(line string) bool {
@@ -144,8 +143,8 @@ func (g goTool) download(ctx context.Context, v module.Version) (dir string, mod
 	var result struct{ Dir, GoMod, Error string }
 	var failure *goFailure
 	if json.Unmarshal([]byte(out), &result) == nil && errors.As(err, &failure) {
-		// With -json, go complains in its answer.
-		failure.output = gist(failure.output + "\n" + result.Error)
+		// With -json, go puts its error message in the JSON output.
+		failure.output = abridge(failure.output + "\n" + result.Error)
 	}
 	if err != nil {
 		return "", goMod{}, advise(fmt.Errorf("cannot download %s %s: %w", v.Path, v.Version, err), "is it a published version, and can go reach GOPROXY?")
@@ -154,14 +153,14 @@ func (g goTool) download(ctx context.Context, v module.Version) (dir string, mod
 	return result.Dir, mod, err
 }
 
-// settings returns some of go's settings, one to a line, even if GOFLAGS has -json.
+// settings returns the values of some go env variables, one per line, even if GOFLAGS contains -json.
 func (g goTool) settings(ctx context.Context, names ...string) (string, error) {
-	g.flags = nil // They are for builds.
+	g.flags = nil // go env does not accept build flags.
 	out, err := g.run(ctx, append([]string{"env", "-json=false"}, names...)...)
-	return out, advise(err, "correct the Go installation or its settings, until go env works in "+g.dir)
+	return out, advise(err, "fix the Go installation or its settings, so that go env works in "+g.dir)
 }
 
-// Cgo reports whether the toolchain can build the race detector.
+// Cgo reports whether cgo is enabled and a C compiler is installed, which the race detector needs.
 func Cgo(ctx context.Context) (bool, error) {
 	out, err := isolated(os.TempDir()).settings(ctx, "CGO_ENABLED", "CC")
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// fakeGo puts a shell script first on PATH as go. Its $HELD is a file that exists until the test ends.
+// fakeGo puts a shell script named go first on PATH. The script can wait on $HELD, a file that exists until the test ends.
 func fakeGo(t *testing.T, script string) {
 	t.Helper()
 	dir := t.TempDir()
@@ -26,13 +26,13 @@ func fakeGo(t *testing.T, script string) {
 const linger = `while [ -e "$HELD" ]; do sleep 0.1; done`
 
 func TestGoCannotHangABuild(t *testing.T) {
-	t.Run("it is silent and deaf", func(t *testing.T) {
+	t.Run("go prints nothing and ignores interrupts", func(t *testing.T) {
 		fakeGo(t, "trap '' INT; "+linger)
-		if _, err := (goTool{}).runWithin(t.Context(), time.Second/4, "test"); !strings.Contains(fmt.Sprint(err), "no end after 250ms") {
+		if _, err := (goTool{}).runWithin(t.Context(), time.Second/4, "test"); !strings.Contains(fmt.Sprint(err), "timed out after 250ms") {
 			t.Errorf("got %v", err)
 		}
 	})
-	t.Run("its child keeps its output", func(t *testing.T) {
+	t.Run("a child of go keeps its output open", func(t *testing.T) {
 		fakeGo(t, linger+" & echo answer")
 		if out, err := (goTool{}).run(t.Context(), "env"); out != "answer" || err != nil {
 			t.Errorf("got %q, %v", out, err)
@@ -47,9 +47,9 @@ func TestAFailedBuildShowsGosOutputAndWhatToDo(t *testing.T) {
 		{"impl", failsToCompile, "\n30\n(60 more lines)\n91\n"},
 		{"impl", failsToCompile, "\n100\na build needs Go 1.25 or newer"},
 		{"impl", `[ "$1" != test ] || kill -KILL $$`, "(signal: killed):\na build needs"},
-		{"impl", "echo no GOROOT >&2; exit 2", "no GOROOT\ncorrect the Go installation"},
-		{".", failsToCompile, "100\nput that right, until go test -c builds"},
-		{".", "echo no go.mod >&2; exit 1", "no go.mod\nput that right"},
+		{"impl", "echo no GOROOT >&2; exit 2", "no GOROOT\nfix the Go installation"},
+		{".", failsToCompile, "100\nfix the error above, so that go test -c succeeds"},
+		{".", "echo no go.mod >&2; exit 1", "no go.mod\nfix the error above"},
 		{"kube@v1.37.2", `[ "$1" = env ] && exit; echo 'requires go >= 1.27.0 (running go 1.26.8; x)' >&2; exit 1`, "put GOTOOLCHAIN=go1.27.0"},
 		{"kube@v1.37.2", `[ "$1" = env ] && exit; echo 'requires go >= 1.27 (running go 1.26.8; x)' >&2; exit 1`, "put GOTOOLCHAIN=go1.27.0,"},
 		{"kueue@v0.17.8", `[ "$1" = env ] && exit; printf '%s' '{"Error": "one\ntwo"}'; exit 1`, "one\ntwo\nis it a published version"},
@@ -65,7 +65,7 @@ func TestAFailedBuildShowsGosOutputAndWhatToDo(t *testing.T) {
 	}
 }
 
-func TestAnInterruptNeedsNoAdvice(t *testing.T) {
+func TestAnInterruptedGoCommandGetsNoAdvice(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := (goTool{}).settings(ctx, "GOOS"); fmt.Sprint(err) != "interrupted" {

@@ -17,20 +17,20 @@ import (
 	"golang.org/x/mod/module"
 )
 
-// InitOptions say how [Init] sets a folder up.
+// InitOptions are the options of [Init].
 type InitOptions struct {
 	// KubeVersion overrides the version that is detected in a checkout.
 	KubeVersion string
-	// Copy also writes the adapter's own packages, for a fork that has copied the queue's package and so has types of its own.
+	// Copy also writes the adapter's packages. A fork that has copied the queue's package needs them, because its types differ.
 	Copy bool
 }
 
-// Init writes the test that checks a target into a folder, and returns what the user has left to do.
-// Outside a module it writes a go.mod too. It overwrites nothing.
+// Init writes a test that checks the target into dir, and returns instructions for the user's next steps. If dir is not in a
+// module, Init writes a go.mod too. It never overwrites a file.
 func Init(ctx context.Context, spec Spec, dir string, opts InitOptions) (advice string, err error) {
 	if spec.target == nil || spec.target.Module == "" {
 		versioned := slices.DeleteFunc(Forms(), func(form string) bool { return !strings.Contains(form, "@") })
-		return "", fmt.Errorf("init takes one of %s", strings.Join(versioned, ", "))
+		return "", fmt.Errorf("the target of init must be one of %s", strings.Join(versioned, ", "))
 	}
 	h, err := resolve(ctx, spec, opts.KubeVersion)
 	if err != nil {
@@ -64,21 +64,21 @@ func Init(ctx context.Context, spec Spec, dir string, opts InitOptions) (advice 
 	}
 	for name := range written {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return "", fmt.Errorf("%s exists, and init overwrites nothing; move it or choose another folder", filepath.Join(dir, name))
+			return "", fmt.Errorf("%s already exists, and init never overwrites a file; move it or choose another folder", filepath.Join(dir, name))
 		}
 	}
 
-	advice = fmt.Sprintf("Wrote %s. As it stands, it checks %s itself.\n", filepath.Join(dir, testFile), spec.Name)
+	advice = fmt.Sprintf("Wrote %s. It checks %s until you edit it to use your own code.\n", filepath.Join(dir, testFile), spec.Name)
 	if opts.Copy {
-		advice += fmt.Sprintf("Copied the adapter to %s. Change its imports, and those of the test, to your own packages.\n", filepath.Join(dir, copiedFolder))
+		advice += fmt.Sprintf("Copied the adapter to %s. In the adapter and the test, change the imports to your own packages.\n", filepath.Join(dir, copiedFolder))
 	}
 	if len(h.vendor.modules) > 0 && place.root == "" {
-		advice += fmt.Sprintf("The new go.mod takes published modules, without any patches in %s.\n", h.vendor.dir)
+		advice += fmt.Sprintf("The new go.mod uses published modules, so patches in %s are not tested.\n", h.vendor.dir)
 	}
 	return advice + fmt.Sprintf("Then, in %s, run:\n\n\t%s\n", dir, strings.Join(commands, "\n\t")), written.write(dir)
 }
 
-// location is a folder's place in the user's module. Outside any module, root is "".
+// location says where a folder is in the user's module. Outside any module, root is "".
 type location struct {
 	root, importPath string
 	mod              goMod
@@ -95,7 +95,8 @@ func locate(ctx context.Context, dir string) (location, error) {
 	return location{filepath.Dir(file), path.Join(mod.path, filepath.ToSlash(below)), mod}, errors.Join(modErr, absErr, relErr)
 }
 
-// withInstalledSuite requires the published version that conform was installed from, if there is one, in place of the copy in the cache.
+// withInstalledSuite makes mod require the published suite instead of the cached copy, if conform was installed from a published
+// version.
 func withInstalledSuite(mod goMod) goMod {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Path == suiteModule && info.Main.Sum != "" {
 		mod.need(module.Version{Path: suiteModule, Version: info.Main.Version})
@@ -104,7 +105,7 @@ func withInstalledSuite(mod goMod) goMod {
 	return mod
 }
 
-// revendor returns the command, if one is needed, that brings a module's vendor folder up to its go.mod.
+// revendor returns the command that updates the module's vendor folder, or nil if the module has no vendor folder.
 func revendor(root string) []string {
 	const warning = "    # this undoes edits under vendor"
 	switch v, _ := readVendor(root); {
@@ -117,15 +118,15 @@ func revendor(root string) []string {
 	}
 }
 
-// packageIn returns the name for test files in a folder. Beside other code it
-// is the external test package, so that the adapter's names clash with none of that code's.
+// packageIn returns the package name for a test file in dir. Next to existing code it is the external test package, to avoid name
+// clashes.
 func packageIn(dir string) string {
-	// An error leaves what could be read, and a folder that does not exist yet holds nothing.
+	// After an error pkg still holds what could be read. A folder that does not exist yet has no package.
 	pkg, _ := gobuild.ImportDir(dir, 0)
 	if pkg.Name != "" {
 		return pkg.Name + "_test"
 	}
-	// Code for other systems or tags still names the package, but a generator does not.
+	// Files excluded by build constraints still give the package's name, unless they are generators in package main.
 	for _, name := range pkg.IgnoredGoFiles {
 		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(dir, name), nil, parser.PackageClauseOnly)
 		if err == nil && file.Name.Name != "main" {
@@ -135,7 +136,7 @@ func packageIn(dir string) string {
 	return "conformance"
 }
 
-// editsFor returns the commands that give a user's go.mod what it lacks of the adapter's module.
+// editsFor returns the go mod edit command that adds to the user's go.mod the require and replace lines that it lacks.
 func editsFor(have, want goMod) (commands []string) {
 	var flags []string
 	for _, v := range want.require {

@@ -24,7 +24,7 @@ func tree(t *testing.T, f files) string {
 	return dir
 }
 
-func TestInitJoinsThePackageThatGoSees(t *testing.T) {
+func TestInitNamesTheTestPackageAfterTheCodeInTheFolder(t *testing.T) {
 	const generator = "//go:build ignore\n\npackage main\n"
 	for name, c := range map[string]struct {
 		tree files
@@ -46,7 +46,7 @@ func TestInitJoinsThePackageThatGoSees(t *testing.T) {
 	}
 }
 
-func TestACopyImportsOnlyItselfAndPublicPackages(t *testing.T) {
+func TestACopiedAdapterImportsOnlyItselfAndPublicPackages(t *testing.T) {
 	for _, m := range manifests() {
 		for _, minor := range m.Minors {
 			copied := must(withCopiedAdapter(must(m.testFor(minor.Adapter, "mine")), "example.com/fork/queue"))

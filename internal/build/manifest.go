@@ -15,51 +15,52 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// manifest is all that conform knows of a target. It is one item of adapters/targets.yaml.
+// manifest describes one target that conform can build. It is one item of adapters/targets.yaml.
 type manifest struct {
 	Name string
-	// sources holds the folder adapters.
+	// sources is the file system that contains the adapters folder.
 	sources fs.FS
-	// Project names the code under test in messages, and Module holds it.
-	// A target with no module is part of the suite, and takes no version.
+	// Project is the name of the code under test in messages, and Module is its Go module. A target without a Module is part of
+	// the suite, and takes no version.
 	Project, Module string
 	// Example is a release to show in messages.
 	Example string
-	// Minors are those that have an adapter, oldest first and with no gap.
+	// Minors lists the minor versions that have an adapter, oldest first and with no gap.
 	Minors  []minorRange
 	Staging *staging
 
-	// TakesPath allows NAME@PATH.
+	// TakesPath allows a checkout to be given as NAME@PATH.
 	TakesPath bool
-	// MinorHints tell the minor of a checkout. The first that matches counts.
+	// MinorHints detect the minor version of a checkout. The first hint that matches is used.
 	MinorHints []minorHint
 
 	// Queue is the import path of the package that --cover measures and that guides the fuzzer.
 	Queue string
-	// Callers holds the import paths at and below which the callers of Queue lie. Their locks are yield points too.
+	// Callers lists the import path prefixes of the code that calls Queue. Locks in that code are yield points too.
 	Callers []string
-	// Unmodelled matches, as FILE:FUNCTION, the functions of Queue that --cover counts apart.
+	// Unmodelled matches FILE:FUNCTION for the functions in Queue that the second figure of --cover leaves out.
 	Unmodelled *regexp.Regexp
-	// BuildTime says how long a build may take.
+	// BuildTime tells the user, in words, how long a build may take.
 	BuildTime string
 }
 
-// minorRange names the adapter for some minors, such as v1.34. Adapter is a folder under adapters that has a conform_test.go.
+// minorRange gives the adapter for a range of minor versions, such as v1.34. Adapter is a folder under adapters, with a
+// conform_test.go.
 type minorRange struct{ From, To, Adapter string }
 
-// staging describes modules that a project keeps under Folder and also publishes on their own.
-// Such a twin has the project's version, but for its Major.
+// staging describes the modules that a project keeps under Folder and also publishes separately, such as k8s.io/api. A published
+// module has the project's version with Major as its major version: v1.34.4 becomes v0.34.4.
 type staging struct{ Folder, Major string }
 
-// minorHint finds minors, such as 1.34, in the first group of Pattern. The newest in File counts.
+// minorHint detects a minor version in File. The first group of Pattern captures versions such as 1.34, and the newest is used.
 type minorHint struct {
 	File    string
 	Pattern *regexp.Regexp
-	// Minor is for a project whose source states no version: it is one whose adapter suits a File that matches.
+	// Minor, if set, is the version to assume when Pattern matches. It is for projects whose source does not state a version.
 	Minor string
 }
 
-// manifests returns every target, by name. They are part of the program, so a mistake in them is a bug.
+// manifests returns the manifest of every target. The list is embedded, so an error in it panics.
 var manifests = sync.OnceValue(func() (all []*manifest) {
 	readEmbedded("adapters/targets.yaml", &all)
 	for _, m := range all {
@@ -68,7 +69,7 @@ var manifests = sync.OnceValue(func() (all []*manifest) {
 	return all
 })
 
-// SystemRules returns the rules of the whole systems that conform can build. Each adapter's test keeps its list current.
+// SystemRules returns the rules of every whole system that conform can build. Each adapter's test keeps its rules.json up to date.
 func SystemRules() (all []target.RuleInfo) {
 	paths, _ := fs.Glob(queueconform.Sources, "adapters/*/rules.json") // The pattern is valid.
 	for _, path := range paths {
@@ -91,7 +92,7 @@ func (m *manifest) newestMinor() string { return m.Minors[len(m.Minors)-1].To }
 // adapter returns the folder of the adapter for a full version, or says why there is no adapter for it.
 func (m *manifest) adapter(version string) (string, error) {
 	if version != semver.Canonical(version) {
-		return "", fmt.Errorf("%s@%s is no full version; give one from %s", m.Name, version, m.supported())
+		return "", fmt.Errorf("%s@%s is not a full version; there are adapters for %s", m.Name, version, m.supported())
 	}
 	minor := semver.MajorMinor(version)
 	for _, r := range m.Minors {
@@ -99,23 +100,23 @@ func (m *manifest) adapter(version string) (string, error) {
 			return r.Adapter, nil
 		}
 	}
-	if m.outgrows(version) {
+	if m.isNewerThanAdapters(version) {
 		return m.Minors[len(m.Minors)-1].Adapter, nil
 	}
 	return "", fmt.Errorf("%s@%s is not supported; there are adapters for %s", m.Name, version, m.supported())
 }
 
-// outgrows reports whether a version is of a later minor than any that has an adapter. The newest is then tried.
-func (m *manifest) outgrows(version string) bool {
+// isNewerThanAdapters reports whether a version is newer than every supported minor version. It then gets the newest adapter.
+func (m *manifest) isNewerThanAdapters(version string) bool {
 	return semver.Major(version) == semver.Major(m.newestMinor()) && semver.Compare(semver.MajorMinor(version), m.newestMinor()) > 0
 }
 
-// cautions returns what a user should know of the adapter that a version gets.
-func (m *manifest) cautions(version string) []string {
-	if !m.outgrows(version) {
+// warnings returns a warning if the version has no adapter of its own.
+func (m *manifest) warnings(version string) []string {
+	if !m.isNewerThanAdapters(version) {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s is newer than any %s that this conform knows, so it gets the adapter of %s; a finding may be a change that was meant",
+	return []string{fmt.Sprintf("%s is newer than any %s that this conform knows, so the adapter for %s is used; a finding may be an intended change",
 		version, m.Project, m.newestMinor())}
 }
 

@@ -41,13 +41,13 @@ func TestEveryManifestIsComplete(t *testing.T) {
 		previous := ""
 		for _, r := range m.Minors {
 			if semver.Compare(previous, r.From) >= 0 || semver.Compare(r.From, r.To) > 0 || r.To != semver.MajorMinor(r.To) {
-				t.Errorf("%s: %s to %s is no range of minors after %q", m.Name, r.From, r.To, previous)
+				t.Errorf("%s: %s to %s is not a range of minor versions after %q", m.Name, r.From, r.To, previous)
 			}
 			previous = r.To
 		}
-		for _, mark := range m.MinorHints {
-			if mark.Pattern == nil || (mark.Pattern.NumSubexp() == 1) == (mark.Minor != "") {
-				t.Errorf("%s: the mark for %s needs a pattern with one group, or a minor", m.Name, mark.File)
+		for _, hint := range m.MinorHints {
+			if hint.Pattern == nil || (hint.Pattern.NumSubexp() == 1) == (hint.Minor != "") {
+				t.Errorf("%s: the hint for %s needs a pattern with one group, or a minor", m.Name, hint.File)
 			}
 		}
 	}
@@ -62,7 +62,7 @@ func TestParse(t *testing.T) {
 		"kueue":             "needs a version, as in kueue@v0.17.8",
 		"kueue@.":           "kueue takes a version",
 		"kueue@v0.16.0":     "there are adapters for any patch of v0.17",
-		"scheduler@v1.34":   "no full version; give one from v1.34.0 to the newest patch of v1.",
+		"scheduler@v1.34":   "not a full version; there are adapters for v1.34.0 to the newest patch of v1.",
 		"kube@v2.34.0":      "not supported",
 		"kueu@v0.17.8":      `did you mean "kueue@v0.17.8"?`,
 		"impl@v1.0.0":       "unknown target",
@@ -80,7 +80,7 @@ func TestALaterMinorGetsTheNewestAdapterAndAWarning(t *testing.T) {
 	if got, want := must(m.adapter("v1.99.0-beta.1")), must(m.adapter(newest)); got != want {
 		t.Errorf("got the adapter %q, want %q", got, want)
 	}
-	if len(m.cautions("v1.99.0-beta.1")) != 1 || len(m.cautions(newest)) != 0 {
+	if len(m.warnings("v1.99.0-beta.1")) != 1 || len(m.warnings(newest)) != 0 {
 		t.Error("want a warning for the later minor, and none for the newest")
 	}
 }

@@ -11,24 +11,24 @@ import (
 
 const (
 	hostModule = "conformance"
-	// oldestGo is the library's own go line.
+	// oldestGo is the go line of the suite's own go.mod.
 	oldestGo = "1.25"
 )
 
-// host is a Go module in which an adapter can link its queue.
+// host is the temporary Go module in which an adapter and the code under test are built together.
 type host struct {
 	goMod
-	// version is that of the code under test, and adapter is the folder of the adapter for that version.
+	// version is the version of the code under test, and adapter is the folder of the adapter for that version.
 	version, adapter string
-	// vendor has no modules unless a checkout builds from one.
+	// vendor is empty unless the target is a checkout that builds from a vendor folder.
 	vendor   vendor
 	warnings []string
-	// flags is the user's GOFLAGS, and overlay is the overlay that it names. Only a checkout has them.
+	// flags is the user's GOFLAGS, and overlay is the content of its -overlay file. Both are set only for a checkout.
 	flags   goFlags
 	overlay map[string]string
 }
 
-// tool returns the go command for the host's module in a folder.
+// tool returns a goTool that builds the host module in dir.
 func (h host) tool(dir string) (goTool, error) {
 	g := isolated(dir, h.flags.forBuild()...)
 	if len(h.overlay) == 0 {
@@ -37,7 +37,7 @@ func (h host) tool(dir string) (goTool, error) {
 	return g.overlaid(h.overlay, dir)
 }
 
-// resolve works out the module for a target other than a package.
+// resolve returns the host module for a release, a checkout or impl. A user's package needs no host module.
 func resolve(ctx context.Context, spec Spec, givenVersion string) (h host, err error) {
 	g := isolated(os.TempDir())
 	switch {
@@ -58,7 +58,7 @@ func resolve(ctx context.Context, spec Spec, givenVersion string) (h host, err e
 	return h, err
 }
 
-// releaseHost requires a release. A download lacks the staging folders, so their twins stand in.
+// releaseHost returns the host module for a release. A downloaded module has no staging folders, so published modules replace them.
 func releaseHost(ctx context.Context, g goTool, m *manifest, version string) (host, error) {
 	adapter, err := m.adapter(version)
 	if err != nil {
@@ -72,17 +72,17 @@ func releaseHost(ctx context.Context, g goTool, m *manifest, version string) (ho
 	h := host{goMod: goMod{goVersion: upstream.goVersion, require: []module.Version{release}}, version: version, adapter: adapter}
 	for _, r := range upstream.replace {
 		if m.Staging.holds(".", r) {
-			h.replace = append(h.replace, m.Staging.twin(r, version))
+			h.replace = append(h.replace, m.Staging.published(r, version))
 		}
 	}
 	return h, nil
 }
 
-// holds reports whether a replacement is a staging folder of the project at root. A project with none has a nil staging.
+// holds reports whether r points to a staging folder of the project at root. s is nil for a project without staging folders.
 func (s *staging) holds(root string, r replacement) bool {
 	return s != nil && r.isFolder() && strings.HasPrefix(filepath.Clean(r.to.Path), filepath.Join(root, s.Folder)+string(filepath.Separator))
 }
 
-func (s *staging) twin(r replacement, version string) replacement {
+func (s *staging) published(r replacement, version string) replacement {
 	return replacement{r.from, module.Version{Path: r.from.Path, Version: withMajor(version, s.Major)}}
 }

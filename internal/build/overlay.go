@@ -14,27 +14,26 @@ import (
 	"github.com/queueconform/queueconform"
 )
 
-// vendoredHost is a host that takes each vendored module from its folder under vendor.
+// vendoredHost is a host module that replaces each vendored module with its folder under the checkout's vendor folder.
 //
-// go's own -mod=vendor cannot serve, since vendor holds neither the suite nor all that an adapter imports.
-// An overlay supplies what the folders lack, so nothing is copied and the checkout is only read.
+// -mod=vendor would not work, since the vendor folder lacks the suite and some of the adapter's imports. An overlay supplies the
+// missing files, so nothing is copied and the checkout is not changed.
 type vendoredHost struct {
 	goMod
 	vendor vendor
-	// overlay maps the files that go should see to those that stand in for them, and stubs holds the ones made here.
+	// overlay maps each path that go reads to the file that replaces it. stubs holds the files that are generated here.
 	overlay map[string]string
 	stubs   files
 	g       goTool
 }
 
-// publishedMod is the host's go.mod as it would be with no vendor folder.
+// publishedMod is the base name of a second go.mod and go.sum, which use published modules instead of the vendor folder.
 const publishedMod = "published"
 
-// useVendor turns the module in g's folder, as h made it, into one that builds from h's vendor folder.
-// It returns the tool to build it with.
+// useVendor rewrites the host module in g's folder to build from h's vendor folder, and returns the goTool for that build.
 func useVendor(ctx context.Context, g goTool, h host, sums string, note func(string)) (goTool, error) {
 	v := vendoredHost{goMod: h.goMod, vendor: h.vendor, overlay: map[string]string{}, stubs: files{}, g: g}
-	// While go.mod lists all that is imported, go asks for no other module's requirements, and so needs no network.
+	// If go.mod lists every imported module, go does not fetch other modules' requirements, and so needs no network.
 	suiteSums, err := v.needSuite(h)
 	if err != nil {
 		return g, err
@@ -55,17 +54,17 @@ func useVendor(ctx context.Context, g goTool, h host, sums string, note func(str
 	if gaps == nil || ctx.Err() != nil {
 		return g, gaps
 	}
-	borrowed, err := v.borrow(ctx)
+	incomplete, err := v.addMissingPackages(ctx)
 	if err != nil {
-		return g, fmt.Errorf("vendor lacks some of what the adapter imports: %w\nand it could not be fetched: %w\nrun once where go can reach GOPROXY", gaps, err)
+		return g, fmt.Errorf("vendor lacks packages that the adapter imports: %w\nand downloading them failed: %w\nrun once with access to GOPROXY", gaps, err)
 	}
-	if len(borrowed) > 0 {
-		note("vendor lacks packages that the adapter imports; those come unpatched from " + strings.Join(borrowed, ", "))
+	if len(incomplete) > 0 {
+		note("vendor lacks packages that the adapter imports; they are taken, without your patches, from " + strings.Join(incomplete, ", "))
 	}
 	return v.write()
 }
 
-// needSuite requires what the suite does, and returns the suite's go.sum.
+// needSuite adds the suite's own requirements to the module, and returns the suite's go.sum.
 func (v *vendoredHost) needSuite(h host) (string, error) {
 	folder, _ := h.replaced(suiteModule)
 	suite, err := readModuleIn(folder.to.Path)
@@ -79,7 +78,7 @@ func (v *vendoredHost) needSuite(h host) (string, error) {
 	return string(sums), err
 }
 
-// take uses a module's folder under vendor, and gives it a go.mod that requires nothing.
+// take replaces a module with its folder under vendor, and overlays a go.mod that has no requirements.
 func (v *vendoredHost) take(m vendoredModule) {
 	dir, stub := v.vendor.folder(m.Path), fmt.Sprintf("stubs/%d.mod", len(v.stubs))
 	v.takeFrom(dir, m.Version)
@@ -87,15 +86,15 @@ func (v *vendoredHost) take(m vendoredModule) {
 	v.overlay[filepath.Join(dir, "go.mod")] = filepath.Join(v.g.dir, stub)
 }
 
-// listedPackage is what conform needs of go list's answer. Only the standard library has no Module.
+// listedPackage holds the fields of go list -json that conform uses. Module is nil for the standard library.
 type listedPackage struct {
 	ImportPath, Dir                     string
 	Module                              *module.Version
 	GoFiles, SFiles, HFiles, EmbedFiles []string
 }
 
-// borrow fills the gaps of vendor from where the checkout's go.mod points. It returns the vendored modules that had gaps.
-func (v *vendoredHost) borrow(ctx context.Context) ([]string, error) {
+// addMissingPackages takes the packages that vendor lacks from the published modules. It returns the vendored modules that lacked some.
+func (v *vendoredHost) addMissingPackages(ctx context.Context) ([]string, error) {
 	out, err := v.g.runWithin(ctx, buildLimit, "list", "-modfile="+publishedMod+".mod", "-deps", "-test",
 		"-json=ImportPath,Dir,Module,GoFiles,SFiles,HFiles,EmbedFiles", ".")
 	if err != nil {
@@ -124,7 +123,7 @@ func (v *vendoredHost) borrow(ctx context.Context) ([]string, error) {
 	return slices.Sorted(maps.Keys(partial)), nil
 }
 
-// write returns the tool that sees what it has written.
+// write writes go.mod, the stubs and the overlay file, and returns a goTool that uses them.
 func (v *vendoredHost) write() (_ goTool, err error) {
 	if v.stubs["go.mod"], err = v.format(); err != nil {
 		return v.g, err

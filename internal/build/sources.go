@@ -31,7 +31,7 @@ func (f files) write(dir string) error {
 	return nil
 }
 
-// digest is a short name for some contents. fmt prints a map in order of its keys.
+// digest returns a short hash of some files and strings. It is stable, because fmt prints a map in key order.
 func digest(f files, more ...string) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q %q", f, more)))
 }
@@ -53,18 +53,18 @@ func isTest(name string) bool {
 	return strings.HasSuffix(name, "_test.go") || strings.Contains(name, "testdata/")
 }
 
-// testFile is the one file that checks a target. It imports the target's adapter.
+// testFile is the name of the test that checks a target. The test imports the target's adapter.
 const testFile = "conform_test.go"
 
 var packageClause = regexp.MustCompile(`(?m)^package \w+`)
 
-// testFor returns the test file that lies beside an adapter, as a file of another package.
+// testFor returns the testFile of an adapter, with its package clause changed to pkg.
 func (m *manifest) testFor(adapter, pkg string) (string, error) {
 	text, err := fs.ReadFile(m.sources, path.Join("adapters", adapter, testFile))
 	return packageClause.ReplaceAllLiteralString(string(text), "package "+pkg), err
 }
 
-// unpackSuite returns a folder that holds the library and the adapters, without their tests.
+// unpackSuite writes the library and the adapters, without their tests, into the cache, and returns their folder.
 func unpackSuite() (string, error) {
 	suite, err := embedded(func(name string) bool { return !isTest(name) })
 	if err != nil {

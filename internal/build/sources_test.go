@@ -15,7 +15,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// The list in the root's sources.go is written by hand, and a gap in it shows only in the build of a target.
+// The go:embed list in the root's sources.go is maintained by hand. Without this test, a missing package would show only when a
+// target is built.
 func TestTheEmbeddedSourcesHoldAllThatTheyImport(t *testing.T) {
 	sources := must(embedded(func(name string) bool { return !isTest(name) || path.Base(name) == testFile }))
 	needs := map[string]string{"props": "a user", "fuzz": "a user"}
@@ -48,7 +49,7 @@ func TestACloneWithCRLFGivesTheSameCorpus(t *testing.T) {
 	}
 }
 
-func TestOnlyATargetsFolderNamesItsProject(t *testing.T) {
+func TestOnlyAdaptersNameATargetsModule(t *testing.T) {
 	sources := must(embedded(func(name string) bool {
 		return strings.HasSuffix(name, ".go") && !isTest(name) && !strings.HasPrefix(name, "adapters/")
 	}))

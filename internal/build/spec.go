@@ -14,12 +14,12 @@ import (
 // Spec is a target as the command line names it.
 type Spec struct {
 	Name string
-	// Version is that of a release. Path is the folder of a checkout or a package.
+	// Version is set for a release. Path is set for a checkout or a package.
 	Version, Path string
-	// Test is the test that a package's name selects, if it does.
+	// Test is the test named in PACKAGE:TestName, or "".
 	Test string
 
-	// target is nil for a package.
+	// target is nil for a user's package.
 	target *manifest
 }
 
@@ -28,10 +28,10 @@ var (
 	testSuffix  = regexp.MustCompile(`:((Test|Fuzz)[^:/]*(/.*)?)$`)
 )
 
-// Parse reads the name of a target.
+// Parse parses the name of a target, such as kube@v1.37.2 or ./queue:TestConform.
 func Parse(name string) (Spec, error) {
-	kind, at, _ := strings.Cut(name, "@")
-	i := slices.IndexFunc(manifests(), func(m *manifest) bool { return m.Name == name || m.Name == kind && m.Module != "" })
+	project, at, _ := strings.Cut(name, "@")
+	i := slices.IndexFunc(manifests(), func(m *manifest) bool { return m.Name == name || m.Name == project && m.Module != "" })
 	if i < 0 {
 		return parsePackage(name)
 	}
@@ -41,14 +41,14 @@ func Parse(name string) (Spec, error) {
 	case m.Module == "":
 		return spec, nil
 	case at == "":
-		return spec, fmt.Errorf("the target %s needs a version, as in %[1]s@%s", kind, m.Example)
+		return spec, fmt.Errorf("the target %s needs a version, as in %[1]s@%s", project, m.Example)
 	case versionLike.MatchString(at):
 		spec.Version = withV(at)
-		spec.Name = kind + "@" + spec.Version
+		spec.Name = project + "@" + spec.Version
 		_, err := m.adapter(spec.Version)
 		return spec, err
 	case !m.TakesPath:
-		return spec, fmt.Errorf("%s: %s takes a version, as in %[2]s@%s; for a checkout, see conform init", name, kind, m.Example)
+		return spec, fmt.Errorf("%s: %s takes a version, as in %[2]s@%s; for a checkout, see conform init", name, project, m.Example)
 	}
 	spec.Path = expandHome(at)
 	if !isDir(spec.Path) {
@@ -59,7 +59,7 @@ func Parse(name string) (Spec, error) {
 
 func withV(version string) string { return "v" + strings.TrimPrefix(version, "v") }
 
-// expandHome does what a shell does only at the start of a word.
+// expandHome expands a leading "~/", which a shell leaves alone in the middle of a word such as kube@~/src.
 func expandHome(path string) string {
 	rest, ok := strings.CutPrefix(path, "~/")
 	if !ok {
@@ -78,7 +78,7 @@ func parsePackage(name string) (Spec, error) {
 	case isDir(spec.Path):
 		return spec, nil
 	case strings.ContainsAny(name, `/\`):
-		return spec, fmt.Errorf("the target %s is no folder; give the folder of one Go package", spec.Path)
+		return spec, fmt.Errorf("the target %s is not a folder; give the folder of one Go package", spec.Path)
 	}
 	_, at, _ := strings.Cut(name, "@")
 	var names []string

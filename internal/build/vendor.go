@@ -15,7 +15,7 @@ import (
 type vendor struct {
 	dir          string
 	forWorkspace bool
-	// modules holds, by path, those that have packages there. The suite is never among them.
+	// modules maps each module path to its vendored packages. It omits the suite, and modules that have no vendored package.
 	modules map[string]vendoredModule
 }
 
@@ -25,10 +25,10 @@ type vendoredModule struct {
 	packages  []string
 }
 
-// impliedGo is the language version of a module that names none.
+// impliedGo is the language version of a module that has no go line.
 const impliedGo = "1.16"
 
-// readVendor reads the vendor folder beside a go.mod or a go.work. Without one it returns no modules.
+// readVendor reads vendor/modules.txt under root. If that file does not exist, the result has no modules.
 func readVendor(root string) (vendor, error) {
 	v := vendor{dir: filepath.Join(root, "vendor"), modules: map[string]vendoredModule{}}
 	text, err := os.ReadFile(filepath.Join(v.dir, "modules.txt"))
@@ -53,19 +53,19 @@ func readVendor(root string) (vendor, error) {
 	return v, err
 }
 
-// folder returns where a package or a module lies.
+// folder returns the vendored folder of a package or a module.
 func (v vendor) folder(path string) string { return filepath.Join(v.dir, filepath.FromSlash(path)) }
 
-// holdsCode is false of a copy from the module cache, whose vendor folder keeps only its top files.
+// holdsCode reports whether the vendor folder has any packages. A copy from the module cache keeps only its top-level files.
 func (v vendor) holdsCode() bool {
 	entries, _ := os.ReadDir(v.dir)
 	return slices.ContainsFunc(entries, os.DirEntry.IsDir)
 }
 
-// chooseVendor finds the vendor folder that go would build the checkout from, and warns of one that it would not.
+// chooseVendor finds the vendor folder that go would use for the checkout, and warns if a vendor folder is ignored or out of date.
 func (c *checkout) chooseVendor() error {
 	if c.flags.ignoresVendor() {
-		if own, _ := readVendor(c.dir); own.holdsCode() { // Its contents do not matter here.
+		if own, _ := readVendor(c.dir); own.holdsCode() { // Only the folder's path is needed, so an error does not matter.
 			c.warnings = append(c.warnings, fmt.Sprintf("GOFLAGS has -mod=%s, so the patches in %s are not tested", c.flags.value("mod"), own.dir))
 		}
 		return nil
@@ -86,11 +86,11 @@ func (c *checkout) chooseVendor() error {
 	}
 	if own.holdsCode() && own.dir != c.vendor.dir {
 		c.warnings = append(c.warnings, fmt.Sprintf(
-			"go would not build from %s, so its patches are not tested; go mod vendor, or go work vendor in a workspace, makes it anew", own.dir))
+			"go would not build from %s, so its patches are not tested; regenerate it with go mod vendor, or go work vendor in a workspace", own.dir))
 	}
 	for _, required := range c.require {
 		if m, ok := c.vendor.modules[required.Path]; ok && semver.Compare(m.Version.Version, required.Version) < 0 {
-			c.warnings = append(c.warnings, fmt.Sprintf("go.mod requires %s, but vendor holds %s, and that is what is tested", required, m.Version.Version))
+			c.warnings = append(c.warnings, fmt.Sprintf("go.mod requires %s, but vendor holds %s; the vendored version is tested", required, m.Version.Version))
 		}
 	}
 	return nil

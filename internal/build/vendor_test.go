@@ -12,12 +12,12 @@ import (
 	"golang.org/x/mod/module"
 )
 
-// saying returns a package that says where its code came from. Its loop needs Go 1.22.
+// saying returns the source of a package whose function Say returns word. Its loop compiles only with go 1.22 or later.
 func saying(name, word string) string {
 	return fmt.Sprintf("package %s\n\nfunc Say() string {\n\tfor range 1 {\n\t}\n\treturn %q\n}\n", name, word)
 }
 
-// toy returns a target whose adapter prints what some packages say.
+// toy returns a target whose test prints the result of Say in each of the given packages.
 func toy(packages ...string) *manifest {
 	var imports, calls string
 	for i, path := range packages {
@@ -32,7 +32,7 @@ func toy(packages ...string) *manifest {
 	}
 }
 
-func TestAVendorFolderIsWhatIsTested(t *testing.T) {
+func TestACheckoutIsBuiltFromItsVendorFolder(t *testing.T) {
 	const (
 		queue, extra = "example.com/toy/queue", "example.com/toy/extra"
 		user         = "module example.com/user\ngo 1.25\nrequire example.com/toy v1.0.0\n"
@@ -56,7 +56,7 @@ func TestAVendorFolderIsWhatIsTested(t *testing.T) {
 		},
 		{Path: "example.com/lib", Version: "v1.0.0"}: {"go.mod": "module example.com/lib\ngo 1.22\n", "l.go": saying("lib", "published")},
 	}
-	// The toy imports none of the suite's requirements, but a build that is not offline reads their go.mod.
+	// The toy target imports none of the suite's requirements, but an online build still reads their go.mod files.
 	for _, v := range must(readGoMod("../../go.mod")).require {
 		published[v] = files{"go.mod": "module " + v.Path + "\n"}
 	}
@@ -66,14 +66,14 @@ func TestAVendorFolderIsWhatIsTested(t *testing.T) {
 		online     bool
 		want, note string
 	}{
-		"a module, offline":    {vendored, []string{queue}, false, "patched", "using the vendored modules"},
-		"with CRLF":            {with(vendored, files{"vendor/modules.txt": withCRLF(list)}), []string{queue}, false, "patched", "using the vendored modules"},
-		"a workspace, offline": {project, []string{queue, "example.com/api", "example.com/lib"}, false, "own staged patched", "using the vendored modules"},
-		"with gaps":            {vendored, []string{queue, extra}, true, "patched published", "come unpatched from example.com/toy"},
-		"with gaps, offline":   {vendored, []string{queue, extra}, false, "vendor lacks some of what the adapter imports", ""},
-		"stale":                {with(vendored, files{"go.mod": strings.Replace(user, "v1.0.0", "v1.0.1", 1)}), []string{queue}, false, "patched", "vendor holds v1.0.0"},
-		"with no list":         {with(vendored, files{"vendor/modules.txt": ""}), []string{queue}, true, "published", "patches are not tested"},
-		"not the workspace's":  {with(vendored, files{"go.work": "go 1.25\nuse .\n"}), []string{queue}, true, "published", "patches are not tested"},
+		"a module, offline":              {vendored, []string{queue}, false, "patched", "using the vendored modules"},
+		"with CRLF":                      {with(vendored, files{"vendor/modules.txt": withCRLF(list)}), []string{queue}, false, "patched", "using the vendored modules"},
+		"a workspace, offline":           {project, []string{queue, "example.com/api", "example.com/lib"}, false, "own staged patched", "using the vendored modules"},
+		"with gaps":                      {vendored, []string{queue, extra}, true, "patched published", "without your patches, from example.com/toy"},
+		"with gaps, offline":             {vendored, []string{queue, extra}, false, "vendor lacks packages that the adapter imports", ""},
+		"stale":                          {with(vendored, files{"go.mod": strings.Replace(user, "v1.0.0", "v1.0.1", 1)}), []string{queue}, false, "patched", "vendor holds v1.0.0"},
+		"with an empty modules.txt":      {with(vendored, files{"vendor/modules.txt": ""}), []string{queue}, true, "published", "patches are not tested"},
+		"not vendored for the workspace": {with(vendored, files{"go.work": "go 1.25\nuse .\n"}), []string{queue}, true, "published", "patches are not tested"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("QUEUECONFORM_CACHE", t.TempDir())

@@ -43,7 +43,7 @@ func (c *checkout) joinWorkspace(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		c.adopt(member)
+		c.addMember(member)
 		overrides = append(overrides, inFolder(member.path, dir))
 	}
 	for _, r := range overrides {
@@ -52,8 +52,9 @@ func (c *checkout) joinWorkspace(ctx context.Context) error {
 	return nil
 }
 
-// adopt takes over what another module of the workspace requires and excludes, and its replace lines where the checkout has none.
-func (c *checkout) adopt(member goMod) {
+// addMember adds the require and exclude lines of another module in the workspace, and its replace lines unless the checkout has
+// its own.
+func (c *checkout) addMember(member goMod) {
 	c.needGo(member.goVersion)
 	c.exclude = append(c.exclude, member.exclude...)
 	for _, v := range member.require {

@@ -11,8 +11,7 @@ import (
 	"strings"
 )
 
-// A build gets its yield points from an overlay on the standard library, in which package sync
-// calls the hooks of internal/interleave. So the target's source is neither read nor changed.
+// Yield points come from an overlay that makes package sync call the hooks of internal/interleave. The target's source is not changed.
 
 //go:embed sync.go.txt
 var syncHooks string
@@ -27,12 +26,12 @@ func GoroutineAndBubble() (id uint64, bubble uintptr) {
 }
 `
 
-// plainCalls matches, up to the method's name, the declarations that syncHooks wraps, and
-// the calls that no hook may interrupt: those inside an RWMutex and a Pool.
+// plainCalls matches the method declarations that syncHooks wraps, and the calls inside RWMutex and Pool, which must bypass the
+// hooks. Its second group is the method's name.
 var plainCalls = regexp.MustCompile(`(func \(\w+ \*(?:Mutex|RWMutex|Cond)\) |rw\.w\.|allPoolsMu\.)(R?Lock|R?Unlock|Wait|Signal|Broadcast)\(\)`)
 
-// withYields returns a tool whose builds have yield points, if the options ask for them.
-// If this Go's standard library does not take the hooks, it says so and returns g.
+// withYields returns a goTool whose builds have yield points, if opts.Yields is set. If the hooks do not compile with this Go's
+// standard library, it tells the user and returns g.
 func (g goTool) withYields(ctx context.Context, opts Options) (goTool, error) {
 	if !opts.Yields {
 		return g, nil
@@ -51,7 +50,7 @@ func (g goTool) withYields(ctx context.Context, opts Options) (goTool, error) {
 	}
 	sources := files{"sync/hooks.go": syncHooks, "runtime/hooks.go": runtimeHook}
 	for _, name := range []string{"sync/mutex.go", "sync/rwmutex.go", "sync/cond.go", "sync/pool.go"} {
-		text, _ := os.ReadFile(filepath.Join(root, "src", name)) // The trial below fails if one has moved.
+		text, _ := os.ReadFile(filepath.Join(root, "src", name)) // If a file has moved, the trial build below fails.
 		sources[name] = plainCalls.ReplaceAllString(string(text), "${1}plain${2}()")
 	}
 	if err := sources.write(dir); err != nil {
@@ -64,13 +63,13 @@ func (g goTool) withYields(ctx context.Context, opts Options) (goTool, error) {
 		return g, err
 	}
 	if _, err := hooked.runWithin(ctx, buildLimit, "build", "sync"); err != nil {
-		opts.Note(fmt.Sprintf("this Go takes no yield points: %v", err))
+		opts.Note(fmt.Sprintf("cannot add yield points to this version of Go: %v", err))
 		return g, ctx.Err()
 	}
 	return hooked, nil
 }
 
-// givenOverlay reads the overlay in a file or else in GOFLAGS, since go takes only one.
+// givenOverlay reads the overlay in file, or else the overlay in GOFLAGS. go accepts only one overlay, so it must be merged with ours.
 func (g goTool) givenOverlay(ctx context.Context, file string) (map[string]string, error) {
 	flags, err := readGoFlags(ctx, g)
 	if err != nil {
@@ -83,8 +82,8 @@ func (g goTool) givenOverlay(ctx context.Context, file string) (map[string]strin
 	return readOverlay(dir, cmp.Or(file, flags.value("overlay")))
 }
 
-// outsideModuleCache returns a tool and its GOROOT. go takes no overlay on
-// its module cache, so a toolchain that it has downloaded is run through a link.
+// outsideModuleCache returns a goTool and its GOROOT. go refuses to overlay files in the module cache, so a toolchain that was
+// downloaded into that cache is run through a symbolic link.
 func (g goTool) outsideModuleCache(ctx context.Context, dir string) (_ goTool, root string, err error) {
 	out, err := g.settings(ctx, "GOROOT", "GOMODCACHE")
 	root, cache, _ := strings.Cut(out, "\n")
@@ -96,7 +95,8 @@ func (g goTool) outsideModuleCache(ctx context.Context, dir string) (_ goTool, r
 	return g, link, os.Symlink(root, link)
 }
 
-// yieldsFlag tells the linker whose locks are yield points: those of every project that has an adapter, and of a module.
+// yieldsFlag returns the linker flag that lists the packages whose locks are yield points: every supported project, and the given
+// module.
 func yieldsFlag(module string) string {
 	prefixes := []string{module}
 	for _, m := range manifests() {

@@ -1,5 +1,4 @@
-// Package catalogue holds the upstream bugs that the suite finds, one entry for each.
-// docs/catalogue.md says how to write an entry.
+// Package catalogue lists the upstream bugs that the suite finds. docs/catalogue.md says how to add a bug.
 package catalogue
 
 import (
@@ -21,32 +20,32 @@ import (
 
 // Page is one file of the catalogue: the bugs of one project, or of one part of it.
 type Page struct {
-	// Name is that of the file, without its extension.
+	// Name is the file's name without its extension.
 	Name string `json:"-"`
-	// Repository is on GitHub.
+	// Repository is the project's GitHub repository, as OWNER/NAME.
 	Repository string `json:"repository"`
-	// Targets are those that can show the page's bugs, unless an entry has a list of its own.
+	// Targets lists the targets, such as "kube", that can show these bugs. An entry's own Targets override it.
 	Targets []string `json:"targets"`
-	// Releases are those that the suite has run on.
+	// Releases lists the releases on which the suite has been run.
 	Releases []string `json:"releases"`
 	Bugs     []Entry  `json:"bugs"`
 }
 
-// Entry is one bug.
+// Entry describes one upstream bug.
 type Entry struct {
 	Name     string         `json:"name"`
 	Title    string         `json:"title"`
 	Severity check.Severity `json:"severity"`
 	Targets  []string       `json:"targets"`
-	// In holds the minors that have the bug. One with no FixedIn is taken to be in later minors too.
+	// In lists the minor versions that have the bug. If FixedIn is empty, all later minor versions are assumed to have it too.
 	In []string `json:"in"`
-	// Unrun holds those of In for which that is known from the source alone.
+	// Unrun lists the minor versions of In where the bug was found by reading the source, and not by running the suite.
 	Unrun []string `json:"unrun"`
 	Issue int      `json:"issue"`
 	Fix   int      `json:"fix"`
-	// FixedIn is a release, or a whole minor, that has the fix.
+	// FixedIn is the first release, or minor version, that has the fix.
 	FixedIn string `json:"fixedIn"`
-	// Traces holds names of files of the corpus, and steps joined by semicolons.
+	// Traces show the bug. Each is the name of a corpus file, or steps joined by semicolons.
 	Traces  []string `json:"traces"`
 	Matches []Match  `json:"matches"`
 	// Plugin, Cause and Effect explain a bug that has no section of its own in the docs.
@@ -55,12 +54,12 @@ type Entry struct {
 	Effect string `json:"effect"`
 }
 
-// Match is a [check.Pattern] as it is written.
+// Match is the YAML form of a [check.Pattern].
 type Match struct {
 	IDs   string `json:"ids"`
 	Where string `json:"where"`
 	Needs string `json:"needs"`
-	// Replace is a regular expression for the bug's trigger in the text of a trace. With takes its place.
+	// Replace is a regular expression for the trace text that triggers the bug. Replacing it by With must make the violation disappear.
 	Replace string `json:"replace"`
 	With    string `json:"with"`
 }
@@ -68,7 +67,7 @@ type Match struct {
 //go:embed *.yaml
 var files embed.FS
 
-// Pages returns the whole catalogue. Do not change it.
+// Pages returns the whole catalogue. Callers must not modify the result.
 var Pages = sync.OnceValue(func() (pages []Page) {
 	for _, file := range must(files.ReadDir(".")) {
 		page := Page{Name: strings.TrimSuffix(file.Name(), ".yaml")}
@@ -80,7 +79,7 @@ var Pages = sync.OnceValue(func() (pages []Page) {
 	return pages
 })
 
-// For returns the bugs that a kind of target, such as "kube", has at a version. A checkout's version may be just a minor.
+// For returns the bugs that a target, such as "kube", has at a version. For a checkout, the version may be just a minor version.
 func For(target, version string) (bugs []check.Bug) {
 	for _, page := range Pages() {
 		for _, e := range page.Bugs {
@@ -137,7 +136,7 @@ var stored = sync.OnceValue(func() map[string]trace.Trace {
 	return traces
 })
 
-// must panics, since the files are embedded and a test reads them all.
+// must panics on an error. That is safe here, because the files are embedded and a test reads them all.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

@@ -12,19 +12,19 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-func TestEveryEntryIsWhole(t *testing.T) {
+func TestEveryBugIsCompleteAndValid(t *testing.T) {
 	var names []string
 	for _, page := range catalogue.Pages() {
 		for _, e := range page.Bugs {
 			graded := slices.Contains([]check.Severity{check.High, check.Medium, check.Low}, e.Severity)
 			if slices.Contains(names, e.Name) || e.Title == "" || !graded || len(e.In) == 0 || len(e.Traces) == 0 || len(e.Matches) == 0 {
-				t.Fatalf("%s is there twice, or lacks something", e.Name)
+				t.Fatalf("%s is listed twice, or lacks a required field", e.Name)
 			}
 			names = append(names, e.Name)
 			bugs := catalogue.For(page.TargetsOf(e)[0], e.In[0]+".0")
 			i := slices.IndexFunc(bugs, func(bug check.Bug) bool { return bug.Name == e.Name })
 			if i < 0 {
-				t.Fatalf("%s is not in its own first release", e.Name)
+				t.Fatalf("For does not return %s for the first release that has it", e.Name)
 			}
 			for _, p := range bugs[i].Patterns {
 				checkPattern(t, bugs[i], p)
@@ -53,7 +53,7 @@ func checkPattern(t *testing.T, bug check.Bug, p check.Pattern) {
 	}
 	for _, tr := range traces {
 		if _, err := trace.Parse(bug.Name, []byte(p.Trigger.Replace.ReplaceAllString(tr.String(), p.Trigger.With))); err != nil {
-			t.Errorf("taking out the trigger leaves no trace: %v", err)
+			t.Errorf("replacing the trigger gives an invalid trace: %v", err)
 		}
 	}
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/queueconform/queueconform/internal/check"
 )
 
-// Bug is the findings that a reader sees as one: those that match one entry of
-// the catalogue, or else those with one id and, for a crash, one function.
+// Bug is a group of findings that the report shows as one bug. They match the same bug of the catalogue or, if they match none,
+// have the same id and crash in the same function.
 type Bug struct {
-	// Finding is the best example, and Others are the rest.
+	// Finding is the best example of the bug. Others holds its remaining findings.
 	Finding
 	Others []Finding
 }
@@ -22,14 +22,14 @@ var (
 	severityOrder = []check.Severity{check.High, check.Medium, check.Low}
 )
 
-// Bugs groups the findings, with those that need attention first, and among those the worst first.
+// Bugs groups the findings by bug. New bugs come first, and bugs with the same status are sorted by severity.
 func (r *Report) Bugs() (bugs []Bug) {
 	findings := slices.Clone(r.Findings)
 	slices.SortStableFunc(findings, func(a, b Finding) int {
-		// One bug can crash on one trace and only miscount on another, which would be a poor example.
+		// The same bug can crash on one trace and only miscount on another. The more harmful finding is the better example.
 		return cmp.Or(slices.Index(statusOrder, a.Status)-slices.Index(statusOrder, b.Status),
 			slices.Index(severityOrder, a.Severity)-slices.Index(severityOrder, b.Severity),
-			harm(a)-harm(b), a.Steps-b.Steps)
+			severityRank(a)-severityRank(b), a.Steps-b.Steps)
 	})
 	for _, f := range findings {
 		if i := slices.IndexFunc(bugs, func(b Bug) bool { return sameBug(b.Finding, f) }); i >= 0 {
@@ -41,11 +41,11 @@ func (r *Report) Bugs() (bugs []Bug) {
 	return bugs
 }
 
-func harm(f Finding) int { return slices.Index(severityOrder, check.SeverityOf(f.ID)) }
+func severityRank(f Finding) int { return slices.Index(severityOrder, check.SeverityOf(f.ID)) }
 
 func sameBug(a, b Finding) bool {
 	switch {
-	case a.Status != b.Status || a.Status == Fixed: // Each fixed entry is a file to delete.
+	case a.Status != b.Status || a.Status == Fixed: // Each fixed finding gets its own row, since each has a file to delete.
 		return false
 	case a.Bug != "" || b.Bug != "":
 		return a.Bug == b.Bug
@@ -54,7 +54,7 @@ func sameBug(a, b Finding) bool {
 	}
 }
 
-// Title is the catalogue's, or else says what went wrong.
+// Title returns the bug's title from the catalogue, or else the start of the finding's message.
 func (f Finding) Title() string {
 	const longest = 60
 	if f.Upstream != nil {
@@ -71,8 +71,8 @@ func (f Finding) Title() string {
 	return strings.ReplaceAll(title, "\t", " ")
 }
 
-// Standing says in a few words whether the finding was expected.
-func (f Finding) Standing() string {
+// StatusLabel returns the finding's status as the tables show it, such as "new" or "base too".
+func (f Finding) StatusLabel() string {
 	switch {
 	case f.KnownBy == ByBase:
 		return "base too"
@@ -83,7 +83,7 @@ func (f Finding) Standing() string {
 	}
 }
 
-// UpstreamState says what upstream knows of the bug. It is empty for a finding that the catalogue does not match.
+// UpstreamState returns the bug's upstream issue and whether it is fixed, or "" if the finding is not in the catalogue.
 func (f Finding) UpstreamState() string {
 	u := f.Upstream
 	if u == nil {
@@ -101,7 +101,7 @@ func (f Finding) UpstreamState() string {
 	return state
 }
 
-// UpstreamLink leads to the issue, or else to the fix. It is empty if there is neither.
+// UpstreamLink returns the URL of the bug's upstream issue, or else of its fix. It returns "" if there is neither.
 func (f Finding) UpstreamLink() string {
 	switch u := f.Upstream; {
 	case u == nil || u.Issue+u.Fix == 0:
@@ -117,7 +117,7 @@ func (f Finding) UpstreamLink() string {
 func bugRows(bugs []Bug) [][]string {
 	rows := [][]string{{"Status", "Severity", "Bug", "Upstream", "Finding"}}
 	for _, b := range bugs {
-		rows = append(rows, []string{b.Standing(), string(b.Severity), b.Title(), b.UpstreamState(), b.ID})
+		rows = append(rows, []string{b.StatusLabel(), string(b.Severity), b.Title(), b.UpstreamState(), b.ID})
 	}
 	if !slices.ContainsFunc(bugs, func(b Bug) bool { return b.Upstream != nil }) {
 		for i := range rows {

@@ -18,12 +18,12 @@ const jsonFile = "report.json"
 
 var unsafeInName = regexp.MustCompile(`[^\w@.+-]+`)
 
-// FileName turns the name of a target, or the id of a finding, into one that every file system takes.
+// FileName turns a target's name or a finding's id into a name that is valid on every file system.
 func FileName(name string) string {
 	return cmp.Or(strings.Trim(unsafeInName.ReplaceAllString(name, "_"), "._"), "package")
 }
 
-// write replaces a file whole, or not at all.
+// write replaces a file, atomically where the system allows it, and creates its folder if needed.
 func write(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
@@ -31,15 +31,15 @@ func write(path string, data []byte) error {
 	return maybe.WriteFile(path, data, 0o644)
 }
 
-// formats holds what renders each file that sums up a run.
+// formats maps the name of each report file to the function that renders it.
 var formats = map[string]func([]Report) ([]byte, error){
 	jsonFile: JSON, "junit.xml": junit, "report.html": page,
 	//nolint:unparam // The other formats can fail.
 	"summary.md": func(reports []Report) ([]byte, error) { return markdown(reports), nil },
 }
 
-// Withdraw removes the reports in a folder, so that none can be taken for the outcome of a later run.
-func Withdraw(dir string) error {
+// Remove deletes the report files in a folder, so that nobody mistakes them for the result of a later run.
+func Remove(dir string) error {
 	var errs []error
 	for name := range formats {
 		if err := os.Remove(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
@@ -49,7 +49,7 @@ func Withdraw(dir string) error {
 	return cmp.Or(errs...)
 }
 
-// Save writes the reports of all targets in every format. If any cannot be written, it leaves none.
+// Save writes the reports of all targets in every format. If one file cannot be written, it removes them all.
 func Save(dir string, reports []Report) error {
 	for name, render := range formats {
 		data, err := render(reports)
@@ -57,14 +57,14 @@ func Save(dir string, reports []Report) error {
 			err = write(filepath.Join(dir, name), data)
 		}
 		if err != nil {
-			_ = Withdraw(dir) // The first error says more.
+			_ = Remove(dir) // The error from writing is the more useful one.
 			return err
 		}
 	}
 	return nil
 }
 
-// JSON returns one line for each report.
+// JSON encodes each report as one line of JSON.
 func JSON(reports []Report) ([]byte, error) {
 	var b bytes.Buffer
 	for _, r := range reports {

@@ -18,16 +18,16 @@ const (
 	New   Status = "new"
 	Known Status = "known"
 	Fixed Status = "fixed"
-	// Undecided is for a failure that may or may not be a new bug. It makes the run inconclusive.
+	// Undecided means that the run cannot tell whether the finding is a new bug. It makes the run inconclusive.
 	Undecided Status = "undecided"
-	// BaseOnly is for a failure of the base that the target lacks.
+	// BaseOnly means that the base has the finding and the target does not.
 	BaseOnly Status = "base-only"
 )
 
-// KnownBy says what made a finding known.
+// KnownBy says why a finding counts as known.
 type KnownBy string
 
-// The things that can accept a finding.
+// A finding is known through props.Known, a stored trace, --known-upstream or --base.
 const (
 	ByID        KnownBy = "id"
 	ByFile      KnownBy = "file"
@@ -42,7 +42,7 @@ type Finding struct {
 	Status   Status         `json:"status"`
 	KnownBy  KnownBy        `json:"knownBy,omitempty"`
 	Severity check.Severity `json:"severity"`
-	// Bug names the entry of the catalogue that the finding matches, and Upstream describes it.
+	// Bug is the name of the catalogue's bug that the finding matches, and Upstream describes that bug.
 	Bug      string          `json:"bug,omitempty"`
 	Upstream *check.Upstream `json:"upstream,omitempty"`
 	Sentence string          `json:"sentence"`
@@ -50,46 +50,46 @@ type Finding struct {
 	// Where is the function in which the target crashed, hung or leaked a goroutine.
 	Where   string `json:"where,omitempty"`
 	Details string `json:"details,omitempty"`
-	// Plugin is the one that a finding of plugin/wake blames.
+	// Plugin is the plugin that missed the wake-up, in a finding of plugin/wake.
 	Plugin string `json:"plugin,omitempty"`
-	// Evidence holds files that show the bug without the suite, by their names. EvidenceDir is where they were saved.
+	// Evidence maps file names to contents that reproduce the bug without the suite. EvidenceDir is where the files were saved.
 	Evidence    map[string]string `json:"evidence,omitempty"`
 	EvidenceDir string            `json:"evidenceDir,omitempty"`
-	// Reproduces says in words how often the trace fails, unless it is sequential and always does.
+	// Reproduces says in words how often the trace fails. It is empty if the trace fails deterministically.
 	Reproduces string        `json:"reproduces,omitempty"`
 	Rate       *Rate         `json:"rate,omitempty"`
 	Steps      int           `json:"steps"`
 	Trace      string        `json:"trace"`
 	File       string        `json:"file"`
 	Frames     []check.Frame `json:"frames,omitempty"`
-	// InDrain says that the failure came in the final drain or after it.
+	// InDrain is true if the violation happened during or after the drain.
 	InDrain bool `json:"inDrain,omitempty"`
-	// Flags are those of the run that can change whether the trace fails.
+	// Flags are the run's flags that can change whether the trace fails.
 	Flags []string `json:"flags,omitempty"`
-	// Variant numbers the findings of one id from 2. The first has 0.
+	// Variant numbers the findings that share an id: 0 for the first, and then 2, 3 and so on.
 	Variant int `json:"variant,omitempty"`
-	// Key tells the findings of one id apart in the same way in every shard, so that a merge can drop duplicates.
+	// Key identifies a finding across shards, among the findings with its id, so that a merge can drop duplicates.
 	Key  string `json:"way,omitempty"`
 	Note string `json:"note,omitempty"`
-	// Needs and Trait are only in stored reports of earlier releases, which a merge passes on whole.
+	// Needs and Trait appear only in reports of earlier releases. They are kept so that a merge loses nothing.
 	Needs json.RawMessage `json:"needs,omitempty"`
 	Trait string          `json:"trait,omitempty"`
-	// Serial identifies the finding within one run, while its trace gets shorter. Zero is none.
+	// Serial identifies the finding within one run, while its trace is being shrunk. Zero means not set.
 	Serial int `json:"-"`
 }
 
-// Rate says in how many of some runs a trace failed.
+// Rate says how many runs of a trace failed.
 type Rate struct {
 	Failures int `json:"failures"`
 	Runs     int `json:"runs"`
 }
 
-// Concurrent reports whether the finding needs steps that run at once.
+// Concurrent reports whether the finding needs concurrent steps.
 func (f Finding) Concurrent() bool {
 	return strings.HasPrefix(f.ID, "race/") || strings.Contains(f.Trace, "\nand ") || strings.Contains(f.Trace, "\nturn ")
 }
 
-// identity is what the same finding has in every shard.
+// identity returns a string that is equal for the same finding in different shards.
 func (f Finding) identity() string {
 	switch {
 	case f.Key != "":
@@ -101,8 +101,8 @@ func (f Finding) identity() string {
 	}
 }
 
-// Arrange sorts findings by id and length, and numbers those of one id.
-func Arrange(findings []Finding) {
+// SortFindings sorts findings by id and number of steps, and sets their Variant.
+func SortFindings(findings []Finding) {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.ID, b.ID), a.Steps-b.Steps, cmp.Compare(a.Key, b.Key))
 	})

@@ -12,34 +12,34 @@ import (
 	"strings"
 )
 
-// Unaccepted ends the name of a trace that is saved among known findings. It is no known finding until a person renames it.
-const Unaccepted = ".new"
+// unacceptedSuffix is added to a trace that is saved in a folder of known findings. The user accepts the finding by removing it.
+const unacceptedSuffix = ".new"
 
-// Folder saves the traces of one target. It changes no file that it did not write itself,
-// so it loses neither an input, nor a finding of another run or another test.
+// Folder saves the traces of one target's findings. It changes only files that it wrote itself, so it never overwrites an input
+// or a finding of another run.
 type Folder struct {
-	// OnlyNew leaves out the known findings.
+	// OnlyNew, if set, stops known findings from being saved.
 	OnlyNew bool
 
 	dir, target string
-	// holdsKnown says that the run's known findings are read from here.
+	// holdsKnown is true if the run also reads its known findings from this folder.
 	holdsKnown bool
-	// saved holds the file of each finding by its key.
+	// saved maps each finding's Serial to its file.
 	saved map[int]savedFile
 }
 
 type savedFile struct {
 	path, text string
-	// ours says that the file was not there before.
+	// ours is true if this Folder created the file, and so may replace or delete it.
 	ours bool
 }
 
-// NewFolder returns the folder at dir for a target whose known findings are under some other paths.
+// NewFolder returns a Folder that saves a target's traces in dir. known lists the folders that known findings are read from.
 func NewFolder(dir, target string, known []string) *Folder {
 	return &Folder{dir: dir, target: target, saved: map[int]savedFile{}, holdsKnown: slices.ContainsFunc(known, func(k string) bool { return Within(dir, k) })}
 }
 
-// Within reports whether a path, which need not exist, is a folder or lies under it.
+// Within reports whether path is the given folder or is inside it. The path need not exist.
 func Within(path, folder string) bool {
 	want, err := os.Stat(folder)
 	path, absErr := filepath.Abs(path)
@@ -57,7 +57,7 @@ func Within(path, folder string) bool {
 	return false
 }
 
-// Check fails if the folder is there, and cannot be written to.
+// Check returns an error if the folder exists and is not writable.
 func (d *Folder) Check() error {
 	file, err := os.CreateTemp(d.dir, "probe")
 	if errors.Is(err, fs.ErrNotExist) {
@@ -69,7 +69,7 @@ func (d *Folder) Check() error {
 	return errors.Join(file.Close(), os.Remove(file.Name()))
 }
 
-// Save brings the folder up to date with all the findings of a run, and notes in each finding where it is.
+// Save makes the folder match the run's current findings, and sets File and EvidenceDir in each finding that it saves.
 func (d *Folder) Save(findings []Finding) error {
 	var errs []error
 	stale := d.saved
@@ -98,7 +98,7 @@ func (d *Folder) Save(findings []Finding) error {
 	return cmp.Or(errs...)
 }
 
-// save returns the file that has the finding, which is an earlier one if that has just the same text.
+// save writes one finding and returns its file. If an existing file has exactly the same text, it returns that file instead.
 func (d *Folder) save(f *Finding, old savedFile) (savedFile, error) {
 	text := f.Trace + comment(f.Message) + comment("found on "+d.target) + Plain(Remarks{Where: f.Where, Rate: f.Rate, Flags: f.Flags}.String())
 	if text == old.text {
@@ -108,10 +108,10 @@ func (d *Folder) save(f *Finding, old savedFile) (savedFile, error) {
 		path := d.path(f.ID, number)
 		there, err := os.ReadFile(path)
 		switch {
-		case d.holdsKnown && exists(strings.TrimSuffix(path, Unaccepted)): // Accepting this file would overwrite that entry.
+		case d.holdsKnown && exists(strings.TrimSuffix(path, unacceptedSuffix)): // Accepting a file with this name would overwrite a known finding.
 		case errors.Is(err, fs.ErrNotExist) || path == old.path && old.ours:
-			if twin := d.twin(f.ID, number+1, text); twin != "" {
-				return savedFile{twin, text, false}, nil
+			if identical := d.identicalFile(f.ID, number+1, text); identical != "" {
+				return savedFile{identical, text, false}, nil
 			}
 			return savedFile{path, text, true}, cmp.Or(write(path, []byte(text)), saveEvidence(f.Evidence, evidenceDir(path)))
 		case err != nil:
@@ -122,8 +122,8 @@ func (d *Folder) save(f *Finding, old savedFile) (savedFile, error) {
 	}
 }
 
-// twin returns a file from some number on that already has a text, or "".
-func (d *Folder) twin(id string, number int, text string) string {
+// identicalFile looks for an id's file that has the given text, starting at the given file number. It returns "" if there is none.
+func (d *Folder) identicalFile(id string, number int, text string) string {
 	for ; ; number++ {
 		there, err := os.ReadFile(d.path(id, number))
 		if err != nil {
@@ -141,7 +141,7 @@ func (d *Folder) path(id string, number int) string {
 		name = fmt.Sprintf("%s.%d", name, number)
 	}
 	if name += ".trace"; d.holdsKnown {
-		name += Unaccepted
+		name += unacceptedSuffix
 	}
 	return filepath.Join(d.dir, name)
 }
@@ -154,10 +154,10 @@ func exists(path string) bool {
 func comment(text string) string { return "# " + strings.ReplaceAll(Plain(text), "\n", "\n# ") + "\n" }
 
 func evidenceDir(path string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(path, Unaccepted), ".trace") + ".evidence"
+	return strings.TrimSuffix(strings.TrimSuffix(path, unacceptedSuffix), ".trace") + ".evidence"
 }
 
-// saveEvidence replaces a folder whole, since its script takes every manifest that it finds there.
+// saveEvidence replaces the whole folder, since the script there applies every manifest that it finds.
 func saveEvidence(evidence map[string]string, dir string) error {
 	if len(evidence) == 0 {
 		return nil

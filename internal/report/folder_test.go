@@ -49,7 +49,7 @@ func TestARunReplacesOnlyItsOwnFiles(t *testing.T) {
 	both := map[string]string{"r_x.trace": "add a", "r_x.2.trace": "add b"}
 	wantFiles(t, dir, both)
 
-	// A run that comes to the same trace again leaves no copy, and no unshrunk trace.
+	// A second run that shrinks to the same trace leaves neither a duplicate nor its unshrunk trace.
 	again := report.NewFolder(dir, "second", nil)
 	mustSave(t, again, traced("add long"))
 	findings := traced("add b")
@@ -60,12 +60,12 @@ func TestARunReplacesOnlyItsOwnFiles(t *testing.T) {
 	mustSave(t, again, nil)
 	wantFiles(t, dir, both)
 
-	// A finding that is withdrawn takes its file along.
+	// When a finding is dropped, its file is deleted.
 	mustSave(t, second, nil)
 	wantFiles(t, dir, map[string]string{"r_x.trace": "add a"})
 }
 
-func TestAFindingSavedAmongKnownOnesIsNoTraceFile(t *testing.T) {
+func TestAFindingSavedInAKnownFolderGetsTheSuffixNew(t *testing.T) {
 	known, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
 	if err := os.Symlink(known, link); err != nil {
 		t.Skip(err)
@@ -76,7 +76,7 @@ func TestAFindingSavedAmongKnownOnesIsNoTraceFile(t *testing.T) {
 	wantFiles(t, known, map[string]string{"target/r_x.trace": "add b", "target/r_x.2.trace.new": "add a"})
 }
 
-// A report may come from anywhere, so the names in it choose no folder.
+// A report is untrusted input, so a file name in it must not lead out of the evidence folder.
 func TestEvidenceReplacesItsOwnFolderAndNoOther(t *testing.T) {
 	dir := t.TempDir()
 	folder := report.NewFolder(dir, "t", nil)
@@ -88,7 +88,7 @@ func TestEvidenceReplacesItsOwnFolderAndNoOther(t *testing.T) {
 	wantFiles(t, dir, map[string]string{"r_x.trace": "pop", "r_x.evidence/2.create.yaml": "new", "r_x.evidence/reproduce.sh": "new"})
 }
 
-func TestRemarksSurviveAFile(t *testing.T) {
+func TestRemarksAreReadBackFromAFile(t *testing.T) {
 	want := report.Remarks{Where: "Queue.Add", Rate: &report.Rate{Failures: 3, Runs: 20}, Flags: []string{"--invariants"}}
 	text := "add a\n# #! where words of the target\n#! needs pop\n" + want.String()
 	for _, saved := range []string{text, strings.ReplaceAll(text, "\n", "\r"), strings.ReplaceAll(text, " ", " \t")} {

@@ -37,8 +37,7 @@ type junitNote struct {
 	Text    string `xml:",chardata"`
 }
 
-// junit writes a suite for each target, with a case for each bug,
-// for each rule without one, and for each step and stored trace that was skipped.
+// junit renders a test suite for each target, with a case for each bug, each unbroken rule, and each skipped step or stored trace.
 func junit(reports []Report) ([]byte, error) {
 	var doc struct {
 		XMLName xml.Name     `xml:"testsuites"`
@@ -56,11 +55,11 @@ func (r *Report) suite() junitSuite {
 	if !r.Started.IsZero() {
 		s.Timestamp = r.Started.Format("2006-01-02T15:04:05")
 	}
-	// Jenkins takes what stands before a dot for a package, which would split a version.
+	// Jenkins treats the text before a dot as a package name, which would split a version number.
 	class := strings.ReplaceAll(r.Target, ".", "_")
 	for _, bug := range r.Bugs() {
 		c := junitCase{Class: class, Name: bug.caseName()}
-		note := &junitNote{Message: Plain(fmt.Sprintf("%s, %s severity: %s", bug.Standing(), bug.Severity, bug.Message)), Text: r.Describe(bug, false)}
+		note := &junitNote{Message: Plain(fmt.Sprintf("%s, %s severity: %s", bug.StatusLabel(), bug.Severity, bug.Message)), Text: r.Describe(bug, false)}
 		switch {
 		case !bug.needsAttention():
 			c.Skipped = note
@@ -103,7 +102,7 @@ func (r *Report) suite() junitSuite {
 	return s
 }
 
-// caseName stays the same from run to run, so that a CI server can follow the bug.
+// caseName returns a name that is the same in every run, so that a CI server can track the bug.
 func (b Bug) caseName() string {
 	name := b.ID
 	switch {

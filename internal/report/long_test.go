@@ -40,7 +40,7 @@ func TestALongTraceIsShownInPartAndSavedWhole(t *testing.T) {
 	}
 }
 
-func TestATimelineCanBePasted(t *testing.T) {
+func TestATimelineCanBeParsedAsATrace(t *testing.T) {
 	want, err := trace.Parse("t", []byte("add a hold\nadd b\npop\nadvance 1.5s\nfail b fit\nand event node\ndelete a\ndelete b\nevent quota"))
 	if err != nil {
 		t.Fatal(err)

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// markdown is the summary of a CI job: the verdict and the bugs of each target, and the rest folded away.
+// markdown renders a CI job summary: the verdict and bugs of each target, and then the collapsed table of rules.
 func markdown(reports []Report) []byte {
 	var b strings.Builder
 	b.WriteString("## Queue conformance\n\n")
@@ -16,8 +16,8 @@ func markdown(reports []Report) []byte {
 			b.WriteString("| Status | Severity | Bug | Upstream | Finding |\n| --- | --- | --- | --- | --- |\n")
 		}
 		for _, bug := range bugs {
-			// A report that is merged may come from anywhere, so every cell is shown as code.
-			cells := []string{bug.Standing(), string(bug.Severity), bug.Title(), bug.UpstreamState(), bug.ID}
+			// A merged report is untrusted input, so every cell is quoted as code.
+			cells := []string{bug.StatusLabel(), string(bug.Severity), bug.Title(), bug.UpstreamState(), bug.ID}
 			for i := range cells {
 				cells[i] = strings.ReplaceAll(code(cells[i]), "|", `\|`)
 			}
@@ -38,7 +38,7 @@ func markdown(reports []Report) []byte {
 	return []byte(b.String())
 }
 
-// fenceFor returns a row of backticks that is longer than any in a text, which is then never taken for markup.
+// fenceFor returns a run of backticks that does not occur in text, so that the text cannot end its code block.
 func fenceFor(text, fence string) string {
 	for strings.Contains(text, fence) {
 		fence += "`"

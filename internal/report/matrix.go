@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// matrix returns a header, a row for each rule and each step left out, with a cell for each target, and the verdicts.
+// matrix returns a table with a column for each target, and rows for the rules, the steps left out, and the verdict.
 func matrix(reports []Report) [][]string {
 	rows := [][]string{{"rule"}}
 	verdicts := []string{"verdict"}
@@ -25,7 +25,7 @@ func matrix(reports []Report) [][]string {
 	return slices.Concat(rows, omissions(reports), [][]string{verdicts})
 }
 
-// omissions returns a row for each step that a run left out.
+// omissions returns a row for each type of step that any run left out with --without.
 func omissions(reports []Report) (rows [][]string) {
 	var steps []string
 	for _, r := range reports {
@@ -46,7 +46,7 @@ func omissions(reports []Report) (rows [][]string) {
 	return rows
 }
 
-// cell is a rule's status, "known" if it has only known findings, or "rarely checked".
+// cell returns a rule's status for the matrix. A rule that only known findings break is shown as "known".
 func (r *Report) cell(name string) string {
 	i := slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.Rule == name })
 	switch {
@@ -54,14 +54,14 @@ func (r *Report) cell(name string) string {
 		return string(Skipped)
 	case r.Rules[i].Status == Broken && !slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == name && (f.Status == New || f.Status == Undecided) }):
 		return string(Known)
-	case r.Rules[i].Starved:
+	case r.Rules[i].RarelyChecked:
 		return "rarely checked"
 	default:
 		return string(r.Rules[i].Status)
 	}
 }
 
-// Matrix returns the table of rules by target.
+// Matrix renders a text table with the status of every rule on every target.
 func Matrix(reports []Report) string {
 	rows := matrix(reports)
 	for _, row := range rows {

@@ -43,23 +43,23 @@ func mergeTarget(shards []Report) (Report, error) {
 	for _, shard := range shards {
 		switch {
 		case shard.Shard.Count != first.Shard.Count:
-			return r, fmt.Errorf("shards %s and %s split the run differently", first.Shard, shard.Shard)
+			return r, fmt.Errorf("shards %s and %s disagree on the number of shards", first.Shard, shard.Shard)
 		case r.Scope != nil && shard.Scope != nil && !slices.Equal(r.Scope, shard.Scope):
 			return r, fmt.Errorf("shard %s ran with %q and another with %q, so they are not shards of one run",
 				shard.Shard, strings.Join(shard.Scope, " "), strings.Join(r.Scope, " "))
 		case shard.Conform != first.Conform:
-			return r, fmt.Errorf("shards %s and %s come from different releases of conform, whose seeds give different traces", first.Shard, shard.Shard)
+			return r, fmt.Errorf("shards %s and %s come from different releases of conform, in which the same seed gives different traces", first.Shard, shard.Shard)
 		case present[shard.Shard.Index]:
 			return r, fmt.Errorf("shard %s is given twice", shard.Shard)
 		}
 		present[shard.Shard.Index] = true
-		r.absorb(shard)
+		r.addShard(shard)
 	}
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		f.Severity = cmp.Or(f.Severity, check.SeverityOf(f.ID)) // A stored report may have none.
+		f.Severity = cmp.Or(f.Severity, check.SeverityOf(f.ID)) // Reports of earlier releases have no severity.
 	}
-	Arrange(r.Findings)
+	SortFindings(r.Findings)
 	r.Judge()
 	if missing := first.Shard.Count - len(present); missing > 0 {
 		i := 0
@@ -71,7 +71,7 @@ func mergeTarget(shards []Report) (Report, error) {
 	return r, nil
 }
 
-func (r *Report) absorb(shard Report) {
+func (r *Report) addShard(shard Report) {
 	if shard.Scope != nil {
 		r.Scope, r.Base = shard.Scope, shard.Base
 	}
@@ -96,7 +96,7 @@ func (r *Report) absorb(shard Report) {
 	r.Coverage.Conditions = join(r.Coverage.Conditions, shard.Coverage.Conditions, name, sum)
 }
 
-// shorter keeps the shorter trace. A finding that any shard saw is not fixed, and one that is new to any is new.
+// shorter merges two shards' copies of a finding into the shorter copy. The result is fixed only if both are, and new if either is.
 func shorter(a, b Finding) Finding {
 	if a.Status == Fixed || b.Status != Fixed && b.Steps < a.Steps {
 		a, b = b, a
@@ -107,7 +107,7 @@ func shorter(a, b Finding) Finding {
 	return a
 }
 
-// join adds items to a list, and combines those that have the same key.
+// join appends items to a list. An item whose key is already in the list is combined with the existing item.
 func join[T any](list, more []T, key func(T) string, combine func(T, T) T) []T {
 	for _, item := range more {
 		if i := slices.IndexFunc(list, func(other T) bool { return key(other) == key(item) }); i >= 0 {

@@ -15,12 +15,12 @@ import (
 //go:embed page.html
 var pageTemplate string
 
-// page returns one HTML file that needs nothing else, and has no script.
+// page renders a self-contained HTML page without scripts.
 func page(reports []Report) ([]byte, error) {
 	funcs := template.FuncMap{
-		"matrix": matrix, "board": boardOf, "anchor": anchor, "plain": Plain, "plural": Plural, "abridged": abridged, "gap": gap,
+		"matrix": matrix, "stepTable": stepTableOf, "anchor": anchor, "plain": Plain, "plural": Plural, "abridged": abridged, "gap": gap,
 		"example": func(r *Report, f Finding) example { return example{r, f} },
-		// A gauge's name can then wrap.
+		// Spaces in place of dots let a long gauge name wrap.
 		"spaced": strings.NewReplacer(".", " ").Replace,
 	}
 	t, err := template.New("page").Funcs(funcs).Parse(pageTemplate)
@@ -32,7 +32,7 @@ func page(reports []Report) ([]byte, error) {
 	return b.Bytes(), err
 }
 
-// example is one trace of a bug, with the report that says how to replay it.
+// example is one finding of a bug, with its report, which is needed to print the replay command.
 type example struct {
 	*Report
 	F Finding
@@ -40,13 +40,13 @@ type example struct {
 
 func anchor(report, bug int) string { return fmt.Sprintf("bug-%d-%d", report, bug) }
 
-// board lays out a finding's frames: a row for each, and a column for each place and gauge that matters.
-type board struct {
+// stepTable shows a finding step by step: a row for each frame, and a column for each place and gauge that is in use.
+type stepTable struct {
 	Places, Gauges []string
-	Rows           []boardRow
+	Rows           []frameRow
 }
 
-type boardRow struct {
+type frameRow struct {
 	check.Frame
 	Breaks bool
 	// Chips holds the pods in each place, and Readings the value of each gauge.
@@ -54,21 +54,21 @@ type boardRow struct {
 	Readings []check.Value
 }
 
-// chip is a pod in a place. Its kind is "" if it belongs there, "wrong" if it does not, and "wanted" if it is missing.
-type chip struct{ Pod, Kind string }
+// chip is a pod drawn in a place. Its CSS class is "" if the pod belongs there, "wrong" if not, and "wanted" if it is missing there.
+type chip struct{ Pod, Class string }
 
-func boardOf(f Finding) (b board) {
+func stepTableOf(f Finding) (b stepTable) {
 	for place := range contract.NumPlaces {
 		used := func(frame check.Frame) bool { return len(chipsIn(frame, place.String())) > 0 }
 		if slices.ContainsFunc(f.Frames, used) {
 			b.Places = append(b.Places, place.String())
 		}
 	}
-	// The wrong gauges come first, where a narrow window still shows them.
+	// Gauges with a wrong value come first, so that they are visible in a narrow window.
 	b.addGauges(f.Frames, func(gauge check.Value) bool { return gauge.Wrong })
 	b.addGauges(f.Frames, func(gauge check.Value) bool { return gauge.Real != "0" })
 	for i, frame := range f.Frames {
-		row := boardRow{Frame: frame, Breaks: i == len(f.Frames)-1 && f.BreaksAtAStep(), Readings: make([]check.Value, len(b.Gauges))}
+		row := frameRow{Frame: frame, Breaks: i == len(f.Frames)-1 && f.BreaksAtAStep(), Readings: make([]check.Value, len(b.Gauges))}
 		for _, place := range b.Places {
 			row.Chips = append(row.Chips, chipsIn(frame, place))
 		}
@@ -82,7 +82,7 @@ func boardOf(f Finding) (b board) {
 	return b
 }
 
-func (b *board) addGauges(frames []check.Frame, shown func(check.Value) bool) {
+func (b *stepTable) addGauges(frames []check.Frame, shown func(check.Value) bool) {
 	for _, frame := range frames {
 		for _, gauge := range frame.Gauges {
 			if shown(gauge) && !slices.Contains(b.Gauges, gauge.Name) {

@@ -16,8 +16,8 @@ import (
 // Read reads the reports in a JSON file, or in every report.json under a folder.
 func Read(root string) ([]Report, error) { return ReadShards([]string{root}, "") }
 
-// ReadShards reads what is to be merged into a folder. It passes over the outcome
-// of an earlier merge there: a whole report, of a target that has other reports too.
+// ReadShards reads the reports to merge into the folder out. It ignores the output of an earlier merge in that folder, which it
+// recognizes as an unsharded report of a target that has other reports too.
 func ReadShards(roots []string, out string) (shards []Report, err error) {
 	var inOut []Report
 	output, _ := os.Stat(filepath.Join(out, jsonFile))
@@ -58,7 +58,7 @@ func readFile(path string) ([]Report, error) {
 	reports, err := decode(text)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%s is no JSON report of conform: %w", path, err)
+		return nil, fmt.Errorf("%s is not a JSON report of conform: %w", path, err)
 	case len(reports) == 0:
 		return nil, fmt.Errorf("%s holds no report", path)
 	}
@@ -74,9 +74,9 @@ func decode(data []byte) (reports []Report, err error) {
 		case err != nil:
 			return nil, err
 		case r.Version != Version:
-			return nil, fmt.Errorf("it has version %d, and this release reads version %d", r.Version, Version)
+			return nil, fmt.Errorf("its format is version %d, but this release reads version %d", r.Version, Version)
 		case r.Target == "" || r.Shard.Count == 0:
-			return nil, errors.New("it lacks a target or a shard")
+			return nil, errors.New("the field target or shard is missing")
 		}
 		reports = append(reports, r)
 	}

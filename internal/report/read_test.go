@@ -12,7 +12,7 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 )
 
-func TestReportsAsShellsSaveThem(t *testing.T) {
+func TestReadAcceptsUTF16AndAByteOrderMark(t *testing.T) {
 	want := []report.Report{shard(0, 2)}
 	text, err := report.JSON(want)
 	if err != nil {
@@ -33,14 +33,14 @@ func TestReportsAsShellsSaveThem(t *testing.T) {
 	}
 }
 
-func TestASecondMergeDoesNotReadTheFirst(t *testing.T) {
+func TestAMergeIgnoresTheOutputOfAnEarlierMerge(t *testing.T) {
 	t.Chdir(t.TempDir())
 	save := func(dir string, reports ...report.Report) {
 		if err := report.Save(dir, reports); err != nil {
 			t.Fatal(err)
 		}
 	}
-	// A report of another target that happens to lie in the output folder is not lost.
+	// The output folder already holds a report of another target, which the merge must keep.
 	other := shard(0, 1)
 	other.Target = "u"
 	save("out", other)

@@ -9,15 +9,15 @@ import (
 	"github.com/queueconform/queueconform/internal/capability"
 )
 
-// Remarks are what a saved finding holds beside its trace. They are comments to a reader of traces.
+// Remarks are the extra data in a saved finding's file. The trace parser sees their lines as comments.
 type Remarks struct {
-	// Where is the function of a crash.
+	// Where is the function in which the target crashed.
 	Where string
-	// Panic is the message of a panic. It is read from the comment that every saved finding has, and not written again.
+	// Panic is the message of a panic. String omits it, because every saved finding already has its message in a comment.
 	Panic string
-	// Rate is nil if it was not measured.
+	// Rate says how often the trace failed, or is nil if that was not measured.
 	Rate *Rate
-	// Flags are those of the run that can change whether the trace fails.
+	// Flags are the run's flags that can change whether the trace fails.
 	Flags []string
 }
 
@@ -37,7 +37,7 @@ func (r Remarks) String() string {
 
 var panicMessage = regexp.MustCompile(`^the target: want a clean run, got (panic|fatal error): `)
 
-// ParseRemarks reads the remarks in the text of a trace's file.
+// ParseRemarks reads the remarks from the text of a trace file.
 func ParseRemarks(text string) (r Remarks, err error) {
 	for line := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == '\r' }) {
 		if message := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), "#")); panicMessage.MatchString(message) {
@@ -50,13 +50,13 @@ func ParseRemarks(text string) (r Remarks, err error) {
 		switch strings.ToLower(words[1]) {
 		case "where":
 			r.Where = words[2]
-		case "flags", "learnt": // Stored entries of earlier releases have their flags on a learnt line.
+		case "flags", "learnt": // Earlier releases wrote the flags on a "#! learnt" line.
 			r.Flags = capability.ReplayFlagsAmong(words[2:])
 		case "fails":
 			failures, failuresErr := strconv.Atoi(words[2])
 			runs, runsErr := strconv.Atoi(words[len(words)-1])
 			if len(words) != 5 || failuresErr != nil || runsErr != nil || failures < 0 || runs < max(failures, 1) {
-				return r, fmt.Errorf(`%q is no rate such as "#! fails 3 of 20"`, strings.TrimSpace(line))
+				return r, fmt.Errorf(`%q is not a valid failure rate; write it as in "#! fails 3 of 20"`, strings.TrimSpace(line))
 			}
 			r.Rate = &Rate{failures, runs}
 		}

@@ -1,4 +1,4 @@
-// Package report holds the outcome of a run, and writes it as text, JSON, JUnit XML and HTML.
+// Package report holds the outcome of a run, merges shards, and writes reports as text, JSON, JUnit XML, Markdown and HTML.
 package report
 
 import (
@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Version is the version of the JSON format. Fields may be added within it.
+// Version is the version of the JSON format. Adding a field does not change it.
 const Version = 1
 
 // Verdict is the outcome for one target.
@@ -27,38 +27,38 @@ type Report struct {
 	Target  string  `json:"target"`
 	Seed    uint64  `json:"seed"`
 	Verdict Verdict `json:"verdict"`
-	// Reason says why the run fell short of a verdict, if it did.
+	// Reason says why the run is inconclusive or stopped early.
 	Reason string `json:"reason,omitempty"`
 	Shard  Shard  `json:"shard"`
-	// Traces leaves out the corpus and the known findings, which Replayed counts.
+	// Traces counts the random traces. Replayed counts the traces of the corpus and of the known findings.
 	Traces   int `json:"traces"`
 	Replayed int `json:"replayed"`
 	Steps    int `json:"steps"`
-	// TracesAsked is this shard's part of the traces that the run was asked for, or 0.
+	// TracesAsked is this shard's share of --traces, or 0 without that flag.
 	TracesAsked int `json:"tracesAsked,omitempty"`
-	// EndedEarly counts the traces that a finding cut short, be it new, known or of a skipped rule.
+	// EndedEarly counts the traces that a violation stopped early, including violations that are known or of a skipped rule.
 	EndedEarly int       `json:"endedEarly,omitempty"`
 	Findings   []Finding `json:"findings"`
 	Rules      []Rule    `json:"rules"`
 	Skipped    []Skip    `json:"skipped,omitempty"`
-	// Without names the kinds of step that the run left out.
+	// Without lists the types of step that the run left out.
 	Without  []string `json:"without,omitempty"`
 	Coverage Coverage `json:"coverage"`
-	// Scope holds the flags that shards of one run have in common. It is nil where a report does not say.
+	// Scope holds the flags that must be equal in all shards of a run. It is nil in reports that did not record them.
 	Scope []string `json:"scope"`
-	// ReplayFlags are those that a replay of this run's traces needs.
+	// ReplayFlags are the flags that conform replay needs to reproduce this run's findings.
 	ReplayFlags []string `json:"replayFlags,omitempty"`
-	// Base is the target that this one was compared with. BaseUndecided counts the failures on whose own trace it had no answer.
+	// Base is the value of --base. BaseUndecided counts the violations whose unshrunk trace the base could not run to the failing step.
 	Base          string `json:"base,omitempty"`
 	BaseUndecided int    `json:"baseUndecided,omitempty"`
-	// Notes are sentences about the run that change no verdict.
+	// Notes are remarks about the run that do not affect the verdict.
 	Notes []string `json:"notes,omitempty"`
-	// Conform is the release of the suite.
+	// Conform is the release of the suite that wrote the report.
 	Conform string    `json:"conform,omitempty"`
 	Started time.Time `json:"started,omitzero"`
 }
 
-// RuleStatus is what became of a rule.
+// RuleStatus says whether a rule passed, failed, was skipped, or never applied in any trace.
 type RuleStatus string
 
 // The statuses of a rule.
@@ -76,9 +76,9 @@ type Rule struct {
 	// Reason says why the rule was skipped.
 	Reason string `json:"reason"`
 	Checks int    `json:"checks"`
-	// Starved says that the rule held, but on few checks, while findings cut many traces short.
-	Starved bool `json:"starved,omitempty"`
-	// TooFew, if set, is the reason to give if the rule has too few checks for a verdict.
+	// RarelyChecked is true if the rule passed but was seldom checked, because violations ended many traces early.
+	RarelyChecked bool `json:"starved,omitempty"`
+	// TooFew, if set, makes the run inconclusive when the rule is checked less than once per ten traces. It is the reason to report.
 	TooFew string `json:"tooFew,omitempty"`
 }
 
@@ -88,20 +88,20 @@ type Skip struct {
 	Reason string `json:"reason"`
 }
 
-// leftOut is the reason why a step of Without is skipped.
+// leftOut is the reason that reports give for a step in Report.Without.
 const leftOut = "left out with --without"
 
-// stepRow names a kind of step among the rules.
+// stepRow returns the label of a type of step in a list of rules.
 func stepRow(step string) string { return "step " + step }
 
-// Coverage is what a run reached. A count of zero is something that it could have, and did not.
+// Coverage counts the moves between places and the conditions that a run reached. A count of 0 means possible but never reached.
 type Coverage struct {
 	Moves      []Count     `json:"moves"`
 	Conditions []Count     `json:"conditions"`
 	Statements *Statements `json:"statements,omitempty"`
 }
 
-// Count is how often something was reached.
+// Count says how often a run reached one move or condition.
 type Count struct {
 	Name  string `json:"name"`
 	Count int    `json:"count"`
@@ -112,7 +112,7 @@ type Statements struct {
 	Package string `json:"package"`
 	Covered int    `json:"covered"`
 	Total   int    `json:"total"`
-	// These leave out the code of features that the model does not know.
+	// ModelledCovered and ModelledTotal leave out the code of features that the model does not cover.
 	ModelledCovered int `json:"modelledCovered"`
 	ModelledTotal   int `json:"modelledTotal"`
 }
@@ -133,10 +133,10 @@ type Shard struct{ Index, Count int }
 
 func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
 
-// MarshalText writes I/N.
+// MarshalText writes the shard as "INDEX/COUNT".
 func (s Shard) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-// UnmarshalText reads I/N.
+// UnmarshalText reads a shard written as "INDEX/COUNT".
 func (s *Shard) UnmarshalText(text []byte) error {
 	_, err := fmt.Sscanf(string(text), "%d/%d", &s.Index, &s.Count)
 	if err != nil || s.Index < 0 || s.Index >= s.Count || s.String() != string(text) {
@@ -145,19 +145,20 @@ func (s *Shard) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// The reasons that follow from the rest of a report. A merge works them out again.
+// Judge derives these reasons from the rest of the report. A merge recognizes them in stored reports by their text, so do not
+// reword them.
 const (
 	nothingChecked = "the run ended before any rule about pods could be checked"
 	someUndecided  = "some failures may or may not be new bugs"
 )
 
-// derivedReason reports whether the reason follows from the findings and rules.
+// derivedReason reports whether Judge set r.Reason, which must then be computed again when the findings or rules change.
 func (r *Report) derivedReason() bool {
 	return r.Reason == nothingChecked || r.Reason == someUndecided ||
 		slices.ContainsFunc(r.Rules, func(rule Rule) bool { return rule.TooFew == r.Reason })
 }
 
-// Judge sets the status of each rule, and the verdict, from the rest of the report.
+// Judge computes the verdict and the status of each rule from the report's findings and counts.
 func (r *Report) Judge() {
 	checked, tooFew := false, ""
 	for i := range r.Rules {
@@ -172,10 +173,10 @@ func (r *Report) Judge() {
 		default:
 			rule.Status = Unexercised
 		}
-		rule.Starved = rule.Status == Held && r.starves(*rule)
-		// Doing no harm is no evidence of conforming.
-		harmless := familyOf(rule.Rule) == "crash" || familyOf(rule.Rule) == "object" || rule.Rule == "race/data"
-		checked = checked || rule.Checks > 0 && !harmless
+		rule.RarelyChecked = rule.Status == Held && r.rarelyChecked(*rule)
+		// A target that does nothing at all passes these rules, so they are not enough for a pass.
+		passesTrivially := rulePrefix(rule.Rule) == "crash" || rulePrefix(rule.Rule) == "object" || rule.Rule == "race/data"
+		checked = checked || rule.Checks > 0 && !passesTrivially
 		if rule.Status != Skipped && 10*rule.Checks < r.Traces {
 			tooFew = cmp.Or(tooFew, rule.TooFew)
 		}
@@ -201,8 +202,8 @@ func (r *Report) Judge() {
 	}
 }
 
-// starves reports whether a quarter of the traces were cut short, and a rule had less than one check in ten traces.
-func (r *Report) starves(rule Rule) bool {
+// rarelyChecked reports whether at least a quarter of the traces ended early, and the rule had less than one check per ten traces.
+func (r *Report) rarelyChecked(rule Rule) bool {
 	return rule.Rule != "expect" && 4*r.EndedEarly >= r.Traces+r.Replayed && 10*rule.Checks < r.Traces
 }
 

@@ -51,24 +51,24 @@ func TestMerge(t *testing.T) {
 	}
 }
 
-func TestMergeRefuses(t *testing.T) {
+func TestMergeRefusesShardsOfDifferentRuns(t *testing.T) {
 	reseeded := shard(1, 2)
 	reseeded.Seed++
-	for want, second := range map[string]report.Report{"different seeds": reseeded, "given twice": shard(0, 2), "differently": shard(1, 3)} {
+	for want, second := range map[string]report.Report{"different seeds": reseeded, "given twice": shard(0, 2), "number of shards": shard(1, 3)} {
 		if _, err := report.Merge([]report.Report{shard(0, 2), second}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
 
-func TestNotCrashingIsNoPass(t *testing.T) {
+func TestARunThatCheckedOnlyForCrashesIsInconclusive(t *testing.T) {
 	r := report.Report{Rules: []report.Rule{{Rule: "crash/panic", Checks: 9}, {Rule: "order/pop"}, {Rule: "race/data", Checks: 9}}}
 	if r.Judge(); r.Verdict != report.Inconclusive || r.Rules[1].Status != report.Unexercised {
 		t.Errorf("the verdict is %s, and order/pop is %s", r.Verdict, r.Rules[1].Status)
 	}
 }
 
-func TestTooFewChecksAreNoPassEvenOverShards(t *testing.T) {
+func TestTooFewChecksOverAllShardsAreInconclusive(t *testing.T) {
 	const advice = "declare more"
 	withChecks := func(index, checks int) report.Report {
 		r := shard(index, 2)
@@ -86,7 +86,7 @@ func TestTooFewChecksAreNoPassEvenOverShards(t *testing.T) {
 	}
 }
 
-func TestAShardsNewFindingIsNotMergedIntoAKnownOne(t *testing.T) {
+func TestANewFindingIsNotMergedIntoAKnownFinding(t *testing.T) {
 	shared, fresh := findingOf(report.Known, 1), findingOf(report.New, 9)
 	shared.KnownBy, fresh.Key = report.ByBase, "add"
 	merged, err := report.Merge([]report.Report{shard(0, 2, shared), shard(1, 2, fresh)})
@@ -95,7 +95,7 @@ func TestAShardsNewFindingIsNotMergedIntoAKnownOne(t *testing.T) {
 	}
 }
 
-func TestATargetsWordsStayText(t *testing.T) {
+func TestTextFromATargetIsEscapedInEveryFormat(t *testing.T) {
 	const words = faulty.Markup + "]]>\nadd b"
 	f := findingOf(report.New, 1)
 	f.Message, f.Details, f.Trace = words, words, "add a\n"
@@ -124,7 +124,7 @@ func TestATargetsWordsStayText(t *testing.T) {
 		t.Errorf("the XML gave %q, %v", suites.Failures, err)
 	}
 	if text := reports[0].Text(true) + report.Timeline(f.Frames) + report.Matrix(reports); strings.Contains(text, "\x1b") {
-		t.Error("an escape reaches the terminal")
+		t.Error("an escape sequence reaches the terminal")
 	}
 	if summary := read("summary.md"); strings.Count(summary, "| ` new ` |") != 1 || strings.Contains(summary, "\x1b") {
 		t.Errorf("the summary is:\n%s", summary)

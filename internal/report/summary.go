@@ -7,28 +7,28 @@ import (
 	"time"
 )
 
-// topics says in plain words what each family of rules is about.
+// topics describes in plain words the rules that share each prefix.
 var topics = map[string]string{
 	"membership": "where each pod is", "gauge": "metrics", "order": "the order of pops", "timing": "backoff and timeouts",
-	"liveness": "that nothing waits for ever", "nomination": "nominations", "group": "pod groups", "binding": "bindings",
-	"record": "what the queue remembers of a pod", "plugin": "that plugins wake the pods they refused",
+	"liveness": "that nothing waits forever", "nomination": "nominations", "group": "pod groups", "binding": "bindings",
+	"record": "what the queue remembers of a pod", "plugin": "that plugins wake the pods they rejected",
 	"object": "that pods are not modified", "race": "races", "crash": "crashes, hangs and leaks",
 }
 
-func familyOf(rule string) string {
-	family, _, _ := strings.Cut(rule, "/")
-	return family
+func rulePrefix(rule string) string {
+	prefix, _, _ := strings.Cut(rule, "/")
+	return prefix
 }
 
-// Scope is what a run did and did not check, in sentences.
-type Scope struct {
+// Checklist says in sentences what a run did and did not check.
+type Checklist struct {
 	Checked    string
 	NotChecked []string
 }
 
-// Checks says what was checked, and what was not and why. Verbose names every rule and stored trace.
-func (r *Report) Checks(verbose bool) (s Scope) {
-	// Only stored traces have expect lines, so a run without any has missed nothing.
+// Checks says what was checked, and what was not and why. With verbose it names every rule and stored trace.
+func (r *Report) Checks(verbose bool) (s Checklist) {
+	// Leave out the rule "expect": only stored traces have expect lines, so a run without them has missed nothing.
 	rules := slices.DeleteFunc(slices.Clone(r.Rules), func(rule Rule) bool { return rule.Rule == "expect" })
 	var checked []string
 	var skips []Skip
@@ -37,9 +37,9 @@ func (r *Report) Checks(verbose bool) (s Scope) {
 		case rule.Status == Skipped:
 			skips = append(skips, Skip{rule.Rule, rule.Reason})
 		case rule.Status == Unexercised:
-			skips = append(skips, Skip{rule.Rule, "no trace got to a point where these rules apply"})
-		case rule.Starved:
-			skips = append(skips, Skip{rule.Rule, fmt.Sprintf("checked only a few times, because failures ended %d of %s early", r.EndedEarly, Plural(r.Traces+r.Replayed, "trace"))})
+			skips = append(skips, Skip{rule.Rule, "no trace reached a state in which these rules apply"})
+		case rule.RarelyChecked:
+			skips = append(skips, Skip{rule.Rule, fmt.Sprintf("checked only a few times, because violations ended %d of %s early", r.EndedEarly, Plural(r.Traces+r.Replayed, "trace"))})
 		default:
 			checked = append(checked, rule.Rule)
 		}
@@ -61,24 +61,24 @@ func (r *Report) Checks(verbose bool) (s Scope) {
 		s.NotChecked = append(s.NotChecked, what+": "+group.reason)
 	}
 	if missed := r.Coverage.Unreached(); len(missed) > 4 && !verbose {
-		s.NotChecked = append(s.NotChecked, fmt.Sprintf("%d situations that no trace got into (--verbose lists them)", len(missed)))
+		s.NotChecked = append(s.NotChecked, fmt.Sprintf("%d situations that no trace reached (--verbose lists them)", len(missed)))
 	} else if len(missed) > 0 {
-		s.NotChecked = append(s.NotChecked, "situations that no trace got into: "+strings.Join(missed, "; "))
+		s.NotChecked = append(s.NotChecked, "situations that no trace reached: "+strings.Join(missed, "; "))
 	}
 	return s
 }
 
-// wholeFamily reports whether some rules include every rule of a family.
-func wholeFamily(family string, names []string, all []Rule) bool {
-	return !slices.ContainsFunc(all, func(rule Rule) bool { return familyOf(rule.Rule) == family && !slices.Contains(names, rule.Rule) })
+// includesPrefix reports whether names includes every rule that has the given prefix.
+func includesPrefix(prefix string, names []string, all []Rule) bool {
+	return !slices.ContainsFunc(all, func(rule Rule) bool { return rulePrefix(rule.Rule) == prefix && !slices.Contains(names, rule.Rule) })
 }
 
 func topicsOf(names []string, all []Rule) (list []string) {
 	for _, name := range names {
-		topic, ok := topics[familyOf(name)]
+		topic, ok := topics[rulePrefix(name)]
 		if !ok {
 			topic = name
-		} else if !wholeFamily(familyOf(name), names, all) {
+		} else if !includesPrefix(rulePrefix(name), names, all) {
 			topic += " (in part)"
 		}
 		list = append(list, topic)
@@ -86,27 +86,27 @@ func topicsOf(names []string, all []Rule) (list []string) {
 	return slices.Compact(list)
 }
 
-// nameRules gives a whole family by its topic, and any other rule by its name.
+// nameRules lists rules by name. Unless verbose is set, it shortens all the rules of one prefix to their topic.
 func nameRules(names []string, all []Rule, verbose bool) string {
 	var list []string
 	for _, name := range names {
-		if topic, ok := topics[familyOf(name)]; ok && !verbose && wholeFamily(familyOf(name), names, all) {
-			name = fmt.Sprintf("%s (%s/*)", topic, familyOf(name))
+		if topic, ok := topics[rulePrefix(name)]; ok && !verbose && includesPrefix(rulePrefix(name), names, all) {
+			name = fmt.Sprintf("%s (%s/*)", topic, rulePrefix(name))
 		}
 		list = append(list, name)
 	}
 	return strings.Join(slices.Compact(list), ", ")
 }
 
-// Remarks returns what else the reader should know of the run, in sentences.
+// Remarks returns the notes and hints to print below the summary.
 func (r *Report) Remarks() []string {
 	remarks := slices.Clone(r.Notes)
 	if r.Traces < r.TracesAsked {
 		remarks = append(remarks, fmt.Sprintf("Only %d of the %s asked for ran.", r.Traces, Plural(r.TracesAsked, "random trace")))
 	}
 	if r.BaseUndecided > 0 {
-		remarks = append(remarks, fmt.Sprintf("The base could not decide %s on the trace as it was found, so a shorter trace was compared.",
-			Plural(r.BaseUndecided, "failure")))
+		remarks = append(remarks, fmt.Sprintf("For %s, the base could not run the original trace to the failing step, so a shorter trace was compared.",
+			Plural(r.BaseUndecided, "violation")))
 	}
 	byFile := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.KnownBy == ByFile || f.KnownBy == ByCatalogue })
 	if r.Base == "" && byFile && slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Status == New }) {
@@ -123,12 +123,12 @@ func (r *Report) Summary(verbose bool) string {
 			fmt.Fprintf(&b, "%10d  %s\n", count.Count, count.Name)
 		}
 	}
-	scope := r.Checks(verbose)
-	if scope.Checked != "" {
-		fmt.Fprintf(&b, "Checked %s.\n", scope.Checked)
+	checks := r.Checks(verbose)
+	if checks.Checked != "" {
+		fmt.Fprintf(&b, "Checked %s.\n", checks.Checked)
 	}
-	if len(scope.NotChecked) > 0 {
-		fmt.Fprintf(&b, "Not checked:\n  %s\n", strings.Join(scope.NotChecked, "\n  "))
+	if len(checks.NotChecked) > 0 {
+		fmt.Fprintf(&b, "Not checked:\n  %s\n", strings.Join(checks.NotChecked, "\n  "))
 	}
 	if r.Coverage.Statements != nil {
 		fmt.Fprintf(&b, "Covered %s.\n", r.Coverage.Statements)
@@ -147,7 +147,7 @@ func (r *Report) Origin() string {
 	return fmt.Sprintf("conform %s, %s", r.Conform, r.Started.Format(time.RFC3339))
 }
 
-// Headline is the verdict in one line.
+// Headline returns the verdict and the main counts in one line.
 func (r *Report) Headline() string {
 	parts := []string{fmt.Sprintf("%s: %s", r.Target, strings.ToUpper(string(r.Verdict)))}
 	if r.Base != "" {
@@ -158,13 +158,13 @@ func (r *Report) Headline() string {
 	}
 	counts := map[string]int{}
 	for _, b := range r.Bugs() {
-		counts[b.Standing()]++
+		counts[b.StatusLabel()]++
 	}
-	for _, c := range []struct{ standing, noun, after string }{
-		{"new", "new bug", ""}, {"undecided", "undecided failure", ""}, {"fixed", "known finding", " fixed"}, {"known", "known bug", ""},
+	for _, c := range []struct{ label, noun, after string }{
+		{"new", "new bug", ""}, {"undecided", "undecided finding", ""}, {"fixed", "known finding", " fixed"}, {"known", "known bug", ""},
 		{"base too", "bug", " that the base has too"}, {"base only", "bug", " that only the base has"},
 	} {
-		if n := counts[c.standing]; n > 0 {
+		if n := counts[c.label]; n > 0 {
 			parts = append(parts, Plural(n, c.noun)+c.after)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Plain escapes control characters, so that a target's words cannot drive a terminal.
+// Plain escapes control characters, so that text from a target cannot send escape sequences to the terminal.
 func Plain(text string) string {
 	var b strings.Builder
 	for _, r := range text {
@@ -36,7 +36,7 @@ func indent(text string) string {
 	return b.String()
 }
 
-// Plural returns "1 step" or "2 steps".
+// Plural returns a count with its noun, as in "1 step" or "2 steps".
 func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
@@ -47,9 +47,9 @@ func Plural(n int, noun string) string {
 // needsAttention reports whether a bug is shown in full by default.
 func (b Bug) needsAttention() bool { return b.Status != Known && b.Status != BaseOnly }
 
-// Describe writes a bug's best trace as a bug report. Verbose adds its other traces.
+// Describe formats a bug's best finding as a bug report. With verbose it adds the bug's other findings.
 func (r *Report) Describe(bug Bug, verbose bool) string {
-	heading := fmt.Sprintf("%s %s (%s)\n", strings.ToUpper(bug.Standing()), bug.ID, Plural(bug.Steps, "step"))
+	heading := fmt.Sprintf("%s %s (%s)\n", strings.ToUpper(bug.StatusLabel()), bug.ID, Plural(bug.Steps, "step"))
 	if bug.Status == Fixed {
 		return Plain(heading + indent(bug.Message+": "+bug.File))
 	}
@@ -59,7 +59,7 @@ func (r *Report) Describe(bug Bug, verbose bool) string {
 	}
 	text += indent("Rule: " + bug.Sentence + "\n" + r.body(bug.Finding))
 	if !verbose && len(bug.Others) > 0 {
-		return Plain(text + indent(bug.OthersNote()+"; --verbose shows all"))
+		return Plain(text + indent(bug.OthersNote()+"; --verbose shows every trace"))
 	}
 	for _, other := range bug.Others {
 		text += "\n" + indent(fmt.Sprintf("Also %s (%s)\n%s", other.ID, Plural(other.Steps, "step"), r.body(other)))
@@ -67,16 +67,16 @@ func (r *Report) Describe(bug Bug, verbose bool) string {
 	return Plain(text)
 }
 
-// OthersNote says how many other traces there are. Without the catalogue, nothing says that they have one cause.
+// OthersNote says how many other findings the bug has. Unless the catalogue matched them, they may have different causes.
 func (b Bug) OthersNote() string {
 	if b.Bug != "" {
 		return Plural(len(b.Others), "other trace") + " of this bug"
 	}
-	return Plural(len(b.Others), "other trace") + " with this id, of this bug or another"
+	return Plural(len(b.Others), "other trace") + " with this id (the cause may differ)"
 }
 
 func (r *Report) body(f Finding) string {
-	lines := []string{"", markedTrace(f), "", f.Message}
+	lines := []string{"", annotatedTrace(f), "", f.Message}
 	add := func(label, text string) {
 		if text != "" {
 			lines = append(lines, label+text)
@@ -92,17 +92,17 @@ func (r *Report) body(f Finding) string {
 	if f.File != "" {
 		add("replay: ", r.ReplayCommand(f))
 	}
-	if strings.HasSuffix(f.File, Unaccepted) {
-		add("to accept it as known, ", "take "+Unaccepted+" off the file's name")
+	if strings.HasSuffix(f.File, unacceptedSuffix) {
+		add("to accept it as known, ", "remove "+unacceptedSuffix+" from the file name")
 	}
-	add("for kubectl: ", f.EvidenceDir)
+	add("to reproduce with kubectl: ", f.EvidenceDir)
 	return strings.Join(lines, "\n")
 }
 
 var defaultSettings = "set " + trace.DefaultSettings().String()
 
-// markedTrace shows the steps and what is unusual in the header, and points at the step that broke the rule.
-func markedTrace(f Finding) string {
+// annotatedTrace formats a finding's trace without its default header lines, and points at the step that broke the rule.
+func annotatedTrace(f Finding) string {
 	var lines []string
 	for line := range strings.SplitSeq(abridged(f.Trace), "\n") {
 		if line != "" && line != "trace 1" && line != defaultSettings && !strings.HasPrefix(line, "finding ") {
@@ -122,12 +122,12 @@ func markedTrace(f Finding) string {
 	return strings.Join(lines, "\n")
 }
 
-// BreaksAtAStep is false of a failure that shows only once the queue is closed, or that ended the process at an unknown step.
+// BreaksAtAStep reports whether one step can be blamed. It is false for rules checked after Close, and for a crash at an unknown step.
 func (f Finding) BreaksAtAStep() bool {
 	return !slices.Contains([]string{"crash/leak", "liveness/close", "race/data", "object/unchanged"}, f.Rule) && f.ID != "crash/panic:in-background"
 }
 
-// drainOf returns the steps that the suite took after those of the trace, as far as they matter.
+// drainOf returns the lines of the drain, up to the step that broke the rule.
 func drainOf(f Finding) (lines []string) {
 	if !f.BreaksAtAStep() {
 		return nil
@@ -152,7 +152,7 @@ func abridged(text string) string {
 	return strings.Join(slices.Concat(lines[:head], []string{note}, lines[len(lines)-tail:]), "")
 }
 
-// gap stands for steps that are not shown. It is no comment, so that a trace with it cannot be pasted as if whole.
+// gap returns the line shown in place of omitted steps. It is invalid trace syntax, so that a pasted partial trace is rejected.
 func gap(steps int) string { return "... " + Plural(steps, "step") + " left out" }
 
 var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
@@ -171,7 +171,7 @@ func (r *Report) ReplayCommand(f Finding) string {
 	return strings.Join(words, " ")
 }
 
-// Text writes a table of the bugs, the best trace of each that needs attention, and a summary. Verbose shows every trace.
+// Text formats the report: a table of bugs, the best trace of each bug that needs attention, and a summary. Verbose shows every trace.
 func (r *Report) Text(verbose bool) string {
 	var b strings.Builder
 	bugs := r.Bugs()

@@ -52,7 +52,7 @@ func TestEachBugIsShownOnceAndTheWorstFirst(t *testing.T) {
 	}
 }
 
-func TestAFailureInTheDrainShowsTheDrain(t *testing.T) {
+func TestAViolationInTheDrainShowsTheDrain(t *testing.T) {
 	f := newFinding("liveness/drain:stuck", "add a; pop; fail a fit")
 	f.InDrain = true
 	f.Frames = []check.Frame{{Steps: []string{"fail a fit"}}, {Steps: []string{"advance 6m"}, Drain: true}, {Steps: []string{"pop"}, Drain: true}}
@@ -67,7 +67,7 @@ func TestAFailureInTheDrainShowsTheDrain(t *testing.T) {
 	}
 }
 
-func TestAPassSaysWhatItCovers(t *testing.T) {
+func TestAPassSaysWhatWasAndWasNotChecked(t *testing.T) {
 	r := report.Blank("kube@v1.2.3")
 	r.Traces, r.TracesAsked = 60, 100_000
 	r.Rules = []report.Rule{

@@ -8,8 +8,7 @@ import (
 	"github.com/queueconform/queueconform/internal/check"
 )
 
-// Timeline shows frames step by step: the pods, then the gauges that are not zero.
-// It shows the final drain only if a rule fired there.
+// Timeline formats one line per step, with each pod's place and the nonzero gauges. It shows the drain only if a rule broke there.
 func Timeline(frames []check.Frame) string {
 	for n := len(frames); n > 0 && frames[n-1].Drain && len(frames[n-1].Broke) == 0; n-- {
 		frames = frames[:n-1]
@@ -35,11 +34,11 @@ func Timeline(frames []check.Frame) string {
 	return trailingSpace.ReplaceAllString(Table(rows), "\n")
 }
 
-// Interleaving tells, of each batch of a finding, who ran up to where and who went next.
+// Interleaving describes the turns of each batch in a finding: which goroutine ran, and up to which yield point.
 func (f Finding) Interleaving() string {
 	var lines []string
 	for _, frame := range f.Frames {
-		// A fault that needs no concurrency has a trace without the batch in which it was seen.
+		// If the bug needs no concurrency, its trace has been made sequential, and the batch is not worth showing.
 		if len(frame.Turns) > 1 && strings.Contains(f.Trace, strings.Join(frame.Steps, "\n")) {
 			lines = append(lines, "in "+strings.Join(frame.Steps, " ")+":", "  "+strings.Join(frame.Turns, "\n  "))
 		}

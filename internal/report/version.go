@@ -8,8 +8,7 @@ import (
 
 const module = "github.com/queueconform/queueconform"
 
-// Release names the release of the suite in this program: its module version, which for a build from a clone has the commit.
-// Where go has recorded none, as under go run, it is "devel".
+// Release is the suite's module version, which includes the commit in a build from a clone. Under go run it is "devel".
 var Release = func() string {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
@@ -23,7 +22,7 @@ var Release = func() string {
 	return modules[i].Version
 }()
 
-// started is when this process began, which is when its run did.
+// started is the start time of this process, which reports give as the start of the run.
 var started = time.Now().UTC().Truncate(time.Second)
 
 // Blank returns the report of a run that has checked nothing yet.

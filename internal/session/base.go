@@ -11,34 +11,34 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// comparison is what a session with a base keeps beside its own findings.
+// comparison holds the state of a run with --base.
 type comparison struct {
 	name string
-	// session has the two targets the other way round, so its new findings are those that only the base has.
+	// session runs with target and base swapped, so its new findings are the findings that only the base has.
 	session *Session
-	// examined counts, by id, the failures of the base alone that have been looked into.
+	// examined counts, by id, the base-only violations that the run has tried to reproduce.
 	examined map[string]int
-	// undecided counts the failures on whose own trace the base had no answer.
+	// undecided counts the violations whose unshrunk trace the base could not run as far as the failing step.
 	undecided int
 }
 
-// CompareWith gives the session a base, which may have some upstream bugs. Its runners must then be of type [Pair].
+// CompareWith sets the session's base, and the upstream bugs of the base's release. Every runner must then be a [Pair].
 func (s *Session) CompareWith(name string, p capability.Info, bugs []check.Bug) error {
 	if (p.System == nil) != (s.info.System == nil) {
-		return fmt.Errorf("%s can run none of the target's traces: one is a queue, and the other a scheduler with its plugins", name)
+		return fmt.Errorf("%s cannot be compared with the target: one of the two is a queue, and the other is a whole system", name)
 	}
-	mirror, err := New(p, Options{Scope: s.opts.Scope, Bugs: bugs, OtherRules: s.opts.OtherRules, ShrinkTime: s.opts.ShrinkTime})
+	swapped, err := New(p, Options{Scope: s.opts.Scope, Bugs: bugs, OtherRules: s.opts.OtherRules, ShrinkTime: s.opts.ShrinkTime})
 	if err != nil {
 		return err
 	}
-	s.base, s.other, mirror.other = &comparison{name: name, session: mirror, examined: map[string]int{}}, mirror, s
+	s.base, s.other, swapped.other = &comparison{name: name, session: swapped, examined: map[string]int{}}, swapped, s
 	return nil
 }
 
-// baseAlone returns the base's result on a trace that it may fail in a way of its own, and a runner with the two the other way round.
-func (s *Session) baseAlone(r Runner, t trace.Trace, ids []string, detail bool) (check.Result, Runner, error) {
+// baseOnlyResult runs a trace with target and base swapped. It returns the violations that only the base has, and the swapped runner.
+func (s *Session) baseOnlyResult(r Runner, t trace.Trace, ids []string, detail bool) (check.Result, Runner, error) {
 	p, ok := r.(Pair)
-	if !ok || !s.examines(ids) {
+	if !ok || !s.shouldExamine(ids) {
 		return check.Result{}, r, nil
 	}
 	swapped, opts := Pair{Target: p.Base, Base: p.Target}, s.RunOptions()
@@ -48,13 +48,13 @@ func (s *Session) baseAlone(r Runner, t trace.Trace, ids []string, detail bool) 
 	return result, swapped, err
 }
 
-// examines rations the work on what only the base has, since that decides no verdict.
-func (s *Session) examines(ids []string) (some bool) {
-	const atOnce, tracesForEach = 10, 200
+// shouldExamine limits the work on base-only violations, since they cannot change the verdict. It counts the ids that it allows.
+func (s *Session) shouldExamine(ids []string) (some bool) {
+	const initial, tracesPerExtra = 10, 200
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, id := range ids {
-		if !s.skips(id) && s.base.examined[id] < atOnce+s.tally.Traces/tracesForEach {
+		if !s.skips(id) && s.base.examined[id] < initial+s.tally.Traces/tracesPerExtra {
 			s.base.examined[id]++
 			some = true
 		}
@@ -62,19 +62,19 @@ func (s *Session) examines(ids []string) (some bool) {
 	return some
 }
 
-// Take records the failures of a trace, and those that only the base has on it.
-func (s *Session) Take(ctx context.Context, r Runner, t trace.Trace, result check.Result) error {
+// RecordResult is like [Session.Record] for a trace's result. It also records the violations that only the base has.
+func (s *Session) RecordResult(ctx context.Context, r Runner, t trace.Trace, result check.Result) error {
 	if err := s.Record(ctx, r, result.Violations); err != nil || len(result.BaseOnly) == 0 {
 		return err
 	}
-	onBase, swapped, err := s.baseAlone(r, t, result.BaseOnly, false)
+	onBase, swapped, err := s.baseOnlyResult(r, t, result.BaseOnly, false)
 	if err != nil {
 		return err
 	}
 	return s.base.session.Record(ctx, swapped, onBase.Violations)
 }
 
-// addTo enters the comparison in a report.
+// addTo adds the base's name and the base-only findings to a report.
 func (c *comparison) addTo(r *report.Report) {
 	r.Base, r.BaseUndecided = c.name, c.undecided
 	for _, f := range c.session.Report(c.name).Findings {

@@ -15,7 +15,7 @@ import (
 	"github.com/queueconform/queueconform/test/faulty"
 )
 
-// compare runs some traces on a target and a base or, if none is given, a block of random traces.
+// compare runs the given traces on a target and a base. Without traces it runs one block of random traces.
 func compare(t *testing.T, tgt, base target.Target, traces ...string) report.Report {
 	t.Helper()
 	ours, theirs := local(t, tgt), local(t, base)
@@ -37,85 +37,85 @@ func compare(t *testing.T, tgt, base target.Target, traces ...string) report.Rep
 	return s.Report("t")
 }
 
-// standings names the standing and the last step of each finding.
-func standings(r report.Report) string {
+// outcome returns the verdict, followed by the status and the last step of each finding.
+func outcome(r report.Report) string {
 	var all []string
 	for _, f := range r.Findings {
 		lines := strings.Split(strings.TrimSpace(f.Trace), "\n")
-		all = append(all, f.Standing()+": "+strings.Fields(lines[len(lines)-1])[0])
+		all = append(all, f.StatusLabel()+": "+strings.Fields(lines[len(lines)-1])[0])
 	}
 	slices.Sort(all)
 	return string(r.Verdict) + "; " + strings.Join(slices.Compact(all), ", ")
 }
 
-func TestAFailureIsNewOnlyIfTheBaseLacksIt(t *testing.T) {
+func TestAViolationIsNewOnlyIfTheBaseLacksIt(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	sometimes := func(q *buggy) { q.extra += float64(random.IntN(2)) }
 	for name, c := range map[string]struct {
 		target, base target.Target
 		want         string
 	}{
-		"unchanged":                  {with(miscount, nil), with(miscount, nil), "pass; base too: delete"},
-		"unchanged, and by chance":   {with(sometimes, nil), with(sometimes, nil), "pass; base too: delete"},
-		"a new bug with the same id": {with(miscount, miscount), with(miscount, nil), "fail; base too: delete, new: activate"},
-		"a bug that has got worse":   {with(func(q *buggy) { q.extra += 2 }, nil), with(miscount, nil), "fail; new: delete"},
-		"a fix":                      {with(miscount, nil), with(miscount, miscount), "pass; base only: activate, base too: delete"},
-		"a crash that has moved":     {with(crashThere, nil), with(crashHere, nil), "fail; base only: delete, new: delete"},
+		"unchanged":                            {with(miscount, nil), with(miscount, nil), "pass; base too: delete"},
+		"unchanged, and flaky":                 {with(sometimes, nil), with(sometimes, nil), "pass; base too: delete"},
+		"a new bug with the same id":           {with(miscount, miscount), with(miscount, nil), "fail; base too: delete, new: activate"},
+		"a bug that is worse than in the base": {with(func(q *buggy) { q.extra += 2 }, nil), with(miscount, nil), "fail; new: delete"},
+		"a fix":                                {with(miscount, nil), with(miscount, miscount), "pass; base only: activate, base too: delete"},
+		"a crash in another function":          {with(crashThere, nil), with(crashHere, nil), "fail; base only: delete, new: delete"},
 	} {
-		if r := compare(t, c.target, c.base); standings(r) != c.want {
-			t.Errorf("%s: got %q, want %q\n%s", name, standings(r), c.want, r.Text(true))
+		if r := compare(t, c.target, c.base); outcome(r) != c.want {
+			t.Errorf("%s: got %q, want %q\n%s", name, outcome(r), c.want, r.Text(true))
 		}
 	}
 }
 
-func TestANewBugNeitherHidesBehindAnOldOneNorShrinksIntoIt(t *testing.T) {
+func TestANewBugIsNotHiddenByABugOfTheBase(t *testing.T) {
 	r := compare(t, with(miscount, miscount), with(miscount, nil), "add a gates; delete a; add b; pop; fail b fit; activate b")
-	if standings(r) != "fail; base too: delete, new: activate" {
+	if outcome(r) != "fail; base too: delete, new: activate" {
 		t.Error(r.Text(true))
 	}
 }
 
-// worseAfterActivation miscounts a delete, and does so twice if any pod has been activated before.
+// worseAfterActivation miscounts a delete by one, or by two if any pod was activated before.
 func worseAfterActivation() target.Target {
 	return with(func(q *buggy) { q.extra += 1 + q.memory }, func(q *buggy) { q.memory = 1 })
 }
 
-func TestABugThatHasGotWorseOnOneWayIsNew(t *testing.T) {
+func TestABugThatIsWorseThanInTheBaseOnSomeTracesIsNew(t *testing.T) {
 	r := compare(t, worseAfterActivation(), with(miscount, nil), "add a gates; delete a", "add a gates; activate a; delete a")
-	if standings(r) != "fail; base too: delete, new: delete" {
+	if outcome(r) != "fail; base too: delete, new: delete" {
 		t.Error(r.Text(true))
 	}
 }
 
-func TestAnEntryAcceptsNoMoreThanTheBaseHas(t *testing.T) {
+func TestWithABaseAKnownFindingAcceptsOnlyWhatTheBaseHas(t *testing.T) {
 	ours, theirs := local(t, worseAfterActivation()), local(t, with(miscount, nil))
-	s, err := session.New(ours.Runner.Info, session.Options{Known: entry(t, "finding "+gaugeID+"; add a gates; delete a"), NoCorpus: true})
+	s, err := session.New(ours.Runner.Info, session.Options{Known: knownFile(t, "finding "+gaugeID+"; add a gates; delete a"), NoCorpus: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	pair := session.Pair{Target: ours, Base: theirs}
 	err = errors.Join(s.CompareWith("base", theirs.Runner.Info, nil), s.Begin(t.Context(), pair),
 		s.Try(t.Context(), pair, parse(t, "add a gates; activate a; delete a")))
-	if r := s.Report("t"); err != nil || standings(r) != "fail; known: delete, new: delete" {
+	if r := s.Report("t"); err != nil || outcome(r) != "fail; known: delete, new: delete" {
 		t.Error(err, r.Text(true))
 	}
 }
 
-func TestAFailureThatTheBaseCannotDecide(t *testing.T) {
-	// The base crashes at the activation, and so never gets to the delete. A shorter trace gives the answer.
+func TestAViolationWhoseTraceTheBaseCannotFinish(t *testing.T) {
+	// The base crashes at the activation, and so never reaches the delete. The shrunk trace has no activation, so the base can run it.
 	const steps = "add a gates; activate a; delete a"
 	r := compare(t, with(miscount, nil), with(miscount, crashHere), steps)
-	if standings(r) != "pass; base only: activate, base too: delete" || r.BaseUndecided != 1 {
+	if outcome(r) != "pass; base only: activate, base too: delete" || r.BaseUndecided != 1 {
 		t.Error(r.Text(true))
 	}
-	if r := compare(t, with(miscount, nil), with(nil, crashHere), steps); standings(r) != "fail; base only: activate, new: delete" {
+	if r := compare(t, with(miscount, nil), with(nil, crashHere), steps); outcome(r) != "fail; base only: activate, new: delete" {
 		t.Error(r.Text(true))
 	}
-	// This base cannot activate at all, so no trace gives one.
-	type plain struct{ target.Queue }
-	lacking := faulty.Wrap(func(q faulty.Sound) target.Queue { return plain{q} })
+	// This base does not support activate at all, so the finding stays undecided however far it is shrunk.
+	type basic struct{ target.Queue }
+	lacking := faulty.Wrap(func(q faulty.Sound) target.Queue { return basic{q} })
 	r = compare(t, with(nil, miscount), lacking, "add a; activate a")
-	if standings(r) != "inconclusive; undecided: activate" || !strings.Contains(r.Text(false), "could not decide 1 failure") {
+	if outcome(r) != "inconclusive; undecided: activate" || !strings.Contains(r.Text(false), "For 1 violation, the base could not run") {
 		t.Error(r.Text(true))
 	}
 	if r := compare(t, impl.Target(), lacking); r.Verdict != report.Pass {

@@ -11,7 +11,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// usualMoves are those that the contract calls for. Other moves are reported only if they are seen.
+// usualMoves lists the moves between places that the contract requires. Any other move is reported only if it happened.
 var usualMoves = map[trace.Place][]trace.Place{
 	trace.Gone:          {trace.Active, trace.Gated, trace.Incomplete, trace.Pending},
 	trace.Active:        {trace.Gone, trace.InFlight, trace.Incomplete},
@@ -38,12 +38,12 @@ var placeNeeds = [contract.NumPlaces]capability.Set{
 func moveNeeds(from, to trace.Place) capability.Set {
 	needs := capability.Listing | placeNeeds[from] | placeNeeds[to]
 	if from == trace.Unschedulable && to == trace.Backoff {
-		needs |= capability.Objects // A key that is woken owes no backoff.
+		needs |= capability.Objects // In a queue of keys, a woken key skips backoff.
 	}
 	return needs
 }
 
-// conditionNeeds holds what some conditions need beyond what their rule does.
+// conditionNeeds lists the capabilities that a condition needs in addition to the capabilities of its rule.
 var conditionNeeds = map[contract.Condition]capability.Set{
 	contract.UpdatedInFlight:  capability.Updates,
 	contract.LateWrite:        capability.Watch,
@@ -65,7 +65,7 @@ var conditionNeeds = map[contract.Condition]capability.Set{
 	contract.TreePopped:       capability.Composing,
 }
 
-// coverage lists what was reached, and with a count of zero what the run could have reached and did not.
+// coverage counts the moves and conditions that the run reached. Those that were possible but never reached get a count of 0.
 func (s *Session) coverage() (c report.Coverage) {
 	if s.info.System != nil {
 		for _, note := range slices.Sorted(maps.Keys(s.tally.Notes)) {
@@ -73,7 +73,7 @@ func (s *Session) coverage() (c report.Coverage) {
 		}
 		return c
 	}
-	// The invariants call for no move, and have no conditions.
+	// Under --invariants no move or condition is expected, so none is listed as unreached.
 	inReach := func(needs capability.Set) bool { return s.lacks(needs) == "" && !s.opts.Scope.Invariants }
 	for from := range contract.NumPlaces {
 		for to := range contract.NumPlaces {

@@ -10,19 +10,19 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-type fault string
+type bug string
 
 const (
-	none        fault = ""
-	hardPause   fault = "a hard pause loses the pod"
-	lazyRetry   fault = "a retry wakes nobody"
-	clumsyAudit fault = "a deep audit wakes the parked pods"
+	none        bug = ""
+	hardPause   bug = "a hard pause loses the pod"
+	lazyRetry   bug = "a retry wakes nobody"
+	clumsyAudit bug = "a deep audit wakes the parked pods"
 )
 
-func targetWith(f fault) target.Target {
+func targetWith(f bug) target.Target {
 	return target.Target{
 		New: func(config target.Config) (target.Queue, error) {
-			return &queue{fault: f, wake: config.Wake, paused: map[string]bool{}}, nil
+			return &queue{bug: f, wake: config.Wake, paused: map[string]bool{}}, nil
 		},
 		Steps: []target.Step{
 			{Form: "pause a|b|c |hard|gentle"},
@@ -37,9 +37,9 @@ func targetWith(f fault) target.Target {
 	}
 }
 
-// queue parks a rejected pod until a retry, and hides one whose name is paused.
+// queue parks a rejected pod until the custom step retry, and hides a pod while it is paused.
 type queue struct {
-	fault   fault
+	bug     bug
 	wake    func(pod string)
 	entries []queued
 	paused  map[string]bool
@@ -104,11 +104,11 @@ func (q *queue) Do(name string, words []string) (applied bool, err error) {
 		for _, e := range q.entries {
 			q.wake(e.pod.Name)
 		}
-		if q.fault != lazyRetry {
+		if q.bug != lazyRetry {
 			q.unpark()
 		}
 	case "audit":
-		if q.fault == clumsyAudit && words[0] != "quick" {
+		if q.bug == clumsyAudit && words[0] != "quick" {
 			q.unpark()
 		}
 	}
@@ -120,7 +120,7 @@ func (q *queue) pause(name string, hard bool) bool {
 		return false
 	}
 	q.paused[name] = true
-	if hard && q.fault == hardPause {
+	if hard && q.bug == hardPause {
 		q.entries = slices.DeleteFunc(q.entries, named(name))
 	}
 	return true

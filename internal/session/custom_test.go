@@ -1,4 +1,3 @@
-// Package own_test follows the steps that an adapter defines through the whole suite, on a small queue.
 package session_test
 
 import (
@@ -16,10 +15,12 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// A source returns a function that makes traces.
+// The tests in this file follow custom steps through the whole suite, on the small queue of custom_queue_test.go.
+
+// A source returns a function that generates traces.
 type source func(capability.Info, capability.Scope) func() trace.Trace
 
-func drawn(p capability.Info, scope capability.Scope) func() trace.Trace {
+func generated(p capability.Info, scope capability.Scope) func() trace.Trace {
 	generator, random := generate.New(p, scope), generate.Seeded(1, 0)
 	return func() trace.Trace { return generator.Trace(random) }
 }
@@ -31,8 +32,8 @@ func fuzzed(p capability.Info, scope capability.Scope) func() trace.Trace {
 	}
 }
 
-// searchCustom runs some traces, and saves the findings in a folder.
-func searchCustom(t *testing.T, f fault, opts session.Options, from source, traces int) (r report.Report, folder string) {
+// searchCustom runs some traces on the queue with the given bug, and saves the findings in a folder.
+func searchCustom(t *testing.T, f bug, opts session.Options, from source, traces int) (r report.Report, folder string) {
 	t.Helper()
 	opts.NoCorpus, folder = true, t.TempDir()
 	suite := worker.TestOptions{Options: opts, Out: folder}.Open(t, targetWith(f))
@@ -47,8 +48,8 @@ func searchCustom(t *testing.T, f fault, opts session.Options, from source, trac
 	return suite.Outcome(t), folder
 }
 
-// lines returns a trace's steps in alphabetical order, since some can be taken in several.
-func lines(t trace.Trace) (steps []string) {
+// sortedSteps returns a trace's steps in alphabetical order, since several orders may show the same bug.
+func sortedSteps(t trace.Trace) (steps []string) {
 	for _, step := range t.Steps {
 		steps = append(steps, step.String())
 	}
@@ -58,7 +59,7 @@ func lines(t trace.Trace) (steps []string) {
 func wantFinding(t *testing.T, r report.Report, id, steps string) {
 	t.Helper()
 	if !slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
-		return f.ID == id && slices.Equal(lines(parse(t, f.Trace)), lines(parse(t, steps)))
+		return f.ID == id && slices.Equal(sortedSteps(parse(t, f.Trace)), sortedSteps(parse(t, steps)))
 	}) {
 		t.Errorf("want %s from %s\n%s", id, steps, r.Text(false))
 	}
@@ -71,19 +72,19 @@ func wantPass(t *testing.T, r report.Report) {
 	}
 }
 
-var faults = []struct {
-	fault
-	// step is the one to blame.
+var customBugs = []struct {
+	bug
+	// step is the custom step that has the bug.
 	step, id, shrunk string
 }{
 	{hardPause, "pause", "membership/one-place:lost", "add a; do pause a hard; do resume a"},
 	{lazyRetry, "retry", "membership/wake:missed", "add a; pop; fail a fit; do retry"},
-	// No invariant forbids this one, so the whole contract must hold across a neutral step.
+	// The invariants allow a needless wake, so this bug is found only if the full contract is checked across a neutral step.
 	{clumsyAudit, "audit", "membership/wake:needless", "add a; pop; fail a fit; do audit deep"},
 }
 
-func TestASoundQueuePasses(t *testing.T) {
-	for _, from := range []source{drawn, fuzzed} {
+func TestACorrectQueueWithCustomStepsPasses(t *testing.T) {
+	for _, from := range []source{generated, fuzzed} {
 		for _, invariants := range []bool{false, true} {
 			r, _ := searchCustom(t, none, session.Options{Scope: capability.Scope{Invariants: invariants}}, from, 300)
 			wantPass(t, r)
@@ -91,19 +92,19 @@ func TestASoundQueuePasses(t *testing.T) {
 	}
 }
 
-func FuzzASoundQueue(f *testing.F) { fuzz.Run(f, targetWith(none)) }
+func FuzzACorrectQueueWithCustomSteps(f *testing.F) { fuzz.Run(f, targetWith(none)) }
 
-func TestStepsAreDrawnShrunkStoredAndReplayed(t *testing.T) {
-	for _, c := range faults {
-		t.Run(string(c.fault), func(t *testing.T) {
-			r, folder := searchCustom(t, c.fault, session.Options{}, drawn, 300)
+func TestCustomStepsAreGeneratedShrunkStoredAndReplayed(t *testing.T) {
+	for _, c := range customBugs {
+		t.Run(string(c.bug), func(t *testing.T) {
+			r, folder := searchCustom(t, c.bug, session.Options{}, generated, 300)
 			wantFinding(t, r, c.id, c.shrunk)
 			stored, err := session.Load(folder)
 			if err != nil {
 				t.Fatal(err)
 			}
-			for queue, want := range map[fault]report.Status{c.fault: report.Known, none: report.Fixed} {
-				replayed, _ := searchCustom(t, queue, session.Options{Known: stored}, drawn, 0)
+			for queue, want := range map[bug]report.Status{c.bug: report.Known, none: report.Fixed} {
+				replayed, _ := searchCustom(t, queue, session.Options{Known: stored}, generated, 0)
 				if len(replayed.Findings) == 0 || slices.ContainsFunc(replayed.Findings, func(f report.Finding) bool { return f.Status != want }) {
 					t.Errorf("want all %s\n%s", want, replayed.Text(false))
 				}
@@ -112,21 +113,21 @@ func TestStepsAreDrawnShrunkStoredAndReplayed(t *testing.T) {
 	}
 }
 
-func TestStepsAreFuzzed(t *testing.T) {
-	r, _ := searchCustom(t, faults[0].fault, session.Options{}, fuzzed, 3000)
-	wantFinding(t, r, faults[0].id, faults[0].shrunk)
+func TestCustomStepsAreFuzzed(t *testing.T) {
+	r, _ := searchCustom(t, customBugs[0].bug, session.Options{}, fuzzed, 3000)
+	wantFinding(t, r, customBugs[0].id, customBugs[0].shrunk)
 }
 
-func TestAStepIsLeftOutByItsName(t *testing.T) {
-	for _, c := range faults {
-		for _, from := range []source{drawn, fuzzed} {
-			r, _ := searchCustom(t, c.fault, session.Options{Scope: capability.Scope{Without: []string{c.step}}}, from, 300)
+func TestWithoutLeavesOutACustomStepByName(t *testing.T) {
+	for _, c := range customBugs {
+		for _, from := range []source{generated, fuzzed} {
+			r, _ := searchCustom(t, c.bug, session.Options{Scope: capability.Scope{Without: []string{c.step}}}, from, 300)
 			wantPass(t, r)
 		}
 	}
 }
 
-func TestWhatAReplayWarnsOf(t *testing.T) {
+func TestAReplayNotesIdleAndMisspeltCustomSteps(t *testing.T) {
 	d, err := run.New(t, targetWith(none))
 	if err != nil {
 		t.Fatal(err)
@@ -137,6 +138,6 @@ func TestWhatAReplayWarnsOf(t *testing.T) {
 	}
 	result, err = d.Run(t, parse(t, "add a; do pasue a"), run.Options{})
 	if err != nil || !strings.Contains(result.Skipped, `"pause"`) {
-		t.Errorf("a misspelt step is skipped with %q (%v)", result.Skipped, err)
+		t.Errorf("a trace with a misspelt step was skipped with the reason %q (%v)", result.Skipped, err)
 	}
 }

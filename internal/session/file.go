@@ -12,14 +12,14 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// File is a trace, where it came from, and what was saved with it.
+// File is a trace with the path of its file, and the remarks that were saved in that file.
 type File struct {
 	Path  string
 	Trace trace.Trace
 	report.Remarks
 }
 
-// Load reads a trace file, or every .trace file under a folder but those in the subfolders named by skip.
+// Load reads one trace file, or every .trace file under a folder. It leaves out the subfolders named in skip.
 func Load(root string, skip ...string) ([]File, error) {
 	paths, err := usertext.FindFiles(root, "*.trace", skip...)
 	if err != nil {
@@ -34,17 +34,17 @@ func Load(root string, skip ...string) ([]File, error) {
 	return loaded, nil
 }
 
-// LoadKnown reads the known findings of one target: the files in a folder itself, and those under
-// the subfolders that the target owns. It also returns the subfolders that it passed over.
-func LoadKnown(dir string, owns func(subfolder string) bool) (known []File, foreign []string, err error) {
-	entries, _ := os.ReadDir(dir) // Load reports an error, and takes a single file too.
+// LoadKnown reads one target's known findings: the files directly in dir, and the files under each subfolder for which owns
+// returns true. It also returns the other subfolders that hold traces.
+func LoadKnown(dir string, owns func(subfolder string) bool) (known []File, otherFolders []string, err error) {
+	entries, _ := os.ReadDir(dir) // Load, below, reports any error, and also handles a dir that is a single file.
 	for _, entry := range entries {
 		if traces, _ := usertext.FindFiles(filepath.Join(dir, entry.Name(), "."), "*.trace"); len(traces) > 0 && traces[0] != filepath.Join(dir, entry.Name()) && !owns(entry.Name()) {
-			foreign = append(foreign, entry.Name())
+			otherFolders = append(otherFolders, entry.Name())
 		}
 	}
-	known, err = Load(dir, foreign...)
-	return known, foreign, err
+	known, err = Load(dir, otherFolders...)
+	return known, otherFolders, err
 }
 
 func load(path string) (File, error) {
@@ -63,24 +63,24 @@ func load(path string) (File, error) {
 	return File{path, t, remarks}, nil
 }
 
-// Vet refuses a file with a slip of the pen that a run would pass over: a step that
-// the target does not define among those that it does, or a claim about a pod that no step names.
-func (s *Session) Vet(file File) error {
-	own := s.info.Custom
+// CheckFile rejects two typos that a replay would silently ignore: a custom step that the target does not define, and an expect
+// line about a pod that no step adds.
+func (s *Session) CheckFile(file File) error {
+	custom := s.info.Custom
 	for _, step := range file.Trace.Steps {
-		if step.Op == trace.Do && s.info.Capabilities.Has(capability.CustomStepping) && own.Find(step.Words) < 0 {
-			return fmt.Errorf("%s:%d: %s", file.Path, step.Line, own.Lacks(step.Words))
+		if step.Op == trace.Do && s.info.Capabilities.Has(capability.CustomStepping) && custom.Find(step.Words) < 0 {
+			return fmt.Errorf("%s:%d: %s", file.Path, step.Line, custom.Lacks(step.Words))
 		}
 	}
-	// A saved finding is the suite's own work, and the shrinker may have dropped the pod's steps.
-	if line, pod := strangerIn(file.Trace); pod != "" && file.Trace.Finding == "" {
+	// A saved finding is exempt, because the shrinker may have removed the step that adds the pod.
+	if line, pod := unknownPodIn(file.Trace); pod != "" && file.Trace.Finding == "" {
 		return fmt.Errorf("%s:%d: expect names the pod %q, which no step of the trace adds", file.Path, line, pod)
 	}
 	return nil
 }
 
-// strangerIn returns a pod whose place an expect line claims, and that no step adds.
-func strangerIn(t trace.Trace) (line int, pod string) {
+// unknownPodIn returns the first pod that an expect line names and no step adds, or "".
+func unknownPodIn(t trace.Trace) (line int, pod string) {
 	var added []string
 	for _, step := range t.Steps {
 		if (step.Op == trace.Add || step.Op == trace.Update) && !slices.Contains(added, step.Pod) {
@@ -88,9 +88,9 @@ func strangerIn(t trace.Trace) (line int, pod string) {
 		}
 	}
 	for _, step := range t.Steps {
-		for _, claim := range step.Expectations {
-			if claim.Subject == trace.PodPlace && !slices.Contains(added, claim.Name) {
-				return step.Line, claim.Name
+		for _, expectation := range step.Expectations {
+			if expectation.Subject == trace.PodPlace && !slices.Contains(added, expectation.Name) {
+				return step.Line, expectation.Name
 			}
 		}
 	}

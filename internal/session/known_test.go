@@ -22,7 +22,7 @@ import (
 
 const gaugeID = "gauge/pending:gated-high"
 
-// buggy is a sound queue that calls a function before each delete and each activation.
+// buggy wraps a correct queue. It calls onDelete before a gated pod is deleted, and onActivate before each activation.
 type buggy struct {
 	faulty.Sound
 	onDelete, onActivate func(*buggy)
@@ -81,7 +81,7 @@ func ending(r report.Report, status report.Status, step string) bool {
 	return slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Status == status && last.MatchString(f.Trace) })
 }
 
-func entry(t *testing.T, text string) []session.File {
+func knownFile(t *testing.T, text string) []session.File {
 	return []session.File{{Path: "known.trace", Trace: parse(t, text)}}
 }
 
@@ -93,9 +93,9 @@ func TestAKnownFindingAcceptsItsOwnBugAndNoOther(t *testing.T) {
 			t.Error(r.Text(true))
 		}
 	}
-	// Neither other flags nor the lack of a remark make an entry match by its id.
+	// A known finding never matches by id alone, even under other flags or when its file has no remarks.
 	for _, opts := range []session.Options{
-		{Known: known}, {Known: known, Scope: capability.Scope{AllFeatures: true}}, {Known: entry(t, "finding "+gaugeID+"; add a gates; delete a")},
+		{Known: known}, {Known: known, Scope: capability.Scope{AllFeatures: true}}, {Known: knownFile(t, "finding "+gaugeID+"; add a gates; delete a")},
 	} {
 		r := search(t, two, opts, 2)
 		if !ending(r, report.Known, "delete") || !ending(r, report.New, "activate") || !strings.Contains(r.Text(false), "--base") {
@@ -108,23 +108,23 @@ func TestAKnownFindingAcceptsItsOwnBugAndNoOther(t *testing.T) {
 	}
 }
 
-func TestAnIDThatTheUserWroteAcceptsEveryCause(t *testing.T) {
+func TestAKnownIDAcceptsEveryBugWithThatID(t *testing.T) {
 	if r := search(t, with(miscount, miscount), session.Options{KnownIDs: []string{gaugeID}}, 2); r.Verdict != report.Pass || len(r.Findings) != 1 {
 		t.Error(r.Text(true))
 	}
 }
 
-func TestOneFailureIsEnoughHoweverLongTheRun(t *testing.T) {
-	s, try := start(t, with(miscount, miscount), session.Options{Known: entry(t, "finding "+gaugeID+"; add a gates; delete a")}, nil)
+func TestOneNewViolationFailsEvenALongRun(t *testing.T) {
+	s, try := start(t, with(miscount, miscount), session.Options{Known: knownFile(t, "finding "+gaugeID+"; add a gates; delete a")}, nil)
 	s.Count(&check.Tally{Traces: 1_000_000})
 	if err := try("add a gates; activate a"); err != nil || s.Report("t").Verdict != report.Fail {
 		t.Error(err, s.Report("t").Findings)
 	}
 }
 
-func TestATraceOfTheCorpusThatFailsAnewIsNewAtOnce(t *testing.T) {
+func TestTheCorpusFindsANewBugWithAKnownFindingsID(t *testing.T) {
 	runner := local(t, with(miscount, miscount))
-	s, err := session.New(runner.Runner.Info, session.Options{Known: entry(t, "finding "+gaugeID+"; add a gates; delete a")})
+	s, err := session.New(runner.Runner.Info, session.Options{Known: knownFile(t, "finding "+gaugeID+"; add a gates; delete a")})
 	if err == nil {
 		err = s.Begin(t.Context(), runner)
 	}
@@ -133,15 +133,15 @@ func TestATraceOfTheCorpusThatFailsAnewIsNewAtOnce(t *testing.T) {
 	}
 }
 
-func TestACrashIsKnownByWhereItHappened(t *testing.T) {
+func TestAKnownCrashIsMatchedByItsFunction(t *testing.T) {
 	known := store(t, search(t, with(crashHere, nil), session.Options{}, 1))
 	for name, c := range map[string]struct {
 		target target.Target
 		want   report.Verdict
 	}{
-		"the same crash by another step":        {with(crashHere, crashHere), report.Pass},
-		"another crash beside it":               {with(crashHere, crashThere), report.Fail},
-		"another crash on the entry's own step": {with(crashThere, nil), report.Fail},
+		"the same crash at another step":                {with(crashHere, crashHere), report.Pass},
+		"another crash beside it":                       {with(crashHere, crashThere), report.Fail},
+		"a different crash at the known finding's step": {with(crashThere, nil), report.Fail},
 	} {
 		r := search(t, c.target, session.Options{Known: known}, 2)
 		if isNew := slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Status == report.New && f.Where == "crashThere" }); r.Verdict != c.want || isNew != (c.want == report.Fail) {
@@ -150,9 +150,9 @@ func TestACrashIsKnownByWhereItHappened(t *testing.T) {
 	}
 }
 
-func TestAnOldEntryForAPanicIsHeldToItsMessage(t *testing.T) {
+func TestAKnownPanicWithNoSavedFunctionIsMatchedByItsMessage(t *testing.T) {
 	for got, want := range map[string]report.Verdict{"here": report.Pass, "assignment to entry in nil map": report.Fail} {
-		known := entry(t, "finding crash/panic:in-call; add a gates; delete a")
+		known := knownFile(t, "finding crash/panic:in-call; add a gates; delete a")
 		known[0].Remarks, _ = report.ParseRemarks("# the target: want a clean run, got panic: " + got + "\r\n")
 		if r := search(t, with(crashHere, nil), session.Options{Known: known}, 1); r.Verdict != want {
 			t.Errorf("%s:\n%s", got, r.Text(false))
@@ -160,7 +160,7 @@ func TestAnOldEntryForAPanicIsHeldToItsMessage(t *testing.T) {
 	}
 }
 
-func TestWhatAnEntryAcceptsAndWhenItIsFixed(t *testing.T) {
+func TestWhatAKnownFindingAcceptsAndWhenItIsFixed(t *testing.T) {
 	const finding = "finding " + gaugeID + "; "
 	for name, c := range map[string]struct {
 		target      target.Target
@@ -176,7 +176,7 @@ func TestWhatAnEntryAcceptsAndWhenItIsFixed(t *testing.T) {
 		"the target lacks its rule":   {with(nil, nil), "finding gauge/plugin:high-after-delete; add a", ""},
 	} {
 		var got []string
-		for _, f := range search(t, c.target, session.Options{Known: entry(t, c.entry), NoCorpus: true}, 1).Findings {
+		for _, f := range search(t, c.target, session.Options{Known: knownFile(t, c.entry), NoCorpus: true}, 1).Findings {
 			got = append(got, string(f.Status))
 		}
 		if slices.Sort(got); strings.Join(slices.Compact(got), " ") != c.want {
@@ -185,15 +185,15 @@ func TestWhatAnEntryAcceptsAndWhenItIsFixed(t *testing.T) {
 	}
 }
 
-func TestAnEntryOfARunWithOtherFlagsIsNotFixed(t *testing.T) {
-	known := entry(t, "finding "+gaugeID+"; add a gates; delete a")
+func TestAKnownFindingSavedUnderOtherFlagsIsNotReportedFixed(t *testing.T) {
+	known := knownFile(t, "finding "+gaugeID+"; add a gates; delete a")
 	known[0].Flags = []string{"--invariants"}
 	if r := search(t, with(nil, nil), session.Options{Known: known}, 1); r.Verdict != report.Pass {
 		t.Error(r.Text(false))
 	}
 }
 
-func TestABugThatShowsOneTimeInAHundredIsNotFixed(t *testing.T) {
+func TestAKnownFindingThatRarelyFailsIsNotReportedFixed(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	rare := with(func(q *buggy) {
 		if random.IntN(100) == 0 {
@@ -210,7 +210,7 @@ func TestABugThatShowsOneTimeInAHundredIsNotFixed(t *testing.T) {
 	if rate := stored[0].Rate; rate == nil || rate.Failures*20 > rate.Runs {
 		t.Fatalf("the rate is %v", rate)
 	}
-	for _, known := range [][]session.File{stored, entry(t, "finding "+gaugeID+"; add a gates; delete a")} {
+	for _, known := range [][]session.File{stored, knownFile(t, "finding "+gaugeID+"; add a gates; delete a")} {
 		for range 10 {
 			if s, _ := start(t, rare, session.Options{Known: known}, nil); s.Report("t").Findings[0].Status != report.Known {
 				t.Fatal(s.Report("t").Findings)
@@ -219,14 +219,14 @@ func TestABugThatShowsOneTimeInAHundredIsNotFixed(t *testing.T) {
 	}
 }
 
-func TestTheShortestTraceOfAnIDHidesNoOtherBug(t *testing.T) {
+func TestTwoBugsWithOneIDAreBothReported(t *testing.T) {
 	r := search(t, with(miscount, miscount), session.Options{NoCorpus: true}, 1)
 	if !ending(r, report.New, "activate") || !ending(r, report.New, "delete") || len(store(t, r)) != len(r.Findings) {
 		t.Fatal(r.Text(true))
 	}
 }
 
-func TestAnotherTargetsEntriesAreNotLoaded(t *testing.T) {
+func TestAnotherTargetsKnownFindingsAreNotLoaded(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"top.trace", "mine/deep/a.trace", "theirs/b.trace", "notes/c.txt"} {
 		path := filepath.Join(dir, name)
@@ -252,14 +252,14 @@ func TestAnUpstreamBugIsNamedOnlyWhereItCertainlyMatches(t *testing.T) {
 	r := search(t, with(miscount, miscount), opts, 1)
 	for _, f := range r.Findings {
 		if isDelete := strings.Contains(f.Trace, "\ndelete"); (f.Bug != "") != isDelete || (f.Status == report.Known) != isDelete {
-			t.Errorf("%s is taken for the bug %q:\n%s", f.Status, f.Bug, f.Trace)
+			t.Errorf("a %s finding is attributed to the bug %q:\n%s", f.Status, f.Bug, f.Trace)
 		}
 	}
 	if r.Verdict != report.Fail {
 		t.Error(r.Text(true))
 	}
 
-	// A bug whose own trace passes names nothing, even if its pattern would fit.
+	// If the bug's example trace passes on the target, no finding gets the bug's name, even if the bug's pattern matches.
 	opts.Bugs[0].Patterns = check.Filter{{IDs: []string{gaugeID}}}
 	if r := search(t, with(nil, miscount), opts, 1); r.Verdict != report.Fail || r.Findings[0].Bug != "" {
 		t.Error(r.Text(true))

@@ -11,14 +11,14 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// ErrStuck says that an earlier trace left the target hung in this process.
-var ErrStuck = errors.New("the target is stuck, so no more traces can run in this process; `conform run` can shrink the trace and go on")
+// errStuck means that an earlier trace left the target hanging in this process.
+var errStuck = errors.New("the target is stuck, so no more traces can run in this process; `conform run` can shrink the trace and go on")
 
-// Local runs traces in this process.
+// Local is a [Runner] that runs traces in this process.
 type Local struct {
 	T      *testing.T
 	Runner *run.Runner
-	// HangTimeout, if set, takes the place of the driver's default.
+	// HangTimeout, if set, overrides the hang timeout in the options of every run.
 	HangTimeout time.Duration
 	stuck       bool
 }
@@ -26,7 +26,7 @@ type Local struct {
 // Run implements [Runner].
 func (l *Local) Run(t trace.Trace, opts run.Options) (check.Result, error) {
 	if l.stuck {
-		return check.Result{}, ErrStuck
+		return check.Result{}, errStuck
 	}
 	opts.HangTimeout = cmp.Or(l.HangTimeout, opts.HangTimeout)
 	result, err := l.Runner.Run(l.T, t, opts)

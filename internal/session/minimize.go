@@ -14,54 +14,54 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// minimize shrinks a failure within its class, and describes the result. With an error, it returns the failure as it is.
-func (s *Session) minimize(ctx context.Context, r Runner, v check.Violation, job *shrinkJob) (*best, error) {
+// minimize shrinks a violation within its category, and describes the result. On an error it describes the unshrunk violation.
+func (s *Session) minimize(ctx context.Context, r Runner, v check.Violation, job *shrinkJob) (*example, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var failure error
-	h := hunt{runner: about(r, v.ID, false), id: v.ID, opts: s.RunOptions(), scope: s.opts.Scope, tries: 1}
-	h.abort = func(err error) {
+	rep := reproducer{runner: focusOn(r, v.ID, false), id: v.ID, opts: s.RunOptions(), scope: s.opts.Scope, tries: 1}
+	rep.abort = func(err error) {
 		failure = cmp.Or(failure, err)
 		cancel()
 	}
-	h.classify = func(variant *check.Violation) class {
-		c, err := s.classify(r, variant)
+	rep.categorize = func(candidate *check.Violation) category {
+		c, err := s.categorize(r, candidate)
 		if err != nil {
-			h.abort(err)
+			rep.abort(err)
 		}
 		return c
 	}
-	h.keeps = func(variant *check.Violation) bool {
-		// A failure that the base cannot decide is shrunk so that it can.
-		return variant.Where == v.Where && job.keeps(variant) && (job.status == report.Undecided || h.classify(variant) == job.class)
+	rep.sameBug = func(candidate *check.Violation) bool {
+		// An undecided violation may change category: the aim is a trace short enough for the base to run.
+		return candidate.Where == v.Where && job.sameBug(candidate) && (job.status == report.Undecided || rep.categorize(candidate) == job.category)
 	}
-	shrunk := s.pursue(ctx, h, v, job.class)
-	// A target that is stuck is this finding's doing, and the next trace says so.
-	if failure == nil || errors.Is(failure, ErrStuck) {
+	shrunk := s.shrinkAndConfirm(ctx, rep, v, job.category)
+	// If this finding hung the target, keep the finding. The next trace returns errStuck again.
+	if failure == nil || errors.Is(failure, errStuck) {
 		return shrunk, nil
 	}
-	return s.unshrunk(job.class, v), fmt.Errorf("while shrinking %s: %w", v.ID, failure)
+	return s.unshrunk(job.category, v), fmt.Errorf("while shrinking %s: %w", v.ID, failure)
 }
 
-func (s *Session) pursue(ctx context.Context, h hunt, v check.Violation, c class) *best {
+func (s *Session) shrinkAndConfirm(ctx context.Context, rep reproducer, v check.Violation, c category) *example {
 	if v.Trace.Finding = v.ID; hangs(v.ID) {
-		h.opts.HangTimeout = 300 * time.Millisecond
+		rep.opts.HangTimeout = 300 * time.Millisecond
 	}
-	shortest, flaky := s.shorten(ctx, h, v)
+	shortest, flaky := s.shorten(ctx, rep, v)
 	if flaky {
-		h.tries = sample
+		rep.tries = scheduleTries
 	}
-	needed := s.neededFeatures(ctx, h, shortest)
+	needed := s.neededFeatures(ctx, rep, shortest)
 	if c.status == report.Undecided {
-		shortest.Features = needed // The base may lack a feature gate that does not matter.
+		shortest.Features = needed // The base may not support a feature gate that the finding does not need.
 	}
 
-	// The last run is patient and detailed, and its word on the class stands.
-	last := h
+	// The last run has the full hang timeout and records every step. It decides the finding's category.
+	last := rep
 	last.opts.HangTimeout, last.opts.Detail, last.tries = 0, true, triesFor(shortest)
-	last.keeps = func(variant *check.Violation) bool { return variant.Where == v.Where }
+	last.sameBug = func(candidate *check.Violation) bool { return candidate.Where == v.Where }
 	if flaky {
-		last.runner, last.tries = about(h.runner, v.ID, true), rareTries
+		last.runner, last.tries = focusOn(rep.runner, v.ID, true), rareTries
 	}
 	result, found := last.run(ctx, shortest)
 	if !found && shortest.String() != v.Trace.String() {
@@ -69,62 +69,62 @@ func (s *Session) pursue(ctx context.Context, h hunt, v check.Violation, c class
 	}
 	if !found {
 		f := s.unshrunk(c, v)
-		// The race detector's word needs no second run.
+		// A report of the race detector needs no confirmation.
 		f.unconfirmed = ctx.Err() == nil && check.Of(v.ID) != check.DataRace
 		return f
 	}
-	shrunk := *cmp.Or(h.find(&result), last.find(&result))
-	s.unmark(result.Frames)
-	f := &best{class: h.classify(&shrunk), pattern: check.PatternOf(&shrunk, needed)}
+	shrunk := *cmp.Or(rep.find(&result), last.find(&result))
+	s.hideSkipped(result.Frames)
+	f := &example{category: rep.categorize(&shrunk), pattern: check.PatternOf(&shrunk, needed)}
 	measured := shrunk.Trace
 	shrunk.Trace.Features = needed
 	f.Finding = s.describe(shrunk, result.Frames)
 	if !hangs(v.ID) {
-		h.runner, h.keeps = alone(h.runner), last.keeps
-		f.Rate, f.Reproduces, f.rare = h.measure(ctx, measured)
+		rep.runner, rep.sameBug = targetOnly(rep.runner), last.sameBug
+		f.Rate, f.Reproduces, f.rare = rep.measure(ctx, measured)
 	}
 	return f
 }
 
-// shorten shrinks a failure's trace, if it recurs at all.
-func (s *Session) shorten(ctx context.Context, h hunt, v check.Violation) (shortest trace.Trace, flaky bool) {
+// shorten shrinks a violation's trace. It returns the trace unshrunk if it never fails again.
+func (s *Session) shorten(ctx context.Context, rep reproducer, v check.Violation) (shortest trace.Trace, flaky bool) {
 	shrinking, cancel := context.WithTimeout(ctx, cmp.Or(s.opts.ShrinkTime, 15*time.Second))
 	defer cancel()
-	hasty := h
-	hasty.opts.NoReordering = true
+	quick := rep
+	quick.opts.NoReordering = true
 	if seeded(v.Trace) && s.info.TakesTurns && !hangs(v.ID) {
-		v.Trace = hasty.inTurns(shrinking, v.Trace)
+		v.Trace = quick.withTurns(shrinking, v.Trace)
 	}
-	recurs, flaky := hasty.probe(shrinking, v.Trace)
+	recurs, flaky := quick.probe(shrinking, v.Trace)
 	if !recurs {
 		return v.Trace, flaky
 	}
-	shortest = hasty.shrinkFully(shrinking, v, s.info, flaky)
+	shortest = quick.shrinkFully(shrinking, v, s.info, flaky)
 	if !v.Trace.Concurrent() || hangs(v.ID) {
 		return shortest, flaky
 	}
 	if flaky {
-		h.tries = sample
+		rep.tries = scheduleTries
 	}
-	// In haste the trace may have turned into a bug that needs no concurrency.
-	if _, found := h.run(ctx, shortest); !found {
-		shortest = h.shrinkFully(shrinking, v, s.info, flaky)
+	// With NoReordering, the trace may have shrunk into a different bug that needs no concurrency. If so, shrink again without it.
+	if _, found := rep.run(ctx, shortest); !found {
+		shortest = rep.shrinkFully(shrinking, v, s.info, flaky)
 	}
 	return shortest, flaky
 }
 
-func (s *Session) unshrunk(c class, v check.Violation) *best {
-	f := &best{Finding: s.describe(v, nil), class: c, pattern: check.PatternOf(&v, nil), rare: true}
+func (s *Session) unshrunk(c category, v check.Violation) *example {
+	f := &example{Finding: s.describe(v, nil), category: c, pattern: check.PatternOf(&v, nil), rare: true}
 	f.Reproduces = "not confirmed by another run, so the trace is not shrunk"
 	return f
 }
 
 func hangs(id string) bool { return id == check.Hang.ID("stuck") }
 
-// neededFeatures returns the feature gates that the run fixes, and those whose other value would hide the finding.
-func (s *Session) neededFeatures(ctx context.Context, h hunt, t trace.Trace) trace.Features {
-	// Only the target is asked, and only for the id: a gate is not needed just because the base or a pattern tells its values apart.
-	h.runner, h.keeps = alone(h.runner), func(*check.Violation) bool { return true }
+// neededFeatures returns the feature gates that the run sets explicitly, and the feature gates that the finding depends on.
+func (s *Session) neededFeatures(ctx context.Context, rep reproducer, t trace.Trace) trace.Features {
+	// A feature gate is needed only if flipping it makes the id disappear on the target. The base and the patterns do not count.
+	rep.runner, rep.sameBug = targetOnly(rep.runner), func(*check.Violation) bool { return true }
 	has := s.info.Defaults()
 	maps.Copy(has, t.Features)
 	needed := trace.Features{}
@@ -139,7 +139,7 @@ func (s *Session) neededFeatures(ctx context.Context, h hunt, t trace.Trace) tra
 		flipped := t
 		flipped.Features = maps.Clone(has)
 		flipped.Features[feature] = !has[feature]
-		if _, found := h.run(ctx, flipped); !found {
+		if _, found := rep.run(ctx, flipped); !found {
 			needed[feature] = has[feature]
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// failsShort fails on every trace of two steps.
+// failsShort returns an error for every trace of two steps.
 type failsShort struct {
 	session.Runner
 	err error
@@ -41,7 +41,7 @@ func TestAnErrorWhileShrinkingIsReturnedAndTheFindingKept(t *testing.T) {
 	}
 }
 
-// racesAfterAnEvent finds a race in every concurrent trace with an event, and in haste in any concurrent trace.
+// racesAfterAnEvent reports a race in a concurrent trace that has an event or, with NoReordering, in any concurrent trace.
 type racesAfterAnEvent struct{}
 
 func (racesAfterAnEvent) Run(t trace.Trace, opts run.Options) (check.Result, error) {
@@ -52,7 +52,7 @@ func (racesAfterAnEvent) Run(t trace.Trace, opts run.Options) (check.Result, err
 	return check.Result{Violations: []check.Violation{{ID: "race/outcome:gauges", Trace: t}}}, nil
 }
 
-func TestAStepThatOnlyACarefulRunNeedsIsKept(t *testing.T) {
+func TestShrinkingKeepsAStepThatIsNeededOnlyWithReordering(t *testing.T) {
 	s, try := start(t, impl.Target(), session.Options{}, func(session.Runner) session.Runner { return racesAfterAnEvent{} })
 	if err := try("add c; event node; add d; add a; and add b"); err != nil {
 		t.Fatal(err)
@@ -62,7 +62,7 @@ func TestAStepThatOnlyACarefulRunNeedsIsKept(t *testing.T) {
 	}
 }
 
-func TestShrinkingKeepsWhatTheRunFixes(t *testing.T) {
+func TestShrinkingKeepsTheRunsSettingsAndFeatureGates(t *testing.T) {
 	scope := capability.Scope{Settings: map[string]string{"max-unschedulable": "1m"}, Features: trace.Features{trace.PopFromBackoff: false}}
 	r := search(t, with(miscount, nil), session.Options{Scope: scope}, 1)
 	for _, f := range r.Findings {
@@ -75,7 +75,7 @@ func TestShrinkingKeepsWhatTheRunFixes(t *testing.T) {
 	}
 }
 
-// scripted gives the first few runs a failure, whatever their trace. As after a death, the trace has no feature gates.
+// scripted reports a violation in its first few runs, whatever the trace. As after a worker's crash, the trace has no feature gates.
 type scripted struct {
 	id   string
 	runs *int
@@ -89,7 +89,7 @@ func (s scripted) Run(t trace.Trace, _ run.Options) (check.Result, error) {
 	return check.Result{Violations: []check.Violation{{ID: s.id, Trace: t, Where: "Queue.Add"}}, Tally: tally}, nil
 }
 
-func TestAFailureCountsOnlyIfItRecurs(t *testing.T) {
+func TestAViolationFailsTheRunOnlyIfItRecurs(t *testing.T) {
 	const always = 1_000_000
 	for _, c := range []struct {
 		id       string
@@ -112,7 +112,7 @@ func TestAFailureCountsOnlyIfItRecurs(t *testing.T) {
 	}
 }
 
-func TestAFindingIsPassedOnBeforeItIsShrunk(t *testing.T) {
+func TestTheWatcherGetsAFindingBeforeAndAfterShrinking(t *testing.T) {
 	s, try := start(t, with(miscount, nil), session.Options{}, nil)
 	var steps []int
 	s.Watch(func(findings []report.Finding) { steps = append(steps, findings[0].Steps) })

@@ -11,25 +11,25 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Pair is a [Runner] that runs each trace on a base too, and says of each failure whether the base shares it.
+// Pair is a [Runner] that runs each trace on a target and its base, and notes in each violation whether the base has it too.
 type Pair struct {
 	Target, Base Runner
-	// only, if set, is the one id of interest. A trace that does not show it spares the base.
+	// only, if set, is the id being reproduced. The base is not run on a trace that does not show this id.
 	only string
-	// rare says that the target fails only now and then.
+	// rare is true if the target fails only occasionally, so that the base needs more tries.
 	rare bool
 }
 
-// alone returns the runner of the target, without a base.
-func alone(r Runner) Runner {
+// targetOnly returns the target's runner, without the base.
+func targetOnly(r Runner) Runner {
 	if p, ok := r.(Pair); ok {
 		return p.Target
 	}
 	return r
 }
 
-// about returns a runner for a hunt after one id.
-func about(r Runner, id string, rare bool) Runner {
+// focusOn returns a runner that compares only one id with the base.
+func focusOn(r Runner, id string, rare bool) Runner {
 	if p, ok := r.(Pair); ok {
 		p.only, p.rare = id, rare
 		return p
@@ -48,7 +48,7 @@ func (p Pair) Run(t trace.Trace, opts run.Options) (check.Result, error) {
 	if err != nil {
 		return result, err
 	}
-	if opts.Expected = base.AllDigests(); hidesFailure(&result, opts.Expected) {
+	if opts.Expected = base.AllDigests(); hidesViolation(&result, opts.Expected) {
 		if result, err = p.Target.Run(t, opts); err != nil {
 			return result, err
 		}
@@ -56,8 +56,9 @@ func (p Pair) Run(t trace.Trace, opts run.Options) (check.Result, error) {
 	return result, p.Compare(t, opts, &result, &base)
 }
 
-// hidesFailure reports whether a failure that the base lacks came after another with its id, and so has only a digest.
-func hidesFailure(result *check.Result, onBase []check.Digest) bool {
+// hidesViolation reports whether a violation that the base lacks is hidden behind an earlier, shared violation with the same id.
+// A result describes only the first violation of each id, so the target must then run again.
+func hidesViolation(result *check.Result, onBase []check.Digest) bool {
 	return slices.ContainsFunc(result.Digests, func(d check.Digest) bool {
 		first := result.Find(d.ID)
 		return !slices.Contains(onBase, d) && first != nil && slices.Contains(onBase, first.Digest())
@@ -73,7 +74,7 @@ func (p Pair) runBase(t trace.Trace, opts run.Options) (check.Result, error) {
 	return result, err
 }
 
-// Compare fills in what the base says of a result, given the base's own result on that trace.
+// Compare sets OnBase in each violation of result, and result.BaseOnly, given the base's result on the same trace.
 func (p Pair) Compare(t trace.Trace, opts run.Options, result, base *check.Result) (err error) {
 	ours := result.AllDigests()
 	for i := range result.Violations {
@@ -81,7 +82,7 @@ func (p Pair) Compare(t trace.Trace, opts run.Options, result, base *check.Resul
 		if p.only != "" && v.ID != p.only {
 			continue
 		}
-		if v.OnBase, err = p.ask(t, opts, v, ours, base); err != nil {
+		if v.OnBase, err = p.checkOnBase(t, opts, v, ours, base); err != nil {
 			return err
 		}
 	}
@@ -94,14 +95,14 @@ func (p Pair) Compare(t trace.Trace, opts run.Options, result, base *check.Resul
 }
 
 const (
-	// carefulTries is several times what the target gets, so that a rare bug of both is seen on the base too.
-	carefulTries = 3 * rareTries
-	// longestRetries bounds the tries on a trace that is very long.
-	longestRetries = 15 * time.Second
+	// rareBaseTries gives the base more tries than the target had, so that a rare bug which both have also shows on the base.
+	rareBaseTries = 3 * rareTries
+	// maxRetryTime limits the time spent on retrying a very long trace.
+	maxRetryTime = 15 * time.Second
 )
 
-// ask gives the base several tries to fail as the target did, since a queue may walk a map.
-func (p Pair) ask(t trace.Trace, opts run.Options, v *check.Violation, ours []check.Digest, base *check.Result) (check.OnBase, error) {
+// checkOnBase finds out whether the base has a violation too. It retries, since a result can depend on map iteration order.
+func (p Pair) checkOnBase(t trace.Trace, opts run.Options, v *check.Violation, ours []check.Digest, base *check.Result) (check.OnBase, error) {
 	tries, shares := flakyTries, func(d check.Digest) bool {
 		return d == v.Digest() || d.SameSpot(v.Digest()) && driftedEarlier(d, ours, base.Digests)
 	}
@@ -111,16 +112,16 @@ func (p Pair) ask(t trace.Trace, opts run.Options, v *check.Violation, ours []ch
 		shares = func(d check.Digest) bool { return d.ID == v.ID && d.Where == v.Where }
 	}
 	if opts.Detail {
-		tries = racyTries // This answer goes into the report.
+		tries = racyTries // This result goes into the report, so it is worth more tries.
 	}
 	if p.rare {
-		tries = carefulTries
+		tries = rareBaseTries
 	}
 	reached, began := false, time.Now()
 	for try := 1; !slices.ContainsFunc(base.AllDigests(), shares); try++ {
 		reached = reached || base.Reached(v.Step)
-		// A base that hangs would cost a whole wait for each try.
-		if try >= tries || time.Since(began) > longestRetries || base.Skipped != "" || base.Abandoned || !reached && try >= tries/10 {
+		// Do not retry a base that hangs: each try would take the whole hang timeout.
+		if try >= tries || time.Since(began) > maxRetryTime || base.Skipped != "" || base.Abandoned || !reached && try >= tries/10 {
 			if reached {
 				return check.NotShared, nil
 			}
@@ -138,8 +139,8 @@ func (p Pair) ask(t trace.Trace, opts run.Options, v *check.Violation, ours []ch
 	return check.Shared, nil
 }
 
-// driftedEarlier reports whether the base broke the rule of a failure at an earlier step too, where the target did not.
-// Its gauge has been further off since then, so a fix for one of two bugs changes the values in the other's message.
+// driftedEarlier reports whether the base broke the same rule at an earlier step, where the target did not. The base's gauge is
+// then off by a different amount, so the two messages differ although the later bug is the same.
 func driftedEarlier(failure check.Digest, ours, onBase []check.Digest) bool {
 	return slices.ContainsFunc(onBase, func(d check.Digest) bool {
 		return d.Step < failure.Step && check.RuleName(d.ID) == check.RuleName(failure.ID) && !slices.ContainsFunc(ours, d.SameSpot)

@@ -9,88 +9,88 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 )
 
-// Each id gets a few ways at once. Beyond those, the run spends one shrink on further ways for each so many traces, which leaves time to search.
-const firstWays, tracesPerShrink = 4, 100
+// The first findings of an id are shrunk at once. After that, one more is shrunk per tracesPerShrink traces, to leave time to search.
+const firstFindings, tracesPerShrink = 4, 100
 
-// With concurrent steps a shrink costs as much as a thousand traces. So any but the first of an id waits for that many, and leaves time to search.
+// Shrinking a concurrent trace costs as much as running a thousand traces. So an id is shrunk again only once per that many traces.
 const tracesPerRacyShrink = 1000
 
-// mostWaiting bounds the failures that are kept while another of their class is shrunk.
-const mostWaiting = 20
+// maxWaiting limits the violations that are kept while another violation of their category is being shrunk.
+const maxWaiting = 20
 
-// Settled returns the failures of which the session wants no more.
-func (s *Session) Settled() check.Filter {
+// Ignorable returns a filter for the violations that a worker need not report, because they would not change the findings.
+func (s *Session) Ignorable() check.Filter {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	filter := s.skippedRules()
-	for _, fam := range s.families {
-		for _, p := range fam.settled() {
-			p.SharedOnly = p.SharedOnly || s.base != nil && fam.status == report.Known && fam.entry == nil && fam.knownBy != report.ByID
+	for _, set := range s.sets {
+		for _, p := range set.ignorable() {
+			p.SharedOnly = p.SharedOnly || s.base != nil && set.status == report.Known && set.known == nil && set.knownBy != report.ByID
 			filter = append(filter, p)
 		}
-		// It would take many runs of the base to find that such a failure is new, and it would then be dropped.
-		if s.base != nil && fam.split() && s.hasEnoughWays(fam) {
-			filter = append(filter, check.Pattern{IDs: []string{fam.id}, Where: fam.where})
+		// The set is full, so a further violation would be dropped anyway. Do not spend runs of the base on it.
+		if s.base != nil && set.splitsByPattern() && s.hasEnoughFindings(set) {
+			filter = append(filter, check.Pattern{IDs: []string{set.id}, Where: set.where})
 		}
 	}
 	return filter
 }
 
-func (s *Session) hasEnoughWays(fam *family) bool {
-	return len(fam.ways) >= mostWays || len(fam.ways) >= firstWays && s.furtherWays >= s.tally.Traces/tracesPerShrink
+func (s *Session) hasEnoughFindings(set *findingSet) bool {
+	return len(set.findings) >= maxFindingsPerID || len(set.findings) >= firstFindings && s.extraFindings >= s.tally.Traces/tracesPerShrink
 }
 
-// Accepted returns the failures that fail no run: those of the skipped rules, the known ids and the entries.
+// Accepted returns a filter for the violations that do not fail a run: skipped rules, known ids and known findings.
 func (s *Session) Accepted() check.Filter {
 	filter := s.skippedRules()
 	if len(s.opts.KnownIDs) > 0 {
 		filter = append(filter, check.Pattern{IDs: s.opts.KnownIDs})
 	}
-	for _, e := range s.entries {
-		if e.pattern != nil {
-			filter = append(filter, *e.pattern)
+	for _, k := range s.known {
+		if k.pattern != nil {
+			filter = append(filter, *k.pattern)
 		}
 	}
 	return filter
 }
 
-// Passable returns the failures at which a fuzzer need not stop: those that are accepted or settled, and those that have failed the run already.
-func (s *Session) Passable() check.Filter {
-	filter := append(s.Accepted(), s.Settled()...)
+// IgnorableByFuzzer returns a filter for the violations at which the fuzzer should not stop: accepted, ignorable or already reported.
+func (s *Session) IgnorableByFuzzer() check.Filter {
+	filter := append(s.Accepted(), s.Ignorable()...)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, fam := range s.families {
+	for _, set := range s.sets {
 		switch {
-		case len(fam.ways) == 0:
-		case fam.bug != nil && (s.base == nil || fam.status == report.New):
-			filter = append(filter, fam.bug.Patterns...)
-		case fam.status != report.Known:
-			filter = append(filter, check.Pattern{IDs: []string{fam.id}, Where: fam.where, SharedOnly: fam.status == report.Undecided})
+		case len(set.findings) == 0:
+		case set.bug != nil && (s.base == nil || set.status == report.New):
+			filter = append(filter, set.bug.Patterns...)
+		case set.status != report.Known:
+			filter = append(filter, check.Pattern{IDs: []string{set.id}, Where: set.where, SharedOnly: set.status == report.Undecided})
 		}
 	}
 	return filter
 }
 
-// Record takes in failures, and shrinks each that may show a bug better or show another.
-// When the context ends, it keeps what it has. An error is a bug of the adapter or of the suite.
+// Record adds violations to the findings, and shrinks each violation that may give a new finding or a shorter trace. If ctx ends,
+// it keeps the shortest trace so far. An error means a bug in the adapter or the suite.
 func (s *Session) Record(ctx context.Context, r Runner, violations []check.Violation) error {
 	for i := 0; i < len(violations); i++ {
 		v := violations[i]
 		if s.skips(v.ID) {
 			continue
 		}
-		c, err := s.classify(r, &v)
+		c, err := s.categorize(r, &v)
 		if err != nil {
 			return err
 		}
-		job := s.claim(c, &v)
+		job := s.planShrink(c, &v)
 		if job == nil {
 			continue
 		}
-		s.tellWatcher()
+		s.notifyWatcher()
 		shrunk, err := s.minimize(ctx, r, v, job)
-		violations = append(slices.Clip(violations), s.finish(job, shrunk)...)
-		s.tellWatcher()
+		violations = append(slices.Clip(violations), s.finishShrink(job, shrunk)...)
+		s.notifyWatcher()
 		if err != nil {
 			return err
 		}
@@ -98,147 +98,147 @@ func (s *Session) Record(ctx context.Context, r Runner, violations []check.Viola
 	return nil
 }
 
-// shrinkJob is a failure that is to be shrunk.
+// shrinkJob describes one violation to shrink.
 type shrinkJob struct {
-	*family
-	// way takes the outcome. Fresh says that it holds the failure as it was found, so that a report has it meanwhile.
-	way   *way
-	fresh bool
-	// keeps says which variants of the failure still stand for it, among those of its class.
-	keeps func(*check.Violation) bool
+	*findingSet
+	// finding receives the shrunk trace. If isNew, it holds the unshrunk trace until then, so that a report in between includes it.
+	finding *finding
+	isNew   bool
+	// sameBug reports whether the violation of a candidate trace, in the same category, still belongs to this finding.
+	sameBug func(*check.Violation) bool
 }
 
-// claim enters a failure, and returns a job if it is to be shrunk.
-func (s *Session) claim(c class, v *check.Violation) *shrinkJob {
+// planShrink counts a violation, and returns a job if the violation is worth shrinking.
+func (s *Session) planShrink(c category, v *check.Violation) *shrinkJob {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	fam := s.family(c)
-	fam.failures++
+	set := s.setFor(c)
+	set.violations++
 	if c.status == report.Undecided {
-		return s.claimUndecided(fam, v)
+		return s.planUndecidedShrink(set, v)
 	}
-	if len(fam.ways) == 0 {
-		fam.busy = true
-		return &shrinkJob{fam, s.addWay(s.unshrunk(c, *v)), true, func(*check.Violation) bool { return true }}
+	if len(set.findings) == 0 {
+		set.shrinking = true
+		return &shrinkJob{set, s.addFinding(s.unshrunk(c, *v)), true, func(*check.Violation) bool { return true }}
 	}
-	w := fam.fit(v)
+	f := set.match(v)
 	switch {
-	case fam.busy:
-		fam.waiting = append(fam.waiting, *v)[:min(len(fam.waiting)+1, mostWaiting)]
+	case set.shrinking:
+		set.waiting = append(set.waiting, *v)[:min(len(set.waiting)+1, maxWaiting)]
 		return nil
-	case s.opts.Scope.Concurrent && fam.shrinks >= s.tally.Traces/tracesPerRacyShrink:
+	case s.opts.Scope.Concurrent && set.shrinks >= s.tally.Traces/tracesPerRacyShrink:
 		return nil
-	case w != nil && w.settled():
+	case f != nil && f.doneShrinking():
 		return nil
-	case w != nil:
-		w.shrinksLeft, fam.shrinks, fam.busy = w.shrinksLeft-1, fam.shrinks+1, true
+	case f != nil:
+		f.shrinksLeft, set.shrinks, set.shrinking = f.shrinksLeft-1, set.shrinks+1, true
 		others := check.Filter{}
-		for _, other := range fam.ways {
-			if other != w && fam.split() {
+		for _, other := range set.findings {
+			if other != f && set.splitsByPattern() {
 				others = append(others, other.pattern)
 			}
 		}
-		return &shrinkJob{fam, w, false, func(variant *check.Violation) bool { return !others.Has(variant) }}
-	case s.hasEnoughWays(fam):
+		return &shrinkJob{set, f, false, func(candidate *check.Violation) bool { return !others.Has(candidate) }}
+	case s.hasEnoughFindings(set):
 		return nil
-	case len(fam.ways) >= firstWays:
-		s.furtherWays++
+	case len(set.findings) >= firstFindings:
+		s.extraFindings++
 	}
-	fam.shrinks, fam.busy = fam.shrinks+1, true
-	return &shrinkJob{fam, s.addWay(s.unshrunk(c, *v)), true, partOf(v)}
+	set.shrinks, set.shrinking = set.shrinks+1, true
+	return &shrinkJob{set, s.addFinding(s.unshrunk(c, *v)), true, generalizes(v)}
 }
 
-// partOf keeps a shrink to traces that the failure would match, so that the outcome stands for failures like it.
-func partOf(v *check.Violation) func(*check.Violation) bool {
-	return func(variant *check.Violation) bool { return check.PatternOf(variant, nil).Fits(v) }
+// generalizes allows only the shrunk traces whose pattern still matches v, so that the finding covers later violations like v.
+func generalizes(v *check.Violation) func(*check.Violation) bool {
+	return func(candidate *check.Violation) bool { return check.PatternOf(candidate, nil).Fits(v) }
 }
 
-// claimUndecided has a failure shrunk until the base can answer, unless it matches a finding that the base has answered for.
-func (s *Session) claimUndecided(fam *family, v *check.Violation) *shrinkJob {
+// planUndecidedShrink plans to shrink an undecided violation until the base can run its trace, unless it matches an earlier finding.
+func (s *Session) planUndecidedShrink(set *findingSet, v *check.Violation) *shrinkJob {
 	const enough = 3
 	if s.base != nil {
 		s.base.undecided++
 	}
-	for _, other := range s.families {
-		fits := func(w *way) bool { return other.bug != nil && other.bug == fam.bug || w.pattern.Fits(v) }
-		if other.id == fam.id && slices.ContainsFunc(other.ways, fits) {
+	for _, other := range s.sets {
+		fits := func(f *finding) bool { return other.bug != nil && other.bug == set.bug || f.pattern.Fits(v) }
+		if other.id == set.id && slices.ContainsFunc(other.findings, fits) {
 			return nil
 		}
 	}
-	if len(fam.ways) >= enough {
+	if len(set.findings) >= enough {
 		return nil
 	}
-	return &shrinkJob{fam, s.addWay(s.unshrunk(fam.class, *v)), true, partOf(v)}
+	return &shrinkJob{set, s.addFinding(s.unshrunk(set.category, *v)), true, generalizes(v)}
 }
 
-func (s *Session) addWay(b *best) *way {
-	s.lastKey++
-	fam, w := s.family(b.class), &way{best: b, key: s.lastKey, shrinksLeft: mostShrinks - 1}
-	if hangs(fam.id) {
-		w.shrinksLeft = 0 // Each try costs a whole wait.
+func (s *Session) addFinding(ex *example) *finding {
+	s.lastSerial++
+	set, f := s.setFor(ex.category), &finding{example: ex, serial: s.lastSerial, shrinksLeft: maxShrinks - 1}
+	if hangs(set.id) {
+		f.shrinksLeft = 0 // Each run of a hang takes the whole hang timeout.
 	}
-	fam.ways = append(fam.ways, w)
-	return w
+	set.findings = append(set.findings, f)
+	return f
 }
 
-// finish enters the outcome of a job. The last and most careful run may have put it in another class.
-// It then returns the failures that were passed over for its sake.
-func (s *Session) finish(job *shrinkJob, shrunk *best) (passedOver []check.Violation) {
+// finishShrink stores the result of a job. If the last run put the result in another category, or showed that a hang was only a
+// slow call, finishShrink returns the violations that waited for the job, so that they are recorded again.
+func (s *Session) finishShrink(job *shrinkJob, shrunk *example) (waiting []check.Violation) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	job.busy, job.waiting, passedOver = false, nil, job.waiting
-	slowCall := shrunk.unconfirmed && hangs(job.id) && !shrunk.Concurrent() && job.failures == 1
-	if shrunk.class == job.class && !slowCall {
-		if job.fresh {
-			job.way.best = shrunk
+	job.shrinking, job.waiting, waiting = false, nil, job.waiting
+	slowCall := shrunk.unconfirmed && hangs(job.id) && !shrunk.Concurrent() && job.violations == 1
+	if shrunk.category == job.category && !slowCall {
+		if job.isNew {
+			job.finding.example = shrunk
 		} else {
-			job.way.offer(shrunk)
+			job.finding.offer(shrunk)
 		}
 		return nil
 	}
-	if job.fresh {
-		job.ways = slices.DeleteFunc(job.ways, func(w *way) bool { return w == job.way })
+	if job.isNew {
+		job.findings = slices.DeleteFunc(job.findings, func(f *finding) bool { return f == job.finding })
 	}
 	if slowCall {
-		s.notes = append(s.notes, fmt.Sprintf("A call took too long once, in %s, and never again on the same trace. That is no finding.", shrunk.Where))
-	} else if fam := s.family(shrunk.class); len(fam.ways) == 0 || fam.bug == nil && fam.entry == nil {
-		s.addWay(shrunk)
+		s.notes = append(s.notes, fmt.Sprintf("A call in %s was slow once, but not when the trace ran again, so it is not reported as a hang.", shrunk.Where))
+	} else if set := s.setFor(shrunk.category); len(set.findings) == 0 || set.bug == nil && set.known == nil {
+		s.addFinding(shrunk)
 	}
-	return passedOver
+	return waiting
 }
 
-// Adopt enters the failures of a file as they are, and keeps the shortest trace of each way.
-func (s *Session) Adopt(r Runner, file File, result check.Result) error {
+// RecordUnshrunk adds the violations of a replayed file to the findings without shrinking them. Each finding keeps its shortest trace.
+func (s *Session) RecordUnshrunk(r Runner, file File, result check.Result) error {
 	for _, v := range result.Violations {
-		c, err := s.classify(r, &v)
+		c, err := s.categorize(r, &v)
 		if err != nil {
 			return err
 		}
-		b := &best{Finding: s.describe(v, result.Frames), class: c, pattern: check.PatternOf(&v, nil)}
-		b.File = file.Path
-		s.adopt(b, &v)
+		ex := &example{Finding: s.describe(v, result.Frames), category: c, pattern: check.PatternOf(&v, nil)}
+		ex.File = file.Path
+		s.addExample(ex, &v)
 	}
-	s.tellWatcher()
+	s.notifyWatcher()
 	if len(result.BaseOnly) == 0 {
 		return nil
 	}
-	onBase, swapped, err := s.baseAlone(r, file.Trace, result.BaseOnly, true)
+	onBase, swapped, err := s.baseOnlyResult(r, file.Trace, result.BaseOnly, true)
 	if err != nil {
 		return err
 	}
 	onBase.BaseOnly = nil
-	return s.base.session.Adopt(swapped, file, onBase)
+	return s.base.session.RecordUnshrunk(swapped, file, onBase)
 }
 
-func (s *Session) adopt(b *best, v *check.Violation) {
+func (s *Session) addExample(ex *example, v *check.Violation) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if b.class.status == report.Undecided {
+	if ex.category.status == report.Undecided {
 		s.base.undecided++
 	}
-	if w := s.family(b.class).fit(v); w == nil {
-		s.addWay(b)
-	} else if b.Steps < w.Steps {
-		w.best = b
+	if f := s.setFor(ex.category).match(v); f == nil {
+		s.addFinding(ex)
+	} else if ex.Steps < f.Steps {
+		f.example = ex
 	}
 }

@@ -9,14 +9,14 @@ import (
 )
 
 const (
-	// A race needs many tries. A sequential finding needs a few, since a queue may walk a map.
+	// A race needs many tries to show. A sequential finding needs a few, since it can depend on map iteration order.
 	racyTries, flakyTries = 500, 20
-	// racyShrinkTries is lower, so that shrinking keeps to variants that fail often.
+	// racyShrinkTries is lower than racyTries, so that the shrinker keeps only traces that fail often.
 	racyShrinkTries = 30
-	// rareTries is enough to see a failure again that shows in one run of a hundred.
+	// rareTries is enough to reproduce a violation that shows in one run out of a hundred.
 	rareTries = 1000
-	// sample is the number of runs over which a finding's rate is measured.
-	sample = 100
+	// scheduleTries is how many schedules are tried to reproduce a race, or to measure how often it fails.
+	scheduleTries = 100
 )
 
 func racy(t trace.Trace) bool {
@@ -24,7 +24,7 @@ func racy(t trace.Trace) bool {
 	return t.Concurrent() || rule == check.RaceOutcome || rule == check.DataRace
 }
 
-// seeded reports whether a trace leaves its interleaving to a seed, and so to chance.
+// seeded reports whether a trace's interleaving comes from a schedule seed instead of explicit turns, and so can vary.
 func seeded(t trace.Trace) bool { return racy(t) && t.Schedule != 0 }
 
 func triesFor(t trace.Trace) int {
@@ -38,8 +38,8 @@ func triesFor(t trace.Trace) int {
 	}
 }
 
-// retry runs a trace, under one schedule after another, until a result is the one wanted.
-// Failing that, it returns the first result with a violation, or else the last.
+// retry runs a trace until wanted accepts the result, with a new schedule each time if the trace is a race. If no result is
+// accepted, it returns the first result that has a violation, or else the last result.
 func retry(ctx context.Context, r Runner, t trace.Trace, opts run.Options, tries int, wanted func(*check.Result) bool) (kept check.Result, found bool, err error) {
 	for try := 0; try < tries && (try == 0 || ctx.Err() == nil); try++ {
 		result, err := r.Run(t, opts)
@@ -56,7 +56,7 @@ func retry(ctx context.Context, r Runner, t trace.Trace, opts run.Options, tries
 	return kept, false, nil
 }
 
-// rescheduled returns the trace under the next seed, in place of its turns.
+// rescheduled returns a copy of the trace with the next schedule seed, and without its explicit turns.
 func rescheduled(t trace.Trace) trace.Trace {
 	t = t.Clone()
 	t.Schedule++

@@ -1,6 +1,5 @@
-// Package session is one run on one target: it replays what is stored, decides
-// of each failure whether it is new, shrinks it, and sums it all up in a report.
-// The library and the command share it.
+// Package session manages one run on one target. It replays the stored traces, decides whether each violation is new or known,
+// shrinks it to a finding, and builds the report. Both the library and the conform command use it.
 package session
 
 import (
@@ -24,7 +23,7 @@ type Runner interface {
 	Run(trace.Trace, run.Options) (check.Result, error)
 }
 
-// detailed is a runner whose results have frames.
+// detailed is a runner that records the state after every step, in the result's frames.
 type detailed struct{ Runner }
 
 func (d detailed) Run(t trace.Trace, opts run.Options) (check.Result, error) {
@@ -32,63 +31,64 @@ func (d detailed) Run(t trace.Trace, opts run.Options) (check.Result, error) {
 	return d.Runner.Run(t, opts)
 }
 
-// Options say what a session covers and accepts.
+// Options say what a session checks, and which findings it accepts.
 type Options struct {
 	Scope    capability.Scope
 	NoCorpus bool
-	// Traces is how many the run is to generate over all its shards, if it has such a limit. Reports name it.
+	// Traces is the number of random traces over all shards, or 0 for no limit. It is only recorded in the report.
 	Traces int
-	// KnownIDs are accepted findings. Known are the traces of more, which must still fail.
+	// KnownIDs accept every finding with one of these ids. Known holds the known findings, whose traces must still fail.
 	KnownIDs []string
 	Known    []File
-	// Bugs are the upstream bugs of the target's release. They name findings, and KnownUpstream accepts them.
+	// Bugs are the catalogue's bugs for the target's release. A matching finding gets the bug's name, and is known if
+	// KnownUpstream is set.
 	Bugs          []check.Bug
 	KnownUpstream bool
-	// InProcess says that the target runs in this process, which a crash or a hang therefore ends.
+	// InProcess is true if the target runs in this process, so that a crash or a hang would end the run.
 	InProcess bool
-	// BuiltIn says that the user did not write the adapter, and so cannot add a method that it lacks.
-	// WholeScheduler then names a target that checks bindings, if there is one.
+	// BuiltIn is true if the adapter ships with the suite, so that the user cannot add a missing method to it. WholeScheduler, if
+	// set, is the target to suggest for the rules that need more than a queue.
 	BuiltIn        bool
 	WholeScheduler string
-	// OtherRules are the rules of whole systems other than the target. The options may name them, to no effect.
+	// OtherRules are the rules of the other whole systems. Naming one of them in the options is allowed, and has no effect.
 	OtherRules []target.RuleInfo
-	// ShrinkTime bounds the shrinking of one finding. Zero is fifteen seconds.
+	// ShrinkTime limits the time spent on shrinking one finding. Zero means 15 seconds.
 	ShrinkTime time.Duration
 }
 
-// Session is safe for concurrent use once it is prepared, given a runner for each goroutine.
+// Session is one run on one target. After [Session.Prepare] it is safe for concurrent use, if each goroutine has its own runner.
 type Session struct {
 	info     capability.Info
 	opts     Options
 	rules    check.Rules
-	entries  []*entry
-	upstream upstream
-	// base is nil unless the run has one. Other is the base's session, or the target's if this is the base's.
+	known    []*knownFinding
+	upstream upstreamBugs
+	// base is nil without --base. With it, the target and the base each have a session, and other points from each to the other.
 	base  *comparison
 	other *Session
 
-	// watching keeps the watcher's calls apart, and in order.
+	// watching serializes the calls of watcher.
 	watching sync.Mutex
 	watcher  func([]report.Finding)
 
 	mu sync.Mutex
-	// families are in the order in which they were found.
-	families []*family
-	lastKey  int
-	// furtherWays counts the shrinks that were rationed.
-	furtherWays int
-	skipped     []report.Skip
-	notes       []string
-	replayed    int
-	tally       check.Tally
+	// sets are in the order in which they were found.
+	sets       []*findingSet
+	lastSerial int
+	// extraFindings counts the findings beyond the first few of their id. See tracesPerShrink.
+	extraFindings int
+	skipped       []report.Skip
+	notes         []string
+	replayed      int
+	tally         check.Tally
 }
 
-// New starts a session. It fails if the target cannot give what the scope asks for.
+// New starts a session. It fails if the options name an unknown rule or id, or ask for something that the target does not support.
 func New(p capability.Info, opts Options) (*Session, error) {
 	if p.System == nil {
-		opts.Scope.Scheduler = "" // A queue takes only the settings.
+		opts.Scope.Scheduler = "" // A queue uses only the backoff settings of a KubeSchedulerConfiguration.
 	}
-	// One command may run several targets, so it may name the rules of any.
+	// One command line may run several targets, so its flags may name the rules of any target.
 	nameable := append(check.RulesOf(p), check.All(opts.OtherRules...)...)
 	for _, id := range opts.KnownIDs {
 		if err := nameable.ValidID(id); err != nil {
@@ -105,12 +105,12 @@ func New(p capability.Info, opts Options) (*Session, error) {
 	return &Session{info: p, opts: opts, rules: check.RulesOf(p)}, opts.Scope.Check(p, nameable.Names())
 }
 
-func (s *Session) family(c class) *family {
-	if i := slices.IndexFunc(s.families, func(fam *family) bool { return fam.class == c }); i >= 0 {
-		return s.families[i]
+func (s *Session) setFor(c category) *findingSet {
+	if i := slices.IndexFunc(s.sets, func(set *findingSet) bool { return set.category == c }); i >= 0 {
+		return s.sets[i]
 	}
-	s.families = append(s.families, &family{class: c})
-	return s.families[len(s.families)-1]
+	s.sets = append(s.sets, &findingSet{category: c})
+	return s.sets[len(s.sets)-1]
 }
 
 // RunOptions returns the options with which the session's traces run.
@@ -118,24 +118,24 @@ func (s *Session) RunOptions() run.Options {
 	return run.Options{Features: s.opts.Scope.Features, Scheduler: s.opts.Scope.Scheduler, Invariants: s.opts.Scope.Invariants, Without: s.opts.Scope.Without}
 }
 
-// Count adds to the tally.
+// Count adds the traces, steps and checks of a tally to the session's totals.
 func (s *Session) Count(tally *check.Tally) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.tally.Add(tally)
 }
 
-// Progress returns the number of traces run, replays aside, and the findings so far.
+// Progress returns the number of random traces run so far, and the findings.
 func (s *Session) Progress() (traces int, findings []report.Finding) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.tally.Traces - s.replayed, s.findings()
 }
 
-// Watch has a function told of all findings whenever one is found or shrunk. It must come before the first trace.
+// Watch sets a function that receives all the findings whenever a finding is added or shrunk. Call it before the first trace.
 func (s *Session) Watch(watcher func([]report.Finding)) { s.watcher = watcher }
 
-func (s *Session) tellWatcher() {
+func (s *Session) notifyWatcher() {
 	if s.watcher == nil {
 		return
 	}
@@ -152,17 +152,17 @@ func (s *Session) Info() capability.Info { return s.info }
 func (s *Session) Try(ctx context.Context, r Runner, t trace.Trace) error {
 	result, err := r.Run(t, s.RunOptions())
 	s.Count(&result.Tally)
-	return cmp.Or(err, s.Take(ctx, r, t, result))
+	return cmp.Or(err, s.RecordResult(ctx, r, t, result))
 }
 
 func (s *Session) findings() []report.Finding {
 	findings := []report.Finding{}
-	for _, fam := range s.families {
-		findings = append(findings, fam.findings()...)
+	for _, set := range s.sets {
+		findings = append(findings, set.forReport()...)
 	}
-	for _, e := range s.entries {
-		if e.fixed {
-			findings = append(findings, e.asFixed())
+	for _, k := range s.known {
+		if k.fixed {
+			findings = append(findings, k.asFixed())
 		}
 	}
 	for i := range findings {
@@ -171,7 +171,7 @@ func (s *Session) findings() []report.Finding {
 	return findings
 }
 
-// Report sums up the session so far.
+// Report returns the report of the run so far, under the given target name.
 func (s *Session) Report(name string) report.Report {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -185,9 +185,9 @@ func (s *Session) Report(name string) report.Report {
 		s.base.addTo(&r)
 		r.Scope = append(r.Scope, "--base="+s.base.name)
 	}
-	report.Arrange(r.Findings)
+	report.SortFindings(r.Findings)
 	for _, rule := range s.rules {
-		r.Rules = append(r.Rules, s.row(rule))
+		r.Rules = append(r.Rules, s.ruleOutcome(rule))
 	}
 	if s.opts.KnownUpstream {
 		r.Scope = append(r.Scope, "--known-upstream")

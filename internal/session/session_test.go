@@ -36,7 +36,7 @@ func local(t *testing.T, tgt target.Target) *session.Local {
 	return &session.Local{T: t, Runner: d}
 }
 
-// start begins a session with no corpus, and returns a function that tries one trace. Wrap may be nil.
+// start begins a session with no corpus, and returns a function that runs one trace. If wrap is not nil, it wraps the runner.
 func start(t *testing.T, tgt target.Target, opts session.Options, wrap func(session.Runner) session.Runner) (*session.Session, func(steps string) error) {
 	t.Helper()
 	opts.NoCorpus = true
@@ -93,7 +93,7 @@ func TestImplPassesTheWholeCorpus(t *testing.T) {
 	}
 }
 
-// A corpus trace must fix each feature gate that its expect lines depend on.
+// A corpus trace must set every feature gate that its expect lines depend on.
 func TestTheCorpusHoldsUnderEveryFeatureGate(t *testing.T) {
 	for feature := range impl.Target().Features {
 		for _, on := range []bool{true, false} {

@@ -11,19 +11,19 @@ import (
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
-// CompareWith gives the target a base, on which every trace then runs too.
+// CompareWith sets the target's base. Every trace then runs on both.
 func (t *Target) CompareWith(base *Target) error {
 	t.base = base
 	return t.Session.CompareWith(base.Name, base.Session.Info(), base.options.Bugs)
 }
 
-// Workers are those of one job: one for the target, and one for the base if there is one. The caller must close them.
+// Workers holds the worker processes of one job: one for the target, and one for the base if there is a base.
 type Workers struct {
 	session.Runner
 	target, base *worker.Client
 }
 
-// Workers returns a set of workers, which start when they are first needed.
+// Workers returns the workers for one job. They start on first use, and the caller must close them.
 func (t *Target) Workers() Workers {
 	w := Workers{target: t.Client()}
 	if w.Runner = w.target; t.base != nil {
@@ -33,7 +33,7 @@ func (t *Target) Workers() Workers {
 	return w
 }
 
-// Close ends the workers.
+// Close stops the worker processes.
 func (w Workers) Close() {
 	w.target.Close()
 	if w.base != nil {
@@ -43,7 +43,7 @@ func (w Workers) Close() {
 
 // compareSlice is runSlice for a run with a base.
 func (e *exploration) compareSlice(ctx context.Context, w Workers, slice worker.Slice) (next int, err error) {
-	// So many traces take a fraction of a second, after which the run can stop.
+	// A batch of this size takes a fraction of a second, so the run can stop promptly.
 	const batchSize = 25
 	slice.To = min(slice.To, slice.From+batchSize)
 	traces, err := w.target.Write(slice)
@@ -67,18 +67,18 @@ func (e *exploration) compareSlice(ctx context.Context, w Workers, slice worker.
 	}
 	took := time.Since(began)
 	for i := range results {
-		// An earlier trace of this batch may have settled a failure, which then needs no answer from the base.
-		settled := e.Session.Settled()
-		results[i].Violations = slices.DeleteFunc(results[i].Violations, func(v check.Violation) bool { return settled.Has(&v) })
+		// An earlier trace in this batch may have made a violation ignorable, and then the base need not be checked for it.
+		ignorable := e.Session.Ignorable()
+		results[i].Violations = slices.DeleteFunc(results[i].Violations, func(v check.Violation) bool { return ignorable.Has(&v) })
 		if err := w.Runner.(session.Pair).Compare(traces[i], opts, &results[i], &onBase[i]); err != nil {
 			return 0, err
 		}
-		if err := e.Session.Take(ctx, w.Runner, traces[i], results[i]); err != nil {
+		if err := e.Session.RecordResult(ctx, w.Runner, traces[i], results[i]); err != nil {
 			return 0, err
 		}
 	}
 	if w.target.Deaths > deaths {
-		return slice.To, e.lose(took)
+		return slice.To, e.addLostTime(took)
 	}
 	return slice.To, nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 )
 
-// statements merges the coverage profiles that the workers left.
+// statements merges the coverage files that the workers wrote.
 func (t *Target) statements() (*report.Statements, error) {
 	paths, _ := filepath.Glob(filepath.Join(t.scratch, "*.cover"))
 	files := map[string]*cover.Profile{}
@@ -51,7 +51,7 @@ func (t *Target) statements() (*report.Statements, error) {
 	return s, nil
 }
 
-// unmodelledLines returns the first and last line of each function in a file that is left out.
+// unmodelledLines returns the first and last line of each function in a file that matches unmodelled.
 func unmodelledLines(path string, unmodelled *regexp.Regexp) (ranges [][2]int, err error) {
 	if unmodelled == nil {
 		return nil, nil

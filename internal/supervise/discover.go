@@ -13,14 +13,14 @@ import (
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
-// discovery finds the one test of a binary to run.
+// discovery finds the test in a test binary that calls props.Check or fuzz.Run.
 type discovery struct {
 	command worker.Command
 	spec    build.Spec
 	fuzzing bool
 }
 
-// choose returns the hello of that test, and whether a replay would have to be told its name.
+// choose returns the first message of the test to run. ambiguous is true if conform replay would need the test's name to find it.
 func (d discovery) choose(ctx context.Context) (hello worker.Hello, ambiguous bool, err error) {
 	found, err := d.runTests(ctx)
 	if err != nil {
@@ -31,7 +31,7 @@ func (d discovery) choose(ctx context.Context) (hello worker.Hello, ambiguous bo
 		return hello, false, d.explain(found)
 	case 1:
 		if isPackage := d.command.Dir != ""; isPackage && d.spec.Test == "" && !found.Passed {
-			return hello, false, fmt.Errorf("%s calls the library, but another test failed or did not finish, and may hold a second check: %s\n"+
+			return hello, false, fmt.Errorf("%s calls the library, but another test, which may call it too, failed or did not finish: %s\n"+
 				"name the test to run, as in %s:%[1]s", chosen[0].Test.Name, found.Account, d.spec.Path)
 		}
 		replayable := discovery{command: d.command, spec: d.spec}.suitable(found)
@@ -41,16 +41,16 @@ func (d discovery) choose(ctx context.Context) (hello worker.Hello, ambiguous bo
 	}
 }
 
-// runTests runs the named test, or else all. It does not pass -short, under which a second check could skip unseen.
+// runTests runs the named test, or else every test. It does not pass -short, which could hide a second test that calls the library.
 func (d discovery) runTests(ctx context.Context) (worker.Discovery, error) {
 	if d.spec.Test != "" {
-		return worker.Discover(ctx, d.command.With(only(d.spec.Test)))
+		return worker.Discover(ctx, d.command.With(runOnly(d.spec.Test)))
 	}
 	return worker.Discover(ctx, d.command)
 }
 
-// suitable returns the fuzz functions for fuzzing, and otherwise the tests.
-// A fuzz function stands in for a missing test, unless a test failed or skipped before it could call the library.
+// suitable returns the fuzz functions when fuzzing, and otherwise the tests. If there is no such test it falls back to the fuzz
+// functions, unless a test failed or was skipped and so may not have reached its call of the library.
 func (d discovery) suitable(found worker.Discovery) []worker.Hello {
 	chosen := slices.DeleteFunc(slices.Clone(found.Hellos), func(h worker.Hello) bool { return strings.HasPrefix(h.Test.Name, "Fuzz") != d.fuzzing })
 	if len(chosen) == 0 && !d.fuzzing && (d.spec.Test != "" || found.Passed && !found.Skipped) {
@@ -66,17 +66,17 @@ func (d discovery) explain(found worker.Discovery) error {
 		call = "fuzz.Run"
 	}
 	if !found.Passed || found.Skipped && (d.spec.Test != "" || len(found.Hellos) > 0 && !d.fuzzing) {
-		return fmt.Errorf("no test got as far as %s: %s\nput that right, until go test -v runs the check; "+
-			"if another test is in the way, name the right one as PACKAGE:TestName", call, found.Account)
+		return fmt.Errorf("no test reached its call of %s: %s\nfix that, so that go test -v runs the check; "+
+			"if an unrelated test is failing, select the right test with PACKAGE:TestName", call, found.Account)
 	}
 	err := build.ErrNoTest
 	if len(found.Hellos) > 0 {
 		err = errNoFuzz
 	} else if d.spec.Test != "" {
-		err = fmt.Errorf("it has no %s that calls props.Check or fuzz.Run", usertext.Clip(d.spec.Test))
+		err = fmt.Errorf("the package has no %s that calls props.Check or fuzz.Run", usertext.Clip(d.spec.Test))
 	}
 	if found.Skipped {
-		return fmt.Errorf("%w\nunless it is one that skipped: %s", err, found.Account)
+		return fmt.Errorf("%w\nor the test that calls it was skipped: %s", err, found.Account)
 	}
 	return err
 }
@@ -84,7 +84,7 @@ func (d discovery) explain(found worker.Discovery) error {
 var errNoFuzz = errors.New("no fuzz function in the package calls fuzz.Run; add to a _test.go file:\n" +
 	"\tfunc FuzzConform(f *testing.F) { fuzz.Run(f, target.Target{New: newAdapter}) }")
 
-func only(test string) string {
+func runOnly(test string) string {
 	var levels []string
 	for level := range strings.SplitSeq(test, "/") {
 		levels = append(levels, "^"+regexp.QuoteMeta(level)+"$")

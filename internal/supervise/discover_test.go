@@ -18,16 +18,16 @@ func TestWhichTestIsRun(t *testing.T) {
 		userPackage
 		test, name string
 	}{
-		{userPackage{tests: "TestUnrelated TestSkipFirst TestSound FuzzSound"}, "TestSound", "./a"},
+		{userPackage{tests: "TestUnrelated TestSkipFirst TestCorrect FuzzCorrect"}, "TestCorrect", "./a"},
 		{userPackage{tests: "TestLong"}, "TestLong", "./a"},
-		{userPackage{tests: "TestLong FuzzSound", source: callsCheck}, "TestLong", "./a"},
-		{userPackage{tests: "TestLong TestSound", named: "TestLong"}, "TestLong", "./a"},
-		{userPackage{tests: "LongMain TestSound"}, "TestSound", "./a"},
-		{userPackage{tests: "TestUnrelated FuzzSound"}, "FuzzSound", "./a"},
-		{userPackage{tests: "TestExit TestSound", named: "TestSound"}, "TestSound", "./a"},
-		{userPackage{tests: "TestSound FuzzSound", fuzzing: true}, "FuzzSound", "./a"},
-		// A replay could not choose between the two tests.
-		{userPackage{tests: "TestSound TestSecond FuzzSound", fuzzing: true}, "FuzzSound", "./a:FuzzSound"},
+		{userPackage{tests: "TestLong FuzzCorrect", source: callsCheck}, "TestLong", "./a"},
+		{userPackage{tests: "TestLong TestCorrect", named: "TestLong"}, "TestLong", "./a"},
+		{userPackage{tests: "LongMain TestCorrect"}, "TestCorrect", "./a"},
+		{userPackage{tests: "TestUnrelated FuzzCorrect"}, "FuzzCorrect", "./a"},
+		{userPackage{tests: "TestExit TestCorrect", named: "TestCorrect"}, "TestCorrect", "./a"},
+		{userPackage{tests: "TestCorrect FuzzCorrect", fuzzing: true}, "FuzzCorrect", "./a"},
+		// conform replay could not choose between the two tests, so the name must include the fuzz function.
+		{userPackage{tests: "TestCorrect TestSecond FuzzCorrect", fuzzing: true}, "FuzzCorrect", "./a:FuzzCorrect"},
 	} {
 		t.Run(c.tests, func(t *testing.T) {
 			if got := c.mustOpen(t.Context(), t); got.test != c.test || got.Name != c.name {
@@ -39,13 +39,13 @@ func TestWhichTestIsRun(t *testing.T) {
 
 func TestAFailureToStartShowsTheTargetsOutput(t *testing.T) {
 	for _, p := range []userPackage{
-		{tests: "FatalMain TestSound"},
+		{tests: "FatalMain TestCorrect"},
 		{tests: "TestExitInNew"},
 		{tests: "TestFatalInNew"},
 		{tests: "TestErrorFirst"},
 		{tests: "TestFatalFirst"},
-		{tests: "TestFatalFirst FuzzSound", source: callsCheck},
-		{tests: "TestSkipFirst FuzzSound", source: callsCheck},
+		{tests: "TestFatalFirst FuzzCorrect", source: callsCheck},
+		{tests: "TestSkipFirst FuzzCorrect", source: callsCheck},
 		{tests: "TestSkipFirst", named: "TestSkipFirst"},
 	} {
 		t.Run(p.tests, func(t *testing.T) {
@@ -57,12 +57,12 @@ func TestAFailureToStartShowsTheTargetsOutput(t *testing.T) {
 	}
 }
 
-func TestAPackageWithNoOneTestIsToldWhatToDo(t *testing.T) {
+func TestAMissingOrAmbiguousTestGivesAdvice(t *testing.T) {
 	for want, p := range map[string]userPackage{
 		"no test in the package calls": {tests: "TestUnrelated"},
-		"has no TestSund":              {tests: "TestSound", named: "TestSund"},
-		"no fuzz function":             {tests: "TestSound", fuzzing: true},
-		"as in ./a:TestSound":          {tests: "TestSound TestSecond"},
+		"has no TestCorect":            {tests: "TestCorrect", named: "TestCorect"},
+		"no fuzz function":             {tests: "TestCorrect", fuzzing: true},
+		"as in ./a:TestCorrect":        {tests: "TestCorrect TestSecond"},
 	} {
 		if _, err := p.open(t.Context(), t); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v", p.tests, err)
@@ -70,15 +70,15 @@ func TestAPackageWithNoOneTestIsToldWhatToDo(t *testing.T) {
 	}
 }
 
-func TestASecondCheckIsNeverPassedOver(t *testing.T) {
-	for _, tests := range []string{"TestSound TestLong", "TestSound TestExit TestSecond", "TestSound TestFatalFirst"} {
-		if _, err := (userPackage{tests: tests}).open(t.Context(), t); !strings.Contains(fmt.Sprint(err), "as in ./a:TestSound") {
+func TestASecondTestThatMayCallTheLibraryIsNeverIgnored(t *testing.T) {
+	for _, tests := range []string{"TestCorrect TestLong", "TestCorrect TestExit TestSecond", "TestCorrect TestFatalFirst"} {
+		if _, err := (userPackage{tests: tests}).open(t.Context(), t); !strings.Contains(fmt.Sprint(err), "as in ./a:TestCorrect") {
 			t.Errorf("%s: got %v", tests, err)
 		}
 	}
 }
 
-func TestATruncatedBinaryIsNotTakenForOneWithoutTests(t *testing.T) {
+func TestATruncatedBinaryIsReportedAsFailingToStart(t *testing.T) {
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)

@@ -18,31 +18,31 @@ import (
 // Plan says which traces a run generates, and when it stops.
 type Plan struct {
 	Seed uint64
-	// Traces is the total over all shards. For it and for Time, zero is no limit.
+	// Traces is the total over all shards. Zero means no limit, for both Traces and Time.
 	Traces int
 	Time   time.Duration
 	Shard  report.Shard
 	Jobs   int
-	// Note tells the user of a change of plan.
+	// Note prints a message for the user, such as that fuzzing has given way to random traces.
 	Note func(text string)
 }
 
-// Asked returns how many of the plan's traces fall to its shard.
+// Asked returns how many of the plan's traces this shard has to run.
 func (p Plan) Asked() int {
 	round := p.Shard.Count * generate.BlockSize
 	return p.Traces/round*generate.BlockSize + min(max(p.Traces%round-p.Shard.Index*generate.BlockSize, 0), generate.BlockSize)
 }
 
 const (
-	// sliceTime is how long a worker runs before it reports.
+	// sliceTime is how long a worker runs traces before it reports back.
 	sliceTime = 200 * time.Millisecond
-	// deathBudget bounds the time that a failed run with no time limit loses to workers that crash or hang.
-	deathBudget = 30 * time.Second
-	// briefPatience is enough to notice a hang once more.
-	briefPatience = 500 * time.Millisecond
+	// maxLostTime is how much time a run may lose to crashed or hung workers, if it has already failed and has no time limit.
+	maxLostTime = 30 * time.Second
+	// shortHangTimeout is enough to recognize a hang that has already been reported.
+	shortHangTimeout = 500 * time.Millisecond
 )
 
-// Explore replays what is stored, and then runs generated traces. Its error is for [Target.Report].
+// Explore replays the stored traces, and then runs random traces. Pass its error to [Target.Report].
 func (t *Target) Explore(ctx context.Context, plan Plan) error {
 	first := t.Workers()
 	defer first.Close()
@@ -52,7 +52,7 @@ func (t *Target) Explore(ctx context.Context, plan Plan) error {
 	return t.generate(ctx, plan, first)
 }
 
-// generate runs the plan's jobs, the first of them on workers that are given.
+// generate runs random traces in plan.Jobs parallel jobs. The first job reuses the given workers.
 func (t *Target) generate(ctx context.Context, plan Plan, first Workers) error {
 	e := &exploration{Target: t, plan: plan, deadline: time.Now().Add(plan.Time)}
 	errs := make([]error, plan.Jobs)
@@ -73,14 +73,14 @@ func (t *Target) generate(ctx context.Context, plan Plan, first Workers) error {
 	return cmp.Or(t.stopped(ctx), cmp.Or(errs...))
 }
 
-// exploration is what the jobs of one run share.
+// exploration is the state that the jobs of one run share.
 type exploration struct {
 	*Target
 	plan     Plan
 	deadline time.Time
-	// blocks counts those handed out, and lost the nanoseconds lost to dead workers.
+	// blocks counts the blocks of traces given to jobs. lost is the time, in nanoseconds, spent on workers that crashed or hung.
 	blocks, lost atomic.Int64
-	// ended says that a job has met an error. The others still finish what they are shrinking.
+	// ended is true once a job has returned an error. The other jobs still finish their current shrink.
 	ended atomic.Bool
 }
 
@@ -88,15 +88,15 @@ func (e *exploration) over(ctx context.Context) bool {
 	return e.stopped(ctx) != nil || e.ended.Load() || e.plan.Time > 0 && time.Now().After(e.deadline)
 }
 
-// lose counts the time of a dead worker. It gives up only on a run that has its verdict.
-func (e *exploration) lose(d time.Duration) error {
-	if time.Duration(e.lost.Add(int64(d))) > deathBudget && e.plan.Time == 0 && e.failed() {
-		return errKeepsDying
+// addLostTime counts time spent on a worker that crashed or hung. It ends the run only if the run has already failed.
+func (e *exploration) addLostTime(d time.Duration) error {
+	if time.Duration(e.lost.Add(int64(d))) > maxLostTime && e.plan.Time == 0 && e.failed() {
+		return errKeepsCrashing
 	}
 	return nil
 }
 
-// work runs whole blocks. A block's traces depend only on the seed and its number, whoever runs it.
+// work runs blocks of traces until the run ends. A block depends only on the seed and its number, so any job may run it.
 func (e *exploration) work(ctx context.Context, w Workers) error {
 	run := e.runSlice
 	if w.base != nil {
@@ -112,7 +112,7 @@ func (e *exploration) work(ctx context.Context, w Workers) error {
 		}
 		for slice.From < slice.To && !e.over(ctx) {
 			var err error
-			slice.Seen = e.Session.Settled()
+			slice.Seen = e.Session.Ignorable()
 			if slice.From, err = run(ctx, w, slice); err != nil {
 				return err
 			}
@@ -121,16 +121,16 @@ func (e *exploration) work(ctx context.Context, w Workers) error {
 	return nil
 }
 
-// runOptions has less patience once a hang is settled, since that hang will come again and again.
-func (e *exploration) runOptions(settled check.Filter) run.Options {
+// runOptions shortens the hang timeout once a hang has been reported, since the same hang will recur many times.
+func (e *exploration) runOptions(ignorable check.Filter) run.Options {
 	opts := e.Session.RunOptions()
-	if slices.ContainsFunc(settled, func(p check.Pattern) bool { return p.Covers(check.Hang.ID("stuck")) }) {
-		opts.HangTimeout = briefPatience
+	if slices.ContainsFunc(ignorable, func(p check.Pattern) bool { return p.Covers(check.Hang.ID("stuck")) }) {
+		opts.HangTimeout = shortHangTimeout
 	}
 	return opts
 }
 
-// runSlice runs as much of a slice as a worker does at one go, and returns the index at which to go on.
+// runSlice has a worker run traces of a slice until it reports back, and returns the index of the next trace to run.
 func (e *exploration) runSlice(ctx context.Context, w Workers, slice worker.Slice) (next int, err error) {
 	client, opts := w.target, e.runOptions(slice.Seen)
 	began, deaths := time.Now(), client.Deaths
@@ -144,7 +144,7 @@ func (e *exploration) runSlice(ctx context.Context, w Workers, slice worker.Slic
 		return next, err
 	}
 	if client.Deaths > deaths {
-		return next, e.lose(took)
+		return next, e.addLostTime(took)
 	}
 	return next, nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/queueconform/queueconform/internal/session"
 )
 
-// exploreLate runs traces as if the budget for dead workers were long gone.
+// exploreLate runs traces as if crashed workers had already cost more than maxLostTime.
 func exploreLate(t *testing.T, test string) report.Report {
 	tgt := userPackage{tests: test}.mustOpen(t.Context(), t)
 	e := &exploration{Target: tgt, plan: planOf(60)}
@@ -27,7 +27,7 @@ func exploreLate(t *testing.T, test string) report.Report {
 	return r
 }
 
-func TestAKnownCrashGetsItsVerdict(t *testing.T) {
+func TestAKnownCrashDoesNotEndTheRunEarly(t *testing.T) {
 	if r := exploreLate(t, "TestKnownCrash"); r.Verdict != report.Pass || r.Traces != 60 {
 		t.Errorf("got %s (%s) after %d traces", r.Verdict, r.Reason, r.Traces)
 	}
@@ -47,16 +47,16 @@ func TestAWorkerThatDoesNotStartShowsWhy(t *testing.T) {
 	}
 }
 
-func TestAnInterruptedRunHasNoVerdictAndNoError(t *testing.T) {
+func TestAnInterruptedRunIsInconclusiveWithoutAnError(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
-	tgt := userPackage{tests: "TestSound"}.mustOpen(ctx, t)
+	tgt := userPackage{tests: "TestCorrect"}.mustOpen(ctx, t)
 	interrupt()
 	if r, err := tgt.Report(tgt.Explore(ctx, planOf(10))); r.Verdict != report.Inconclusive || r.Reason != "interrupted" || err != nil {
 		t.Errorf("got %s (%s), %v", r.Verdict, r.Reason, err)
 	}
 }
 
-func TestAFindingStandsThoughAnErrorFollows(t *testing.T) {
+func TestAFindingIsKeptIfAnErrorFollows(t *testing.T) {
 	tgt := userPackage{tests: "TestCrash", flags: session.Options{NoCorpus: true}}.mustOpen(t.Context(), t)
 	if err := tgt.Explore(t.Context(), planOf(20)); err != nil {
 		t.Fatal(err)

@@ -21,11 +21,11 @@ import (
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
-// maxFruitless is how often the fuzzer may stop with nothing new, as it does on a crash that has been found.
+// maxFruitless limits how often the fuzzer may stop without a new finding, as it does each time it hits the same crash again.
 const maxFruitless = 20
 
-// Fuzz runs Go's fuzzer until the plan's time ends. That fuzzer stops at a failure, so Fuzz
-// records the finding, makes it known, and starts it again. Its error is for [Target.Report].
+// Fuzz runs Go's fuzzer until the plan's time is up. The fuzzer stops at its first violation, so Fuzz records the finding and
+// restarts the fuzzer, telling it to ignore that finding. Pass the error to [Target.Report].
 func (t *Target) Fuzz(ctx context.Context, plan Plan) (err error) {
 	w := t.Workers()
 	defer w.Close()
@@ -33,7 +33,7 @@ func (t *Target) Fuzz(ctx context.Context, plan Plan) (err error) {
 	if err := t.Session.Begin(ctx, client); err != nil {
 		return err
 	}
-	// The inputs of earlier runs are a corpus too.
+	// --no-corpus also leaves out the inputs that the fuzzer kept from earlier runs.
 	cache := filepath.Join(t.scratch, "fuzz")
 	if !t.options.NoCorpus {
 		if cache, err = build.FuzzCache(report.FileName(t.Name)); err != nil {
@@ -52,9 +52,9 @@ func (t *Target) Fuzz(ctx context.Context, plan Plan) (err error) {
 	}
 	if plan.Time = time.Until(deadline); fruitless == maxFruitless && plan.Time > 0 {
 		if t.failed() {
-			return errKeepsDying
+			return errKeepsCrashing
 		}
-		plan.Note("the fuzzer cannot get past a known crash, so random traces take the rest of the time")
+		plan.Note("the fuzzer keeps stopping at a known crash, so the remaining time is spent on random traces")
 		return t.generate(ctx, plan, w)
 	}
 	return cmp.Or(t.tallyInputs(ctx, client, filepath.Join(cache, t.test)), t.stopped(ctx))
@@ -64,14 +64,14 @@ var execs = regexp.MustCompile(`execs: (\d+)`)
 
 // fuzzOnce runs the fuzzer until it stops, and records what it found.
 func (t *Target) fuzzOnce(ctx context.Context, client session.Runner, plan Plan, cache string, deadline time.Time) (err error) {
-	order := &worker.FuzzOrder{Options: session.Options{Scope: t.options.Scope, NoCorpus: t.options.NoCorpus}, Passable: t.Session.Passable(), Seed: plan.Seed}
+	order := &worker.FuzzOrder{Options: session.Options{Scope: t.options.Scope, NoCorpus: t.options.NoCorpus}, Passable: t.Session.IgnorableByFuzzer(), Seed: plan.Seed}
 	if order.Dir, err = os.MkdirTemp(t.scratch, "round"); err != nil {
 		return err
 	}
 	if t.base != nil {
-		order.Base = t.base.crew.Command()
+		order.Base = t.base.pool.Command()
 	}
-	printed, failure := t.crew.Fuzz(order, "-test.run=^$", "-test.fuzz=^"+t.test+"$",
+	printed, failure := t.pool.Fuzz(order, "-test.run=^$", "-test.fuzz=^"+t.test+"$",
 		"-test.fuzzcachedir="+cache, "-test.fuzzminimizetime=0x",
 		"-test.fuzztime="+max(time.Until(deadline), time.Second).String(), fmt.Sprint("-test.parallel=", plan.Jobs))
 	if counts := execs.FindAllStringSubmatch(printed, -1); counts != nil {
@@ -82,15 +82,15 @@ func (t *Target) fuzzOnce(ctx context.Context, client session.Runner, plan Plan,
 		return nil
 	}
 	explained, err := t.recordRound(ctx, client, order)
-	// The fuzzer sometimes takes the end of its own time for a failure.
+	// Go's fuzzer sometimes reports its own deadline as a failure.
 	timeIsUp := time.Now().After(deadline) && strings.Contains(printed, context.DeadlineExceeded.Error())
 	if err != nil || explained || timeIsUp || ctx.Err() != nil {
 		return err
 	}
-	return fmt.Errorf("%w\nno trace shows why, so that is no finding; if it was killed for want of memory, lower --jobs", failure)
+	return fmt.Errorf("%w\nno trace reproduces this, so it is not a finding; if the fuzzer ran out of memory, lower --jobs", failure)
 }
 
-// recordRound records what made the fuzzer fail, and reports whether any trace shows that.
+// recordRound records the violations that stopped the fuzzer. explained is false if no trace accounts for the stop.
 func (t *Target) recordRound(ctx context.Context, client session.Runner, order *worker.FuzzOrder) (explained bool, err error) {
 	violations, last, err := order.Collect()
 	if err != nil {
@@ -102,14 +102,14 @@ func (t *Target) recordRound(ctx context.Context, client session.Runner, order *
 	if err != nil || len(violations) > 0 || ctx.Err() != nil {
 		return explained, err
 	}
-	// A process died or raced, and only running its last trace again can say how.
+	// A fuzzing process crashed or had a data race. Only a replay of its last trace can give the details.
 	for _, tr := range last {
 		result, err := client.Run(tr, t.Session.RunOptions())
 		if err != nil {
 			return false, err
 		}
 		t.Session.Count(&result.Tally)
-		if err := t.Session.Take(ctx, client, tr, result); err != nil {
+		if err := t.Session.RecordResult(ctx, client, tr, result); err != nil {
 			return false, err
 		}
 		explained = explained || len(result.Violations) > 0
@@ -117,7 +117,7 @@ func (t *Target) recordRound(ctx context.Context, client session.Runner, order *
 	return explained, nil
 }
 
-// tallyInputs runs the inputs that the fuzzer kept, since its processes cannot report what they reached.
+// tallyInputs replays the inputs that the fuzzer kept, to count checks and coverage, which the fuzzer's processes cannot report.
 func (t *Target) tallyInputs(ctx context.Context, client session.Runner, dir string) error {
 	paths, _ := filepath.Glob(filepath.Join(dir, "*"))
 	deadline := time.Now().Add(5 * time.Second)
@@ -129,7 +129,7 @@ func (t *Target) tallyInputs(ctx context.Context, client session.Runner, dir str
 		_, literal, _ := bytes.Cut(text, []byte("[]byte("))
 		data, err := strconv.Unquote(strings.TrimSuffix(strings.TrimSpace(string(literal)), ")"))
 		if err != nil {
-			continue // The fuzzer passes over such a file too.
+			continue // Go's fuzzer ignores a malformed file too.
 		}
 		if err := t.Session.Try(ctx, client, generate.Fit(generate.Decode([]byte(data), t.Session.Info().Custom), t.Session.Info(), t.options.Scope)); err != nil {
 			return err

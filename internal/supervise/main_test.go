@@ -20,22 +20,22 @@ import (
 	"github.com/queueconform/queueconform/test/faulty"
 )
 
-func sound(t *testing.T) { props.Check(t, faulty.Target(faulty.None)) }
+func correct(t *testing.T) { props.Check(t, faulty.Target(faulty.None)) }
 
-// userTests are those that this binary can have as a worker. $TESTS chooses among them.
+// userTests are the tests that this binary can offer when it runs as a worker. $TESTS selects among them.
 var userTests = map[string]func(*testing.T){
-	"TestSound":     sound,
-	"TestSecond":    sound,
-	"FuzzSound":     sound,
+	"TestCorrect":   correct,
+	"TestSecond":    correct,
+	"FuzzCorrect":   correct,
 	"TestUnrelated": func(*testing.T) {},
 	"TestLong": func(t *testing.T) {
 		if testing.Short() {
 			t.Skip()
 		}
-		sound(t)
+		correct(t)
 	},
 	"TestExit":       func(*testing.T) { os.Exit(0) },
-	"TestErrorFirst": func(t *testing.T) { t.Error("no fixture"); sound(t) },
+	"TestErrorFirst": func(t *testing.T) { t.Error("no fixture"); correct(t) },
 	"TestFatalFirst": func(t *testing.T) { t.Fatal("no fixture") },
 	"TestSkipFirst":  func(t *testing.T) { t.Skip("no fixture") },
 	"TestExitInNew": func(t *testing.T) {
@@ -55,7 +55,7 @@ var userTests = map[string]func(*testing.T){
 		if os.Mkdir("lock", 0o755) != nil {
 			t.Fatal("the port is taken")
 		}
-		sound(t)
+		correct(t)
 	},
 	"TestCrash": func(t *testing.T) { props.Check(t, faulty.Target(faulty.Background)) },
 	"TestKnownCrash": func(t *testing.T) {
@@ -89,7 +89,7 @@ func TestMain(m *testing.M) {
 
 // userPackage describes a package for Open.
 type userPackage struct {
-	// tests names some of userTests, and source is what the package's test file says.
+	// tests lists names from userTests, and source is the code in the package's test file.
 	tests, source string
 	named         string
 	fuzzing       bool

@@ -10,16 +10,16 @@ import (
 	"github.com/queueconform/queueconform/internal/worker"
 )
 
-// underFlags adds a test's own options to those of the flags, and says which it has left out.
-// What the test fixes or rules out describes its queue, so that holds. How widely to search is the command's to say.
-func underFlags(test worker.Test, flags session.Options) (opts session.Options, notes []string) {
+// mergeOptions combines the props options of a test with the command's flags, and returns a note for each option that it ignores.
+// Options that describe the queue are kept. Options that widen the search or set the output folder are left to the flags.
+func mergeOptions(test worker.Test, flags session.Options) (opts session.Options, notes []string) {
 	opts = flags
 	opts.KnownIDs = slices.Concat(flags.KnownIDs, test.Known)
 	opts.Known = slices.Concat(flags.Known, test.Entries)
 	opts.NoCorpus = flags.NoCorpus || test.NoCorpus
-	opts.Scope = overlay(test.Scope, flags.Scope)
+	opts.Scope = mergeScope(test.Scope, flags.Scope)
 	leftOut := func(option, flag string) {
-		notes = append(notes, fmt.Sprintf("the test's props.%s holds only under go test; here it takes %s", option, flag))
+		notes = append(notes, fmt.Sprintf("the test's props.%s applies only under go test; with conform, use %s", option, flag))
 	}
 	if test.Scope.AllFeatures && !flags.Scope.AllFeatures {
 		leftOut("AllFeatures", "--all-features")
@@ -33,8 +33,8 @@ func underFlags(test worker.Test, flags session.Options) (opts session.Options, 
 	return opts, notes
 }
 
-// overlay adds to the flags what a test fixes or rules out. The flags win each key.
-func overlay(test, flags capability.Scope) capability.Scope {
+// mergeScope adds a test's settings, feature gates and exclusions to the flags. Where both set the same key, the flag wins.
+func mergeScope(test, flags capability.Scope) capability.Scope {
 	flags.Settings, flags.Features = union(test.Settings, flags.Settings), union(test.Features, flags.Features)
 	flags.Without, flags.Skip = slices.Concat(test.Without, flags.Without), slices.Concat(test.Skip, flags.Skip)
 	flags.Invariants = flags.Invariants || test.Invariants

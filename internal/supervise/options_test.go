@@ -10,7 +10,7 @@ import (
 	"github.com/queueconform/queueconform/internal/session"
 )
 
-func TestATestsOptionsApplyOrAreNamed(t *testing.T) {
+func TestEachOptionOfATestIsAppliedOrGetsANote(t *testing.T) {
 	flags := session.Options{Scope: capability.Scope{Settings: map[string]string{"max-backoff": "9s"}, Skip: []string{"gauge/plugin"}}}
 	tgt := userPackage{tests: "TestOptions", flags: flags}.mustOpen(t.Context(), t)
 	want := capability.Scope{

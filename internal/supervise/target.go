@@ -1,4 +1,4 @@
-// Package supervise runs a session on a target's worker processes.
+// Package supervise runs a session on a built target in worker processes, so that a crash or a hang is only a finding.
 package supervise
 
 import (
@@ -14,22 +14,23 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// lazyCollector suits a worker, whose live heap is a few megabytes and is otherwise collected all the time.
+// lazyCollector makes garbage collection less frequent. A worker's live heap is so small that it would otherwise be collected
+// constantly.
 const lazyCollector = "GOGC=400"
 
 // Target is a built target, with a session that has not begun.
 type Target struct {
-	// Name is one under which a replay finds the same test.
+	// Name is the target's name as conform replay needs it to find the same test.
 	Name    string
 	Session *session.Session
-	// Notes tell the user which of the test's options a search goes without.
+	// Notes tell the user which of the test's options conform ignores.
 	Notes []string
-	// KnownDirs are the folders of known findings that the test names.
+	// KnownDirs are the folders that the test passes to props.KnownDir.
 	KnownDirs []string
 
 	binary  build.Binary
 	options session.Options
-	crew    *worker.Pool
+	pool    *worker.Pool
 	base    *Target
 	// test is the test or fuzz function that calls the library.
 	test    string
@@ -37,9 +38,9 @@ type Target struct {
 	cover   bool
 }
 
-// Open asks a binary what it can do, and checks the options against that. The target's workers end when ctx is done.
+// Open asks a built target for its capabilities, and checks the options against them. The target's workers end when ctx is done.
 func Open(ctx context.Context, spec build.Spec, binary build.Binary, built build.Options, opts session.Options) (*Target, error) {
-	// One thread hands over between goroutines fastest, and the same way every time.
+	// With one thread, goroutines switch fastest and in a repeatable order.
 	command := worker.Command{Path: binary.Path, Dir: binary.Dir, Scratch: built.Scratch, Env: []string{"GOMAXPROCS=1", lazyCollector}}
 	if built.Race {
 		command.Env = []string{"GOMAXPROCS=2", lazyCollector, worker.RaceEnv}
@@ -49,18 +50,18 @@ func Open(ctx context.Context, spec build.Spec, binary build.Binary, built build
 		return nil, err
 	}
 	t := &Target{Name: spec.Name, KnownDirs: hello.Test.KnownDirs, binary: binary, test: hello.Test.Name, scratch: built.Scratch, cover: built.Cover}
-	t.crew = worker.NewPool(ctx, command.With(only(t.test)), built.Cover)
+	t.pool = worker.NewPool(ctx, command.With(runOnly(t.test)), built.Cover)
 	if ambiguous {
 		t.Name += ":" + t.test
 	}
-	t.options, t.Notes = underFlags(hello.Test, opts)
+	t.options, t.Notes = mergeOptions(hello.Test, opts)
 	if binary.Dir == "" {
-		t.Notes = nil // The test is not the user's.
+		t.Notes = nil // The test is built in, so the user did not write its options.
 	}
 	if t.Session, err = session.New(hello.Info, t.options); err != nil || len(t.options.Scope.Features) == 0 && t.Session.RunOptions().Scheduler == "" {
 		return t, err
 	}
-	// Only the target knows which of its feature gates depend on others, and which profiles it can run.
+	// Run a trivial trace to catch bad flags early: only the target knows which feature gates and profiles it accepts.
 	client := t.Client()
 	defer client.Close()
 	_, err = client.Run(trace.Trace{Settings: trace.DefaultSettings(), Steps: []trace.Step{{Op: trace.Advance, Duration: time.Second}}}, t.Session.RunOptions())
@@ -68,24 +69,24 @@ func Open(ctx context.Context, spec build.Spec, binary build.Binary, built build
 }
 
 // Client returns a runner with a worker of its own. The caller must close it.
-func (t *Target) Client() *worker.Client { return t.crew.Client() }
+func (t *Target) Client() *worker.Client { return t.pool.Client() }
 
-// ErrInterrupted says that a run was stopped from outside.
+// ErrInterrupted means that a run was stopped from outside, as by Ctrl-C.
 var ErrInterrupted = worker.ErrInterrupted
 
-// errKeepsDying ends a search whose verdict is settled, and which spends its time on starting workers.
-var errKeepsDying = errors.New("stopped early, since the target keeps crashing")
+// errKeepsCrashing ends a run that has already failed, and that spends most of its time restarting workers.
+var errKeepsCrashing = errors.New("stopped early, since the target keeps crashing")
 
-// Report sums up the session, given what ended it early, if anything did. Every client must have been closed.
-// The error is one that the user should see beside the report, which holds whatever was found before it.
+// Report returns the session's report. cause is the error that ended the run early, or nil. Close every client first. The report
+// is valid even if Report returns an error, which the caller should print beside it.
 func (t *Target) Report(cause error) (report.Report, error) {
 	r := t.Session.Report(t.Name)
 	err := t.workerErr()
 	switch {
 	case errors.Is(cause, ErrInterrupted):
 		r.Reason = ErrInterrupted.Error()
-	case errors.Is(cause, errKeepsDying):
-		r.Reason = errKeepsDying.Error()
+	case errors.Is(cause, errKeepsCrashing):
+		r.Reason = errKeepsCrashing.Error()
 	case cause != nil:
 		err = cause
 	}
@@ -110,11 +111,11 @@ func (t *Target) stopped(ctx context.Context) error {
 }
 
 func (t *Target) workerErr() error {
-	if t.base != nil && t.base.crew.Err() != nil {
-		return fmt.Errorf("the base: %w", t.base.crew.Err())
+	if t.base != nil && t.base.pool.Err() != nil {
+		return fmt.Errorf("the base: %w", t.base.pool.Err())
 	}
-	return t.crew.Err()
+	return t.pool.Err()
 }
 
-// failed reports whether the verdict is a failure, whatever else is found.
+// failed reports whether the run has already failed, so that more traces cannot change the verdict.
 func (t *Target) failed() bool { return t.Session.Report(t.Name).Verdict == report.Fail }

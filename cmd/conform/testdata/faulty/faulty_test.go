@@ -1,4 +1,4 @@
-// Package faulty is a user's package whose queue has the fault that $FAULT names.
+// Package faulty stands for a user's package. Its queue has the bug that $BUG names.
 package faulty
 
 import (
@@ -14,14 +14,14 @@ import (
 )
 
 func queue(tb testing.TB) target.Target {
-	switch os.Getenv("FAULT") {
+	switch os.Getenv("BUG") {
 	case "nil":
 		return target.Target{}
 	case "complaint":
 		return faulty.Calling(func() { tb.Error("the fake client is out of step") })
 	case "shared":
 		return sharingAGauge()
-	case "own":
+	case "custom":
 		tgt := faulty.Wrap(func(q faulty.Sound) target.Queue { return stepper{q} })
 		tgt.Steps = []target.Step{{Form: "node n1|n2", Neutral: true}}
 		return tgt
@@ -31,10 +31,10 @@ func queue(tb testing.TB) target.Target {
 			_ = self.Kill()
 		})
 	}
-	return faulty.Target(faulty.Fault(os.Getenv("FAULT")))
+	return faulty.Target(faulty.Bug(os.Getenv("BUG")))
 }
 
-// A package may read its files at any time, and in any of the fuzzer's processes.
+// A user's package may read its own files during initialization, in any of the fuzzer's processes.
 var _ = needFile()
 
 func needFile() os.FileInfo {

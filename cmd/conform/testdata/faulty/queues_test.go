@@ -10,7 +10,7 @@ import (
 // open counts the queues of this process that are not closed.
 var open atomic.Int64
 
-// sharingAGauge returns a sound queue whose gauges are wrong while another queue is open, as process-wide gauges are.
+// sharingAGauge returns a correct queue whose gauge is wrong while another queue is open, as a process-wide gauge would be.
 func sharingAGauge() target.Target {
 	return faulty.Wrap(func(q faulty.Sound) target.Queue {
 		open.Add(1)

@@ -1,4 +1,4 @@
-// Package plain has a test, and none that calls the library.
+// Package plain has a test, but no test that calls the library.
 package plain
 
 import "testing"

@@ -11,31 +11,31 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// class is what a run makes of a failure. Shrinking never moves a failure to another class,
-// so a new bug cannot turn into a known bug on the way.
-type class struct {
+// category says which bug a violation belongs to, and whether it is new or known. The shrinker keeps a violation in its category,
+// so that the trace of a new bug cannot shrink into the trace of a known bug.
+type category struct {
 	id, where string
-	// bug is the upstream bug that the failure matches, or nil.
+	// bug is the bug of the catalogue that the violation matches, or nil.
 	bug     *check.Bug
 	status  report.Status
 	knownBy report.KnownBy
-	// entry is the known finding that the failure matches, or nil.
-	entry *entry
+	// known is the user's known finding that the violation matches, or nil.
+	known *knownFinding
 }
 
-// classify decides whether a failure is new. Entries and bugs do not change after [Session.Prepare], so it needs no lock.
-func (s *Session) classify(r Runner, v *check.Violation) (class, error) {
-	for _, e := range s.entries {
-		if e.pattern != nil && e.pattern.Fits(v) {
-			return e.class, nil
+// categorize decides whether a violation is new. It takes no lock: known findings and bugs are fixed after [Session.Prepare].
+func (s *Session) categorize(r Runner, v *check.Violation) (category, error) {
+	for _, k := range s.known {
+		if k.pattern != nil && k.pattern.Fits(v) {
+			return k.category, nil
 		}
 	}
 	bug, err := s.bugOf(r, v)
-	// If the base has the bug too and still does not fail here, the cause may be another.
-	if bug != nil && v.OnBase == check.NotShared && s.other != nil && s.other.has(bug) {
+	// The base has this bug too, yet passes this trace. So the violation may have a different cause.
+	if bug != nil && v.OnBase == check.NotShared && s.other != nil && s.other.hasBug(bug) {
 		bug = nil
 	}
-	c := class{id: v.ID, where: v.Where, bug: bug, status: report.Known}
+	c := category{id: v.ID, where: v.Where, bug: bug, status: report.Known}
 	switch {
 	case slices.Contains(s.opts.KnownIDs, v.ID):
 		c.knownBy = report.ByID
@@ -43,7 +43,7 @@ func (s *Session) classify(r Runner, v *check.Violation) (class, error) {
 		c.knownBy = report.ByBase
 	case bug != nil && s.opts.KnownUpstream:
 		c.knownBy = report.ByCatalogue
-	case bug != nil && slices.ContainsFunc(s.entries, func(e *entry) bool { return e.class.bug == bug }):
+	case bug != nil && slices.ContainsFunc(s.known, func(k *knownFinding) bool { return k.category.bug == bug }):
 		c.knownBy = report.ByFile
 	case v.OnBase == check.Undecided:
 		c.status = report.Undecided
@@ -53,34 +53,34 @@ func (s *Session) classify(r Runner, v *check.Violation) (class, error) {
 	return c, err
 }
 
-// upstream holds the patterns of the upstream bugs that the target has been seen to have, and the bug of each pattern.
-type upstream struct {
+// upstreamBugs holds the bugs of the catalogue that the target really has. patterns[i] belongs to bugs[i].
+type upstreamBugs struct {
 	patterns check.Filter
 	bugs     []*check.Bug
 }
 
-func (s *Session) has(bug *check.Bug) bool {
+func (s *Session) hasBug(bug *check.Bug) bool {
 	return slices.ContainsFunc(s.upstream.bugs, func(other *check.Bug) bool { return other.Name == bug.Name })
 }
 
 func (s *Session) bugOf(r Runner, v *check.Violation) (*check.Bug, error) {
-	i, err := s.upstream.patterns.Match(v, s.plainRuns(r))
+	i, err := s.upstream.patterns.Match(v, s.runOnTarget(r))
 	if i < 0 || err != nil {
 		return nil, err
 	}
 	return s.upstream.bugs[i], nil
 }
 
-func (s *Session) plainRuns(r Runner) func(trace.Trace) (check.Result, error) {
-	return func(t trace.Trace) (check.Result, error) { return alone(r).Run(t, s.RunOptions()) }
+func (s *Session) runOnTarget(r Runner) func(trace.Trace) (check.Result, error) {
+	return func(t trace.Trace) (check.Result, error) { return targetOnly(r).Run(t, s.RunOptions()) }
 }
 
-// findUpstreamBugs keeps the bugs whose own traces fail on the target. A fork may have fixed any of them.
-// These runs count for nothing, so that a search with no corpus finds only what its own traces reach.
+// findUpstreamBugs replays the catalogue's example traces to see which bugs the target has, since a fork may have fixed some.
+// These replays are not reported, so that a run with --no-corpus finds only what its random traces reach.
 func (s *Session) findUpstreamBugs(ctx context.Context, r Runner) error {
 	for i := range s.opts.Bugs {
 		bug := &s.opts.Bugs[i]
-		present, err := s.shows(ctx, r, bug)
+		present, err := s.targetHasBug(ctx, r, bug)
 		if err != nil {
 			return err
 		}
@@ -92,8 +92,8 @@ func (s *Session) findUpstreamBugs(ctx context.Context, r Runner) error {
 	return nil
 }
 
-func (s *Session) shows(ctx context.Context, r Runner, bug *check.Bug) (bool, error) {
-	// The run's own limits would only keep a trace from showing its bug.
+func (s *Session) targetHasBug(ctx context.Context, r Runner, bug *check.Bug) (bool, error) {
+	// Ignore --without, --invariants and --feature-gates, which could hide the bug.
 	opts := run.Options{Scheduler: s.opts.Scope.Scheduler}
 	runTrace := func(t trace.Trace) (check.Result, error) { return r.Run(t, opts) }
 	matches := func(v check.Violation) bool {

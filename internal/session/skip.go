@@ -22,30 +22,30 @@ func (s *Session) skippedRules() check.Filter {
 	return check.Filter{{IDs: s.opts.Scope.Skip}}
 }
 
-// dropSkipped takes the skipped rules out of a result. A trace that one of
-// them ended has not passed, so with nothing else to show it is skipped too.
+// dropSkipped removes the violations of skipped rules from a result. If such a violation ended the trace early and no other
+// violation remains, the trace counts as skipped and not as passed.
 func (s *Session) dropSkipped(result *check.Result) {
-	ender := slices.IndexFunc(result.Violations, func(v check.Violation) bool { return s.skips(v.ID) && check.EndsTrace(v) })
+	ending := slices.IndexFunc(result.Violations, func(v check.Violation) bool { return s.skips(v.ID) && check.EndsTrace(v) })
 	var reason string
-	if ender >= 0 {
-		reason = "the run skips " + check.RuleName(result.Violations[ender].ID) + ", which ends it early"
+	if ending >= 0 {
+		reason = "the run skips " + check.RuleName(result.Violations[ending].ID) + ", which ends it early"
 	}
 	result.Violations = slices.DeleteFunc(result.Violations, func(v check.Violation) bool { return s.skips(v.ID) })
-	if ender >= 0 && len(result.Violations) == 0 {
+	if ending >= 0 && len(result.Violations) == 0 {
 		result.Skipped = reason
 	}
-	s.unmark(result.Frames)
+	s.hideSkipped(result.Frames)
 }
 
-// unmark takes the skipped rules out of frames.
-func (s *Session) unmark(frames []check.Frame) {
+// hideSkipped removes the skipped rules from the violations that each frame lists.
+func (s *Session) hideSkipped(frames []check.Frame) {
 	for i := range frames {
 		frames[i].Broke = slices.DeleteFunc(frames[i].Broke, s.skips)
 	}
 }
 
-// lacks explains why the run cannot use some capabilities, or returns "".
-// One is out of use if the only kind of step that needs it is left out.
+// lacks explains why the run cannot use the given capabilities, or returns "". A capability is also unusable if --without removes
+// every type of step that uses it.
 func (s *Session) lacks(needs capability.Set) string {
 	if lack := s.opts.Scope.Lacks(s.info, needs); lack != "" {
 		return lack
@@ -64,11 +64,11 @@ func (s *Session) lacks(needs capability.Set) string {
 	return ""
 }
 
-// usedByOptions are the capabilities that stay in use without their steps, since an add or an "and" needs them too.
+// usedByOptions are the capabilities that --without cannot disable, because "and" and the options of "add" use them too.
 var usedByOptions = capability.Gates | capability.Nominees | capability.Groups | capability.Concurrency
 
-// beyond explains why the target cannot be held to a rule in this run, or returns "".
-func (s *Session) beyond(rule *check.Rule) string {
+// whyRuleIsOff explains why a rule cannot be checked on the target in this run, or returns "".
+func (s *Session) whyRuleIsOff(rule *check.Rule) string {
 	needs, checked := rule.Within(s.opts.Scope.Invariants)
 	if !checked {
 		return capability.BeyondInvariants
@@ -76,20 +76,20 @@ func (s *Session) beyond(rule *check.Rule) string {
 	return s.info.Capabilities.Lacks(needs)
 }
 
-// reword puts the reason why some capabilities are lacking in words that the user can act on.
-func (s *Session) reword(reason string, needs capability.Set, plainly string) string {
+// reword replaces a reason that names a missing adapter method if the adapter is built in, since the user cannot add the method.
+func (s *Session) reword(reason string, needs capability.Set, simpleReason string) string {
 	switch {
 	case !s.opts.BuiltIn || !s.info.LacksInterface(needs):
 		return reason
 	case needs&(capability.Binding|capability.Watch|capability.Stalling|capability.Relisting) != 0 && s.opts.WholeScheduler != "":
-		return "this target is the queue alone; use " + s.opts.WholeScheduler
+		return "this target is only the queue, without the scheduler around it; use " + s.opts.WholeScheduler
 	default:
-		return plainly
+		return simpleReason
 	}
 }
 
-// row returns how often a rule was checked, and why it could not be.
-func (s *Session) row(rule *check.Rule) report.Rule {
+// ruleOutcome returns a rule's entry in the report: how often the rule was checked, or why it was skipped.
+func (s *Session) ruleOutcome(rule *check.Rule) report.Rule {
 	if s.skips(rule.Name) {
 		return report.Rule{Rule: rule.Name, Reason: "the run was told to skip it"}
 	}
@@ -98,7 +98,7 @@ func (s *Session) row(rule *check.Rule) report.Rule {
 		return report.Rule{Rule: rule.Name, Reason: capability.BeyondInvariants}
 	}
 	row := report.Rule{Rule: rule.Name, Reason: s.reword(s.lacks(needs), needs, "this target has no such feature"), TooFew: rule.TooFew}
-	// Without its needs the model meets the rule's conditions, but nothing is compared with it.
+	// If the target lacks a capability, the model still counts the rule's conditions although nothing is compared. Ignore those counts.
 	if s.info.Capabilities.Has(needs) {
 		row.Checks = s.tally.Checks(rule.Name)
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Prepare finds out which upstream bugs and known findings the target has. It must come before any other trace.
+// Prepare finds out which upstream bugs and known findings the target has. Call it before running any other trace.
 func (s *Session) Prepare(ctx context.Context, r Runner) error {
-	err := s.findUpstreamBugs(ctx, alone(r))
+	err := s.findUpstreamBugs(ctx, targetOnly(r))
 	if p, ok := r.(Pair); ok && err == nil {
 		err = s.base.session.findUpstreamBugs(ctx, p.Base)
 	}
@@ -35,19 +35,19 @@ func (s *Session) Begin(ctx context.Context, r Runner) error {
 	for name, t := range s.corpus() {
 		file := File{Path: "corpus/" + name, Trace: t}
 		if !s.opts.Scope.Covers(s.info, t) {
-			s.skip(file, "for other feature gates (--all-features), or for --race")
+			s.skip(file, "run only with other feature gates (--all-features) or with --race")
 			continue
 		}
-		file.Trace.Settings, _ = s.opts.Scope.Fix(t.Settings) // New has reported any error.
+		file.Trace.Settings, _ = s.opts.Scope.Fix(t.Settings) // New has already reported any error.
 		if !s.info.Standard || s.opts.Scope.Invariants || file.Trace.Settings != t.Settings {
-			// The expect lines hold for the trace's own settings, and a queue with no traits. The model still judges every step.
+			// Expect lines assume the trace's own settings and a queue without traits, so drop them. The model still checks every step.
 			file.Trace.Steps = slices.DeleteFunc(t.Steps, func(step trace.Step) bool { return step.Op == trace.Expect })
 		}
 		result, err := s.replay(ctx, r, file, triesFor(t), fails)
 		if err != nil || ctx.Err() != nil {
 			return err
 		}
-		if err := s.Take(ctx, r, file.Trace, result); err != nil {
+		if err := s.RecordResult(ctx, r, file.Trace, result); err != nil {
 			return err
 		}
 	}
@@ -68,16 +68,16 @@ func (s *Session) corpus() iter.Seq2[string, trace.Trace] {
 	}
 }
 
-// Recount starts the tally again, for a command that reports on the user's files alone.
-// An entry then counts only if one of those files matches it, and none is said to be fixed.
-func (s *Session) Recount() {
-	s.tally, s.replayed, s.families = check.Tally{}, 0, nil
-	s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return e.fixed })
+// ResetCounts discards the counts and findings so far, for commands that report only on the files that the user gave. A known
+// finding then appears only if one of those files matches it, and is never reported as fixed.
+func (s *Session) ResetCounts() {
+	s.tally, s.replayed, s.sets = check.Tally{}, 0, nil
+	s.known = slices.DeleteFunc(s.known, func(k *knownFinding) bool { return k.fixed })
 }
 
 func fails(result *check.Result) bool { return len(result.Violations) > 0 }
 
-// Replay runs a user's trace in detail, and retries one that may not fail every time.
+// Replay runs a user's trace and records the state after every step. It retries a trace that may not fail every time.
 func (s *Session) Replay(ctx context.Context, r Runner, file File) (check.Result, error) {
 	id, tries := file.Trace.Finding, triesFor(file.Trace)
 	if file.Rate != nil {
@@ -94,7 +94,7 @@ func (s *Session) replay(ctx context.Context, r Runner, file File, tries int, wa
 	}
 	result, _, err := retry(ctx, r, file.Trace, s.RunOptions(), tries, wanted)
 	if err == nil && result.Abandoned && !hangs(file.Trace.Finding) && !s.opts.InProcess && !file.Trace.Concurrent() {
-		// One slow call is no hang.
+		// Run the trace again, since one slow call does not prove a hang.
 		result, _, err = retry(ctx, r, file.Trace, s.RunOptions(), max(tries, flakyTries), wanted)
 	}
 	if err != nil {
@@ -102,7 +102,7 @@ func (s *Session) replay(ctx context.Context, r Runner, file File, tries int, wa
 	}
 	s.dropSkipped(&result)
 	if result.Skipped != "" {
-		result.Skipped = s.reword(result.Skipped, ops.TraceNeeds(file.Trace), "this target does not take some of the steps")
+		result.Skipped = s.reword(result.Skipped, ops.TraceNeeds(file.Trace), "this target does not support some of the steps")
 		s.skip(file, result.Skipped)
 	}
 	s.mu.Lock()

@@ -16,7 +16,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-func TestAStepThatIsLeftOutIsNeverTakenAndNothingIsBlamed(t *testing.T) {
+func TestAStepThatIsLeftOutNeverRunsAndCausesNoViolation(t *testing.T) {
 	d, err := run.New(t, impl.Target())
 	if err != nil {
 		t.Fatal(err)
@@ -47,7 +47,7 @@ func TestAStepThatIsLeftOutIsNeverTakenAndNothingIsBlamed(t *testing.T) {
 	}
 }
 
-func TestTheShrinkerBringsInNoStepThatIsLeftOut(t *testing.T) {
+func TestTheShrinkerAddsNoStepThatIsLeftOut(t *testing.T) {
 	r := search(t, faulty.Target(faulty.Gauge), session.Options{Scope: capability.Scope{Without: []string{"update", "activate"}}}, 1)
 	if len(r.Findings) == 0 {
 		t.Fatal("no finding")
@@ -59,12 +59,12 @@ func TestTheShrinkerBringsInNoStepThatIsLeftOut(t *testing.T) {
 	}
 }
 
-func TestWhatWasReachedIsSetAgainstTheRulesSkipped(t *testing.T) {
+func TestTheSummaryDoesNotCountSkippedRulesAsChecked(t *testing.T) {
 	r := search(t, faulty.Target(faulty.Both), session.Options{Scope: capability.Scope{Skip: []string{"gauge/pending", "membership/activate"}}}, 1)
 	held := slices.DeleteFunc(slices.Clone(r.Rules), func(rule report.Rule) bool {
-		return rule.Status != report.Held || rule.Starved || rule.Rule == "expect"
+		return rule.Status != report.Held || rule.RarelyChecked || rule.Rule == "expect"
 	})
-	want := fmt.Sprintf("Checked %d of %d rules", len(held), len(r.Rules)-1) // The rule expect is none of the contract's.
+	want := fmt.Sprintf("Checked %d of %d rules", len(held), len(r.Rules)-1) // The summary does not count the rule "expect".
 	if text := r.Text(true); r.Verdict != report.Pass || !strings.Contains(text, want) || strings.Contains(text, "is activated") {
 		t.Errorf("want a pass, %q, and no condition of a skipped rule:\n%s", want, text)
 	}
