@@ -1,9 +1,8 @@
-// Package compat_test holds today's code to what the released commit, da0b6de,
-// promised: its files open whole, and its commands and programs still work.
-// testdata/README.md says how that commit wrote each file. .ci/apidiff checks
-// the rest of the Go API.
+// The files compat_*_test.go check that the suite still works for users of earlier releases: it reads their stored files,
+// accepts their command lines, and compiles and runs their programs. testdata/README.md says where each file came from.
 //
-// There is no -update. A failure here is a break for users, and is fixed in the code.
+// There is no -update flag. A failure here would break users, so fix the code and not the testdata.
+
 package test_test
 
 import (
@@ -20,7 +19,7 @@ import (
 	"testing"
 )
 
-// userPackage is the target that the known folder, the reports and a fuzz input were written for.
+// userPackage is the target that produced the stored known findings, reports and fuzz inputs.
 const userPackage = "./testdata/user"
 
 // The two programs under test: conform, and the tests of userPackage.
@@ -54,8 +53,8 @@ func buildAndRun(m *testing.M) error {
 	return nil
 }
 
-// watchSources lists the module's folders. Go's test cache notes what a test reads, and not what it
-// builds, so it would otherwise repeat a pass after an edit to conform.
+// watchSources reads every folder of the module, so that any edit invalidates Go's cached result of these tests. The cache tracks
+// the files that a test reads, but not the sources of the programs that it builds.
 var watchSources = sync.OnceValue(func() error {
 	return filepath.WalkDir("..", func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && entry.Name() == ".git" {
@@ -105,7 +104,7 @@ func read(t *testing.T, path string) string {
 	return string(text)
 }
 
-// glob never returns an empty list, over which any check would pass.
+// glob fails the test if nothing matches, since a loop over no files would pass without checking anything.
 func glob(t *testing.T, pattern string) []string {
 	t.Helper()
 	paths, err := filepath.Glob(pattern)
@@ -119,5 +118,15 @@ func TestAUsersProgramStillRuns(t *testing.T) {
 	output := userTests.exits(t, 0, "-test.v", "-rapid.seed=1", "-rapid.checks=20", "-rapid.nofailfile")
 	if strings.Contains(output, "\n--- SKIP") {
 		t.Errorf("a test was skipped:\n%s", output)
+	}
+}
+
+func TestTheProgramsInTheReleasedDocsStillRun(t *testing.T) {
+	// These variables set -rapid.seed and -rapid.checks. As flags, they would fail the packages that do not import rapid.
+	goTool := program{path: "go", env: []string{"RAPID_SEED=1", "RAPID_CHECKS=10", "RAPID_NOFAILFILE=true"}}
+	// go vet would reject the examples' names, since the code that they document is in other folders.
+	output := goTool.exits(t, 0, "test", "-vet=off", "-ldflags=-s -w", "./testdata/released/...")
+	if !strings.Contains(output, "released/docs") || strings.Contains(output, "[no test") {
+		t.Errorf("a package was not tested:\n%s", output)
 	}
 }
