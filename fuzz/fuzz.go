@@ -40,13 +40,13 @@ const randomSeeds = 8
 func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 	f.Helper()
 	opts := worker.CollectOptions(f, options)
-	if worker.Wanted() {
+	if worker.IsWorker() {
 		f.Add([]byte{})
 		var once sync.Once // The package may have more inputs in testdata/fuzz, and a worker serves only once.
 		f.Fuzz(func(t *testing.T, _ []byte) { once.Do(func() { opts.Serve(t, tgt) }) })
 		return
 	}
-	order := worker.TakeFuzzOrder(f)
+	order := worker.TakeFuzzConfig(f)
 	fz := &fuzzer{order: order}
 	var seed uint64
 	if order != nil {
@@ -60,7 +60,7 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 		}
 	}
 	for i := range randomSeeds {
-		f.Add(generate.WithLayoutMark(generate.RandomInput(generate.Seeded(seed, i))))
+		f.Add(generate.WithLayoutPrefix(generate.RandomInput(generate.Seeded(seed, i))))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		worker.OneAtATime.Lock()
@@ -78,7 +78,7 @@ type fuzzer struct {
 	suite  *worker.LocalSession
 	runner session.Runner
 	// order is nil except under `conform fuzz`, where conform shrinks and reports the findings.
-	order *worker.FuzzOrder
+	order *worker.FuzzConfig
 	// described holds the id and crashing function of each finding that has been printed in full.
 	described []string
 }
@@ -86,7 +86,7 @@ type fuzzer struct {
 func (fz *fuzzer) open(t *testing.T, opts worker.TestOptions, tgt target.Target) {
 	suite := opts.Open(t, tgt)
 	if fz.order != nil {
-		fz.suite, fz.runner = suite, fz.order.Beside(suite.Runner)
+		fz.suite, fz.runner = suite, fz.order.WithBase(suite.Runner)
 		return
 	}
 	if err := suite.Prepare(t.Context(), suite.Runner); err != nil {
@@ -136,7 +136,7 @@ func (fz *fuzzer) passes(t *testing.T, v *check.Violation) bool {
 	if v.OnBase == check.Shared {
 		return true
 	}
-	i, err := fz.order.Passable.Match(v, func(tr trace.Trace) (check.Result, error) { return fz.suite.Runner.Run(tr, fz.suite.RunOptions()) })
+	i, err := fz.order.Ignorable.Match(v, func(tr trace.Trace) (check.Result, error) { return fz.suite.Runner.Run(tr, fz.suite.RunOptions()) })
 	if err != nil {
 		t.Fatal(err)
 	}

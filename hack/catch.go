@@ -89,7 +89,7 @@ func (b mutantBuild) search(ctx context.Context, seed uint64, source worker.Sour
 	}
 	client := t.Client()
 	defer client.Close()
-	slice := worker.Slice{Seed: seed, To: generate.BlockSize, Scope: scope, Source: source, Time: time.Second}
+	slice := worker.TraceRange{Seed: seed, To: generate.BlockSize, Scope: scope, Source: source, Time: time.Second}
 	began := time.Now()
 	over := func() bool {
 		if source != worker.Generated {

@@ -138,7 +138,7 @@ func (s *suite) run(ctx context.Context, dir string, yield func(check.Violation)
 		}
 	}
 	for block := 0; block*generate.BlockSize < s.traces; block++ {
-		slice := worker.Slice{Seed: 1, Block: block, To: min(generate.BlockSize, s.traces-block*generate.BlockSize), Scope: scope, Seen: s.frequent, Time: time.Second}
+		slice := worker.TraceRange{Seed: 1, Block: block, To: min(generate.BlockSize, s.traces-block*generate.BlockSize), Scope: scope, Seen: s.frequent, Time: time.Second}
 		for slice.From < slice.To {
 			result, next, err := client.Explore(slice, opts)
 			if err != nil || !keepGoing(result) {

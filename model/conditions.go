@@ -114,7 +114,7 @@ var podConditions = []podCondition{
 	{contract.ActivatedInFlight, on{trace.Activate}, func(t *transition) bool { return !t.before.member && t.before.in(trace.InFlight) }},
 
 	// Timers.
-	{contract.BackoffOwed, admits, func(t *transition) bool { return t.came(trace.Backoff) }},
+	{contract.BackoffEntered, admits, func(t *transition) bool { return t.came(trace.Backoff) }},
 	{contract.BackoffHeld, on{trace.Advance}, func(t *transition) bool { return t.stayed(trace.Backoff) && t.backoffRunning() }},
 	{contract.BackoffEnded, on{trace.Advance}, func(t *transition) bool { return t.left(trace.Backoff) }},
 	{contract.BackoffDoubled, failures, func(t *transition) bool { return t.failed() && t.backoff() > t.model.settings.InitialBackoff }},
@@ -162,8 +162,8 @@ var podConditions = []podCondition{
 	{contract.AssumedNominee, on{trace.Assume}, func(t *transition) bool { return t.before.nominated }},
 	{contract.Bound, on{trace.Bind, trace.CatchUp}, func(t *transition) bool { return t.came(trace.Bound) }},
 	{contract.BindingFailed, on{trace.Bind}, (*transition).failed},
-	{contract.Published, on{trace.Assume}, func(t *transition) bool { return !t.before.hasNominatedNodeName && t.after.hasNominatedNodeName }},
-	{contract.Unpublished, on{trace.Fail, trace.Bind}, func(t *transition) bool { return t.before.hasNominatedNodeName && !t.after.hasNominatedNodeName }},
+	{contract.NominatedNodeNameSet, on{trace.Assume}, func(t *transition) bool { return !t.before.hasNominatedNodeName && t.after.hasNominatedNodeName }},
+	{contract.NominatedNodeNameCleared, on{trace.Fail, trace.Bind}, func(t *transition) bool { return t.before.hasNominatedNodeName && !t.after.hasNominatedNodeName }},
 }
 
 func refusedAwake(t *transition) bool { return t.came(trace.Gated) && !t.before.among(parked) }

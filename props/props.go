@@ -47,7 +47,7 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 	opts := worker.CollectOptions(t, options)
 	worker.OneAtATime.Lock()
 	defer worker.OneAtATime.Unlock()
-	if worker.Wanted() {
+	if worker.IsWorker() {
 		opts.Serve(t, tgt)
 		return
 	}
@@ -64,11 +64,11 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 	r := suite.Outcome(t)
 	if r.Seed, r.TracesAsked = seed, traces; r.Traces == 0 && ctx.Err() != nil {
 		r.Reason = "the test ran out of time before the first random trace; raise -timeout"
-		r.Judge()
+		r.SetVerdict()
 	}
 	for _, bug := range r.Bugs() {
 		if bug.Status == report.Known {
-			t.Logf("known %s: %s", bug.ID, report.Plain(bug.Message))
+			t.Logf("known %s: %s", bug.ID, report.Escape(bug.Message))
 		} else {
 			t.Error("\n" + r.Describe(bug, testing.Verbose()))
 		}

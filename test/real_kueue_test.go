@@ -26,7 +26,7 @@ func TestRealKueueStepByStep(t *testing.T) {
 	t.Run(kueue, func(t *testing.T) {
 		// Each trace must show the id in want. If want is empty, the trace must pass.
 		for _, c := range []struct{ want, steps string }{
-			// The bugs in docs/findings-kueue.md.
+			// The bugs in findings/kueue.md.
 			{"crash/panic:in-call", lateMove + "do delete-local-queue q2; pop"},
 			{doubled, lateMove + "do apply-cluster-queue c2"},
 			{"membership/one-place:ghost", lateMove + "delete a"},

@@ -58,7 +58,7 @@ var commands = []command{
 }
 
 func main() {
-	if worker.Wanted() {
+	if worker.IsWorker() {
 		serveImpl()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)

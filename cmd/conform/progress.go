@@ -23,7 +23,7 @@ func newProgress(out *os.File) *progress {
 // print drops errors, since there is nowhere left to report them.
 func (p *progress) print(text string) { _, _ = p.out.WriteString(text) }
 
-func (p *progress) say(line string) { p.print(report.Plain(line) + "\n") }
+func (p *progress) say(line string) { p.print(report.Escape(line) + "\n") }
 
 // watch keeps printing the result of status, with the elapsed time, until stop is called.
 func (p *progress) watch(status func() string) {
@@ -39,7 +39,7 @@ func (p *progress) watch(status func() string) {
 		for ticks := time.Tick(interval); ; {
 			select {
 			case <-ticks:
-				p.print(fmt.Sprintf("%s%s (%s)%s", before, report.Plain(status()), time.Since(began).Round(time.Second), after))
+				p.print(fmt.Sprintf("%s%s (%s)%s", before, report.Escape(status()), time.Since(began).Round(time.Second), after))
 			case <-quit:
 				p.print(before)
 				return

@@ -127,5 +127,5 @@ func (a *app) showReplay(file session.File, result check.Result) {
 		}
 		outcome = "fails: " + strings.Join(ids, ", ")
 	}
-	a.print(report.Plain(file.Path+" "+outcome) + "\n" + report.Timeline(result.Frames) + "\n")
+	a.print(report.Escape(file.Path+" "+outcome) + "\n" + report.Timeline(result.Frames) + "\n")
 }

@@ -98,8 +98,8 @@ var restrictions = []restriction{
 	{trace.AsyncCalls, true, Stalling},
 }
 
-// Hinders returns a message naming the feature gate whose value disables a capability in needs, or "" if there is none.
-func (info Info) Hinders(features trace.Features, needs Set) string {
+// DisabledBy returns a message naming the feature gate whose value disables a capability in needs, or "" if there is none.
+func (info Info) DisabledBy(features trace.Features, needs Set) string {
 	for _, r := range restrictions {
 		switch {
 		case needs&r.lost == 0 || !r.holds(info, features):

@@ -57,8 +57,8 @@ func (w Without) Lacks(t trace.Trace) string {
 	return ""
 }
 
-// Fix returns settings with the scope's fixed values applied. It fails if a fixed setting is invalid.
-func (s Scope) Fix(settings trace.Settings) (trace.Settings, error) {
+// ApplySettings returns settings with the scope's fixed values applied. It fails if a fixed setting is invalid.
+func (s Scope) ApplySettings(settings trace.Settings) (trace.Settings, error) {
 	for key, value := range s.Settings {
 		if err := settings.Set(key, value); err != nil {
 			return settings, err
@@ -94,7 +94,7 @@ func (s Scope) Check(info Info, rules []string) error {
 	if widest := s.Choose(info, func(trace.Feature) bool { return true }); s.Features[trace.CompositeGroups] && !widest[trace.GenericWorkload] {
 		return fmt.Errorf("feature gate %s needs %s=true", trace.CompositeGroups, trace.GenericWorkload)
 	}
-	settings, err := s.Fix(trace.DefaultSettings())
+	settings, err := s.ApplySettings(trace.DefaultSettings())
 	if lack := info.Capabilities.Lacks(SettingsNeed(settings)); err == nil && lack != "" {
 		return fmt.Errorf("the backoff settings must be whole seconds: %s", lack)
 	}
@@ -117,8 +117,8 @@ func (s Scope) Keeps(original, modified trace.Trace) bool {
 			return false
 		}
 	}
-	wasFixed, _ := s.Fix(original.Settings)
-	isFixed, _ := s.Fix(modified.Settings)
+	wasFixed, _ := s.ApplySettings(original.Settings)
+	isFixed, _ := s.ApplySettings(modified.Settings)
 	// If the original already differs from the fixed settings, as a trace file may, then its settings are free to change.
 	return wasFixed != original.Settings || isFixed == modified.Settings
 }
@@ -166,7 +166,7 @@ func (s Scope) Allows(info Info, features trace.Features) Set {
 		can &^= Groups // Ending such a group takes many calls, so a batch could interleave in ways that match no order of its steps.
 	}
 	if s.Invariants {
-		can &= PolicyFree
+		can &= UnderInvariants
 	}
 	return can
 }
@@ -176,11 +176,11 @@ func (s Scope) Lacks(info Info, needs Set) string {
 	enabling := info.Enabling(needs)
 	widest := s.Choose(info, func(feature trace.Feature) bool { return enabling[feature] })
 	switch lack := info.Capabilities.Lacks(needs); {
-	case s.Invariants && !PolicyFree.Has(needs):
+	case s.Invariants && !UnderInvariants.Has(needs):
 		return BeyondInvariants
 	case needs.Has(Concurrency) && !s.Concurrent:
 		return "concurrent steps need --race"
 	default:
-		return cmp.Or(lack, info.Hinders(widest, needs))
+		return cmp.Or(lack, info.DisabledBy(widest, needs))
 	}
 }

@@ -41,8 +41,8 @@ var (
 	FineBackoff = unless("WholeSeconds", func(t target.Traits) bool { return t.WholeSeconds })
 
 	Reprioritizing = declared("MutablePriority", func(t target.Traits) bool { return t.MutablePriority })
-	// OnePodAtOnce means that an update or a delete of a pod may run at the same time as the pod's failure.
-	OnePodAtOnce   = declared("LateFailures", func(t target.Traits) bool { return t.LateFailures })
+	// LateFailures means that an update or a delete of a pod may run at the same time as the pod's failure.
+	LateFailures   = declared("LateFailures", func(t target.Traits) bool { return t.LateFailures })
 	FailNominating = declared("FailNominates", func(t target.Traits) bool { return t.FailNominates })
 	PodEvents      = declared("PodEvents", func(t target.Traits) bool { return t.PodEvents })
 	Profiles       = declared("Profiles", func(t target.Traits) bool { return t.Profiles })
@@ -68,9 +68,9 @@ var (
 	})
 )
 
-// PolicyFree holds the capabilities that a trace may use when it is checked only against the invariants.
-var PolicyFree = Listing | InFlightListing | Updates | Events | Activation | Withdrawal | Nominating | Nominees | Concurrency | CustomStepping |
-	PendingGauge | PluginGauge | InFlightGauge | Objects | Parking | Gates | Hints | Backoff | Timeout | FineBackoff | Reprioritizing | OnePodAtOnce | RaceDetector
+// UnderInvariants holds the capabilities that a trace may use when it is checked only against the invariants.
+var UnderInvariants = Listing | InFlightListing | Updates | Events | Activation | Withdrawal | Nominating | Nominees | Concurrency | CustomStepping |
+	PendingGauge | PluginGauge | InFlightGauge | Objects | Parking | Gates | Hints | Backoff | Timeout | FineBackoff | Reprioritizing | LateFailures | RaceDetector
 
 func neverParks(t target.Traits) bool { return t.Keys != nil && !t.Keys.Parks }
 

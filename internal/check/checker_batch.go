@@ -72,7 +72,7 @@ func (c *Checker) explainPop(history model.History) []Violation {
 // explain looks for an order of a batch's steps that leads to the observed state, and moves the model to that state.
 func (c *Checker) explain(history model.History, stale []observation.Stale) []Violation {
 	p, start := &c.pass, c.pass.model
-	e := orderSearch{crossed: ops.Crossed(history.Steps), stale: stale}
+	e := orderSearch{crossed: ops.WritesRequeuedPod(history.Steps), stale: stale}
 	// after[i] is the model after the order that caused e.violations[i].
 	var after []model.Reference
 	explained, exhaustive := start.Explain(history, func(m model.Reference) bool {

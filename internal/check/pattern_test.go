@@ -128,11 +128,12 @@ func TestFilterMatch(t *testing.T) {
 		{"the trigger is the cause", check.Filter{otherID, hold, label}, failsOn("hold"), 1, false},
 		{"the trigger is not the cause", check.Filter{hold}, failsOn("add"), -1, false},
 		{"the trigger is not in the trace", check.Filter{triggeredBy("delete", "done")}, breaks, -1, false},
-		{"two known bugs in one trace", check.Filter{hold, label}, failsOn("hold|label"), 0, false},
+		{"two known bugs in one trace", check.Filter{hold, label}, failsOn("hold|label"), 1, false},
+		{"only the second of two triggers is the cause", check.Filter{hold, label}, failsOn("label"), 1, false},
 		{"a known and a new bug in one trace", check.Filter{hold}, failsOn("hold|label"), -1, false},
 		{"the changed trace is skipped", check.Filter{hold}, skips, -1, false},
-		{"the run fails", check.Filter{hold}, breaks, 0, true},
-		{"the replacement is not a trace", check.Filter{triggeredBy("add", "odd")}, failsOn("add"), 0, true},
+		{"the run fails", check.Filter{hold}, breaks, -1, true},
+		{"the replacement is not a trace", check.Filter{triggeredBy("add", "odd")}, failsOn("add"), -1, true},
 	} {
 		v := &check.Violation{ID: id, Trace: parse(t, "add a hold; update a label")}
 		if got, err := c.filter.Match(v, c.run); (err != nil) != c.wantErr || err == nil && got != c.want {

@@ -32,8 +32,8 @@ func TestDigest(t *testing.T) {
 		changed := c.violation
 		c.change(&changed)
 		a, b := c.violation.Digest(), changed.Digest()
-		if (a == b) != c.equal || a.SameSpot(b) != c.sameSpot {
-			t.Errorf("%s: equal is %t and SameSpot is %t, want %t and %t", c.name, a == b, a.SameSpot(b), c.equal, c.sameSpot)
+		if (a == b) != c.equal || a.EqualButForMessage(b) != c.sameSpot {
+			t.Errorf("%s: equal is %t and EqualButForMessage is %t, want %t and %t", c.name, a == b, a.EqualButForMessage(b), c.equal, c.sameSpot)
 		}
 	}
 }

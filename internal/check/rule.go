@@ -71,8 +71,8 @@ const (
 // Of returns the built-in rule for a finding id or a rule name, or nil.
 func Of(id string) *Rule { return builtIn.Of(id) }
 
-// Within returns the capabilities that the rule needs, and whether it is checked at all, in a run with or without --invariants.
-func (r *Rule) Within(invariants bool) (needs capability.Set, checked bool) {
+// NeedsIn returns the capabilities that the rule needs, and whether it is checked at all, in a run with or without --invariants.
+func (r *Rule) NeedsIn(invariants bool) (needs capability.Set, checked bool) {
 	if invariants && r.checkPop != nil {
 		return 0, r.invariant // The invariants model can check a pop without a listing.
 	}

@@ -59,8 +59,8 @@ func (v Violation) Digest() Digest {
 	return Digest{ID: v.ID, Message: v.Message(), Step: v.Step}
 }
 
-// SameSpot reports whether two digests are equal apart from their messages.
-func (d Digest) SameSpot(other Digest) bool {
+// EqualButForMessage reports whether two digests are equal apart from their messages.
+func (d Digest) EqualButForMessage(other Digest) bool {
 	d.Message = other.Message
 	return d == other
 }

@@ -51,7 +51,7 @@ func Encode(t trace.Trace, custom capability.CustomSteps) []byte {
 		data = append(data, byte(slices.Index(opTable[:], step.Op))|when(step.Concurrent, concurrentBits), subject, x, y)
 	}
 	if needsPrefix {
-		return WithLayoutMark(data)
+		return WithLayoutPrefix(data)
 	}
 	return data
 }

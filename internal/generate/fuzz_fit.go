@@ -25,7 +25,7 @@ func Fit(t trace.Trace, info capability.Info, scope capability.Scope) trace.Trac
 	if !can.Has(capability.FineBackoff) {
 		t.Settings.InitialBackoff = max(t.Settings.InitialBackoff, time.Second)
 	}
-	t.Settings, _ = scope.Fix(t.Settings) // Scope.Check has reported any error.
+	t.Settings, _ = scope.ApplySettings(t.Settings) // Scope.Check has reported any error.
 	var steps []trace.Step
 	together := 0
 	for _, step := range t.Steps {

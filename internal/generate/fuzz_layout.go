@@ -31,8 +31,8 @@ var templates, prefixes = func() (forms []capability.Form, prefixes []uint64) {
 	return forms, prefixes
 }()
 
-// WithLayoutMark converts an input of the first layout to the newest layout, in which its unused op numbers become steps too.
-func WithLayoutMark(data []byte) []byte {
+// WithLayoutPrefix converts an input of the first layout to the newest layout, in which its unused op numbers become steps too.
+func WithLayoutPrefix(data []byte) []byte {
 	return append(binary.BigEndian.AppendUint64(nil, prefixes[len(prefixes)-1]), data...)
 }
 

@@ -89,6 +89,6 @@ func (g *Generator) settings(d ops.Dice) trace.Settings {
 		// Timers are tested on queues. A short timeout would wake a pod here before a plugin's own hint had the chance.
 		settings = trace.DefaultSettings()
 	}
-	settings, _ = g.scope.Fix(settings) // Scope.Check has reported any error.
+	settings, _ = g.scope.ApplySettings(settings) // Scope.Check has reported any error.
 	return settings
 }

@@ -12,7 +12,7 @@ import (
 // writeBatches writes a concurrent trace: several batches, with a few sequential steps before and after each.
 func (w *writer) writeBatches() {
 	if w.OneIn(2) {
-		w.Can &^= capability.OnePodAtOnce // As in chooseMix, leaving a capability out keeps a frequent bug from ending every trace.
+		w.Can &^= capability.LateFailures // As in chooseMix, leaving a capability out keeps a frequent bug from ending every trace.
 	}
 	w.write(len(w.steps) + 1 + w.IntN(ops.Pick(w.Dice, 2, 4, 8)))
 	for left := ops.Pick(w.Dice, 2, 4, 8, 12); left > 0; left-- {

@@ -72,7 +72,7 @@ func (w *writer) limitCustomSteps() {
 	case w.OneIn(4):
 		w.Custom = slices.DeleteFunc(w.Custom, movesPods)
 	default:
-		w.Can &= capability.PolicyFree
+		w.Can &= capability.UnderInvariants
 	}
 }
 

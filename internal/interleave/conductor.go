@@ -25,7 +25,7 @@ type conductor struct {
 
 // Conduct starts calls after a delay, and lets them and the target's background goroutines run one at a time, as plan decides. It
 // returns the turns that were taken. name may give a background goroutine a name, or return "" for the default. Call Conduct in a
-// synctest bubble, and only if [Possible] is true.
+// synctest bubble, and only if [HasYieldPoints] is true.
 func Conduct(plan Plan, delay time.Duration, calls []Call, name func(goroutine uint64) string) []Turn {
 	c := &conductor{arrivals: make(chan *stop, len(calls)), threads: threads{ofGoroutine: map[uint64]*thread{}, name: name}}
 	c.self, c.bubble = goroutine()
@@ -36,7 +36,7 @@ func Conduct(plan Plan, delay time.Duration, calls []Call, name func(goroutine u
 	for _, call := range calls {
 		start := &stop{what: atStart, resume: make(chan bool), thread: c.threads.add(call.Name)}
 		running.Go(func() {
-			start.goroutine = Self()
+			start.goroutine = GoroutineID()
 			c.await(start)
 			call.Run()
 		})

@@ -69,7 +69,7 @@ func TestACallUnderALockIsNotCountedAsAYieldPoint(t *testing.T) {
 
 func TestJostleMakesEveryCallAfterTheDelayAndThenWaitsForRest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var j Jostle
+		var j Parallel
 		for seed := range uint64(20) {
 			var onTime atomic.Int32
 			due, finished := time.Now().Add(time.Second), int32(0)

@@ -6,7 +6,7 @@
 // [Conduct] stops every goroutine at its next yield point, and resumes one at a time. A [Plan] picks which. A thread is a call or a
 // background goroutine of the target, and a turn is what one thread does until another is picked.
 //
-// [Jostle] works without the patched package sync. It lets the calls run in parallel.
+// [Parallel] works without the patched package sync. It lets the calls run in parallel.
 package interleave
 
 import (
@@ -40,12 +40,12 @@ func init() {
 	}
 }
 
-// Possible reports whether the build has yield points.
-func Possible() bool { return goroutine != nil }
+// HasYieldPoints reports whether the build has yield points.
+func HasYieldPoints() bool { return goroutine != nil }
 
-// Self returns the id of the calling goroutine, or zero in a build with no yield points.
-func Self() (id uint64) {
-	if Possible() {
+// GoroutineID returns the id of the calling goroutine, or zero in a build with no yield points.
+func GoroutineID() (id uint64) {
+	if HasYieldPoints() {
 		id, _ = goroutine()
 	}
 	return id

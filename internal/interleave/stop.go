@@ -27,7 +27,7 @@ type stop struct {
 func newStop(what string) *stop {
 	const deepest = 64
 	stack := make([]uintptr, deepest)
-	s := &stop{goroutine: Self(), what: what, stack: stack[:runtime.Callers(2, stack)], resume: make(chan bool)}
+	s := &stop{goroutine: GoroutineID(), what: what, stack: stack[:runtime.Callers(2, stack)], resume: make(chan bool)}
 	for _, pc := range s.stack {
 		switch function := functionAt(pc); {
 		case inTarget(function):

@@ -17,7 +17,7 @@ import (
 
 // An ordinary build has no yield points, so this test builds the package's tests again with them, and runs that binary.
 func TestInABuildWithYieldPoints(t *testing.T) {
-	if interleave.Possible() {
+	if interleave.HasYieldPoints() {
 		t.Run("a lost wake-up is found, and its turns repeat it", lostWakeUp)
 		t.Run("Story gives the lines at which turns start and end", story)
 		t.Run("a waiting writer blocks new readers", waitingWriter)

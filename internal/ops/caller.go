@@ -37,7 +37,7 @@ type Caller struct {
 	Cluster *Cluster
 	Plugins *FakePlugins
 	Popper  *Popper
-	Given   Given
+	Given   PodCopies
 	Custom  capability.CustomSteps
 	// Closed is true once Queue has been closed. Restarts counts the restart steps so far.
 	Closed   bool

@@ -36,7 +36,7 @@ func TestTheGenerationTellsApartPodsWithTheSameName(t *testing.T) {
 }
 
 func TestAModifiedPodIsRememberedPastTheLimitOfWatchedPods(t *testing.T) {
-	var g Given
+	var g PodCopies
 	pod := &v1.Pod{}
 	g.copy(pod).Name = "changed"
 	for range maxWatched {

@@ -15,8 +15,8 @@ import (
 // maxWatched bounds the memory that a long trace uses. At this limit the watched pods are checked and then forgotten.
 const maxWatched = 2000
 
-// Given makes the pod copies that are passed to a queue, and detects whether the queue modifies them.
-type Given struct {
+// PodCopies makes the pod copies that are passed to a queue, and detects whether the queue modifies them.
+type PodCopies struct {
 	// shared turns off the copying and the checks. It is for a queue of keys, which never keeps a pod object.
 	shared  bool
 	watched []observation.Change
@@ -26,7 +26,7 @@ type Given struct {
 
 // copy returns a deep copy of a pod, to pass to the queue.
 // For a recently copied version it returns the same copy, as an informer would.
-func (g *Given) copy(pod *v1.Pod) *v1.Pod {
+func (g *PodCopies) copy(pod *v1.Pod) *v1.Pod {
 	if g.shared {
 		return pod
 	}
@@ -46,7 +46,7 @@ func (g *Given) copy(pod *v1.Pod) *v1.Pod {
 }
 
 // Inspect returns the number of copies made, and the first copy that the queue modified, or nil. The queue must be at rest.
-func (g *Given) Inspect() (count int, changed *observation.Change) {
+func (g *PodCopies) Inspect() (count int, changed *observation.Change) {
 	for _, pair := range g.watched {
 		if g.changed == nil && !untouched(pair.Before, pair.After) && !reflect.DeepEqual(pair.Before, pair.After) {
 			g.changed = &observation.Change{Before: pair.Before, After: pair.After}

@@ -27,7 +27,7 @@ func TestEveryModificationOfAPodCopyIsDetected(t *testing.T) {
 			ObjectMeta: metav1.ObjectMeta{Name: "pod", Labels: map[string]string{"app": "x"}},
 			Spec:       v1.PodSpec{Priority: ptr.To[int32](1), Tolerations: []v1.Toleration{{Key: "t"}}, SchedulingGates: []v1.PodSchedulingGate{{Name: "g"}}},
 		}
-		var given Given
+		var given PodCopies
 		c.change(given.copy(pod))
 		if _, changed := given.Inspect(); (changed != nil) != c.seen {
 			t.Errorf("%s: got %v", name, changed)

@@ -28,7 +28,7 @@ func CanJoin(batch []trace.Step, step trace.Step, can capability.Set) bool {
 	all := append(slices.Clip(batch), step)
 	// Close ends the open attempts. After that a whole scheduler accepts no results, and a queue treats an updated pod as new.
 	closes := slices.ContainsFunc(all, func(s trace.Step) bool { return s.Op == trace.Close })
-	if closes && (can.Has(capability.Watch) || Crossed(all)) {
+	if closes && (can.Has(capability.Watch) || WritesRequeuedPod(all)) {
 		return false
 	}
 	return !slices.ContainsFunc(batch, func(other trace.Step) bool { return !canOverlap(other, step, can) })
@@ -57,8 +57,8 @@ func activatesAmongOthers(s trace.Step, pod string) bool {
 	return s.Op == trace.Activate && len(s.Others) > 0 && (s.Pod == pod || slices.Contains(s.Others, pod))
 }
 
-// Crossed reports whether one of the steps updates, deletes or withdraws a pod that another of the steps hands back.
-func Crossed(steps []trace.Step) bool {
+// WritesRequeuedPod reports whether one of the steps updates, deletes or withdraws a pod that another of the steps hands back.
+func WritesRequeuedPod(steps []trace.Step) bool {
 	return slices.ContainsFunc(steps, func(write trace.Step) bool {
 		return slices.ContainsFunc(steps, func(requeue trace.Step) bool { return crosses(write, requeue) })
 	})
@@ -71,7 +71,7 @@ func crosses(write, requeue trace.Step) bool {
 func canCross(write, requeue trace.Step, can capability.Set) bool {
 	// An update could restore the nominated node that a failed binding clears. Only a target with a watch would see it cleared again.
 	needsWatch := write.Op == trace.Update && requeue.Op == trace.Bind
-	return crosses(write, requeue) && !interruptsNomination(write, requeue) && can.Has(capability.OnePodAtOnce) && (!needsWatch || can.Has(capability.Watch))
+	return crosses(write, requeue) && !interruptsNomination(write, requeue) && can.Has(capability.LateFailures) && (!needsWatch || can.Has(capability.Watch))
 }
 
 // interruptsNomination reports whether an update could land between the two calls of a failure that also nominates a node.
@@ -86,5 +86,5 @@ func CanFollow(batch []trace.Step, step trace.Step, can capability.Set) bool {
 		return s.Op == trace.Close || interruptsNomination(s, step) || s.Pod == step.Pod && slices.Contains([]trace.Op{trace.Delete, trace.Withdraw, trace.Done}, s.Op)
 	}
 	return step.Op == trace.Fail && len(batch) > 1 && batch[len(batch)-1].Op == trace.Pop &&
-		can.Has(capability.OnePodAtOnce|capability.Objects) && !slices.ContainsFunc(batch, interferes)
+		can.Has(capability.LateFailures|capability.Objects) && !slices.ContainsFunc(batch, interferes)
 }

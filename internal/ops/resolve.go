@@ -48,7 +48,7 @@ func Resolve(p capability.Info, t trace.Trace, fixed trace.Features) (features t
 			features[feature] = on
 		}
 	}
-	if lack := p.Hinders(features, needs); lack != "" {
+	if lack := p.DisabledBy(features, needs); lack != "" {
 		return nil, lack
 	}
 	if features[trace.CompositeGroups] && !features[trace.GenericWorkload] {

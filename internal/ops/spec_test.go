@@ -36,7 +36,7 @@ func drawn() map[trace.Op][]trace.Step {
 func fuzzed() map[trace.Op]bool {
 	ops, source := map[trace.Op]bool{}, rand.New(rand.NewPCG(1, 1))
 	for range 50 {
-		for _, step := range generate.Decode(generate.WithLayoutMark(generate.RandomInput(source)), everything.Custom).Steps {
+		for _, step := range generate.Decode(generate.WithLayoutPrefix(generate.RandomInput(source)), everything.Custom).Steps {
 			ops[step.Op] = true
 		}
 	}
@@ -114,8 +114,8 @@ func TestOnlyAWriteAndARequeueOverlapOnOnePod(t *testing.T) {
 		"bind a\ndelete a":                    false, "bind a error\nupdate a label": false, "done a\ndelete a": false, "update a label\ndelete a": false,
 	} {
 		tr, err := trace.Parse("pair", []byte(text))
-		if err != nil || ops.CanJoin(tr.Steps[:1], tr.Steps[1], capability.OnePodAtOnce) != want || ops.CanJoin(tr.Steps[:1], tr.Steps[1], 0) {
-			t.Errorf("%q: want %t with OnePodAtOnce, and false without (%v)", text, want, err)
+		if err != nil || ops.CanJoin(tr.Steps[:1], tr.Steps[1], capability.LateFailures) != want || ops.CanJoin(tr.Steps[:1], tr.Steps[1], 0) {
+			t.Errorf("%q: want %t with LateFailures, and false without (%v)", text, want, err)
 		}
 	}
 }

@@ -100,7 +100,7 @@ func (d *Folder) Save(findings []Finding) error {
 
 // save writes one finding and returns its file. If an existing file has exactly the same text, it returns that file instead.
 func (d *Folder) save(f *Finding, old savedFile) (savedFile, error) {
-	text := f.Trace + comment(f.Message) + comment("found on "+d.target) + Plain(Remarks{Where: f.Where, Rate: f.Rate, Flags: f.Flags}.String())
+	text := f.Trace + comment(f.Message) + comment("found on "+d.target) + Escape(Remarks{Where: f.Where, Rate: f.Rate, Flags: f.Flags}.String())
 	if text == old.text {
 		return old, nil
 	}
@@ -151,7 +151,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func comment(text string) string { return "# " + strings.ReplaceAll(Plain(text), "\n", "\n# ") + "\n" }
+func comment(text string) string { return "# " + strings.ReplaceAll(Escape(text), "\n", "\n# ") + "\n" }
 
 func evidenceDir(path string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(path, unacceptedSuffix), ".trace") + ".evidence"

@@ -59,7 +59,7 @@ func (r *Report) suite() junitSuite {
 	class := strings.ReplaceAll(r.Target, ".", "_")
 	for _, bug := range r.Bugs() {
 		c := junitCase{Class: class, Name: bug.caseName()}
-		note := &junitNote{Message: Plain(fmt.Sprintf("%s, %s severity: %s", bug.StatusLabel(), bug.Severity, bug.Message)), Text: r.Describe(bug, false)}
+		note := &junitNote{Message: Escape(fmt.Sprintf("%s, %s severity: %s", bug.StatusLabel(), bug.Severity, bug.Message)), Text: r.Describe(bug, false)}
 		switch {
 		case !bug.needsAttention():
 			c.Skipped = note
@@ -85,7 +85,7 @@ func (r *Report) suite() junitSuite {
 		s.Cases = append(s.Cases, c)
 	}
 	skip := func(name, reason string) {
-		s.Cases = append(s.Cases, junitCase{Class: class, Name: Plain(name), Skipped: &junitNote{Message: reason}})
+		s.Cases = append(s.Cases, junitCase{Class: class, Name: Escape(name), Skipped: &junitNote{Message: reason}})
 		s.Skipped++
 	}
 	for _, step := range r.Without {
@@ -116,5 +116,5 @@ func (b Bug) caseName() string {
 	if b.Status == BaseOnly {
 		name += " (base only)"
 	}
-	return Plain(name)
+	return Escape(name)
 }

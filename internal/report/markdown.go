@@ -56,5 +56,5 @@ func code(text string) string {
 		return ""
 	}
 	fence := fenceFor(text, "`")
-	return fence + " " + strings.ReplaceAll(Plain(text), "\n", " ") + " " + fence
+	return fence + " " + strings.ReplaceAll(Escape(text), "\n", " ") + " " + fence
 }

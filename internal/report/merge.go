@@ -60,7 +60,7 @@ func mergeTarget(shards []Report) (Report, error) {
 		f.Severity = cmp.Or(f.Severity, check.SeverityOf(f.ID)) // Reports of earlier releases have no severity.
 	}
 	SortFindings(r.Findings)
-	r.Judge()
+	r.SetVerdict()
 	if missing := first.Shard.Count - len(present); missing > 0 {
 		i := 0
 		for present[i] {

@@ -18,7 +18,7 @@ var pageTemplate string
 // page renders a self-contained HTML page without scripts.
 func page(reports []Report) ([]byte, error) {
 	funcs := template.FuncMap{
-		"matrix": matrix, "stepTable": stepTableOf, "anchor": anchor, "plain": Plain, "plural": Plural, "abridged": abridged, "gap": gap,
+		"matrix": matrix, "stepTable": stepTableOf, "anchor": anchor, "plain": Escape, "plural": Plural, "abridged": abridged, "gap": gap,
 		"example": func(r *Report, f Finding) example { return example{r, f} },
 		// Spaces in place of dots let a long gauge name wrap.
 		"spaced": strings.NewReplacer(".", " ").Replace,

@@ -145,21 +145,21 @@ func (s *Shard) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Judge derives these reasons from the rest of the report. A merge recognizes them in stored reports by their text, so do not
+// SetVerdict derives these reasons from the rest of the report. A merge recognizes them in stored reports by their text, so do not
 // reword them.
 const (
 	nothingChecked = "the run ended before any rule about pods could be checked"
 	someUndecided  = "some failures may or may not be new bugs"
 )
 
-// derivedReason reports whether Judge set r.Reason, which must then be computed again when the findings or rules change.
+// derivedReason reports whether SetVerdict set r.Reason, which must then be computed again when the findings or rules change.
 func (r *Report) derivedReason() bool {
 	return r.Reason == nothingChecked || r.Reason == someUndecided ||
 		slices.ContainsFunc(r.Rules, func(rule Rule) bool { return rule.TooFew == r.Reason })
 }
 
-// Judge computes the verdict and the status of each rule from the report's findings and counts.
-func (r *Report) Judge() {
+// SetVerdict computes the verdict and the status of each rule from the report's findings and counts.
+func (r *Report) SetVerdict() {
 	checked, tooFew := false, ""
 	for i := range r.Rules {
 		rule := &r.Rules[i]

@@ -21,7 +21,7 @@ func shard(index, count int, findings ...report.Finding) report.Report {
 		Version: report.Version, Target: "t", Seed: 1, Shard: report.Shard{Index: index, Count: count}, Traces: 10,
 		Findings: findings, Rules: []report.Rule{{Rule: "r", Checks: 5}},
 	}
-	r.Judge()
+	r.SetVerdict()
 	return r
 }
 
@@ -63,7 +63,7 @@ func TestMergeRefusesShardsOfDifferentRuns(t *testing.T) {
 
 func TestARunThatCheckedOnlyForCrashesIsInconclusive(t *testing.T) {
 	r := report.Report{Rules: []report.Rule{{Rule: "crash/panic", Checks: 9}, {Rule: "order/pop"}, {Rule: "race/data", Checks: 9}}}
-	if r.Judge(); r.Verdict != report.Inconclusive || r.Rules[1].Status != report.Unexercised {
+	if r.SetVerdict(); r.Verdict != report.Inconclusive || r.Rules[1].Status != report.Unexercised {
 		t.Errorf("the verdict is %s, and order/pop is %s", r.Verdict, r.Rules[1].Status)
 	}
 }
@@ -73,7 +73,7 @@ func TestTooFewChecksOverAllShardsAreInconclusive(t *testing.T) {
 	withChecks := func(index, checks int) report.Report {
 		r := shard(index, 2)
 		r.Traces, r.Rules = 1000, []report.Rule{{Rule: "plugin/wake", Checks: checks, TooFew: advice}}
-		r.Judge()
+		r.SetVerdict()
 		return r
 	}
 	if r := withChecks(0, 4); r.Verdict != report.Inconclusive || r.Reason != advice {

@@ -136,7 +136,7 @@ func (r *Report) Summary(verbose bool) string {
 	for _, remark := range r.Remarks() {
 		b.WriteString(remark + "\n")
 	}
-	return Plain(b.String() + r.Origin() + "\n" + r.Headline() + "\n")
+	return Escape(b.String() + r.Origin() + "\n" + r.Headline() + "\n")
 }
 
 // Origin says which release of the suite made the report, and when.

@@ -12,8 +12,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Plain escapes control characters, so that text from a target cannot send escape sequences to the terminal.
-func Plain(text string) string {
+// Escape escapes control characters, so that text from a target cannot send escape sequences to the terminal.
+func Escape(text string) string {
 	var b strings.Builder
 	for _, r := range text {
 		if r == '\n' || r == '\t' || unicode.IsGraphic(r) {
@@ -51,7 +51,7 @@ func (b Bug) needsAttention() bool { return b.Status != Known && b.Status != Bas
 func (r *Report) Describe(bug Bug, verbose bool) string {
 	heading := fmt.Sprintf("%s %s (%s)\n", strings.ToUpper(bug.StatusLabel()), bug.ID, Plural(bug.Steps, "step"))
 	if bug.Status == Fixed {
-		return Plain(heading + indent(bug.Message+": "+bug.File))
+		return Escape(heading + indent(bug.Message+": "+bug.File))
 	}
 	text := heading
 	if bug.Upstream != nil {
@@ -59,12 +59,12 @@ func (r *Report) Describe(bug Bug, verbose bool) string {
 	}
 	text += indent("Rule: " + bug.Sentence + "\n" + r.body(bug.Finding))
 	if !verbose && len(bug.Others) > 0 {
-		return Plain(text + indent(bug.OthersNote()+"; --verbose shows every trace"))
+		return Escape(text + indent(bug.OthersNote()+"; --verbose shows every trace"))
 	}
 	for _, other := range bug.Others {
 		text += "\n" + indent(fmt.Sprintf("Also %s (%s)\n%s", other.ID, Plural(other.Steps, "step"), r.body(other)))
 	}
-	return Plain(text)
+	return Escape(text)
 }
 
 // OthersNote says how many other findings the bug has. Unless the catalogue matched them, they may have different causes.
@@ -191,7 +191,7 @@ func Table(rows [][]string) string {
 	var b strings.Builder
 	w := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		_, _ = fmt.Fprintln(w, Plain(strings.Join(row, "\t"))) // A strings.Builder cannot fail.
+		_, _ = fmt.Fprintln(w, Escape(strings.Join(row, "\t"))) // A strings.Builder cannot fail.
 	}
 	_ = w.Flush()
 	return b.String()

@@ -74,7 +74,7 @@ func TestAPassSaysWhatWasAndWasNotChecked(t *testing.T) {
 		{Rule: "order/pop", Checks: 9}, {Rule: "gauge/pending", Checks: 9}, {Rule: "gauge/plugin"},
 		{Rule: "binding/once", Reason: "use another"}, {Rule: "binding/reserved", Reason: "use another"},
 	}
-	r.Judge()
+	r.SetVerdict()
 	for _, want := range []string{
 		"Checked 2 of 5 rules: the order of pops; metrics (in part).\n", "  bindings (binding/*): use another\n", "  gauge/plugin: no trace",
 		"Only 60 of the 100000 random traces asked for ran.", "conform " + report.Release + ", 20", "kube@v1.2.3: PASS",

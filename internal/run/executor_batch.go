@@ -56,7 +56,7 @@ func (e *Executor) race(b batchCalls) (outcome observation.Outcome) {
 	if !slices.ContainsFunc(replies, func(r observation.Reply) bool { return r.Err != nil }) {
 		outcome = e.settle(observe)
 	}
-	if outcome.After != nil && (failed || ops.Crossed(b.Steps)) {
+	if outcome.After != nil && (failed || ops.WritesRequeuedPod(b.Steps)) {
 		outcome.Stale = e.stale(outcome.Pop)
 	}
 	outcome.Replies, outcome.Retried, outcome.Turns, outcome.PoppedThenFailed = replies, retried, turns, failed
@@ -100,7 +100,7 @@ func (e *Executor) stale(pop *observation.Pop) (pods []observation.Stale) {
 type schedule struct {
 	seed    uint64
 	batches uint64
-	jostle  interleave.Jostle
+	jostle  interleave.Parallel
 	racing  atomic.Bool
 	// popper is the id of the goroutine that ran the latest pop.
 	popper atomic.Uint64
@@ -115,7 +115,7 @@ func (s *schedule) race(given []trace.Turn, delay time.Duration, calls []interle
 	defer s.racing.Store(false)
 	plan := interleave.Follow(given)
 	switch seeded := len(given) == 0 && s.seed != 0; {
-	case !interleave.Possible() || seeded && s.inParallel():
+	case !interleave.HasYieldPoints() || seeded && s.inParallel():
 		s.jostle.Run(rng, delay, calls, synctest.Wait)
 		return nil
 	case seeded:

@@ -33,8 +33,8 @@ type Options struct {
 	Invariants bool
 	// Without names the types of step that the drain must not use.
 	Without capability.Without
-	// Settled matches the violations of which the caller needs no more examples. A batch with such a violation is not reordered.
-	Settled check.Filter `json:"-"`
+	// Ignorable matches the violations of which the caller needs no more examples. A batch with such a violation is not reordered.
+	Ignorable check.Filter `json:"-"`
 	// Compare asks for a [check.Digest] of every violation. Expected holds the digests that the base gave for the same trace.
 	Compare  bool
 	Expected []check.Digest
@@ -69,7 +69,7 @@ func New(t *testing.T, tgt target.Target) (*Runner, error) {
 		describe = describeSystem
 	}
 	info, err := describe(t, setup)
-	info.TakesTurns = interleave.Possible()
+	info.TakesTurns = interleave.HasYieldPoints()
 	return &Runner{target: tgt, Info: info, rules: check.RulesOf(info)}, err
 }
 
@@ -110,7 +110,7 @@ func (runner *Runner) Run(t *testing.T, tr trace.Trace, opts Options) (check.Res
 		return check.Result{Skipped: lack}, nil
 	}
 	tr.Features, tr.Finding = features, ""
-	if (opts.Invariants || runner.Info.InvariantsOnly(tr)) && !capability.PolicyFree.Has(ops.TraceNeeds(tr)) {
+	if (opts.Invariants || runner.Info.InvariantsOnly(tr)) && !capability.UnderInvariants.Has(ops.TraceNeeds(tr)) {
 		return check.Result{Skipped: capability.BeyondInvariants}, nil
 	}
 	r := runner.newRun(tr, opts)

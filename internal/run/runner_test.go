@@ -83,12 +83,12 @@ type unlisted struct {
 
 // gateless does not say in its listing which gate holds a pod back.
 type gateless struct {
-	faulty.Sound
+	faulty.Correct
 	target.PluginGauge
 }
 
 func (q gateless) List() []target.Member {
-	members := q.Sound.List()
+	members := q.Correct.List()
 	for i := range members {
 		members[i].Gate = ""
 	}
@@ -105,7 +105,7 @@ func (q lowestPriorityFirst) Add(pod *v1.Pod) error {
 }
 
 func TestUnusualButCorrectQueuesPass(t *testing.T) {
-	reversed := faulty.Wrap(func(q faulty.Sound) target.Queue { return lowestPriorityFirst{q} })
+	reversed := faulty.Wrap(func(q faulty.Correct) target.Queue { return lowestPriorityFirst{q} })
 	if v := firstViolation(t, reversed, capability.Scope{}, 300); v == nil || v.ID != "order/pop:out-of-turn" {
 		t.Errorf("an undeclared sort gave %v", v)
 	}
@@ -114,8 +114,8 @@ func TestUnusualButCorrectQueuesPass(t *testing.T) {
 	}
 	for name, tgt := range map[string]target.Target{
 		"impl":          impl.Target(),
-		"no listing":    faulty.Wrap(func(q faulty.Sound) target.Queue { return unlisted{q, q, q, q} }),
-		"no gate names": faulty.Wrap(func(q faulty.Sound) target.Queue { return gateless{q, q.(target.PluginGauge)} }),
+		"no listing":    faulty.Wrap(func(q faulty.Correct) target.Queue { return unlisted{q, q, q, q} }),
+		"no gate names": faulty.Wrap(func(q faulty.Correct) target.Queue { return gateless{q, q.(target.PluginGauge)} }),
 		"its own sort":  reversed,
 	} {
 		if v := firstViolation(t, tgt, capability.Scope{AllFeatures: true, Concurrent: true}, 1000); v != nil {
@@ -129,7 +129,7 @@ type ignoresEvents struct{}
 func (ignoresEvents) Notify(target.Event) error { return nil }
 
 func TestPopsAloneRevealAMissedWake(t *testing.T) {
-	tgt := faulty.Wrap(func(q faulty.Sound) target.Queue { return unlisted{q, q, ignoresEvents{}, q} })
+	tgt := faulty.Wrap(func(q faulty.Correct) target.Queue { return unlisted{q, q, ignoresEvents{}, q} })
 	if got := ids(runText(t, tgt, "add a; pop; fail a fit; event node; pop", run.Options{})); got != "liveness/pop:blocked" {
 		t.Errorf("got %q", got)
 	}
@@ -192,7 +192,7 @@ func TestABatchWithTooManyOrdersIsInconclusive(t *testing.T) {
 	}
 }
 
-type racingGauge struct{ faulty.Sound }
+type racingGauge struct{ faulty.Correct }
 
 func (racingGauge) Peek() {}
 
@@ -201,7 +201,7 @@ func TestABugThatNeedsNoConcurrencyIsReportedUnderItsOwnRule(t *testing.T) {
 	construct := tgt.New
 	tgt.New = func(cfg target.Config) (target.Queue, error) {
 		q, err := construct(cfg)
-		return racingGauge{q.(faulty.Sound)}, err
+		return racingGauge{q.(faulty.Correct)}, err
 	}
 	for noReordering, want := range map[bool]string{false: "gauge/pending:gated-high", true: "race/outcome:gauges"} {
 		if got := ids(runText(t, tgt, "add a hold; delete a; and add b", run.Options{NoReordering: noReordering})); got != want {
@@ -242,7 +242,7 @@ func TestNewExplainsAnInvalidAdapter(t *testing.T) {
 		"returned a nil queue and":       returning(nil, nil),
 		"return your adapter":            returning((*lowestPriorityFirst)(nil), nil),
 		"panic: not yet":                 {New: func(target.Config) (target.Queue, error) { panic("not yet") }},
-		"no List method (target.Lister)": faulty.Wrap(func(q faulty.Sound) target.Queue { return groupsWithoutList{Queue: q} }),
+		"no List method (target.Lister)": faulty.Wrap(func(q faulty.Correct) target.Queue { return groupsWithoutList{Queue: q} }),
 	} {
 		if _, err := run.New(t, tgt); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

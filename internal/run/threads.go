@@ -87,7 +87,7 @@ func (t *threads) broken() bool { return t.panicked() || t.err() != nil }
 // Go runs a pop on a new goroutine, since the pop may block.
 func (t *threads) Go(call func()) {
 	go t.guard(func() {
-		t.popper.Store(interleave.Self())
+		t.popper.Store(interleave.GoroutineID())
 		call()
 	})
 }

@@ -43,7 +43,7 @@ func (r *traceRun) nextBatch(steps []trace.Step) []trace.Step {
 // overlaps returns the capabilities that decide which steps may share a batch. Trace format 1 allows one step for each pod.
 func (r *traceRun) overlaps() capability.Set {
 	if r.trace.Format < 2 {
-		return r.Info.Capabilities &^ capability.OnePodAtOnce
+		return r.Info.Capabilities &^ capability.LateFailures
 	}
 	return r.Info.Capabilities
 }
@@ -109,7 +109,7 @@ func (runner *Runner) retrySequentially(t *testing.T, r *traceRun, result *check
 	ofBatch := slices.IndexFunc(result.Violations, func(v check.Violation) bool {
 		return check.Of(v.ID) == check.RaceOutcome || check.Of(v.ID) == check.Error
 	})
-	if ofBatch < 0 || r.opts.Settled.Has(&result.Violations[ofBatch]) {
+	if ofBatch < 0 || r.opts.Ignorable.Has(&result.Violations[ofBatch]) {
 		return nil
 	}
 	prefix, steps := r.failedBatch.serial(result.Idle)

@@ -22,7 +22,7 @@ import (
 
 // altered wraps impl, and lets a test change the pods that go in and the answers that come out.
 type altered struct {
-	faulty.Sound
+	faulty.Correct
 	add     func(*v1.Pod)
 	attempt func(*target.Attempt)
 	list    func([]target.Member)
@@ -30,8 +30,8 @@ type altered struct {
 }
 
 func (q altered) target() target.Target {
-	return faulty.Wrap(func(sound faulty.Sound) target.Queue {
-		q.Sound = sound
+	return faulty.Wrap(func(sound faulty.Correct) target.Queue {
+		q.Correct = sound
 		return q
 	})
 }
@@ -43,12 +43,12 @@ func alter[T any](change func(T), value T) T {
 	return value
 }
 
-func (q altered) Add(pod *v1.Pod) error     { return q.Sound.Add(alter(q.add, pod)) }
-func (q altered) List() []target.Member     { return alter(q.list, q.Sound.List()) }
-func (q altered) Pending() []target.Reading { return alter(q.pending, q.Sound.Pending()) }
+func (q altered) Add(pod *v1.Pod) error     { return q.Correct.Add(alter(q.add, pod)) }
+func (q altered) List() []target.Member     { return alter(q.list, q.Correct.List()) }
+func (q altered) Pending() []target.Reading { return alter(q.pending, q.Correct.Pending()) }
 
 func (q altered) Pop() (*target.Attempt, error) {
-	attempt, err := q.Sound.Pop()
+	attempt, err := q.Correct.Pop()
 	if attempt == nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func TestAQueueMayNotChangeAPod(t *testing.T) {
 
 // leaky counts pods in flight as active, and keeps counting a pod that is deleted while in flight.
 type leaky struct {
-	faulty.Sound
+	faulty.Correct
 	inFlight map[string]bool
 	leaked   *float64
 }
@@ -134,11 +134,11 @@ func (q leaky) Delete(pod *v1.Pod) error {
 		*q.leaked++
 		delete(q.inFlight, pod.Name)
 	}
-	return q.Sound.Delete(pod)
+	return q.Correct.Delete(pod)
 }
 
 func (q leaky) Pop() (*target.Attempt, error) {
-	attempt, err := q.Sound.Pop()
+	attempt, err := q.Correct.Pop()
 	if attempt != nil {
 		q.inFlight[attempt.Pod.Name] = true
 	}
@@ -146,13 +146,13 @@ func (q leaky) Pop() (*target.Attempt, error) {
 }
 
 func (q leaky) Pending() []target.Reading {
-	readings := q.Sound.Pending()
+	readings := q.Correct.Pending()
 	readings[0].Value += float64(len(q.inFlight)) + *q.leaked
 	return readings
 }
 
 func TestAGaugeThatMayCountPodsInFlightMustBeExactOnceNoneAre(t *testing.T) {
-	tgt := faulty.Wrap(func(q faulty.Sound) target.Queue { return leaky{q, map[string]bool{}, new(float64)} })
+	tgt := faulty.Wrap(func(q faulty.Correct) target.Queue { return leaky{q, map[string]bool{}, new(float64)} })
 	tgt.Traits.ActiveCountsInFlight = true
 	for _, text := range []string{"add a; pop; delete a; done a", "add a; pop; delete a"} {
 		if got := ids(runText(t, tgt, text, run.Options{})); got != "gauge/pending:active-high" {

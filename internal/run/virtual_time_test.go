@@ -24,14 +24,14 @@ func wantNoVerdict(t *testing.T, result check.Result, err error, words ...string
 }
 
 type cancelling struct {
-	faulty.Sound
+	faulty.Correct
 	cancel context.CancelFunc
 }
 
-func (q cancelling) Close() { q.cancel(); q.Sound.Close() }
+func (q cancelling) Close() { q.cancel(); q.Correct.Close() }
 
 func TestNewMayUseTheContextOfTheTest(t *testing.T) {
-	tgt := faulty.Wrap(func(q faulty.Sound) target.Queue {
+	tgt := faulty.Wrap(func(q faulty.Correct) target.Queue {
 		ctx, cancel := context.WithCancel(t.Context())
 		go new(faulty.Bugs).Await(ctx.Done())
 		return cancelling{q, cancel}

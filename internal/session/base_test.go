@@ -113,7 +113,7 @@ func TestAViolationWhoseTraceTheBaseCannotFinish(t *testing.T) {
 	}
 	// This base does not support activate at all, so the finding stays undecided however far it is shrunk.
 	type basic struct{ target.Queue }
-	lacking := faulty.Wrap(func(q faulty.Sound) target.Queue { return basic{q} })
+	lacking := faulty.Wrap(func(q faulty.Correct) target.Queue { return basic{q} })
 	r = compare(t, with(nil, miscount), lacking, "add a; activate a")
 	if outcome(r) != "inconclusive; undecided: activate" || !strings.Contains(r.Text(false), "For 1 violation, the base could not run") {
 		t.Error(r.Text(true))

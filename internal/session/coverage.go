@@ -55,7 +55,7 @@ var conditionNeeds = map[contract.Condition]capability.Set{
 	contract.UpdateSkipped:    capability.Updates | capability.Hints,
 	contract.ActivatedBackoff: capability.Backoff,
 	contract.PoppedEarly:      capability.Backoff | capability.Objects,
-	contract.BackoffOwed:      capability.Objects,
+	contract.BackoffEntered:   capability.Objects,
 	contract.PendingWake:      capability.Objects,
 	contract.ActivatedParked:  capability.Parking,
 	contract.NominationKept:   capability.Nominating,

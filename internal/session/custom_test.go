@@ -28,7 +28,7 @@ func generated(p capability.Info, scope capability.Scope) func() trace.Trace {
 func fuzzed(p capability.Info, scope capability.Scope) func() trace.Trace {
 	random := generate.Seeded(1, 0)
 	return func() trace.Trace {
-		return generate.Fit(generate.Decode(generate.WithLayoutMark(generate.RandomInput(random)), p.Custom), p, scope)
+		return generate.Fit(generate.Decode(generate.WithLayoutPrefix(generate.RandomInput(random)), p.Custom), p, scope)
 	}
 }
 

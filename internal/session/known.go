@@ -102,7 +102,7 @@ func (f File) tries() int {
 
 // savedFor reports whether a violation of the file's trace is the violation that the file was saved for.
 func (f File) savedFor(v *check.Violation) bool {
-	message, _, _ := strings.Cut(report.Plain(v.Message()), "\n")
+	message, _, _ := strings.Cut(report.Escape(v.Message()), "\n")
 	samePanic := f.Panic == "" || numbers.ReplaceAllString(f.Panic, "") == numbers.ReplaceAllString(strings.TrimSpace(message), "")
 	return v.ID == f.Trace.Finding && v.Trace.Len() >= f.Trace.Len() && (f.Where == "" || f.Where == v.Where) && samePanic
 }

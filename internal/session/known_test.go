@@ -24,13 +24,15 @@ const gaugeID = "gauge/pending:gated-high"
 
 // buggy wraps a correct queue. It calls onDelete before a gated pod is deleted, and onActivate before each activation.
 type buggy struct {
-	faulty.Sound
+	faulty.Correct
 	onDelete, onActivate func(*buggy)
 	extra, memory        float64
 }
 
 func with(onDelete, onActivate func(*buggy)) target.Target {
-	return faulty.Wrap(func(q faulty.Sound) target.Queue { return &buggy{Sound: q, onDelete: onDelete, onActivate: onActivate} })
+	return faulty.Wrap(func(q faulty.Correct) target.Queue {
+		return &buggy{Correct: q, onDelete: onDelete, onActivate: onActivate}
+	})
 }
 
 func (q *buggy) Delete(pod *v1.Pod) error {
@@ -38,18 +40,18 @@ func (q *buggy) Delete(pod *v1.Pod) error {
 	if gated && q.onDelete != nil {
 		q.onDelete(q)
 	}
-	return q.Sound.Delete(pod)
+	return q.Correct.Delete(pod)
 }
 
 func (q *buggy) Activate(pod *v1.Pod) error {
 	if q.onActivate != nil {
 		q.onActivate(q)
 	}
-	return q.Sound.Activate(pod)
+	return q.Correct.Activate(pod)
 }
 
 func (q *buggy) Pending() []target.Reading {
-	readings := q.Sound.Pending()
+	readings := q.Correct.Pending()
 	for i := range readings {
 		if readings[i].Pool == trace.Gated {
 			readings[i].Value += q.extra

@@ -87,7 +87,7 @@ func (p Pair) Compare(t trace.Trace, opts run.Options, result, base *check.Resul
 		}
 	}
 	for _, d := range base.AllDigests() {
-		if !slices.ContainsFunc(ours, d.SameSpot) && result.Reached(cmp.Or(d.Step, base.EndedAt)) && !slices.Contains(result.BaseOnly, d.ID) {
+		if !slices.ContainsFunc(ours, d.EqualButForMessage) && result.Reached(cmp.Or(d.Step, base.EndedAt)) && !slices.Contains(result.BaseOnly, d.ID) {
 			result.BaseOnly = append(result.BaseOnly, d.ID)
 		}
 	}
@@ -104,7 +104,7 @@ const (
 // checkOnBase finds out whether the base has a violation too. It retries, since a result can depend on map iteration order.
 func (p Pair) checkOnBase(t trace.Trace, opts run.Options, v *check.Violation, ours []check.Digest, base *check.Result) (check.OnBase, error) {
 	tries, shares := flakyTries, func(d check.Digest) bool {
-		return d == v.Digest() || d.SameSpot(v.Digest()) && driftedEarlier(d, ours, base.Digests)
+		return d == v.Digest() || d.EqualButForMessage(v.Digest()) && driftedEarlier(d, ours, base.Digests)
 	}
 	if racy := t.Concurrent() || check.Of(v.ID) == check.DataRace; racy {
 		// Two builds interleave differently, so the same race may show at another step or on another pod.
@@ -143,6 +143,6 @@ func (p Pair) checkOnBase(t trace.Trace, opts run.Options, v *check.Violation, o
 // then off by a different amount, so the two messages differ although the later bug is the same.
 func driftedEarlier(failure check.Digest, ours, onBase []check.Digest) bool {
 	return slices.ContainsFunc(onBase, func(d check.Digest) bool {
-		return d.Step < failure.Step && check.RuleName(d.ID) == check.RuleName(failure.ID) && !slices.ContainsFunc(ours, d.SameSpot)
+		return d.Step < failure.Step && check.RuleName(d.ID) == check.RuleName(failure.ID) && !slices.ContainsFunc(ours, d.EqualButForMessage)
 	})
 }

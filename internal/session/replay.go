@@ -38,7 +38,7 @@ func (s *Session) Begin(ctx context.Context, r Runner) error {
 			s.skip(file, "run only with other feature gates (--all-features) or with --race")
 			continue
 		}
-		file.Trace.Settings, _ = s.opts.Scope.Fix(t.Settings) // New has already reported any error.
+		file.Trace.Settings, _ = s.opts.Scope.ApplySettings(t.Settings) // New has already reported any error.
 		if !s.info.Standard || s.opts.Scope.Invariants || file.Trace.Settings != t.Settings {
 			// Expect lines assume the trace's own settings and a queue without traits, so drop them. The model still checks every step.
 			file.Trace.Steps = slices.DeleteFunc(t.Steps, func(step trace.Step) bool { return step.Op == trace.Expect })

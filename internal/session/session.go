@@ -198,6 +198,6 @@ func (s *Session) Report(name string) report.Report {
 	if s.opts.Traces > 0 {
 		r.Scope = append(r.Scope, fmt.Sprint("--traces=", s.opts.Traces))
 	}
-	r.Judge()
+	r.SetVerdict()
 	return r
 }

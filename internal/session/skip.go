@@ -69,7 +69,7 @@ var usedByOptions = capability.Gates | capability.Nominees | capability.Groups |
 
 // whyRuleIsOff explains why a rule cannot be checked on the target in this run, or returns "".
 func (s *Session) whyRuleIsOff(rule *check.Rule) string {
-	needs, checked := rule.Within(s.opts.Scope.Invariants)
+	needs, checked := rule.NeedsIn(s.opts.Scope.Invariants)
 	if !checked {
 		return capability.BeyondInvariants
 	}
@@ -93,7 +93,7 @@ func (s *Session) ruleOutcome(rule *check.Rule) report.Rule {
 	if s.skips(rule.Name) {
 		return report.Rule{Rule: rule.Name, Reason: "the run was told to skip it"}
 	}
-	needs, checked := rule.Within(s.opts.Scope.Invariants)
+	needs, checked := rule.NeedsIn(s.opts.Scope.Invariants)
 	if !checked {
 		return report.Rule{Rule: rule.Name, Reason: capability.BeyondInvariants}
 	}

@@ -42,16 +42,16 @@ func (w Workers) Close() {
 }
 
 // compareSlice is runSlice for a run with a base.
-func (e *exploration) compareSlice(ctx context.Context, w Workers, slice worker.Slice) (next int, err error) {
+func (e *exploration) compareSlice(ctx context.Context, w Workers, slice worker.TraceRange) (next int, err error) {
 	// A batch of this size takes a fraction of a second, so the run can stop promptly.
 	const batchSize = 25
 	slice.To = min(slice.To, slice.From+batchSize)
-	traces, err := w.target.Write(slice)
+	traces, err := w.target.Generate(slice)
 	if err != nil {
 		return 0, err
 	}
 	began, deaths := time.Now(), w.target.Deaths
-	opts, batch := e.runOptions(slice.Seen), worker.Batch{Traces: traces}
+	opts, batch := e.runOptions(slice.Seen), worker.TraceList{Traces: traces}
 	opts.NoFacts = true
 	onBase, _, err := w.base.RunAll(batch, opts)
 	if err != nil {

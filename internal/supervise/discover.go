@@ -32,7 +32,7 @@ func (d discovery) choose(ctx context.Context) (hello worker.Hello, ambiguous bo
 	case 1:
 		if isPackage := d.command.Dir != ""; isPackage && d.spec.Test == "" && !found.Passed {
 			return hello, false, fmt.Errorf("%s calls the library, but another test, which may call it too, failed or did not finish: %s\n"+
-				"name the test to run, as in %s:%[1]s", chosen[0].Test.Name, found.Account, d.spec.Path)
+				"name the test to run, as in %s:%[1]s", chosen[0].Test.Name, found.Output, d.spec.Path)
 		}
 		replayable := discovery{command: d.command, spec: d.spec}.suitable(found)
 		return chosen[0], d.spec.Test == "" && len(replayable) != 1, nil
@@ -67,7 +67,7 @@ func (d discovery) explain(found worker.Discovery) error {
 	}
 	if !found.Passed || found.Skipped && (d.spec.Test != "" || len(found.Hellos) > 0 && !d.fuzzing) {
 		return fmt.Errorf("no test reached its call of %s: %s\nfix that, so that go test -v runs the check; "+
-			"if an unrelated test is failing, select the right test with PACKAGE:TestName", call, found.Account)
+			"if an unrelated test is failing, select the right test with PACKAGE:TestName", call, found.Output)
 	}
 	err := build.ErrNoTest
 	if len(found.Hellos) > 0 {
@@ -76,7 +76,7 @@ func (d discovery) explain(found worker.Discovery) error {
 		err = fmt.Errorf("the package has no %s that calls props.Check or fuzz.Run", usertext.Clip(d.spec.Test))
 	}
 	if found.Skipped {
-		return fmt.Errorf("%w\nor the test that calls it was skipped: %s", err, found.Account)
+		return fmt.Errorf("%w\nor the test that calls it was skipped: %s", err, found.Output)
 	}
 	return err
 }

@@ -104,7 +104,7 @@ func (e *exploration) work(ctx context.Context, w Workers) error {
 	}
 	for !e.over(ctx) {
 		block := e.plan.Shard.Index + e.plan.Shard.Count*int(e.blocks.Add(1)-1)
-		slice := worker.Slice{Seed: e.plan.Seed, Block: block, To: generate.BlockSize, Scope: e.options.Scope, Time: sliceTime}
+		slice := worker.TraceRange{Seed: e.plan.Seed, Block: block, To: generate.BlockSize, Scope: e.options.Scope, Time: sliceTime}
 		if e.plan.Traces > 0 {
 			if slice.To = min(slice.To, e.plan.Traces-block*generate.BlockSize); slice.To <= 0 {
 				return nil
@@ -131,7 +131,7 @@ func (e *exploration) runOptions(ignorable check.Filter) run.Options {
 }
 
 // runSlice has a worker run traces of a slice until it reports back, and returns the index of the next trace to run.
-func (e *exploration) runSlice(ctx context.Context, w Workers, slice worker.Slice) (next int, err error) {
+func (e *exploration) runSlice(ctx context.Context, w Workers, slice worker.TraceRange) (next int, err error) {
 	client, opts := w.target, e.runOptions(slice.Seen)
 	began, deaths := time.Now(), client.Deaths
 	result, next, err := client.Explore(slice, opts)

@@ -64,7 +64,7 @@ var execs = regexp.MustCompile(`execs: (\d+)`)
 
 // fuzzOnce runs the fuzzer until it stops, and records what it found.
 func (t *Target) fuzzOnce(ctx context.Context, client session.Runner, plan Plan, cache string, deadline time.Time) (err error) {
-	order := &worker.FuzzOrder{Options: session.Options{Scope: t.options.Scope, NoCorpus: t.options.NoCorpus}, Passable: t.Session.IgnorableByFuzzer(), Seed: plan.Seed}
+	order := &worker.FuzzConfig{Options: session.Options{Scope: t.options.Scope, NoCorpus: t.options.NoCorpus}, Ignorable: t.Session.IgnorableByFuzzer(), Seed: plan.Seed}
 	if order.Dir, err = os.MkdirTemp(t.scratch, "round"); err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (t *Target) fuzzOnce(ctx context.Context, client session.Runner, plan Plan,
 }
 
 // recordRound records the violations that stopped the fuzzer. explained is false if no trace accounts for the stop.
-func (t *Target) recordRound(ctx context.Context, client session.Runner, order *worker.FuzzOrder) (explained bool, err error) {
+func (t *Target) recordRound(ctx context.Context, client session.Runner, order *worker.FuzzConfig) (explained bool, err error) {
 	violations, last, err := order.Collect()
 	if err != nil {
 		return false, err

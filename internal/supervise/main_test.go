@@ -68,7 +68,7 @@ var userTests = map[string]func(*testing.T){
 }
 
 func TestMain(m *testing.M) {
-	if !worker.Wanted() {
+	if !worker.IsWorker() {
 		m.Run()
 		return
 	}

@@ -98,7 +98,7 @@ func (t *Target) Report(cause error) (report.Report, error) {
 	if err != nil {
 		r.Reason = "stopped by an error"
 	}
-	r.Judge()
+	r.SetVerdict()
 	return r, err
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Batch is a list of traces that a worker runs in one request, to compare a target with its base. It is not a batch of steps.
-type Batch struct {
+// TraceList is a list of traces that a worker runs in one request, to compare a target with its base. It is not a batch of steps.
+type TraceList struct {
 	Traces []trace.Trace
 	// Expected, if set, holds for each trace the digests of the violations that the base had.
 	Expected [][]check.Digest
@@ -18,9 +18,9 @@ type Batch struct {
 	Seen check.Filter
 }
 
-// Write asks a worker to generate the traces of a slice without running them. Generating needs the target's traits, which hold
+// Generate asks a worker to generate the traces of a slice without running them. Generating needs the target's traits, which hold
 // functions and so exist only in the worker.
-func (c *Client) Write(slice Slice) ([]trace.Trace, error) {
+func (c *Client) Generate(slice TraceRange) ([]trace.Trace, error) {
 	rep, death, err := c.call(request{Slice: &slice, Write: true}, sliceLimit)
 	if death != nil {
 		err = c.pool.fail(errors.New(death.describe("between two traces, a worker") + "\n" + noTraceToBlame))
@@ -29,7 +29,7 @@ func (c *Client) Write(slice Slice) ([]trace.Trace, error) {
 }
 
 // RunAll runs the traces of batch, and returns a result for each trace and the sum of their tallies.
-func (c *Client) RunAll(batch Batch, opts run.Options) (results []check.Result, sum check.Tally, err error) {
+func (c *Client) RunAll(batch TraceList, opts run.Options) (results []check.Result, sum check.Tally, err error) {
 	opts.Compare = true
 	rep, death, err := c.call(request{Batch: &batch, Options: opts}, sliceLimit)
 	if err != nil {
@@ -54,7 +54,7 @@ func (c *Client) RunAll(batch Batch, opts run.Options) (results []check.Result, 
 	return results, sum, nil
 }
 
-func (b *Batch) optionsFor(i int, opts run.Options) run.Options {
+func (b *TraceList) optionsFor(i int, opts run.Options) run.Options {
 	if b.Expected != nil {
 		opts.Expected = b.Expected[i]
 	}
@@ -62,8 +62,8 @@ func (b *Batch) optionsFor(i int, opts run.Options) run.Options {
 }
 
 // runAll is the worker's side of [Client.RunAll]. It stops early after a hang or a data race, or if the target's New fails.
-func (s *server) runAll(batch *Batch, opts run.Options) (results []check.Result, sum check.Result, err error) {
-	opts.Settled = batch.Seen
+func (s *server) runAll(batch *TraceList, opts run.Options) (results []check.Result, sum check.Result, err error) {
+	opts.Ignorable = batch.Seen
 	for i, t := range batch.Traces {
 		result, err := s.run(t, batch.optionsFor(i, opts))
 		if errors.Is(err, run.ErrNoQueue) {

@@ -18,7 +18,7 @@ type block struct {
 
 // traceAt returns the trace at an index in the slice's block. The traces of a block share one random source, so reaching an index
 // means generating every trace before it.
-func (b *block) traceAt(info capability.Info, slice Slice, index int) (t trace.Trace) {
+func (b *block) traceAt(info capability.Info, slice TraceRange, index int) (t trace.Trace) {
 	if b.generator == nil || b.seed != slice.Seed || b.number != slice.Block || b.next > index {
 		*b = block{
 			seed: slice.Seed, number: slice.Block,
@@ -28,7 +28,7 @@ func (b *block) traceAt(info capability.Info, slice Slice, index int) (t trace.T
 	}
 	for ; b.next <= index; b.next++ {
 		if slice.Source == Uniform {
-			t = generate.Fit(generate.Decode(generate.WithLayoutMark(generate.RandomInput(b.source)), info.Custom), info, slice.Scope)
+			t = generate.Fit(generate.Decode(generate.WithLayoutPrefix(generate.RandomInput(b.source)), info.Custom), info, slice.Scope)
 		} else {
 			t = b.generator.Trace(b.source)
 		}

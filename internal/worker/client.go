@@ -42,7 +42,7 @@ func (c *Client) Run(t trace.Trace, opts run.Options) (check.Result, error) {
 }
 
 // Explore generates and runs the traces of a slice, and may stop early. next is the index of the first trace that it did not run.
-func (c *Client) Explore(slice Slice, opts run.Options) (result check.Result, next int, err error) {
+func (c *Client) Explore(slice TraceRange, opts run.Options) (result check.Result, next int, err error) {
 	if c.Deaths > 0 {
 		slice.Time = 0 // A crash loses the worker's counts, so make it reply after every trace.
 	}
@@ -59,7 +59,7 @@ func (c *Client) Explore(slice Slice, opts run.Options) (result check.Result, ne
 	}
 	last := slice
 	last.From, last.To = index, index+1
-	written, err := c.Write(last)
+	written, err := c.Generate(last)
 	if err != nil {
 		return result, 0, err
 	}

@@ -45,7 +45,7 @@ func TestAFailureThatIsNotTheTargetsEndsTheRunWithItsCause(t *testing.T) {
 			mentions(t, client.pool.Err(), wants...)
 		})
 		t.Run(scenario+" in a slice", func(t *testing.T) {
-			result, _, err := clientFor(t.Context(), t, scenario).Explore(Slice{Seed: 1, To: 100, Time: time.Hour}, run.Options{})
+			result, _, err := clientFor(t.Context(), t, scenario).Explore(TraceRange{Seed: 1, To: 100, Time: time.Hour}, run.Options{})
 			if len(result.Violations) > 0 {
 				t.Errorf("found %+v", result.Violations)
 			}
@@ -64,7 +64,7 @@ func TestARaceIsReportedEvenIfItsCrashDoesNotRecur(t *testing.T) {
 func TestAfterACrashTheWorkerRepliesAfterEveryTrace(t *testing.T) {
 	client := clientFor(t.Context(), t, "crash")
 	traces, survivors := 0, 0
-	for slice := (Slice{Seed: 1, To: 60, Time: time.Hour}); slice.From < slice.To; {
+	for slice := (TraceRange{Seed: 1, To: 60, Time: time.Hour}); slice.From < slice.To; {
 		deaths := client.Deaths
 		result, next, err := client.Explore(slice, run.Options{})
 		if err != nil {

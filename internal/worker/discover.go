@@ -19,8 +19,8 @@ type Discovery struct {
 	Skipped bool
 	// Passed is true if all the tests ran to the end and none failed.
 	Passed bool
-	// Account gives the binary's exit status and the end of its output, for an error message.
-	Account string
+	// Output gives the binary's exit status and the end of its output, for an error message.
+	Output string
 }
 
 var (
@@ -52,7 +52,7 @@ func Discover(ctx context.Context, c Command) (d Discovery, err error) {
 	case !errors.Is(err, errEnded):
 		return d, err
 	}
-	d.Skipped, d.Account = skip.MatchString(end.printed), end.describe("its tests")
+	d.Skipped, d.Output = skip.MatchString(end.printed), end.describe("its tests")
 	d.Passed = summary.MatchString(end.printed) && end.state.Success()
 	return d, nil
 }

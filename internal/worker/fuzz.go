@@ -18,13 +18,13 @@ import (
 
 const fuzzEnv = "QUEUECONFORM_FUZZ"
 
-// FuzzOrder holds the instructions that `conform fuzz` gives to the processes of Go's fuzzer. Those processes answer through files,
+// FuzzConfig holds the instructions that `conform fuzz` gives to the processes of Go's fuzzer. Those processes answer through files,
 // because the fuzzer uses their standard input and output.
-type FuzzOrder struct {
-	// Options holds no known findings. Instead, Passable matches every violation at which the fuzzer must not stop.
-	Options  session.Options
-	Passable check.Filter
-	Seed     uint64
+type FuzzConfig struct {
+	// Options holds no known findings. Instead, Ignorable matches every violation at which the fuzzer must not stop.
+	Options   session.Options
+	Ignorable check.Filter
+	Seed      uint64
 	// Base, if set, is the command that starts a worker of the base. The fuzzer does not stop at a violation that the base has too.
 	Base *Command
 	// Dir is the folder for the processes' answers. Home is the working folder that the test needs, or "" if any will do.
@@ -34,7 +34,7 @@ type FuzzOrder struct {
 }
 
 // Fuzz runs Go's fuzzer until it stops or the run is interrupted, and returns its output. The error is nil if the fuzzer passed.
-func (pool *Pool) Fuzz(order *FuzzOrder, args ...string) (printed string, err error) {
+func (pool *Pool) Fuzz(order *FuzzConfig, args ...string) (printed string, err error) {
 	order.Home = pool.command.Dir
 	data, err := json.Marshal(order)
 	if err != nil {
@@ -60,9 +60,9 @@ func (pool *Pool) Fuzz(order *FuzzOrder, args ...string) (printed string, err er
 // Command returns the command that starts the pool's workers.
 func (pool *Pool) Command() *Command { return &pool.command }
 
-// Beside returns the runner for a fuzzer process: target itself or, if there is a base, target paired with a worker of the base.
+// WithBase returns the runner for a fuzzer process: target itself or, if there is a base, target paired with a worker of the base.
 // The base's worker ends when this process does.
-func (o *FuzzOrder) Beside(target session.Runner) session.Runner {
+func (o *FuzzConfig) WithBase(target session.Runner) session.Runner {
 	if o.Base == nil {
 		return target
 	}
@@ -71,11 +71,11 @@ func (o *FuzzOrder) Beside(target session.Runner) session.Runner {
 	return session.Pair{Target: target, Base: NewPool(context.Background(), command, false).Client()}
 }
 
-// TakeFuzzOrder returns the instructions from `conform fuzz`, or nil under plain `go test`.
+// TakeFuzzConfig returns the instructions from `conform fuzz`, or nil under plain `go test`.
 //
 // Go's fuzzer saves a failing input under its working folder, which must not be the user's package. So in the process that
 // coordinates the fuzzer, TakeFuzzOrder also changes the working folder to the order's Dir.
-func TakeFuzzOrder(f *testing.F) *FuzzOrder {
+func TakeFuzzConfig(f *testing.F) *FuzzConfig {
 	if supervisor.mode == fuzzMode {
 		f.Chdir(fuzzOrder.Dir)
 	}
@@ -83,7 +83,7 @@ func TakeFuzzOrder(f *testing.F) *FuzzOrder {
 }
 
 // fuzzOrder is read at start-up, so that the fuzzer's child processes move from Dir back to Home before any test code runs.
-var fuzzOrder = func() (order *FuzzOrder) {
+var fuzzOrder = func() (order *FuzzConfig) {
 	path := os.Getenv(fuzzEnv)
 	if path == "" {
 		return nil
@@ -113,12 +113,12 @@ func CatchMisuse(result check.Result, err error) (check.Result, error) {
 	return result, err
 }
 
-func (o *FuzzOrder) path(extension string) string {
+func (o *FuzzConfig) path(extension string) string {
 	return filepath.Join(o.Dir, fmt.Sprintf("%d.%s", os.Getpid(), extension))
 }
 
 // Note writes the trace that is about to run to a file, so that conform can find the trace if this process crashes.
-func (o *FuzzOrder) Note(t trace.Trace) (err error) {
+func (o *FuzzConfig) Note(t trace.Trace) (err error) {
 	if o.journal == nil {
 		if o.journal, err = openJournal(o.path("journal")); err != nil {
 			return err
@@ -128,7 +128,7 @@ func (o *FuzzOrder) Note(t trace.Trace) (err error) {
 }
 
 // Keep writes violations to a file, from which conform reads them with Collect.
-func (o *FuzzOrder) Keep(violations []check.Violation) error {
+func (o *FuzzConfig) Keep(violations []check.Violation) error {
 	data, err := json.Marshal(violations)
 	if err != nil {
 		return err
@@ -138,7 +138,7 @@ func (o *FuzzOrder) Keep(violations []check.Violation) error {
 
 // Collect returns the violations that the fuzzer's processes wrote with Keep, and the last trace that each process ran. It ignores
 // a file that a dying process left incomplete.
-func (o *FuzzOrder) Collect() (violations []check.Violation, last []trace.Trace, err error) {
+func (o *FuzzConfig) Collect() (violations []check.Violation, last []trace.Trace, err error) {
 	entries, err := os.ReadDir(o.Dir)
 	for _, entry := range entries {
 		path := filepath.Join(o.Dir, entry.Name())

@@ -15,8 +15,8 @@ type link struct {
 // supervisor is connected at start-up, because the test's own code may hang, or start child processes that would inherit the pipes.
 var supervisor = connect()
 
-// Wanted reports whether this process was started as a worker.
-func Wanted() bool { return supervisor.mode == serveMode || supervisor.mode == helloMode }
+// IsWorker reports whether this process was started as a worker.
+func IsWorker() bool { return supervisor.mode == serveMode || supervisor.mode == helloMode }
 
 func connect() link {
 	mode := os.Getenv(modeEnv)

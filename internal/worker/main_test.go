@@ -65,7 +65,7 @@ func leaveChild() {
 }
 
 func TestMain(m *testing.M) {
-	if Wanted() {
+	if IsWorker() {
 		testing.Main(regexp.MatchString, []testing.InternalTest{{Name: "TestConform", F: serve}}, nil, nil)
 	}
 	m.Run()

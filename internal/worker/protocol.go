@@ -65,7 +65,7 @@ type Hello struct {
 	Error    string
 }
 
-// Source says how the traces of a [Slice] are made.
+// Source says how the traces of a [TraceRange] are made.
 type Source int
 
 // The sources of traces. Generated is the suite's generator.
@@ -75,8 +75,8 @@ const (
 	Uniform
 )
 
-// Slice is a range of generated traces: the indexes from From up to but not including To, in one numbered block of a seed.
-type Slice struct {
+// TraceRange is a range of generated traces: the indexes from From up to but not including To, in one numbered block of a seed.
+type TraceRange struct {
 	Seed            uint64
 	Block, From, To int
 	Scope           capability.Scope
@@ -89,8 +89,8 @@ type Slice struct {
 // request holds a Trace, a Slice or a Batch.
 type request struct {
 	Trace *trace.Trace
-	Slice *Slice
-	Batch *Batch
+	Slice *TraceRange
+	Batch *TraceList
 	// Write asks the worker to return the slice's traces without running them.
 	Write   bool
 	Options run.Options

@@ -16,7 +16,7 @@ func isUnnamedRace(v check.Violation) bool { return v.ID == check.RaceReported }
 
 // A worker keeps running after a data race, so a race must not fail its test. Otherwise a t.Error by the adapter would go unseen.
 func init() {
-	if Wanted() {
+	if IsWorker() {
 		run.ForgiveRaces()
 	}
 }

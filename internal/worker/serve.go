@@ -103,9 +103,9 @@ func (s *server) run(t trace.Trace, opts run.Options) (check.Result, error) {
 	return result, err
 }
 
-func (s *server) explore(slice Slice, opts run.Options) (sum check.Result, next int, err error) {
+func (s *server) explore(slice TraceRange, opts run.Options) (sum check.Result, next int, err error) {
 	deadline := time.Now().Add(slice.Time)
-	opts.Settled = slice.Seen
+	opts.Ignorable = slice.Seen
 	for next = slice.From; next < slice.To; {
 		t := s.block.traceAt(s.runner.Info, slice, next)
 		if err := s.journal.noteIndex(next); err != nil {

@@ -120,7 +120,7 @@ func TestTheModelAcceptsExactlyTheOpsThatTheInvariantsCover(t *testing.T) {
 	for _, op := range trace.Ops() {
 		step := trace.Step{Op: op, Pod: "a"}
 		applies := after(t, false, false, "gate a").Applies(step) || after(t, false, false, inFlight).Applies(step)
-		if applies != capability.PolicyFree.Has(ops.Of(op).Needs) {
+		if applies != capability.UnderInvariants.Has(ops.Of(op).Needs) {
 			t.Errorf("the model accepts %s: %t, which disagrees with the capabilities that the op needs", op, applies)
 		}
 	}

@@ -34,8 +34,8 @@ const (
 // Markup is the text of these targets' panics and errors. It holds HTML and a terminal escape code, which reports must escape.
 const Markup = "<script>alert(1)</script>\x1b[2J"
 
-// Sound is the part of the correct impl adapter that a wrapper can embed.
-type Sound interface {
+// Correct is the part of the correct impl adapter that a wrapper can embed.
+type Correct interface {
 	target.Queue
 	target.Updater
 	target.Notifier
@@ -45,32 +45,32 @@ type Sound interface {
 }
 
 // Wrap returns a target that constructs an impl queue, and tests whatever wrap returns for that queue.
-func Wrap(wrap func(Sound) target.Queue) target.Target {
+func Wrap(wrap func(Correct) target.Queue) target.Target {
 	sound := impl.Target()
 	return target.Target{Features: sound.Features, New: func(cfg target.Config) (target.Queue, error) {
 		q, err := sound.New(cfg)
 		if err != nil {
 			return nil, err
 		}
-		return wrap(q.(Sound)), nil
+		return wrap(q.(Correct)), nil
 	}}
 }
 
 // Target returns a target with one bug.
 func Target(fault Bug) target.Target {
-	return Wrap(func(q Sound) target.Queue { return &queue{Sound: q, fault: fault} })
+	return Wrap(func(q Correct) target.Queue { return &queue{Correct: q, fault: fault} })
 }
 
 // Calling returns a correct target that calls the given function whenever a gated pod is deleted.
 func Calling(mishap func()) target.Target {
-	return Wrap(func(q Sound) target.Queue { return &queue{Sound: q, mishap: mishap} })
+	return Wrap(func(q Correct) target.Queue { return &queue{Correct: q, mishap: mishap} })
 }
 
 // PanicInBackground panics on a new goroutine, which ends the process as a panic in a queue's background goroutine would.
 func PanicInBackground(message string) { go panic(message) }
 
 type queue struct {
-	Sound
+	Correct
 	fault  Bug
 	mishap func()
 	extra  float64
@@ -80,7 +80,7 @@ func (q *queue) Activate(pod *v1.Pod) error {
 	if q.fault == Both && q.place(pod).Queued() {
 		return nil
 	}
-	return q.Sound.Activate(pod)
+	return q.Correct.Activate(pod)
 }
 
 func (q *queue) Delete(pod *v1.Pod) error {
@@ -89,7 +89,7 @@ func (q *queue) Delete(pod *v1.Pod) error {
 			return err
 		}
 	}
-	return q.Sound.Delete(pod)
+	return q.Correct.Delete(pod)
 }
 
 func (q *queue) place(pod *v1.Pod) trace.Place {
@@ -130,7 +130,7 @@ func (q *queue) misbehave() error {
 }
 
 func (q *queue) Pending() []target.Reading {
-	readings := q.Sound.Pending()
+	readings := q.Correct.Pending()
 	for i := range readings {
 		if readings[i].Pool == trace.Gated {
 			readings[i].Value += q.extra

@@ -22,7 +22,7 @@ func queue(tb testing.TB) target.Target {
 	case "shared":
 		return sharingAGauge()
 	case "custom":
-		tgt := faulty.Wrap(func(q faulty.Sound) target.Queue { return stepper{q} })
+		tgt := faulty.Wrap(func(q faulty.Correct) target.Queue { return stepper{q} })
 		tgt.Steps = []target.Step{{Form: "node n1|n2", Neutral: true}}
 		return tgt
 	case "killed":

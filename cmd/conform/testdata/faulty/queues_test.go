@@ -12,25 +12,25 @@ var open atomic.Int64
 
 // sharingAGauge returns a correct queue whose gauge is wrong while another queue is open, as a process-wide gauge would be.
 func sharingAGauge() target.Target {
-	return faulty.Wrap(func(q faulty.Sound) target.Queue {
+	return faulty.Wrap(func(q faulty.Correct) target.Queue {
 		open.Add(1)
 		return sharing{q}
 	})
 }
 
-type sharing struct{ faulty.Sound }
+type sharing struct{ faulty.Correct }
 
 func (s sharing) Close() {
 	open.Add(-1)
-	s.Sound.Close()
+	s.Correct.Close()
 }
 
 func (s sharing) Pending() []target.Reading {
-	readings := s.Sound.Pending()
+	readings := s.Correct.Pending()
 	readings[0].Value += float64(open.Load() - 1)
 	return readings
 }
 
-type stepper struct{ faulty.Sound }
+type stepper struct{ faulty.Correct }
 
 func (stepper) Do(string, []string) (bool, error) { return true, nil }

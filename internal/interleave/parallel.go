@@ -7,13 +7,13 @@ import (
 	"time"
 )
 
-// Jostle runs calls in parallel, and adds delays that make them likely to overlap.
+// Parallel runs calls in parallel, and adds delays that make them likely to overlap.
 //
-// It counts the calls of [Jostle.Yield]. One call starts at once, and each other call starts when the count reaches a random
+// It counts the calls of [Parallel.Yield]. One call starts at once, and each other call starts when the count reaches a random
 // number. The goroutine that reaches such a number pauses, as it does at a few random other counts, to let other calls run.
 //
 // The fields are deliberately not synchronised: a lock would hide the target's data races from the race detector.
-type Jostle struct {
+type Parallel struct {
 	seed   uint64
 	passed int
 	// starts holds the count of yields at which each call starts. It is nil between batches.
@@ -28,7 +28,7 @@ const (
 )
 
 // Run starts calls in parallel after a delay. It waits for them, and then calls rest to wait until the target is at rest.
-func (j *Jostle) Run(rng *rand.Rand, delay time.Duration, calls []Call, rest func()) {
+func (j *Parallel) Run(rng *rand.Rand, delay time.Duration, calls []Call, rest func()) {
 	starts := make([]int, len(calls))
 	// One time in four all calls start together, which can find races in code that never yields.
 	if together := rng.IntN(4) == 0; !together {
@@ -53,12 +53,12 @@ func (j *Jostle) Run(rng *rand.Rand, delay time.Duration, calls []Call, rest fun
 }
 
 //go:norace
-func (j *Jostle) reset(seed uint64, starts []int) { j.seed, j.passed, j.starts = seed, 0, starts }
+func (j *Parallel) reset(seed uint64, starts []int) { j.seed, j.passed, j.starts = seed, 0, starts }
 
 // await returns when the count of yields reaches the call's start, or when the earlier calls have had time to finish or block.
 //
 //go:norace
-func (j *Jostle) await(call int) {
+func (j *Parallel) await(call int) {
 	turns := 0
 	for other, start := range j.starts {
 		if start < j.starts[call] || start == j.starts[call] && other < call {
@@ -73,7 +73,7 @@ func (j *Jostle) await(call int) {
 // Yield counts one yield and sometimes pauses the calling goroutine. It does nothing between batches.
 //
 //go:norace
-func (j *Jostle) Yield() {
+func (j *Parallel) Yield() {
 	if j.starts == nil {
 		return
 	}
