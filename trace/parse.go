@@ -67,7 +67,7 @@ func readWords(s *Step, words []string) error {
 	}
 	for _, word := range words {
 		if !validWord.MatchString(word) {
-			return fmt.Errorf("%s cannot be a word of a custom step: use up to 253 letters, digits and - _ . / = , :", quote(word))
+			return fmt.Errorf("%s cannot be a word of a custom step: use up to 253 letters, digits and any of .,:-_/=", quote(word))
 		}
 	}
 	s.Words = words

@@ -38,7 +38,7 @@ func StepsOf(t target.Target) (steps CustomSteps, err error) {
 		words := strings.Fields(strings.Join(slices.Concat(f...), " "))
 		read, err := trace.Parse("step", []byte("do "+strings.Join(words, " ")))
 		if err != nil || len(read.Steps) > 1 || !slices.Equal(read.Steps[0].Words, words) {
-			return nil, fmt.Errorf("the words of the custom step %q may contain only lower-case letters, digits and - _ . / = , :", step.Form)
+			return nil, fmt.Errorf("the words of the custom step %q may contain only lower-case letters, digits and any of .,:-_/=", step.Form)
 		}
 		steps = append(steps, CustomStep{Form: f, Weight: cmp.Or(step.Weight, 2), Neutral: step.Neutral, Theme: step.Theme, Opens: step.Opens})
 	}

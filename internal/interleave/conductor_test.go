@@ -67,7 +67,7 @@ func TestACallUnderALockIsNotCountedAsAYieldPoint(t *testing.T) {
 	}
 }
 
-func TestJostleMakesEveryCallAfterTheDelayAndThenWaitsForRest(t *testing.T) {
+func TestParallelMakesEveryCallAfterTheDelayAndThenWaitsForRest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var j Parallel
 		for seed := range uint64(20) {

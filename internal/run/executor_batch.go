@@ -98,10 +98,10 @@ func (e *Executor) stale(pop *observation.Pop) (pods []observation.Stale) {
 
 // schedule decides how the batches of one trace interleave.
 type schedule struct {
-	seed    uint64
-	batches uint64
-	jostle  interleave.Parallel
-	racing  atomic.Bool
+	seed     uint64
+	batches  uint64
+	parallel interleave.Parallel
+	racing   atomic.Bool
 	// popper is the id of the goroutine that ran the latest pop.
 	popper atomic.Uint64
 }
@@ -116,7 +116,7 @@ func (s *schedule) race(given []trace.Turn, delay time.Duration, calls []interle
 	plan := interleave.Follow(given)
 	switch seeded := len(given) == 0 && s.seed != 0; {
 	case !interleave.HasYieldPoints() || seeded && s.inParallel():
-		s.jostle.Run(rng, delay, calls, synctest.Wait)
+		s.parallel.Run(rng, delay, calls, synctest.Wait)
 		return nil
 	case seeded:
 		plan = interleave.Random(rng)
@@ -139,5 +139,5 @@ func (s *schedule) Racing() bool { return s.racing.Load() }
 
 func (s *schedule) Yield() {
 	interleave.Yield()
-	s.jostle.Yield()
+	s.parallel.Yield()
 }

@@ -18,7 +18,6 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/internal/contract"
-	"github.com/queueconform/queueconform/internal/observation"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -85,7 +84,7 @@ type attempt struct {
 func New(traits model.Traits, listed, strict bool) *Model {
 	return &Model{
 		inFlightLimit: traits.InFlightLimit, noTimeout: traits.NoTimeout, listed: listed, strict: strict,
-		index: map[string]int{}, waitingSince: never, seen: &observation.Observation{},
+		index: map[string]int{}, waitingSince: never, seen: nothingShown{},
 	}
 }
 

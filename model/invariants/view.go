@@ -1,6 +1,7 @@
 package invariants
 
 import (
+	"iter"
 	"slices"
 	"time"
 
@@ -182,3 +183,15 @@ func (m *Model) MayBeParked(name string) bool {
 	}
 	return false
 }
+
+// nothingShown stands in for the observation until the first step has been observed.
+type nothingShown struct{}
+
+func (nothingShown) Listed() iter.Seq[model.ListedPod] { return func(func(model.ListedPod) bool) {} }
+func (nothingShown) PlacesOf(string) []trace.Place     { return nil }
+func (nothingShown) PoolGauges() iter.Seq2[trace.Place, float64] {
+	return func(func(trace.Place, float64) bool) {}
+}
+func (nothingShown) CountsRejections() bool { return false }
+func (nothingShown) IsShelved(string) bool  { return false }
+func (nothingShown) MustWake(string) bool   { return false }
