@@ -17,7 +17,7 @@ func (m *Model) relist(*trace.Step) {
 	for _, p := range slices.Clone(m.pods) {
 		if !m.cluster.objects[p.name].exists {
 			m.remove(p)
-			// The scheduler missed the pod's last version, so it may assume that the pod had a node and raise NodeFreed.
+			// The scheduler missed the pod's last version, so it may act as if the pod had held a node, and send a node-freed event.
 			m.raiseNodeFreed(p, nobody)
 		}
 	}

@@ -146,7 +146,7 @@ type Attempt struct {
 	// Pod is the version that the queue returned. The suite reads only its Name, its Generation and, for a [Namespacer], its
 	// Namespace. A queue of other objects can return a pod with only those fields set.
 	Pod *v1.Pod
-	// Fail hands the pod back after a failed attempt. It must do all that the real worker does then, including any call of the
+	// Fail hands the pod back after a failed attempt. It must do all that the real caller does then, including any call of the
 	// queue's own Done. It may be nil for a group member if the target declares the trait WholeGroups.
 	Fail func(Failure) error
 	// Done ends the attempt without handing the pod back. Either the pod was bound, and a call of Delete follows, or the pod was

@@ -17,8 +17,8 @@ func (o *Observer) Find(pod *v1.Pod) *target.Record {
 	if !ok {
 		return nil
 	}
-	// info belongs to the queue, and is read here without a lock. Looking it up again afterwards takes the queue's locks, so the
-	// race detector sees that these reads happen before the queue's next write.
+	// info belongs to the queue, and is read here without a lock. A second lookup takes the queue's locks after those reads, which
+	// keeps the race detector from reporting them as a race with the queue's next write.
 	defer o.minor.Find(o.queue, o.minor.Native(pod))
 	record := &target.Record{Generation: info.Pod.Generation, Attempts: info.Attempts}
 	if first := info.InitialAttemptTimestamp; first != nil {

@@ -57,7 +57,7 @@ func addFields[T apiserver.Object](kind *objects.Kind[T], specs []string, set fu
 			return err
 		}
 		if slices.ContainsFunc(kind.Fields, func(other objects.Field[T]) bool { return other.Key == field.Key }) {
-			return fmt.Errorf("%s steps already have the key %s, so %q cannot be declared", kind.Step, field.Key, spec)
+			return fmt.Errorf("the %s step has a built-in field named %s, so %q cannot be declared; use another key", kind.Step, field.Key, spec)
 		}
 		kind.Fields = append(slices.Clip(kind.Fields), field)
 	}

@@ -14,10 +14,10 @@ import (
 	"github.com/queueconform/queueconform"
 )
 
-// vendoredHost is a host module that replaces each vendored module with its folder under the checkout's vendor folder.
+// vendoredHost is a temporary build module that replaces each vendored module with its folder under the checkout's vendor folder.
 //
-// -mod=vendor would not work, since the vendor folder lacks the suite and some of the adapter's imports. An overlay supplies the
-// missing files, so nothing is copied and the checkout is not changed.
+// -mod=vendor would not work, since the vendor folder lacks the suite and some of the adapter's imports. An overlay supplies those
+// packages and each module's go.mod, so nothing is copied and the checkout is not changed.
 type vendoredHost struct {
 	goMod
 	vendor vendor

@@ -77,11 +77,11 @@ func (s *Session) checkKnownFile(ctx context.Context, r Runner, file File) (othe
 	case id == "" && len(others) > 0:
 		s.skip(file, fmt.Sprintf("the file names no finding; to accept the violation that it shows, add the line %q at its top", "finding "+others[0].ID))
 	case result.Find(id) != nil:
-		s.skip(file, "ignored as a known finding, because it fails at an earlier step or with a different crash")
+		s.skip(file, "this known finding accepts nothing, because its trace fails at an earlier step or with a different crash")
 	case cutShort:
-		s.skip(file, "ignored as a known finding, because another violation ends the trace early")
+		s.skip(file, "this known finding accepts nothing, because another violation ends its trace early")
 	case !slices.Equal(file.Flags, s.opts.Scope.ReplayFlags()) || len(s.opts.Scope.Without) > 0:
-		s.skip(file, "ignored as a known finding, because it does not fail; this run's flags may be the reason")
+		s.skip(file, "this known finding accepts nothing, because its trace does not fail; this run's flags may be the reason")
 	case file.Trace.HasTurns() && !s.info.TakesTurns:
 		s.skip(file, "it is a race, which only conform --race can replay")
 	default:

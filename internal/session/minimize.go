@@ -36,7 +36,7 @@ func (s *Session) minimize(ctx context.Context, r Runner, v check.Violation, job
 		return candidate.Where == v.Where && job.sameBug(candidate) && (job.status == report.Undecided || rep.categorize(candidate) == job.category)
 	}
 	shrunk := s.shrinkAndConfirm(ctx, rep, v, job.category)
-	// If this finding hung the target, keep the finding. The next trace returns errStuck again.
+	// errStuck means that a trace has hung the target in this process. The finding is still good, and the next trace reports the error.
 	if failure == nil || errors.Is(failure, errStuck) {
 		return shrunk, nil
 	}

@@ -44,7 +44,7 @@ func (*Model) Drain(steps model.Drain) {
 	d.popWhile(func() bool { return !d.model().Clean() })
 }
 
-// demandRetries demands the failed pods that the queue must retry without any event.
+// demandRetries requires the queue to hand out again each failed pod that needs no event to be retried.
 // It runs before the drain sends events and updates, because an adapter may add a lost pod again on those and so hide the bug.
 func (d drain) demandRetries() {
 	// d.HasTimeout would be wrong here: a queue of keys that never parks has no timeout, but still retries after backoff.
