@@ -27,7 +27,7 @@ func TestUnexportedFollowsPointersInterfacesAndWrappers(t *testing.T) {
 }
 
 func TestUnexportedReturnsAnErrorInsteadOfPanicking(t *testing.T) {
-	from := reflect.ValueOf(&outer{pointer: &inner{}, wrapped: inner{}})
+	from := reflect.ValueOf(&outer{pointer: &inner{}, missing: nil, wrapped: inner{}})
 	for path, want := range map[string]string{
 		"renamed":            "field renamed",
 		"missing.count":      "field count",
