@@ -68,6 +68,12 @@ func TestRealAPlantedBugFailsAndAnUnchangedCheckoutPasses(t *testing.T) {
 		})
 	}
 	plantAll(t, dir)
+	// Otherwise a run against the catalogue would be red whatever was planted.
+	for _, kind := range []string{"kube", "scheduler", "plugins"} {
+		t.Run(kind+"@v1.37.2/nothing-planted", func(t *testing.T) {
+			wantPass(t, conformAllRules(t, "run --seed 1 --traces 3000 --known-upstream", kind+"@"+dir))
+		})
+	}
 	for _, planted := range regressions {
 		t.Run(planted.target+"@v1.37.2/"+planted.name, func(t *testing.T) {
 			t.Setenv("PLANTED", planted.name)

@@ -75,7 +75,7 @@ func Build(ctx context.Context, spec Spec, opts Options) (Binary, error) {
 	version := spec.Version
 	if spec.Path != "" {
 		h, err := checkoutHost(ctx, isolated(os.TempDir()), spec, opts.KubeVersion)
-		if version = h.version; err != nil {
+		if version = h.oldestPatch; err != nil {
 			return Binary{}, err
 		}
 	}

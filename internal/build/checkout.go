@@ -49,6 +49,7 @@ func checkoutHost(ctx context.Context, g goTool, spec Spec, givenVersion string)
 	if isMinor {
 		h.version += ".0"
 	}
+	h.oldestPatch = h.version
 	if h.adapter, err = c.target.adapter(h.version); err != nil {
 		return host{}, fmt.Errorf("%s: %w; if that version is wrong, give --kube-version", spec.Path, err)
 	}

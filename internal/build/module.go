@@ -20,6 +20,8 @@ type host struct {
 	goMod
 	// version is the version of the code under test, and adapter is the folder of the adapter for that version.
 	version, adapter string
+	// oldestPatch is the earliest release that a checkout could be. The checkout may have any bug of that release.
+	oldestPatch string
 	// vendor is empty unless the target is a checkout that builds from a vendor folder.
 	vendor   vendor
 	warnings []string
