@@ -34,7 +34,7 @@ func (r *Report) Checks(verbose bool) (s Checklist) {
 	var skips []Skip
 	for _, rule := range rules {
 		switch {
-		case rule.Status == Skipped:
+		case rule.Status == Skipped || rule.RarelyChecked && rule.Reason != "":
 			skips = append(skips, Skip{rule.Rule, rule.Reason})
 		case rule.Status == Unexercised:
 			skips = append(skips, Skip{rule.Rule, "no trace reached a state in which these rules apply"})

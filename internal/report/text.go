@@ -83,7 +83,7 @@ func (r *Report) body(f Finding) string {
 		}
 	}
 	add("in ", f.Where)
-	if !strings.HasSuffix(f.Message, f.Details) {
+	if !f.detailsRepeatMessage() {
 		add("", strings.TrimSpace(f.Details))
 	}
 	add("\n", f.Interleaving())
@@ -195,4 +195,11 @@ func Table(rows [][]string) string {
 	}
 	_ = w.Flush()
 	return b.String()
+}
+
+// detailsRepeatMessage reports whether the details are a single "want, got" line about the pod or gauge that the message describes.
+func (f Finding) detailsRepeatMessage() bool {
+	name, _, isComparison := strings.Cut(f.Details, ": want ")
+	aboutThePod := isComparison && !strings.Contains(f.Details, "\n") && strings.HasPrefix(f.Message, "pod "+name+": want ")
+	return aboutThePod || strings.HasSuffix(f.Message, f.Details)
 }
