@@ -26,6 +26,7 @@ const searchTimeout = 30 * time.Second
 // mutantBuild is a test binary of impl that contains a mutant.
 type mutantBuild struct {
 	maxSteps int
+	rule     string
 	binary   build.Binary
 	how      build.Options
 }
@@ -36,7 +37,7 @@ func (m mutant) buildAlone(ctx context.Context, root, scratch string) (mutantBui
 	if err != nil {
 		return mutantBuild{}, err
 	}
-	b := mutantBuild{maxSteps: m.maxSteps, how: build.Options{Race: m.race, Scratch: scratch}}
+	b := mutantBuild{maxSteps: m.maxSteps, rule: m.rule, how: build.Options{Race: m.race, Scratch: scratch}}
 	if b.binary, err = compile(ctx, root, overlay, b.how); err != nil {
 		return b, fmt.Errorf("mutant %s: %w", m.name, err)
 	}
@@ -57,6 +58,8 @@ func (b mutantBuild) open(ctx context.Context, opts session.Options) (*supervise
 type catch struct {
 	// ids are the violations of the first trace that failed. They are empty if the mutant survived.
 	ids []string
+	// rules are the rules that caught the mutant, in that trace or in a later trace.
+	rules []string
 	// steps counts the steps run up to and including that trace, or until the search gave up.
 	steps int
 	// shrunk is the length of that trace after shrinking. If it is too long, later failing traces are shrunk too, as conform run
@@ -95,7 +98,8 @@ func (b mutantBuild) search(ctx context.Context, seed uint64, source worker.Sour
 		if source != worker.Generated {
 			return len(c.ids) > 0 || c.steps >= baselineSteps
 		}
-		return len(c.ids) > 0 && c.shortest <= b.maxSteps || time.Since(began) > searchTimeout
+		caught := len(c.ids) > 0 && (b.rule == "" || slices.Contains(c.rules, b.rule))
+		return caught && c.shortest <= b.maxSteps || time.Since(began) > searchTimeout
 	}
 	for !over() && ctx.Err() == nil {
 		slice.Seen = t.Session.Ignorable()
@@ -105,6 +109,9 @@ func (b mutantBuild) search(ctx context.Context, seed uint64, source worker.Sour
 		}
 		if len(c.ids) == 0 {
 			c.count(&result)
+		}
+		for _, v := range result.Violations {
+			c.rules = append(c.rules, check.Of(v.ID).Name)
 		}
 		if source == worker.Generated && len(result.Violations) > 0 {
 			if err := t.Session.Record(ctx, client, result.Violations); err != nil {

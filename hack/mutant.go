@@ -19,6 +19,8 @@ type mutant struct {
 	name, file string
 	// maxSteps is the longest that the mutant's shrunk trace may be.
 	maxSteps int
+	// rule, if set, is a rule that must catch the mutant, even if another rule catches it first.
+	rule string
 	// race is true if only the race detector can find the bug.
 	race  bool
 	edits []edit
@@ -54,7 +56,7 @@ func readText(path string) (string, error) {
 	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
 }
 
-var header = regexp.MustCompile(`^mutant (\S+) (\S+)(?: needs=(\d+))?( race)?$`)
+var header = regexp.MustCompile(`^mutant (\S+) (\S+)(?: needs=(\d+))?(?: rule=(\S+))?( race)?$`)
 
 func parseMutant(lines []string) (mutant, error) {
 	match := header.FindStringSubmatch(lines[0])
@@ -62,7 +64,7 @@ func parseMutant(lines []string) (mutant, error) {
 		return mutant{}, fmt.Errorf("%q is not the first line of a mutant", lines[0])
 	}
 	needs, _ := strconv.Atoi(match[3])
-	m := mutant{name: match[1], file: match[2], maxSteps: max(needs, shortTrace), race: match[4] != ""}
+	m := mutant{name: match[1], file: match[2], maxSteps: max(needs, shortTrace), rule: match[4], race: match[5] != ""}
 	var current edit
 	for _, line := range lines[1:] {
 		switch text := strings.TrimSpace(line[1:]); line[0] {

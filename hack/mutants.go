@@ -109,6 +109,8 @@ func (r *row) measure(ctx context.Context, root, scratch string, board *switchbo
 		switch {
 		case len(c.ids) == 0:
 			return fmt.Errorf("mutant %s survives seed %d", r.name, i+1)
+		case r.rule != "" && !slices.Contains(c.rules, r.rule):
+			return fmt.Errorf("%s does not catch mutant %s under seed %d", r.rule, r.name, i+1)
 		case c.shortest > r.maxSteps:
 			return fmt.Errorf("mutant %s shrinks only to %d steps", r.name, c.shortest)
 		}
@@ -135,10 +137,7 @@ func median(catches []catch, of func(catch) int) int {
 // rulesOf returns the rules that caught a mutant, under any seed.
 func (r row) rulesOf() (names []string) {
 	for _, c := range r.generated {
-		for _, id := range c.ids {
-			rule := check.Of(id)
-			names = append(names, rule.Name)
-		}
+		names = append(names, c.rules...)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

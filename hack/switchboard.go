@@ -40,7 +40,7 @@ func (s *switchboard) with(some ...mutant) (mutantBuild, error) {
 	b := mutantBuild{binary: build.Binary{Path: s.binary.Path, Dir: dir}, how: build.Options{Scratch: dir}}
 	names := " "
 	for _, m := range some {
-		names, b.maxSteps = names+m.name+" ", max(b.maxSteps, m.maxSteps)
+		names, b.maxSteps, b.rule = names+m.name+" ", max(b.maxSteps, m.maxSteps), m.rule
 	}
 	return b, os.WriteFile(filepath.Join(dir, switchFile), []byte(names), 0o644)
 }
