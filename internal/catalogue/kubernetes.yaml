@@ -124,7 +124,10 @@ bugs:
     in: [v1.35, v1.36, v1.37, v1.38]
     unrun: [v1.36]
     issue: 137125
-    traces: [lag-leaves-node-published.trace, lag-leaves-node-unpublished.trace]
+    traces:
+      - lag-leaves-node-published.trace
+      - lag-leaves-node-unpublished.trace
+      - feature NominatedNodeNameForExpectation=true; add a; add b priority=1; pop; lag; assume b n1; bind b error; pop; fail a fit; catch-up
     matches:
       - {ids: binding/published, needs: '!recreated=in-lag', replace: ^lag$, with: ''}
 

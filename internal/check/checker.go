@@ -134,13 +134,27 @@ func (c *Checker) checkState() []Violation {
 			for _, rule := range podRules {
 				rule.checkPod(p.forRule(rule), misplaced)
 			}
-			return p.takeFirst()
+			return c.causeOf(p.takeFirst())
 		}
 	}
 	for _, rule := range c.stateRules {
 		rule.checkState(p.forRule(rule))
 	}
 	return p.takeFirst()
+}
+
+// causeOf replaces a missed wake-up at the end of a lag with a wrong status.nominatedNodeName, if there is one. Clearing that field
+// wakes other pods, so if the scheduler did not clear it during the lag, the missed wake-up is only a consequence.
+func (c *Checker) causeOf(violations []Violation) []Violation {
+	endsLag := c.pass.step.Op == trace.CatchUp || c.pass.step.Op == trace.Relist
+	if !endsLag || len(violations) == 0 || violations[0].ID != wakeRule.ID("missed") || !c.applies(publishedRule) {
+		return violations
+	}
+	publishedRule.checkState(c.pass.forRule(publishedRule))
+	if cause := c.pass.takeFirst(); len(cause) > 0 {
+		return cause
+	}
+	return violations
 }
 
 func (c *Checker) checkGauges() []Violation {
