@@ -128,6 +128,7 @@ bugs:
       - lag-leaves-node-published.trace
       - lag-leaves-node-unpublished.trace
       - feature NominatedNodeNameForExpectation=true; add a; add b priority=1; pop; lag; assume b n1; bind b error; pop; fail a fit; catch-up
+      - feature NominatedNodeNameForExpectation=true; add a; add b priority=1; lag; pop; assume b n1; stall b; catch-up; pop; fail a fit; land b
     matches:
       - {ids: binding/published, needs: '!recreated=in-lag', replace: ^lag$, with: ''}
 

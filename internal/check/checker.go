@@ -143,11 +143,11 @@ func (c *Checker) checkState() []Violation {
 	return p.takeFirst()
 }
 
-// causeOf replaces a missed wake-up at the end of a lag with a wrong status.nominatedNodeName, if there is one. Clearing that field
-// wakes other pods, so if the scheduler did not clear it during the lag, the missed wake-up is only a consequence.
+// causeOf replaces a wrong wake-up after delayed writes with a wrong status.nominatedNodeName, if there is one. Clearing that field
+// wakes other pods, so if a delayed write left the field wrong, the wrong wake-up is only a consequence.
 func (c *Checker) causeOf(violations []Violation) []Violation {
-	endsLag := c.pass.step.Op == trace.CatchUp || c.pass.step.Op == trace.Relist
-	if !endsLag || len(violations) == 0 || violations[0].ID != wakeRule.ID("missed") || !c.applies(publishedRule) {
+	delayed := slices.Contains([]trace.Op{trace.CatchUp, trace.Relist, trace.Land}, c.pass.step.Op)
+	if !delayed || len(violations) == 0 || RuleName(violations[0].ID) != wakeRule.Name || !c.applies(publishedRule) {
 		return violations
 	}
 	publishedRule.checkState(c.pass.forRule(publishedRule))

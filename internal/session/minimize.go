@@ -64,16 +64,16 @@ func (s *Session) shrinkAndConfirm(ctx context.Context, rep reproducer, v check.
 		last.runner, last.tries = focusOn(rep.runner, v.ID, true), rareTries
 	}
 	result, found := last.run(ctx, shortest)
-	if !found && shortest.String() != v.Trace.String() {
+	if found == nil && shortest.String() != v.Trace.String() {
 		result, found = last.run(ctx, v.Trace)
 	}
-	if !found {
+	if found == nil {
 		f := s.unshrunk(c, v)
 		// A report of the race detector needs no confirmation.
 		f.unconfirmed = ctx.Err() == nil && check.Of(v.ID) != check.DataRace
 		return f
 	}
-	shrunk := *cmp.Or(rep.find(&result), last.find(&result))
+	shrunk := *cmp.Or(rep.find(&result), found)
 	s.hideSkipped(result.Frames)
 	f := &example{category: rep.categorize(&shrunk), pattern: check.PatternOf(&shrunk, needed)}
 	measured := shrunk.Trace
@@ -107,7 +107,7 @@ func (s *Session) shorten(ctx context.Context, rep reproducer, v check.Violation
 		rep.tries = scheduleTries
 	}
 	// With NoReordering, the trace may have shrunk into a different bug that needs no concurrency. If so, shrink again without it.
-	if _, found := rep.run(ctx, shortest); !found {
+	if _, found := rep.run(ctx, shortest); found == nil {
 		shortest = rep.shrinkFully(shrinking, v, s.info, flaky)
 	}
 	return shortest, flaky
@@ -139,7 +139,7 @@ func (s *Session) neededFeatures(ctx context.Context, rep reproducer, t trace.Tr
 		flipped := t
 		flipped.Features = maps.Clone(has)
 		flipped.Features[feature] = !has[feature]
-		if _, found := rep.run(ctx, flipped); !found {
+		if _, found := rep.run(ctx, flipped); found == nil {
 			needed[feature] = has[feature]
 		}
 	}

@@ -38,9 +38,14 @@ func (rep reproducer) find(result *check.Result) *check.Violation {
 	return nil
 }
 
-func (rep reproducer) run(ctx context.Context, t trace.Trace) (check.Result, bool) {
+// run returns the result of a trace, and the wanted violation in that result, or nil. Callers must not call find again, because
+// sameBug may run traces, and so may answer differently.
+func (rep reproducer) run(ctx context.Context, t trace.Trace) (result check.Result, found *check.Violation) {
 	t.Finding = rep.id
-	result, found, err := retry(ctx, rep.runner, t, rep.opts, rep.tries, func(r *check.Result) bool { return rep.find(r) != nil })
+	result, _, err := retry(ctx, rep.runner, t, rep.opts, rep.tries, func(r *check.Result) bool {
+		found = rep.find(r)
+		return found != nil
+	})
 	// The target may refuse the settings of a simplified trace. That only means that the trace does not show the violation.
 	if err != nil && !errors.Is(err, run.ErrNoQueue) {
 		rep.abort(err)
@@ -52,7 +57,7 @@ func (rep reproducer) run(ctx context.Context, t trace.Trace) (check.Result, boo
 func (rep reproducer) rate(ctx context.Context, t trace.Trace, runs int, next func(trace.Trace) trace.Trace) (hits, of int) {
 	for rep.tries = 1; of < runs && ctx.Err() == nil; of++ {
 		t = next(t)
-		if _, found := rep.run(ctx, t); found {
+		if _, found := rep.run(ctx, t); found != nil {
 			hits++
 		}
 	}
@@ -92,8 +97,8 @@ func (rep reproducer) withTurns(ctx context.Context, t trace.Trace) trace.Trace 
 	rep.tries = 1
 	for candidate, try := t, 0; try < scheduleTries && ctx.Err() == nil; try++ {
 		candidate = rescheduled(candidate)
-		if result, found := rep.run(ctx, candidate); found && !seeded(rep.find(&result).Trace) {
-			return rep.find(&result).Trace
+		if _, found := rep.run(ctx, candidate); found != nil && !seeded(found.Trace) {
+			return found.Trace
 		}
 	}
 	return t
@@ -128,12 +133,11 @@ func (rep reproducer) shrink(ctx context.Context, v check.Violation, p capabilit
 		if ctx.Err() != nil || rep.opts.Without.Lacks(t) != "" || !rep.scope.Keeps(v.Trace, t) {
 			return t, false
 		}
-		result, found := rep.run(ctx, t)
-		if !found {
+		_, again := rep.run(ctx, t)
+		if again == nil {
 			return t, false
 		}
 		// Almost any expect line fails once the steps before it are removed, so it must also see the same wrong value.
-		again := rep.find(&result)
 		return again.Trace, v.ID != check.Expect.ID("unmet") || again.Got == v.Got
 	})
 	shrunk.Finding = v.ID
