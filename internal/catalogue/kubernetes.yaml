@@ -101,7 +101,7 @@ bugs:
     in: [v1.34]
     fix: 139162
     fixedIn: v1.35.12
-    traces: [gated-pod-never-flushed.trace]
+    traces: [gated-pod-never-flushed.trace, gate a; add a; ungate a; advance 30s; add b; pop; fail b fit; pop wait; advance 6m]
     matches:
       - {ids: timing/timeout:late, needs: last:advance@gated|last:event@gated|last:update@gated ungate}
       - {ids: order/pop:out-of-turn liveness/pop:blocked, needs: last:advance ungate @gated pop:wait}

@@ -1,6 +1,9 @@
 package check
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/queueconform/queueconform/internal/capability"
 	"github.com/queueconform/queueconform/model"
 )
@@ -37,6 +40,12 @@ func (p *pass) reportMismatch(pop popResult, reason model.MismatchReason, sympto
 		v := &p.violations[len(p.violations)-1]
 		for _, popped := range pop.versions {
 			v.Pods = append(v.Pods, popped.Name)
+		}
+		// The bug may as well be in how the queue treated the pod that was passed over.
+		for _, word := range strings.FieldsFunc(pop.mismatch.Want, func(r rune) bool { return r == ' ' || r == ',' }) {
+			if reason == model.OutOfTurn && slices.ContainsFunc(p.pods, func(pod model.Pod) bool { return pod.Name == word }) {
+				v.Pods = append(v.Pods, word)
+			}
 		}
 	}
 }
