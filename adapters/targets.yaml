@@ -57,6 +57,7 @@
 - name: plugins
   minors: [{from: v1.34, to: v1.38, adapter: plugintest}]
   <<: *kubernetes
+  measured: k8s.io/kubernetes/pkg/scheduler/framework/plugins/...
 
 - name: scheduler
   minors:

@@ -4,7 +4,7 @@
 //		fuzz.Run(f, target.Target{New: newAdapter})
 //	}
 //
-// Every input decodes to a trace, with four bytes for each step. The traces are checked as in package props, whose options apply.
+// Every input decodes to a trace, with a few bytes for each step. The traces are checked as in package props, whose options apply.
 //
 //	go test                      runs only the seed inputs, and the inputs in testdata/fuzz
 //	go test -fuzz FuzzQueue      fuzzes until the first finding that is not known
@@ -18,7 +18,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/queueconform/queueconform/corpus"
 	"github.com/queueconform/queueconform/internal/check"
 	"github.com/queueconform/queueconform/internal/generate"
 	"github.com/queueconform/queueconform/internal/report"
@@ -29,11 +28,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// randomSeeds is the number of random seed inputs that are added to the corpus's traces.
-const randomSeeds = 8
-
-// Run fuzzes tgt. It calls f.Fuzz, so add your own seed inputs first, with f.Add and [Encode]. Run adds a few random seed inputs,
-// and the suite's corpus unless [props.NoCorpus] is given. Steps that the target cannot take are dropped from an input.
+// Run fuzzes tgt. It calls f.Fuzz, so add your own seed inputs first, with f.Add and [Encode]. Run adds random seed inputs,
+// and the target's corpus unless [props.NoCorpus] is given. Steps that the target cannot take are dropped from an input.
 //
 // An input fails if it causes a violation that [props.Known] and [props.KnownDir] do not accept. Run then shrinks the trace, prints
 // it, and saves it in the [props.Out] folder. The adapter must not use f while a trace runs.
@@ -54,13 +50,10 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 	}
 	// Go's fuzzer treats an input that runs for ten seconds as hung, so shrinking must end sooner.
 	opts.ShrinkTime = 3 * time.Second
-	if !opts.NoCorpus {
-		for _, t := range corpus.All() {
-			f.Add(Encode(t))
-		}
-	}
-	for i := range randomSeeds {
-		f.Add(generate.WithLayoutPrefix(generate.RandomInput(generate.Seeded(seed, i))))
+	if tgt.System != nil {
+		addSystemSeeds(f, tgt, opts.Options, seed)
+	} else {
+		addQueueSeeds(f, opts.Options, seed)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		worker.OneAtATime.Lock()

@@ -29,7 +29,7 @@ type test struct {
 // newUpstream builds upstream's tests in the same module as the suite's binary, and runs each once to see which mutants it reaches.
 func newUpstream(ctx context.Context, suite build.Binary, scratch string) (*upstream, error) {
 	u := &upstream{binary: filepath.Join(scratch, "upstream.test"), scratch: scratch}
-	if _, err := output(ctx, filepath.Dir(suite.Path), "go", "test", "-mod=mod", "-c", "-vet=off", "-o", u.binary, suite.QueuePackage); err != nil {
+	if _, err := output(ctx, filepath.Dir(suite.Path), "go", "test", "-mod=mod", "-c", "-vet=off", "-o", u.binary, suite.Measured); err != nil {
 		return nil, err
 	}
 	names, err := output(ctx, scratch, u.binary, "-test.list=^Test")

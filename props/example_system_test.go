@@ -6,6 +6,7 @@ import (
 
 	"github.com/queueconform/queueconform/props"
 	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // nodeCapacity is how many pods fit on the cluster's only node.
@@ -33,18 +34,17 @@ func (s *scheduler) Do(name string, words []string) (applied bool, err error) {
 }
 
 // Settle schedules until nothing is left to do, and says where each pod is.
-func (s *scheduler) Settle() map[string]string {
+func (s *scheduler) Settle() (pods []target.PodState) {
 	for len(s.waiting) > 0 && len(s.bound) < s.limit {
 		s.bound, s.waiting = append(s.bound, s.waiting[0]), s.waiting[1:]
 	}
-	places := map[string]string{}
 	for _, pod := range s.waiting {
-		places[pod] = "unschedulable"
+		pods = append(pods, target.PodState{Name: pod, Place: trace.Unschedulable})
 	}
 	for _, pod := range s.bound {
-		places[pod] = "on n1"
+		pods = append(pods, target.PodState{Name: pod, Place: trace.Bound, Node: "n1"})
 	}
-	return places
+	return pods
 }
 
 func (*scheduler) Close() {}

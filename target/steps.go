@@ -1,5 +1,7 @@
 package target
 
+import "github.com/queueconform/queueconform/trace"
+
 // Step defines a custom step, for a queue that is told of more than pods. The suite generates, shrinks, stores and fuzzes custom
 // steps like its built-in steps. In a trace they start with "do", as in "do add-queue q1 strict".
 //
@@ -19,6 +21,11 @@ type Step struct {
 	Theme string
 	// Opens marks a setup step. Most traces of its theme start with it, and the generator does not pick it later in a trace.
 	Opens bool
+	// Then lists the forms of the steps that the generator takes right after this step, such as a write after a step that makes the
+	// next write fail. Each of their lines must also match the Form of some step.
+	Then []string
+	// Feature, if set, is a feature gate without which the step does nothing, so the generator leaves the step out.
+	Feature trace.Feature
 }
 
 // Stepper is an adapter that can run the custom steps in [Target.Steps]. It enables the do step.

@@ -11,10 +11,28 @@ import (
 type System interface {
 	Stepper
 	// Settle lets the system run until it has nothing left to do. It is called after every step, before the rules are checked.
-	// It returns a short description of where each pod is, such as "on n1", by pod name. A report shows these for each step.
-	Settle() (places map[string]string)
+	// It returns the state of each pod. A report shows these states for each step, and a trace's expect lines are compared with them.
+	Settle() []PodState
 	// Close must end all of the system's goroutines. It is called once.
 	Close()
+}
+
+// PodState says where a pod of a [System] is.
+type PodState struct {
+	Name  string
+	Place trace.Place
+	// Node is the node of a bound or assumed pod. For any other pod it is status.nominatedNodeName.
+	Node string
+	// Remark, if set, is shown after the place, as in "rejected by NodePorts".
+	Remark string
+}
+
+// Minimum names a situation that the traces must reach often, or a pass would mean little. Every report gives its count.
+type Minimum struct {
+	// Note is the text that a rule puts in [Result.Notes] each time that the situation arises, such as "Quota rejected a pod".
+	Note string
+	// Advice tells the user what to do if the run is inconclusive, because the note was made less than once in 200 steps.
+	Advice string
 }
 
 // SystemSpec describes a [System] under test.
@@ -24,6 +42,8 @@ type SystemSpec struct {
 	New func(Config) (System, error)
 	// Rules are checked in order. Build the list with the function [Rules].
 	Rules []Rule[System]
+	// Minimums lists the situations that a run must reach in order to pass.
+	Minimums []Minimum
 	// Corpus, if set, yields the name and the content of each trace to replay before the random traces.
 	Corpus iter.Seq2[string, trace.Trace]
 }
@@ -34,7 +54,8 @@ type Rule[S System] struct {
 	RuleInfo
 	// AfterStep, if set, is called after each step, once the system has settled.
 	AfterStep func(S) Result
-	// AtEnd, if set, is called after the last step, unless a violation has ended the trace.
+	// AtEnd, if set, is called after the last step, unless a violation has ended the trace. If it finds a violation, the suite
+	// runs shorter parts of the trace to find the step that caused the violation.
 	AtEnd func(S) Result
 }
 
@@ -44,9 +65,8 @@ type RuleInfo struct {
 	Name string `json:"rule"`
 	// Sentence states the requirement in one sentence.
 	Sentence string `json:"sentence"`
-	// TooFew, if set, makes a run inconclusive when the rule made fewer than one check per ten traces.
-	// The report gives this text as the reason, so it should tell the user what to do.
-	TooFew string `json:"tooFew,omitempty"`
+	// Feature, if set, is a feature gate without which the rule has nothing to check. A report says so if the gate is off.
+	Feature trace.Feature `json:"feature,omitempty"`
 }
 
 // Rules converts rules that take the adapter's concrete type S into the list for [SystemSpec.Rules].

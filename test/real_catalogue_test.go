@@ -24,7 +24,7 @@ func TestRealTheCatalogueIsCurrent(t *testing.T) {
 				target := project + "@" + version
 				t.Run(target, func(t *testing.T) {
 					useToolchainFor(t, target)
-					wantListedBugs(t, page, project, version)
+					wantListedBugs(t, project, version)
 					wantPass(t, conformAllRules(t, "run --all-features --seed 1 --traces 1000 --known-upstream", target))
 				})
 			}
@@ -33,13 +33,19 @@ func TestRealTheCatalogueIsCurrent(t *testing.T) {
 }
 
 // wantListedBugs replays the sequential traces of a release's bugs. TestRealRaces searches for the concurrent bugs.
-func wantListedBugs(t *testing.T, page catalogue.Page, project, version string) {
+func wantListedBugs(t *testing.T, project, version string) {
 	dir := t.TempDir()
 	var want []string
+	var entries []catalogue.Entry
+	for _, page := range catalogue.Pages() {
+		entries = append(entries, page.Bugs...)
+	}
 	for _, bug := range catalogue.For(project, version) {
-		entry := page.Bugs[slices.IndexFunc(page.Bugs, func(e catalogue.Entry) bool { return e.Name == bug.Name })]
+		entry := entries[slices.IndexFunc(entries, func(e catalogue.Entry) bool { return e.Name == bug.Name })]
 		for i, tr := range bug.Traces {
-			if tr.Concurrent() || slices.Contains(entry.Unrun, semver.MajorMinor(version)) {
+			// A bug that several targets share has traces for each, and only the target plugins takes nothing but custom steps.
+			forPlugins := len(tr.Steps[0].Words) > 0 && project != "kueue"
+			if tr.Concurrent() || forPlugins != (project == "plugins") || slices.Contains(entry.Unrun, semver.MajorMinor(version)) {
 				continue
 			}
 			want = append(want, bug.Name)

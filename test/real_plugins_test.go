@@ -46,38 +46,57 @@ func quotaExample(t *testing.T) (dir string) {
 	return dir
 }
 
-func TestRealBugsPlantedInTheQuotaExample(t *testing.T) {
-	const (
-		deletes   = "{Event: fwk.ClusterEvent{Resource: fwk.Pod, ActionType: fwk.Delete}, QueueingHintFn: teamChanged},"
-		activates = "g.handle.Activate(logger, waiting)"
-	)
-	t.Run(plugins137, func(t *testing.T) {
-		dir := quotaExample(t)
-		check := func() report.Report {
-			return conformQuietly(t, "run --seed 1 --traces 500", filepath.Join(dir, "conformance"))
-		}
-		wantPass(t, check())
-		// Each bug is a list of edits: old text, new text, old text, and so on.
-		for want, bug := range map[string][]string{
-			"Quota.AssignedPodDelete":            {deletes, "// No deletes."},
-			"Quota.TargetPodLabel.team-no-quota": {"other.UID == pod.UID ||", "other.UID != pod.UID &&"},
-			"Quota.QuotaAdd":                     {"AddFunc:    activate,", "// No adds."},
-			"Quota.QuotaUpdate.stale": {
-				activates, "// A hint will do.",
-				deletes, `{Event: fwk.ClusterEvent{Resource: "quotas.v1.example.com", ActionType: fwk.All}},` + deletes,
-			},
-		} {
-			if testing.Short() && !strings.HasSuffix(want, "stale") {
-				continue
+// quotaMistakes are mistakes to plant in the example. Each has a file and pairs of old and new text, and the start of the expected id.
+var quotaMistakes = map[string]struct {
+	file  string
+	edits []string
+	want  string
+}{
+	"a missing event": {"quota.go", []string{"{Event: fwk.ClusterEvent{Resource: fwk.Pod, ActionType: fwk.Delete}},", ""}, wake + "Quota.AssignedPodDelete"},
+	"a wrong hint":    {"quota.go", []string{"UID == pod.UID", "UID != pod.UID"}, wake + "Quota.TargetPodLabel"},
+	"a hint for its own informer": {"quota.go", []string{
+		"p.quotaChanged(quota) }", "}",
+		"WithHint{\n", "WithHint{\n{Event: fwk.ClusterEvent{Resource: \"quotas.v1.example.com\", ActionType: fwk.All}},\n",
+	}, wake + "Quota.QuotaUpdate.stale"},
+	"Unreserve gives nothing back":       {"quota.go", []string{"p.ledger.unreserve(pod)", ""}, "cluster/restart:Quota"},
+	"a bound pod counts twice":           {"ledger.go", []string{"earlier := l.take(pod.UID)", "earlier := l.bound[pod.UID]"}, "cluster/restart:Quota"},
+	"a binding in flight does not count": {"quota.go", []string{"p.ledger.reserve(pod)", ""}, "cluster/capacity:Quota"},
+	"tombstones are ignored":             {"handlers.go", []string{"o = tombstone.Obj", "_ = tombstone\nreturn"}, "cluster/restart:Quota"},
+	"finished pods are ignored": {"quota.go", []string{
+		"podInformer := handle.SharedInformerFactory().Core().V1().Pods()",
+		"own := informers.NewSharedInformerFactory(handle.ClientSet(), 0)\npodInformer := own.Core().V1().Pods()",
+		"go quotaInformer", "own.Start(wait.NeverStop)\nown.WaitForCacheSync(ctx.Done())\ngo quotaInformer",
+		"\"k8s.io/klog/v2\"", "\"k8s.io/klog/v2\"\n\"k8s.io/client-go/informers\"\n\"k8s.io/apimachinery/pkg/util/wait\"",
+	}, "cluster/restart:Quota"},
+	"a relabelled pod keeps its team": {"ledger.go", []string{
+		"earlier := l.take(pod.UID)", "if _, known := l.bound[pod.UID]; known {\nreturn \"\"\n}\nearlier := l.take(pod.UID)",
+	}, "cluster/restart:Quota"},
+	"a hot loop":        {"quota.go", []string{"p.ledger.unreserve(pod)", "p.ledger.unreserve(pod)\np.wake(pod.Labels[TeamLabel])"}, "cluster/settle:Quota.loop"},
+	"a nil dereference": {"quota.go", []string{"wanted.team)\n\tif err != nil {", "wanted.team)\n\tif err != nil && wanted.gpus == 1 {"}, "crash/panic"},
+}
+
+func TestRealMistakesPlantedInTheQuotaExample(t *testing.T) {
+	t.Run(plugins137, checkQuotaMistakes)
+}
+
+func checkQuotaMistakes(t *testing.T) {
+	for name, mistake := range quotaMistakes {
+		t.Run(name, func(t *testing.T) {
+			if !strings.HasPrefix(name, "Unreserve") {
+				slow(t)
 			}
-			source := filepath.Join(dir, "quota.go")
-			for edit := range slices.Chunk(bug, 2) {
-				replaceOnce(t, source, edit[0], edit[1])
+			dir := quotaExample(t)
+			for edit := range slices.Chunk(mistake.edits, 2) {
+				replaceOnce(t, filepath.Join(dir, mistake.file), edit[0], edit[1])
 			}
-			wantFinding(t, check(), wake+want, 8)
-			for edit := range slices.Chunk(bug, 2) {
-				replaceOnce(t, source, edit[1], edit[0])
+			r := conformAllRules(t, "run --no-corpus --seed 1 --traces 500", filepath.Join(dir, "conformance"))
+			blamed := func(f report.Finding) bool {
+				return strings.HasPrefix(f.ID, mistake.want) && (f.Plugin == "Quota" || f.Where == "plugin.PreFilter") &&
+					(!strings.HasPrefix(name, "finished") || strings.Contains(f.Trace, " finished"))
 			}
-		}
-	})
+			if t.Log(ids(r)); !slices.ContainsFunc(r.Findings, blamed) {
+				t.Errorf("want %s\n%s", mistake.want, r.Text(false))
+			}
+		})
+	}
 }

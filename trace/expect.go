@@ -23,12 +23,14 @@ const (
 	PublishedPods
 	// AssumedPods are the pods assumed on the node called Name.
 	AssumedPods
+	// BoundPods are the pods bound to the node called Name.
+	BoundPods
 	// PodPlace is the place of the pod called Name.
 	PodPlace
 )
 
 var (
-	subjectWords = words[Subject]{"expectation", []string{"pending", "plugin", "nominated", "published", "assumed"}}
+	subjectWords = words[Subject]{"expectation", []string{"pending", "plugin", "nominated", "published", "assumed", "bound"}}
 	poolWords    = words[Place]{"pool", placeWords.names[Active : Pending+1]}
 )
 

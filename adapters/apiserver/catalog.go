@@ -10,22 +10,38 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
 // Catalog lists the resources that a [Server] serves to the clients built from [Server.Config], each with its discovery entry.
 type Catalog map[Resource]metav1.APIResource
 
-// NewCatalog returns a catalog of every resource in client-go's scheme. Each is listed as namespaced until [Catalog.Add] replaces it.
+// NewCatalog returns a catalog of every resource in client-go's scheme.
 func NewCatalog() Catalog {
-	c := Catalog{}
+	c, clusterScoped := Catalog{}, clusterScopedResources()
 	for gvk := range scheme.Scheme.AllKnownTypes() {
 		if scheme.Scheme.Recognizes(gvk.GroupVersion().WithKind(gvk.Kind + "List")) {
 			resource, _ := meta.UnsafeGuessKindToResource(gvk)
-			c.add(resource, gvk.Kind, true)
+			c.add(resource, gvk.Kind, !clusterScoped.Has(resource.Resource))
 		}
 	}
 	return c
+}
+
+// clusterScopedResources returns the resources whose typed client takes no namespace, as with CoreV1().Nodes().
+func clusterScopedResources() sets.Set[string] {
+	names, groups := sets.New[string](), reflect.TypeFor[kubernetes.Interface]()
+	for i := range groups.NumMethod() {
+		clients := groups.Method(i).Type.Out(0)
+		for j := range clients.NumMethod() {
+			if client := clients.Method(j); client.Type.NumIn() == 0 {
+				names.Insert(strings.ToLower(client.Name))
+			}
+		}
+	}
+	return names
 }
 
 // Add adds or replaces a resource. The example object gives the resource's kind, and says whether it is namespaced.

@@ -5,13 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -22,20 +19,14 @@ import (
 func (c call) selector() (func(Object) bool, error) {
 	byLabel, labelErr := labels.Parse(c.URL.Query().Get("labelSelector"))
 	byField, fieldErr := fields.ParseSelector(c.URL.Query().Get("fieldSelector"))
-	return func(o Object) bool {
-		values := fields.Set{}
-		for _, r := range byField.Requirements() {
-			content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(o) // It cannot fail for an API object.
-			if value, found, _ := unstructured.NestedFieldNoCopy(content, strings.Split(r.Field, ".")...); found {
-				values[r.Field] = fmt.Sprint(value)
-			}
-		}
-		return byLabel.Matches(labels.Set(o.GetLabels())) && byField.Matches(values)
-	}, cmp.Or(labelErr, fieldErr)
+	return selecting(byLabel, byField), cmp.Or(labelErr, fieldErr)
 }
 
 // withKind returns a copy of an object with apiVersion and kind set, as a client expects in a response.
 func (c call) withKind(o runtime.Object) runtime.RawExtension {
+	if status, isError := o.(*metav1.Status); isError {
+		return runtime.RawExtension{Object: status}
+	}
 	o = o.DeepCopyObject()
 	o.GetObjectKind().SetGroupVersionKind(c.kind)
 	return runtime.RawExtension{Object: o}

@@ -6,18 +6,16 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/utils/ptr"
 )
 
 // Pods is the resource for pods. It is the only resource with special handling: binding, graceful deletion and some validation.
 var Pods = v1.SchemeGroupVersion.WithResource("pods")
 
-// Terminating returns a copy of a pod with its deletion timestamp set, as at the start of a graceful deletion.
-func Terminating(pod *v1.Pod) *v1.Pod {
-	pod = Clone(pod)
-	pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = ptr.To(metav1.Now()), pod.Spec.TerminationGracePeriodSeconds
-	return pod
+// Finished reports whether a pod has succeeded or failed.
+func Finished(pod *v1.Pod) bool {
+	return pod.Status.Phase == v1.PodSucceeded || pod.Status.Phase == v1.PodFailed
 }
 
 // validatePodUpdate makes the few checks of kube-apiserver's pod validation that a scheduler's writes can fail.
@@ -36,15 +34,15 @@ func (s *Server) validatePodUpdate(before, after *v1.Pod) (errs field.ErrorList)
 func initialStatus(pod *v1.Pod) v1.PodStatus {
 	status := v1.PodStatus{Phase: v1.PodPending}
 	if len(pod.Spec.SchedulingGates) > 0 {
-		setScheduled(&status, v1.ConditionFalse, v1.PodReasonSchedulingGated)
+		setCondition(&status, v1.PodScheduled, v1.ConditionFalse, v1.PodReasonSchedulingGated)
 	}
 	return status
 }
 
-// setScheduled replaces the PodScheduled condition, or adds it.
-func setScheduled(status *v1.PodStatus, value v1.ConditionStatus, reason string) {
-	condition := v1.PodCondition{Type: v1.PodScheduled, Status: value, Reason: reason, LastTransitionTime: metav1.Now()}
-	if i := slices.IndexFunc(status.Conditions, func(c v1.PodCondition) bool { return c.Type == v1.PodScheduled }); i >= 0 {
+// setCondition replaces a condition of a pod, or adds it.
+func setCondition(status *v1.PodStatus, name v1.PodConditionType, value v1.ConditionStatus, reason string) {
+	condition := v1.PodCondition{Type: name, Status: value, Reason: reason, LastTransitionTime: metav1.Now()}
+	if i := slices.IndexFunc(status.Conditions, func(c v1.PodCondition) bool { return c.Type == name }); i >= 0 {
 		status.Conditions[i] = condition
 	} else {
 		status.Conditions = append(status.Conditions, condition)
@@ -61,10 +59,16 @@ func (s *Server) bind(namespace string, binding *v1.Binding) error {
 		return err
 	}
 	pod.Spec.NodeName = binding.Target.Name
+	for key, value := range binding.Annotations {
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, key, value)
+	}
+	if s.options.BindingCopiesLabels && len(binding.Labels) > 0 {
+		pod.Labels = labels.Merge(pod.Labels, binding.Labels)
+	}
 	if s.options.BindingClearsNomination {
 		pod.Status.NominatedNodeName = ""
 	}
-	setScheduled(&pod.Status, v1.ConditionTrue, "")
+	setCondition(&pod.Status, v1.PodScheduled, v1.ConditionTrue, "")
 	s.commit(Pods, before, pod)
 	return nil
 }

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	realServer = flag.String("real-server", "", "also run TestTheTableOfWrites on the throwaway API server of this kubeconfig")
+	realServer = flag.String("real-server", "", "also run the tables of writes and questions on the throwaway API server of this kubeconfig")
 	clearing   = flag.Bool("clearing", true, "whether the feature gate ClearingNominatedNodeNameAfterBinding is on")
 )
 

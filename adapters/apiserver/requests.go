@@ -1,18 +1,17 @@
 package apiserver
 
 import (
-	"cmp"
 	"errors"
 	"reflect"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/utils/ptr"
 )
 
 // checkUID returns a conflict if a request names a UID, and the stored object has a different UID.
@@ -35,6 +34,13 @@ func conflict(resource Resource, o Object, why string) error {
 	return apierrors.NewConflict(resource.GroupResource(), o.GetName(), errors.New(why))
 }
 
+func (s *Server) admit(before, after Object, toStatus bool) error {
+	if s.options.Admit == nil {
+		return nil
+	}
+	return s.options.Admit(before, after, toStatus)
+}
+
 // applyUpdate handles an update or a patch, of an object or of its status subresource. It returns the resulting object.
 func (s *Server) applyUpdate(resource Resource, before, sent Object, toStatus bool) (Object, error) {
 	if err := checkVersion(resource, before, sent.GetResourceVersion()); err != nil {
@@ -49,14 +55,25 @@ func (s *Server) applyUpdate(resource Resource, before, sent Object, toStatus bo
 	after.SetResourceVersion(before.GetResourceVersion())
 	after.SetCreationTimestamp(before.GetCreationTimestamp())
 	after.SetDeletionTimestamp(before.GetDeletionTimestamp())
+	after.SetDeletionGracePeriodSeconds(before.GetDeletionGracePeriodSeconds())
+	if err := s.admit(before, after, toStatus); err != nil {
+		return nil, err
+	}
+	setGeneration(resource, before, after)
+	if before.GetDeletionTimestamp() != nil && !sets.New(before.GetFinalizers()...).HasAll(after.GetFinalizers()...) {
+		errs = append(errs, field.Forbidden(field.NewPath("metadata", "finalizers"), "a terminating object cannot get a new finalizer"))
+	}
 	if pod, ok := after.(*v1.Pod); ok {
 		errs = append(errs, s.validatePodUpdate(before.(*v1.Pod), pod)...)
 	}
 	if len(errs) > 0 {
 		return nil, apierrors.NewInvalid(schema.GroupKind{Group: resource.Group, Kind: resource.Resource}, before.GetName(), errs)
 	}
-	// As in kube-apiserver, a write that changes nothing gets no new resource version and causes no watch event.
-	if !reflect.DeepEqual(before, after) {
+	switch {
+	case removable(after):
+		s.commit(resource, before, nil)
+	case !equality.Semantic.DeepEqual(before, after):
+		// As in kube-apiserver, a write that changes nothing gets no new resource version and causes no watch event.
 		s.commit(resource, before, after)
 	}
 	return after, nil
@@ -89,20 +106,3 @@ func withStatusOf(o, source Object) Object {
 }
 
 func overwrite(o, source Object) { reflect.ValueOf(o).Elem().Set(reflect.ValueOf(source).Elem()) }
-
-// delete handles a client's delete request. A pod that is bound or has a finalizer only starts terminating, until a step removes it.
-func (s *Server) delete(resource Resource, o Object, options metav1.DeleteOptions) error {
-	preconditions := ptr.Deref(options.Preconditions, metav1.Preconditions{})
-	if err := cmp.Or(checkUID(resource, o, ptr.Deref(preconditions.UID, "")), checkVersion(resource, o, ptr.Deref(preconditions.ResourceVersion, ""))); err != nil {
-		return err
-	}
-	pod, isPod := o.(*v1.Pod)
-	graceful := isPod && pod.Spec.NodeName != "" && ptr.Deref(options.GracePeriodSeconds, 1) > 0
-	switch {
-	case !isPod || !graceful && len(pod.Finalizers) == 0:
-		s.commit(resource, o, nil)
-	case pod.DeletionTimestamp == nil:
-		s.commit(resource, o, Terminating(pod))
-	}
-	return nil
-}

@@ -6,6 +6,7 @@
 package apiserver
 
 import (
+	"slices"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -35,6 +36,13 @@ type Options struct {
 	Stepwise bool
 	// BindingClearsNomination turns on the behaviour of the feature gate ClearingNominatedNodeNameAfterBinding.
 	BindingClearsNomination bool
+	// BindingCopiesLabels turns on the behaviour of the feature gate PodTopologyLabelsAdmission.
+	BindingCopiesLabels bool
+	// Version is the release that /version reports, such as "v1.37.0".
+	Version string
+	// Admit, if set, stands for admission and validation. It is called for each object that a client creates or updates, and may
+	// modify after. before is nil for a new object. It runs with the server's lock held, so it must not call the server.
+	Admit func(before, after Object, toStatus bool) error
 	// OnWrite, if set, is called for each write. It runs with the server's lock held, so it must not call the server.
 	OnWrite func(*Write)
 }
@@ -47,11 +55,17 @@ type Server struct {
 	objects map[Resource][]Object
 	version int
 	watches []*Watch
+	// log lists every write, for a watch that starts from an earlier version.
+	log []*Write
+	// intercept is nil, or was set by [Server.Intercept].
+	intercept Interceptor
 	// pending lists the writes that have not been sent to all their watches, oldest first.
 	pending []*Write
 	// held is the set of resources passed to Hold. pluginsHeld is set by HoldPlugins.
 	held        sets.Set[Resource]
 	pluginsHeld bool
+	// expired counts the watches that [Server.Expire] has ended, and that have not been replaced.
+	expired int
 	// newPluginWatch says that a plugin's client has opened a watch since [Server.TakeNewPluginWatch] was last called.
 	newPluginWatch bool
 	// unserved is the first resource that a client requested but that is not in the catalog.
@@ -61,6 +75,25 @@ type Server struct {
 // New returns a server with no objects.
 func New(options Options) *Server {
 	return &Server{options: options, objects: map[Resource][]Object{}, held: sets.New[Resource]()}
+}
+
+// Copy returns a server with the same options and objects, but with no watches, holds or interceptor.
+func (s *Server) Copy() *Server {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c := New(s.options)
+	c.version = s.version
+	for resource, all := range s.objects {
+		c.objects[resource] = slices.Clone(all)
+	}
+	return c
+}
+
+// Version returns the resource version of the latest write.
+func (s *Server) Version() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.version
 }
 
 // Unserved returns the first resource that a client requested but that is not in the catalog, or nil if there was none.

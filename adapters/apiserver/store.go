@@ -53,9 +53,19 @@ func (s *Server) Create(resource Resource, o Object) error {
 	return s.insert(resource, o)
 }
 
-// Update replaces the stored object with o, unless o has an outdated resource version. The caller must not modify o afterwards.
+// Add is like [Server.Create], and also sets the first metadata.generation, as a real server does.
+func (s *Server) Add(resource Resource, o Object) error {
+	setFirstGeneration(resource, o)
+	return s.Create(resource, o)
+}
+
+// Update replaces the stored object with o, unless o has an outdated resource version. It sets the generation of o,
+// and the caller must not modify o afterwards.
 func (s *Server) Update(resource Resource, o Object) error {
-	return s.Edit(resource, o, func(before Object) (Object, error) { return o, checkVersion(resource, before, o.GetResourceVersion()) })
+	return s.Edit(resource, o, func(before Object) (Object, error) {
+		setGeneration(resource, before, o)
+		return o, checkVersion(resource, before, o.GetResourceVersion())
+	})
 }
 
 // Edit atomically replaces a stored object with the result of next. Only the namespace and name of named are read.

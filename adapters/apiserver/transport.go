@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	clienttesting "k8s.io/client-go/testing"
@@ -38,6 +42,12 @@ func (t transport) config() *rest.Config {
 }
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
+	if r.URL.Path == "/version" {
+		return t.version()
+	}
 	catalog := t.server.options.Catalog
 	c, isResource := parseCall(r)
 	if !isResource {
@@ -64,13 +74,41 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 }
 
-// serveObject handles every request except a list or a watch.
-func (t transport) serveObject(c call) (runtime.Object, error) {
-	action, err := c.action()
+func (t transport) version() (*http.Response, error) {
+	parsed, err := utilversion.ParseGeneric(t.server.options.Version)
 	if err != nil {
 		return nil, err
 	}
-	o, err := t.server.serve(action)
+	data, err := json.Marshal(version.Info{Major: fmt.Sprint(parsed.Major()), Minor: fmt.Sprint(parsed.Minor()), GitVersion: t.server.options.Version})
+	return response(http.StatusOK, io.NopCloser(bytes.NewReader(data))), err
+}
+
+// serveObject handles every request except a list or a watch.
+func (t transport) serveObject(c call) (o runtime.Object, err error) {
+	var body []byte
+	if c.Body != nil {
+		if body, err = io.ReadAll(c.Body); err != nil {
+			return nil, err
+		}
+	}
+	action, err := c.action(body)
+	if err != nil {
+		return nil, err
+	}
+	apply := func() (err error) {
+		o, err = t.server.serve(action)
+		return err
+	}
+	switch deletion, _ := action.(clienttesting.DeleteActionImpl); {
+	case c.URL.Query().Has("dryRun") || len(deletion.DeleteOptions.DryRun) > 0:
+		scratch := t.server.Copy()
+		scratch.options.OnWrite = nil
+		o, err = scratch.serve(action)
+	case c.Method == http.MethodGet || t.server.intercept == nil:
+		err = apply()
+	default:
+		err = t.server.intercept(c.Context(), Request{c.Method, c.resource, c.namespace, c.name, c.subresource, body}, apply)
+	}
 	if o == nil {
 		return &metav1.Status{TypeMeta: statusType, Status: metav1.StatusSuccess}, err
 	}
@@ -78,16 +116,9 @@ func (t transport) serveObject(c call) (runtime.Object, error) {
 	return o, err
 }
 
-func (c call) action() (clienttesting.Action, error) {
-	var body []byte
-	if c.Body != nil {
-		var err error
-		if body, err = io.ReadAll(c.Body); err != nil {
-			return nil, err
-		}
-	}
+func (c call) action(body []byte) (clienttesting.Action, error) {
 	unsupported := apierrors.NewMethodNotSupported(c.resource.GroupResource(), c.Method+" "+c.subresource)
-	if c.subresource != "" && c.subresource != "status" && c.subresource != "binding" {
+	if !slices.Contains([]string{"", "status", "binding", "eviction"}, c.subresource) {
 		return nil, unsupported
 	}
 	switch c.Method {

@@ -25,6 +25,11 @@ func (w *Write) Subject() Object {
 	return w.Before
 }
 
+// shownTo reports whether the write has been sent to the watches of the same side as watch: the plugins, or the system.
+func (w *Write) shownTo(watch *Watch) bool {
+	return watch.ofPlugin && w.shownToPlugins || !watch.ofPlugin && w.shownToSystem
+}
+
 // Watch is a watch that a client has opened.
 type Watch struct {
 	events    *watch.RaceFreeFakeWatcher
@@ -34,6 +39,10 @@ type Watch struct {
 	// ofPlugin says that the watch belongs to a client from [Server.PluginConfig].
 	ofPlugin bool
 	selects  func(Object) bool
+}
+
+func (w *Watch) wants(write *Write) bool {
+	return w.resource == write.Resource && w.since < write.Version && inNamespace(write.Subject(), w.namespace)
 }
 
 // Show sends a write to the watch's client as an added, modified or deleted event, depending on which versions match the selector.
@@ -49,15 +58,25 @@ func (w *Watch) Show(write *Write) {
 	}
 }
 
-// open starts a watch that sees the pending and future writes newer than version. An empty version means the current one.
+// open starts a watch that sees the writes newer than version. With no version, or "0", it first sees an add for each object.
 func (s *Server) open(w *Watch, version string) watch.Interface {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var err error
-	if w.since, err = strconv.Atoi(version); err != nil {
-		w.since = s.version
-	}
 	w.events = watch.NewRaceFreeFake()
+	if w.since, _ = strconv.Atoi(version); w.since == 0 {
+		w.since = s.version
+		for _, o := range s.objects[w.resource] {
+			if inNamespace(o, w.namespace) {
+				w.Show(&Write{After: o})
+			}
+		}
+	}
+	for _, write := range s.log {
+		if w.wants(write) && write.shownTo(w) {
+			w.Show(write)
+		}
+	}
+	s.expired = max(s.expired-1, 0)
 	s.watches, s.newPluginWatch = append(s.watches, w), s.newPluginWatch || w.ofPlugin
 	return w.events
 }
@@ -72,6 +91,7 @@ func (s *Server) TakeNewPluginWatch() (opened bool) {
 
 // publish sends a new write to its watches, or leaves it pending if the server is stepwise or the resource is held.
 func (s *Server) publish(w *Write) {
+	s.log = append(s.log, w)
 	if s.options.OnWrite != nil {
 		s.options.OnWrite(w)
 	}
@@ -83,6 +103,7 @@ func (s *Server) publish(w *Write) {
 }
 
 func (s *Server) show(w *Write) {
+	w.shownToSystem, w.shownToPlugins = true, true
 	for _, open := range slices.Concat(s.watchesOf(w, true), s.watchesOf(w, false)) {
 		open.Show(w)
 	}
@@ -90,7 +111,7 @@ func (s *Server) show(w *Write) {
 
 func (s *Server) watchesOf(write *Write, ofPlugin bool) (watches []*Watch) {
 	for _, w := range s.watches {
-		if w.resource == write.Resource && w.ofPlugin == ofPlugin && w.since < write.Version && inNamespace(write.Subject(), w.namespace) {
+		if w.ofPlugin == ofPlugin && w.wants(write) {
 			watches = append(watches, w)
 		}
 	}

@@ -140,7 +140,7 @@ func TestAWatchSeesOnlyTheWritesAfterItsVersion(t *testing.T) {
 		s.ShowHeld()
 	}
 	wantEvents(t, fromList, "b c")
-	wantEvents(t, fromNow, "c")
+	wantEvents(t, fromNow, "a b c")
 }
 
 func TestTakeNewPluginWatchReportsEachPluginWatchOnce(t *testing.T) {

@@ -1,6 +1,7 @@
 package objects
 
 import (
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -32,6 +33,12 @@ func Immutable[T apiserver.Object](spec string, set func(o T, value string)) Fie
 	field := Mutable(spec, set)
 	field.Immutable = true
 	return field
+}
+
+// Also returns the field with more values. Keep the result for [Kind.Fields], so that only the steps that ask for a rare value get it.
+func (f Field[T]) Also(values ...string) Field[T] {
+	f.Values = slices.Concat(f.Values, values)
+	return f
 }
 
 // Label returns a mutable field that sets the given label. spec is as for [Mutable], and the value [None] removes the label.

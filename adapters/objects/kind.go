@@ -63,8 +63,7 @@ func (k Kind[T]) Apply(s *apiserver.Server, name string, words []string, beforeC
 		if o == nil || k.Protected != nil && k.Protected(s, o.(T)) {
 			return false, nil
 		}
-		s.Remove(k.Resource, o)
-		return true, nil
+		return true, s.Delete(k.Resource, o)
 	case o == nil:
 		return k.create(s, name, words, beforeCreate)
 	default:
@@ -85,7 +84,7 @@ func (k Kind[T]) create(s *apiserver.Server, name string, words []string, before
 	if err := beforeCreate(o); err != nil {
 		return false, err
 	}
-	return true, s.Create(k.Resource, o)
+	return true, s.Add(k.Resource, o)
 }
 
 // update makes a separate write for each word, so that a finding can name the single change that caused it.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/queueconform/queueconform/adapters/apiserver"
 	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // Word is a [Choice] or a [Field], as an argument of [Kind.Write]. A Field stands for the choice among all its values.
@@ -83,6 +84,16 @@ func (k Kind[T]) Write(words ...Word[T]) Form {
 // Delete returns the form of a step that deletes an object.
 func (k Kind[T]) Delete() Form { return k.Write() + " " + Deleted }
 
+const sequenceSeparator = "; "
+
+// Sequence returns a form for several steps that the generator takes one after another, usually on the same object.
+func Sequence(first Form, rest ...Form) Form {
+	for _, form := range rest {
+		first += sequenceSeparator + form
+	}
+	return first
+}
+
 // Anything is the name of the theme that holds the steps from [Kind.AllSteps].
 const Anything = "anything"
 
@@ -107,17 +118,24 @@ type Theme struct {
 	Opening, Steps []Form
 	// Weight is the [target.Step.Weight] of each of the Steps. Zero means 20.
 	Weight int
+	// Feature, if set, is a feature gate without which the generator leaves the theme out.
+	Feature trace.Feature
 }
 
 // StepsOf converts themes to the list of steps for [target.Target.Steps].
 func StepsOf(themes ...Theme) (steps []target.Step) {
 	const usualWeight = 20
 	for _, theme := range themes {
-		for _, form := range theme.Opening {
-			steps = append(steps, target.Step{Form: string(form), Theme: theme.Name, Opens: true})
-		}
-		for _, form := range theme.Steps {
-			steps = append(steps, target.Step{Form: string(form), Theme: theme.Name, Weight: cmp.Or(theme.Weight, usualWeight)})
+		for i, form := range slices.Concat(theme.Opening, theme.Steps) {
+			sequence := strings.Split(string(form), sequenceSeparator)
+			step := target.Step{Form: sequence[0], Theme: theme.Name, Opens: i < len(theme.Opening), Feature: theme.Feature}
+			if len(sequence) > 1 {
+				step.Then = sequence[1:]
+			}
+			if !step.Opens {
+				step.Weight = cmp.Or(theme.Weight, usualWeight)
+			}
+			steps = append(steps, step)
 		}
 	}
 	return steps

@@ -11,20 +11,13 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// withoutTracker makes a target run the scheduler as usual, but with no dry runs and no checks.
-func withoutTracker(tgt target.Target) target.Target {
-	start := tgt.System.New
-	tgt.System.New = func(cfg target.Config) (target.System, error) {
-		system, err := start(cfg)
-		if err == nil {
-			system.(*cluster).onDelivered = func(*write) {}
-		}
-		return system, err
-	}
+// withOnlyWakeRule returns the target with no rule but plugin/wake.
+func withOnlyWakeRule(tgt target.Target) target.Target {
+	tgt.System.Rules = target.Rules(wakeRule)
 	return tgt
 }
 
-// TestPluginStep measures the cost of the checks. A trace is cut at its first violation, so that both cases run the same steps.
+// TestPluginStep measures what the other rules add to plugin/wake. A trace is cut at its first violation, so that both cases run the same steps.
 func TestPluginStep(t *testing.T) {
 	test.Compare(t, "PluginStep", func() []test.Case {
 		checked := test.Open(t, Suite{}.Target())
@@ -47,7 +40,7 @@ func TestPluginStep(t *testing.T) {
 		for i := range traces {
 			traces[i] = generator.Trace(source)
 		}
-		cases := []test.Case{caseOf("bare", test.Open(t, withoutTracker(Suite{}.Target()))), caseOf("checked", checked)}
+		cases := []test.Case{caseOf("wake", test.Open(t, withOnlyWakeRule(Suite{}.Target()))), caseOf("all", checked)}
 		cases[1].Run()
 		return cases
 	})

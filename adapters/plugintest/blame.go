@@ -21,6 +21,13 @@ import (
 // blame builds the violation for a stranded pod. It finds out why the write that ended the plugin's rejection did not wake the pod.
 func (c *cluster) blame(pod *v1.Pod, ended nodeRejection) *target.Violation {
 	change := cmp.Or(ended.endedBy, c.tracker.lastWrite)
+	if change == noWrite {
+		return &target.Violation{
+			About: pod.Name, Plugin: ended.plugin, Symptom: []string{ended.plugin, "NoChange"},
+			Got:     "the gate of " + ended.plugin + " opened with no change to any object, and the plugin did not activate the pod",
+			Details: "No event can wake the pod. Call the handle's Activate when the gate opens.\n",
+		}
+	}
 	v, eventName, reason := &target.Violation{About: pod.Name, Plugin: ended.plugin}, change.name(pod), ""
 	what := fmt.Sprintf("%s of %s", eventName, change.Subject().GetName())
 	if ended.status != nil {

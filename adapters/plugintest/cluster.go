@@ -1,84 +1,92 @@
 package plugintest
 
 import (
+	"context"
 	"slices"
 	"strings"
-	"sync/atomic"
-	"testing/synctest"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/queueconform/queueconform/adapters/apiserver"
-	"github.com/queueconform/queueconform/adapters/kube"
-	"github.com/queueconform/queueconform/adapters/objects"
 	"github.com/queueconform/queueconform/adapters/scheduler"
 	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // cluster is the adapter. It runs the watches, the scheduler and the stand-in controllers one at a time, so that a replay is
 // deterministic, and each wake-up can be traced to a single write.
 type cluster struct {
+	setup
+	*declarations
+	// instance, faults and tracker are replaced by a restart step.
 	*instance
-	suite Suite
-	cfg   target.Config
-	// kinds maps a step's name, such as "node", to the kind that the step writes.
-	kinds   map[string]objects.AnyKind
-	catalog apiserver.Catalog
-	server  *apiserver.Server
-	writes  *writeIndex
-	// scheduling is true while a call of ScheduleOne is running.
-	scheduling atomic.Bool
-	tracker    rejectionTracker
-	// onDelivered is called after each write has reached its watches. It is tracker.observe, unless a benchmark replaces it.
-	onDelivered func(*write)
-	// history lists the writes of steps and controllers, and lagged says that the trace has had a lag step. Both are for the evidence.
-	history []*write
-	lagged  bool
+	faults  *apiserver.Faults
+	tracker *rejectionTracker
+	journal journal
+	// history lists the writes of steps and controllers. disturbed says that the trace has had a step that kubectl cannot replay.
+	history   []*write
+	disturbed bool
 	// atRest says that the scheduler had nothing left to do after the last step.
-	// gaveUp says that, since the last step, settle has stopped after maxRounds with the scheduler still busy.
+	// gaveUp says that settle has stopped with the scheduler still busy.
 	atRest, gaveUp bool
+	// drained says that the steps are over, and every lag and fault has ended.
+	drained bool
+	// spoiled says that the trace has hit a bug that is not in a plugin under test. No later violation could be blamed on a plugin.
+	spoiled bool
 }
 
-func newCluster(s Suite, kinds map[string]objects.AnyKind, catalog apiserver.Catalog, cfg target.Config) (_ *cluster, err error) {
-	if err := kube.PrepareProcess(cfg.Features); err != nil {
-		return nil, err
+func newCluster(s setup, d *declarations) (*cluster, error) {
+	c := &cluster{setup: s, declarations: d}
+	return c, c.startOn(scheduler.NewServer(apiserver.Options{Catalog: d.catalog, Stepwise: true, Admit: validateAllocation}))
+}
+
+// startOn starts the cluster's scheduler on a copy of a server. An earlier scheduler keeps the original, which cuts off its writes.
+func (c *cluster) startOn(server *apiserver.Server) error {
+	faults := &apiserver.Faults{}
+	in, err := c.startOnCopy(server, func(*v1.Pod) bool { return false }, func(server *apiserver.Server) {
+		server.Intercept(func(ctx context.Context, r apiserver.Request, apply func() error) error {
+			return c.intercept(ctx, server, faults, r, apply)
+		})
+	})
+	if err != nil {
+		return err
 	}
-	c := &cluster{suite: s, cfg: cfg, kinds: kinds, catalog: catalog, server: scheduler.NewServer(apiserver.Options{Catalog: catalog, Stepwise: true})}
-	c.writes = &writeIndex{server: c.server}
-	if c.instance, err = start(s, cfg, c.writes); err != nil {
-		return nil, err
-	}
-	c.tracker = rejectionTracker{dryRun: newDryRun(c.instance), stateful: s.Stateful}
-	c.onDelivered = c.tracker.observe
-	return c, nil
+	c.instance, c.faults = in, faults
+	c.tracker = &rejectionTracker{dryRun: newDryRun(in), stateful: c.suite.Stateful, journal: &c.journal}
+	in.attempts.onResult = func(pod *v1.Pod, node string) { c.journal.noteResult(in, pod, node) }
+	in.attempts.onFailure = func(f failure) { c.journal.noteFailure(f, in.server.Version()) }
+	return nil
 }
 
 // Settle implements [target.System].
-func (c *cluster) Settle() map[string]string {
-	c.gaveUp = false
+func (c *cluster) Settle() []target.PodState {
 	c.atRest = c.settle()
-	return c.places()
+	return c.podStates()
 }
 
 func (c *cluster) Close() {
-	for _, pod := range c.server.All(pods.Resource) {
-		c.profile.RejectWaitingPod(pod.GetUID())
+	if c.instance == nil {
+		return
 	}
-	c.Stop()
+	c.faults.Disarm()
+	for c.faults.Release() { // Asynchronous preemption does not use the scheduler's context.
+	}
+	c.stop()
+	scheduler.TakeExit()
 }
 
 // maxRounds limits the loop in settle. The few pods of a trace need far fewer rounds, unless they are woken again and again.
 const maxRounds = 100
 
 // settle runs the watches, the scheduler and the controllers until none of them has anything to do.
-// It returns false if a lag step is in effect, or if the scheduler is still busy after maxRounds.
+// It returns false if something is held back, or if the scheduler is still busy after maxRounds.
 func (c *cluster) settle() (atRest bool) {
 	// A pod whose attempts all fail with errors never stops backing off, so waiting for timers needs a deadline.
 	deadline := time.Now().Add(min(c.cfg.Settings.MaxBackoff, 10*time.Second) + time.Second)
-	for range maxRounds {
-		c.deliver()
+	for round := 0; round < maxRounds && !c.gaveUp; round++ {
+		c.deliverAll()
 		if c.startAttempt() {
 			continue
 		}
@@ -86,8 +94,8 @@ func (c *cluster) settle() (atRest bool) {
 			c.cfg.Log("one of the suite's stand-in controllers failed: " + err.Error())
 		}
 		switch {
-		case c.deliver():
-		case c.server.Holding() || c.attempts.holding():
+		case c.deliverAll():
+		case c.holding():
 			return false
 		case time.Now().Before(deadline) && c.awaitsTimer():
 			time.Sleep(time.Second)
@@ -95,8 +103,15 @@ func (c *cluster) settle() (atRest bool) {
 			return true
 		}
 	}
-	c.gaveUp = true
+	c.gaveUp = c.gaveUp || !c.holding() // A scheduler whose watch lags may retry for as long as the lag lasts.
 	return false
+}
+
+// deliverAll delivers the pending writes, and reports whether there were any.
+func (c *cluster) deliverAll() bool {
+	delivered := c.deliver(c.tracker.observe)
+	c.gaveUp = c.gaveUp || delivered == maxDeliveries
+	return delivered > 0
 }
 
 // record calls a function and appends its writes to the history. The scheduler must be at rest, or its writes would be included.
@@ -104,54 +119,11 @@ func (c *cluster) record(writes func() error) error {
 	before := len(c.server.Pending())
 	err := writes()
 	for _, w := range c.server.Pending()[before:] {
-		c.history = append(c.history, c.writes.of(w))
+		if !w.StartsRemoval() {
+			c.history = append(c.history, c.writes.of(w))
+		}
 	}
 	return err
-}
-
-// deliver sends every pending write that is not held back to its watches, one watch at a time. It reports whether there were any.
-func (c *cluster) deliver() (delivered bool) {
-	c.waitUntilAtRest()
-	for {
-		next, watches := c.server.Next()
-		if next == nil {
-			return delivered
-		}
-		change := c.writes.of(next)
-		delivered = true
-		c.queue.takeEvents() // Discard the events that this write did not cause.
-		for _, w := range watches {
-			w.Show(next)
-			c.waitUntilAtRest()
-		}
-		change.events = append(change.events, c.queue.takeEvents()...)
-		// A write that was held back is returned by Next twice. Observe it the second time only if it has reached another watch.
-		if len(watches) > 0 || !change.observed {
-			change.observed = true
-			c.onDelivered(change)
-		}
-	}
-}
-
-// waitUntilAtRest waits until every goroutine is blocked. A plugin may start an informer lazily, and poll for its sync with the
-// queue's lock held. Virtual time stops while anything waits for a mutex, so sleep after each new watch to let the polling finish.
-func (c *cluster) waitUntilAtRest() {
-	for synctest.Wait(); c.server.TakeNewPluginWatch(); synctest.Wait() {
-		time.Sleep(time.Second)
-	}
-}
-
-// startAttempt calls ScheduleOne in the background, and returns true, if no call is running and a pod is active or in backoff.
-func (c *cluster) startAttempt() bool {
-	if c.scheduling.Load() || len(c.queue.PodsInActiveQ())+len(c.queue.PodsInBackoffQ()) == 0 {
-		return false
-	}
-	c.scheduling.Store(true)
-	go func() {
-		defer c.scheduling.Store(false)
-		c.Scheduler.ScheduleOne(c.Context)
-	}()
-	return true
 }
 
 // awaitsTimer reports whether advancing time could help a pod, because it is in backoff or is polling for its volumes in PreBind.
@@ -160,26 +132,39 @@ func (c *cluster) awaitsTimer() bool {
 	if len(c.queue.PodsInBackoffQ()) > 0 {
 		return c.Scheduler.Cache.NodeCount() > 0
 	}
-	return slices.ContainsFunc(apiserver.Stored[*v1.Pod](c.server, pods.Resource), func(pod *v1.Pod) bool {
-		return c.assumed(pod) && c.profile.GetWaitingPod(pod.UID) == nil
-	})
+	return slices.ContainsFunc(podsOf(c.server), func(pod *v1.Pod) bool { return c.assumed(pod) && c.profile.GetWaitingPod(pod.UID) == nil })
 }
 
-func (c *cluster) places() map[string]string {
-	places := map[string]string{}
-	for _, pod := range apiserver.Stored[*v1.Pod](c.server, pods.Resource) {
-		switch parked := c.tracker.parked[pod.UID]; {
-		case pod.DeletionTimestamp != nil:
-			places[pod.Name] = "terminating on " + pod.Spec.NodeName
+func (c *cluster) podStates() (states []target.PodState) {
+	reserved := c.reserved.all()
+	for _, pod := range podsOf(c.server) {
+		state := target.PodState{Name: pod.Name, Place: trace.InFlight, Node: pod.Status.NominatedNodeName}
+		parked, i := c.tracker.parked[pod.UID], slices.IndexFunc(reserved, withUID(pod.UID))
+		switch {
+		case apiserver.Finished(pod):
+			state.Place, state.Node, state.Remark = trace.Gone, "", finished
 		case pod.Spec.NodeName != "":
-			places[pod.Name] = "on " + pod.Spec.NodeName
+			state.Place, state.Node = trace.Bound, pod.Spec.NodeName
+			if pod.DeletionTimestamp != nil {
+				state.Remark = terminating
+			}
+		case i >= 0:
+			state.Place, state.Node = trace.Assumed, reserved[i].Spec.NodeName
 		case parked != nil:
-			places[pod.Name] = "rejected by " + strings.Join(sets.List(parked.plugins), " and ")
-		case c.assumed(pod):
-			places[pod.Name] = "assumed"
-		default:
-			places[pod.Name] = "pending"
+			state.Place, state.Remark = trace.Unschedulable, "rejected by "+strings.Join(sets.List(parked.plugins), " and ")
+			if parked.gated {
+				state.Place = trace.Gated
+			}
+		case slices.ContainsFunc(c.queue.PodsInBackoffQ(), withUID(pod.UID)):
+			state.Place = trace.Backoff
+		case slices.ContainsFunc(c.queue.PodsInActiveQ(), withUID(pod.UID)):
+			state.Place = trace.Active
+		case slices.ContainsFunc(c.queue.UnschedulablePods(), withUID(pod.UID)):
+			state.Place = trace.Unschedulable
+		case groupOf(pod) != "" && c.server.Find(podGroups.Resource, pod.Namespace, groupOf(pod)) == nil:
+			state.Place = trace.Incomplete
 		}
+		states = append(states, state)
 	}
-	return places
+	return states
 }

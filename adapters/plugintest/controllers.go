@@ -19,7 +19,7 @@ type controllers struct{ *apiserver.Server }
 
 func (s controllers) reconcile() error {
 	var errs []error
-	for _, pod := range apiserver.Stored[*v1.Pod](s.Server, pods.Resource) {
+	for _, pod := range podsOf(s.Server) {
 		errs = append(errs, s.createEphemeralClaims(pod))
 	}
 	for _, claim := range apiserver.Stored[*v1.PersistentVolumeClaim](s.Server, claims.Resource) {
@@ -28,8 +28,8 @@ func (s controllers) reconcile() error {
 		}
 	}
 	for _, claim := range apiserver.Stored[*resourcev1.ResourceClaim](s.Server, deviceClaims.Resource) {
-		if claim.Status.Allocation != nil || !s.deleteIfOrphaned(deviceClaims.Resource, claim) {
-			errs = append(errs, s.releaseDevices(claim))
+		if len(claim.Status.ReservedFor) > 0 || !s.deleteIfOrphaned(deviceClaims.Resource, claim) {
+			errs = append(errs, s.updateUsers(claim))
 		}
 	}
 	return errors.Join(errs...)
@@ -90,15 +90,29 @@ func (s controllers) bindClaim(claim *v1.PersistentVolumeClaim) error {
 	return errors.Join(store(volumes.Resource, volume), s.Update(claims.Resource, claim))
 }
 
-// releaseDevices removes deleted pods from a claim's status.reservedFor, and deallocates the claim when no pod is left.
-func (s controllers) releaseDevices(claim *resourcev1.ResourceClaim) error {
-	gone := func(user resourcev1.ResourceClaimConsumerReference) bool { return !s.HasUID(pods.Resource, user.UID) }
-	if !slices.ContainsFunc(claim.Status.ReservedFor, gone) {
+// updateUsers makes a claim's status.reservedFor list the bound pods that use the claim, and no pod that is finished or deleted.
+// It deallocates the claim when the last pod goes, or when an unused claim is being deleted.
+func (s controllers) updateUsers(claim *resourcev1.ResourceClaim) error {
+	running := slices.DeleteFunc(podsOf(s.Server), apiserver.Finished)
+	users := slices.DeleteFunc(slices.Clone(claim.Status.ReservedFor), func(user resourcev1.ResourceClaimConsumerReference) bool {
+		return !slices.ContainsFunc(running, withUID(user.UID))
+	})
+	for _, pod := range running {
+		user := resourcev1.ResourceClaimConsumerReference{Resource: "pods", Name: pod.Name, UID: pod.UID}
+		uses := pod.Spec.NodeName != "" && pod.Namespace == claim.Namespace && slices.Contains(deviceClaimsOf(pod), claim.Name)
+		if uses && claim.Status.Allocation != nil && !slices.Contains(users, user) {
+			users = append(users, user)
+		}
+	}
+	if claim.DeletionTimestamp != nil && len(users) == 0 {
+		s.Remove(deviceClaims.Resource, claim)
+		return nil
+	}
+	if slices.Equal(users, claim.Status.ReservedFor) {
 		return nil
 	}
 	claim = apiserver.Clone(claim)
-	claim.Status.ReservedFor = slices.DeleteFunc(claim.Status.ReservedFor, gone)
-	if len(claim.Status.ReservedFor) == 0 {
+	if claim.Status.ReservedFor = users; len(users) == 0 {
 		claim.Status.Allocation, claim.Finalizers = nil, nil
 	}
 	return s.Update(deviceClaims.Resource, claim)

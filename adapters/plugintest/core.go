@@ -2,6 +2,7 @@ package plugintest
 
 import (
 	"slices"
+	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -27,7 +28,7 @@ var nodes = objects.Kind[*v1.Node]{
 			Status:     v1.NodeStatus{Capacity: capacity, Allocatable: capacity.DeepCopy()},
 		}
 	},
-	Fields: []objects.Field[*v1.Node]{nodeZone, nodeDisk, nodeCPU, nodePods, nodeGPU, nodeTaint, nodeCordon, nodeRestarts},
+	Fields: []objects.Field[*v1.Node]{nodeZone, nodeDisk, nodeCPU.Also(hugeCPU), nodePods, nodeGPU.Also(hugeGPU), nodeTaint.Also("t1,t2"), nodeCordon, nodeRestarts},
 	Valid:  validatedBy(validation.ValidateNode, validation.ValidateNodeUpdate),
 }
 
@@ -37,10 +38,10 @@ var (
 	nodeCPU   = allocatable("cpu=1|2|4", v1.ResourceCPU)
 	nodePods  = allocatable("pods=1|2|9", v1.ResourcePods)
 	nodeGPU   = allocatable("gpu=0|1|2", gpu)
-	nodeTaint = objects.Mutable("taint=t1|t2|none", func(n *v1.Node, key string) {
+	nodeTaint = objects.Mutable("taint=t1|t2|none", func(n *v1.Node, keys string) {
 		n.Spec.Taints = nil
-		if key != none {
-			n.Spec.Taints = []v1.Taint{{Key: key, Effect: v1.TaintEffectNoSchedule}}
+		for _, key := range listed(keys) {
+			n.Spec.Taints = append(n.Spec.Taints, v1.Taint{Key: key, Effect: v1.TaintEffectNoSchedule})
 		}
 	})
 	nodeCordon   = objects.Mutable("cordon=yes|no", func(n *v1.Node, value string) { n.Spec.Unschedulable = value == yes })
@@ -51,9 +52,11 @@ var (
 )
 
 func allocatable(spec string, name v1.ResourceName) objects.Field[*v1.Node] {
-	return objects.Mutable(spec, func(n *v1.Node, amount string) {
-		n.Status.Capacity[name], n.Status.Allocatable[name] = resource.MustParse(amount), resource.MustParse(amount)
-	})
+	return objects.Mutable(spec, func(n *v1.Node, amount string) { setAllocatable(n, name, quantity(amount)) })
+}
+
+func setAllocatable(n *v1.Node, name v1.ResourceName, amount resource.Quantity) {
+	n.Status.Capacity[name], n.Status.Allocatable[name] = amount, amount
 }
 
 var namespaces = objects.Kind[*v1.Namespace]{
@@ -82,6 +85,20 @@ func requireValue(key, value string) []v1.NodeSelectorRequirement {
 
 func labelSelector(label, value string) *metav1.LabelSelector {
 	return &metav1.LabelSelector{MatchLabels: map[string]string{label: value}}
+}
+
+// Each of these quantities fits in an int64, as millicores or as units, but the sum of two does not. hugerCPU does not fit by itself.
+const hugeCPU, hugerCPU, hugeGPU = "5p", "10p", "5e"
+
+// quantity parses a built-in field's value. A trace is in lower case, and the suffixes P and E are not.
+func quantity(value string) resource.Quantity { return resource.MustParse(strings.ToUpper(value)) }
+
+// listed splits a field's value into its entries, as in "t1,t2". The value none has no entries.
+func listed(value string) []string {
+	if value == none {
+		return nil
+	}
+	return strings.Split(value, ",")
 }
 
 // digit parses a field's value that is a single digit.

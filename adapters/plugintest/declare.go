@@ -1,11 +1,14 @@
 package plugintest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	v1 "k8s.io/api/core/v1"
 
@@ -15,38 +18,117 @@ import (
 
 // declarations holds the kinds that a suite's traces can write and, if the suite has Plugins, the theme of steps for those plugins.
 type declarations struct {
-	kinds  []objects.AnyKind
-	themes []objects.Theme
+	// kindList ends with the suite's Resources, of which there are resources.
+	kindList  []objects.AnyKind
+	resources int
+	// kinds maps a step's name, such as "node", to the kind that the step writes. stepOf maps that kind's resource to the name.
+	kinds   map[string]objects.AnyKind
+	stepOf  map[apiserver.Resource]string
+	catalog apiserver.Catalog
+	themes  []objects.Theme
+	// requests holds the fields that set a pod's requests: the suite's PodRequests, or else the CPUs.
+	requests []objects.Field[*v1.Pod]
 }
 
-// declare returns the built-in kinds, extended with the suite's labels and annotations, followed by the suite's Resources.
-func (s Suite) declare() (d declarations, err error) {
+// declare returns the built-in kinds, extended with the suite's labels, annotations and requests, followed by the suite's Resources.
+func (s Suite) declare() (*declarations, error) {
+	d := &declarations{kinds: map[string]objects.AnyKind{}, stepOf: map[apiserver.Resource]string{}, catalog: apiserver.NewCatalog()}
 	customNodes, customPods := nodes, pods
 	if err := errors.Join(
 		addFields(&customNodes, s.NodeLabels, objects.SetLabel),
 		addFields(&customPods, s.PodLabels, objects.SetLabel),
 		addFields(&customPods, s.PodAnnotations, objects.SetAnnotation),
 	); err != nil {
-		return d, err
+		return nil, err
 	}
-	d.kinds = slices.Concat([]objects.AnyKind{customNodes, namespaces, customPods}, storageKinds, deviceKinds)
-	var resources []objects.Kind[apiserver.Object]
+	custom := customFields{metadata: customPods.Fields[len(pods.Fields):], nodeLabels: customNodes.Fields[len(nodes.Fields):]}
+	var podErr, nodeErr error
+	custom.requests, podErr = addQuantities(&customPods, s.PodRequests, request)
+	custom.capacity, nodeErr = addQuantities(&customNodes, s.NodeCapacity, setAllocatable)
+	if err := errors.Join(podErr, nodeErr); err != nil {
+		return nil, err
+	}
+	customNodes.New = withFirstValues(nodes.New, custom.capacity)
+	if d.requests = custom.requests; len(d.requests) == 0 {
+		d.requests = []objects.Field[*v1.Pod]{podCPU}
+	}
+	for _, kind := range slices.Concat([]objects.AnyKind{customNodes, namespaces, customPods}, storageKinds, deviceKinds) {
+		d.add(kind)
+	}
+	if !podGroupKind.Empty() {
+		d.add(podGroups)
+	}
 	for _, r := range s.Resources {
 		kind, err := r.kind()
 		if err != nil {
-			return d, err
+			return nil, err
 		}
-		if slices.ContainsFunc(d.kinds, func(other objects.AnyKind) bool {
-			return other.Describe().Step == kind.Step || other.Describe().Resource == kind.Resource
-		}) {
-			return d, fmt.Errorf("the suite already has steps for the kind %s; remove it from Suite.Resources", r.Kind)
+		if d.kinds[kind.Step] != nil || d.stepOf[kind.Resource] != "" || slices.Contains(reservedWords, kind.Step) {
+			return nil, fmt.Errorf("the suite already has steps for the kind %s; remove it from Suite.Resources", r.Kind)
 		}
-		d.kinds, resources = append(d.kinds, kind), append(resources, kind)
+		d.add(kind)
+		d.resources, custom.resources = d.resources+1, append(custom.resources, kind)
 	}
 	if len(s.Plugins) > 0 {
-		d.themes = []objects.Theme{customTheme(customPods.Fields[len(pods.Fields):], customNodes.Fields[len(nodes.Fields):], resources)}
+		d.themes = []objects.Theme{custom.theme()}
 	}
 	return d, nil
+}
+
+var reservedWords = []string{lag, faultStep, relist, restart}
+
+func (d *declarations) add(kind objects.AnyKind) {
+	description := kind.Describe()
+	d.kindList, d.kinds[description.Step], d.stepOf[description.Resource] = append(d.kindList, kind), kind, description.Step
+	d.catalog.Add(description.Resource, description.Example)
+}
+
+// addQuantities adds the user's requests or capacities to a kind as fields, and returns them. For a resource that the kind has a
+// field for already, such as cpu, that field gets the user's values too.
+func addQuantities[T apiserver.Object](kind *objects.Kind[T], specs []string, set func(T, v1.ResourceName, resource.Quantity)) (added []objects.Field[T], _ error) {
+	for _, spec := range specs {
+		var invalid error
+		field, err := parseField(spec, func(o T, key, value string) {
+			amount, err := resource.ParseQuantity(value)
+			if err != nil || amount.Sign() < 0 {
+				invalid = fmt.Errorf("%q in %q is not a quantity such as 2 or 1Gi", value, spec)
+			}
+			set(o, v1.ResourceName(key), amount)
+		})
+		for _, value := range field.Values {
+			field.Set(kind.New(kind.Names[0]), value)
+		}
+		if err = cmp.Or(err, invalid); err != nil {
+			return nil, err
+		}
+		added, kind.Fields = append(added, field), slices.Clone(kind.Fields)
+		i := slices.IndexFunc(kind.Fields, func(other objects.Field[T]) bool { return other.Key == field.Key })
+		if i < 0 {
+			kind.Fields = append(kind.Fields, field)
+			continue
+		}
+		builtIn := kind.Fields[i]
+		kind.Fields[i] = builtIn.Also(slices.DeleteFunc(slices.Clone(field.Values), func(value string) bool { return slices.Contains(builtIn.Values, value) })...)
+		kind.Fields[i].Set = func(o T, value string) {
+			if slices.Contains(field.Values, value) {
+				field.Set(o, value)
+			} else {
+				builtIn.Set(o, value)
+			}
+		}
+	}
+	return added, nil
+}
+
+// withFirstValues returns a constructor whose objects have the first value of each field.
+func withFirstValues[T apiserver.Object](construct func(string) T, fields []objects.Field[T]) func(string) T {
+	return func(name string) T {
+		o := construct(name)
+		for _, field := range fields {
+			field.Set(o, field.Values[0])
+		}
+		return o
+	}
 }
 
 // addFields adds the user's labels or annotations to a kind as fields. Each field also gets the value none, which removes it.
@@ -85,39 +167,4 @@ func parseField[T apiserver.Object](spec string, set func(o T, key, value string
 	}
 	field.Set = func(o T, word string) { set(o, key, values[word]) }
 	return field, nil
-}
-
-// customTheme returns the steps that change the user's labels, annotations and resources. It has no name, so every trace uses it.
-func customTheme(ofPods []objects.Field[*v1.Pod], ofNodes []objects.Field[*v1.Node], resources []objects.Kind[apiserver.Object]) objects.Theme {
-	withCustom := func(words ...objects.Word[*v1.Pod]) []objects.Word[*v1.Pod] { return append(words, wordsOf(ofPods)...) }
-	custom := objects.Theme{Steps: forms{
-		pods.Write(withCustom(podCPU.Maybe())...), pods.Write(withCustom(podCPU.Maybe(), podOn)...),
-		pods.Write(withCustom(podCPU, podNamespace.Maybe(), podPriority.Maybe())...), pods.Write(podCPU), pods.Delete(),
-		lag + " " + lagPlugins, catchUp, catchUp,
-	}}
-	for _, field := range ofPods {
-		custom.Steps = append(custom.Steps, pods.Write(field))
-	}
-	for _, field := range ofNodes {
-		custom.Steps = append(custom.Steps, someNode.Write(field))
-	}
-	for _, kind := range resources {
-		for _, name := range kind.Names {
-			custom.Opening = append(custom.Opening, kind.Named(name).Write(wordsOf(kind.Fields)...))
-		}
-		custom.Steps = append(custom.Steps, kind.Write(), kind.Delete())
-		for _, field := range kind.Fields {
-			custom.Steps = append(custom.Steps, kind.Write(field), kind.Write(field))
-		}
-	}
-	custom.Opening = append(custom.Opening, nodes.Named("n1").Write(nodeCPU.Is("4")),
-		pods.Named("c").Write(withCustom(podCPU.Maybe())...), pods.Named("d").Write(withCustom(podCPU.Maybe())...))
-	return custom
-}
-
-func wordsOf[T apiserver.Object](fields []objects.Field[T]) (words []objects.Word[T]) {
-	for _, field := range fields {
-		words = append(words, field)
-	}
-	return words
 }

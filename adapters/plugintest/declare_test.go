@@ -19,6 +19,7 @@ func TestAnInvalidSuiteIsAnError(t *testing.T) {
 	for want, s := range map[string]Suite{
 		"KEY=VALUE":                {PodLabels: []string{"team"}},
 		"built-in field named app": {PodLabels: []string{"app=z"}},
+		"is not a quantity":        {PodRequests: []string{"example.com/gpu=many"}},
 		"needs an APIVersion":      {Resources: []Resource{{Kind: "Gang"}}},
 		"unique across namespaces": {Resources: []Resource{{APIVersion: "example.com/v1", Kind: "Gang", Names: []string{"default/g", "other/g"}}}},
 		"steps for the kind Node":  {Resources: []Resource{{APIVersion: "v1", Kind: "Node", Names: []string{"n"}}}},

@@ -2,7 +2,6 @@ package plugintest
 
 import (
 	"context"
-	"slices"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -16,6 +15,9 @@ type (
 	gate interface {
 		PreEnqueue(context.Context, *v1.Pod) *fwk.Status
 	}
+	filter interface {
+		Filter(context.Context, fwk.CycleState, *v1.Pod, fwk.NodeInfo) *fwk.Status
+	}
 	// preFilter is a plugin's PreFilter. It returns the names of the nodes that the plugin allows, or nil for all nodes.
 	preFilter func(context.Context, fwk.CycleState, *v1.Pod, []fwk.NodeInfo) (sets.Set[string], *fwk.Status)
 )
@@ -25,24 +27,22 @@ type dryRun struct {
 	*instance
 	gates      map[string]gate
 	preFilters map[string]preFilter
-	// filters names the plugins that have a PreFilter or a Filter.
-	filters sets.Set[string]
+	filters    map[string]filter
+	// allBut maps a plugin to the names of the other plugins that have a PreFilter or a Filter.
+	allBut map[string]sets.Set[string]
 }
 
 func newDryRun(in *instance) dryRun {
-	d := dryRun{instance: in, gates: map[string]gate{}, preFilters: map[string]preFilter{}, filters: sets.New[string]()}
+	d := dryRun{instance: in, gates: map[string]gate{}, preFilters: map[string]preFilter{}, filters: map[string]filter{}, allBut: map[string]sets.Set[string]{}}
 	for _, plugin := range in.profile.PreEnqueuePlugins() {
 		d.gates[plugin.Name()] = plugin
 	}
 	enabled := in.profile.ListPlugins()
-	for _, plugin := range slices.Concat(enabled.PreFilter.Enabled, enabled.Filter.Enabled) {
-		d.filters.Insert(plugin.Name)
+	for _, plugin := range enabled.PreFilter.Enabled {
+		d.preFilters[plugin.Name] = preFilterOf(in.profile.RunPreFilterPlugins, in.plugins[plugin.Name])
 	}
-	for _, plugin := range in.profile.EnqueueExtensions() {
-		pre := preFilterOf(in.profile.RunPreFilterPlugins, plugin)
-		if pre != nil && enables(enabled.PreFilter, plugin.Name()) {
-			d.preFilters[plugin.Name()] = pre
-		}
+	for _, plugin := range enabled.Filter.Enabled {
+		d.filters[plugin.Name] = in.plugins[plugin.Name].(filter)
 	}
 	return d
 }
@@ -64,19 +64,42 @@ func onEveryNode(status *fwk.Status) nodeFilter {
 	return func(fwk.NodeInfo) *fwk.Status { return status }
 }
 
-// askPlugin runs the PreFilter of a single plugin, and returns a function that runs only that plugin's Filter.
+// askPlugin runs the PreFilter of a single plugin, and returns a function that runs only that plugin's Filter, with the nominated pods.
 func (d dryRun) askPlugin(plugin string, pod *v1.Pod, nodes []fwk.NodeInfo) nodeFilter {
 	state := framework.NewCycleState()
-	var allowed sets.Set[string]
-	if pre := d.preFilters[plugin]; pre != nil {
-		var status *fwk.Status
-		allowed, status = pre(d.Context, state, pod, nodes)
-		if !status.IsSuccess() {
-			return onEveryNode(status)
+	allowed, status := d.preFilter(plugin, state, pod, nodes)
+	if !status.IsSuccess() {
+		return onEveryNode(status)
+	}
+	if d.allBut[plugin] == nil {
+		d.allBut[plugin] = sets.KeySet(d.filters).Union(sets.KeySet(d.preFilters)).Delete(plugin)
+	}
+	state.SetSkipFilterPlugins(d.allBut[plugin])
+	return d.filter(state, pod, allowed)
+}
+
+// askAlone is like askPlugin, but leaves the nominated pods out.
+func (d dryRun) askAlone(plugin string, state fwk.CycleState, pod *v1.Pod, nodes []fwk.NodeInfo) nodeFilter {
+	allowed, status := d.preFilter(plugin, state, pod, nodes)
+	return func(node fwk.NodeInfo) *fwk.Status {
+		switch {
+		case allowed != nil && !allowed.Has(node.Node().Name):
+			return ruledOut
+		case !status.IsSuccess() || d.filters[plugin] == nil:
+			return status
+		default:
+			return d.filters[plugin].Filter(d.Context, state, pod, node)
 		}
 	}
-	state.SetSkipFilterPlugins(d.filters.Clone().Delete(plugin))
-	return d.filter(state, pod, allowed)
+}
+
+var ruledOut = fwk.NewStatus(fwk.UnschedulableAndUnresolvable, "node is ruled out")
+
+func (d dryRun) preFilter(plugin string, state fwk.CycleState, pod *v1.Pod, nodes []fwk.NodeInfo) (sets.Set[string], *fwk.Status) {
+	if pre := d.preFilters[plugin]; pre != nil {
+		return pre(d.Context, state, pod, nodes)
+	}
+	return nil, nil
 }
 
 // askAllPlugins runs every PreEnqueue and PreFilter plugin, and returns a function that runs every Filter plugin.
@@ -97,7 +120,7 @@ func (d dryRun) askAllPlugins(pod *v1.Pod) nodeFilter {
 func (d dryRun) filter(state fwk.CycleState, pod *v1.Pod, allowed sets.Set[string]) nodeFilter {
 	return func(node fwk.NodeInfo) *fwk.Status {
 		if allowed != nil && !allowed.Has(node.Node().Name) {
-			return fwk.NewStatus(fwk.UnschedulableAndUnresolvable, "node is ruled out")
+			return ruledOut
 		}
 		return d.profile.RunFilterPluginsWithNominatedPods(d.Context, state, pod, node)
 	}

@@ -33,8 +33,8 @@ func (c *cluster) evidence(stranded *v1.Pod, history, later []*write) evidence {
 	c.addStorage(e, later)
 	e.addSetup(cmp.Or(c.cfg.Scheduler, c.suite.Config), c.cfg.Features)
 	var caveats []string
-	if c.lagged {
-		caveats = append(caveats, "The trace has a lag step, which delays a watch or a scheduling attempt. This script cannot reproduce that delay.")
+	if c.disturbed {
+		caveats = append(caveats, "The trace has a step that delays, fails or restarts a part of the scheduler. This script cannot reproduce that step.")
 	}
 	if len(c.suite.Plugins) > 0 {
 		caveats = append(caveats, "Build kube-scheduler with your plugins, and install the CustomResourceDefinitions that they need.")

@@ -4,76 +4,52 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/klog/v2"
 	fwk "k8s.io/kube-scheduler/framework"
 	kubescheduler "k8s.io/kubernetes/pkg/scheduler"
-	"k8s.io/kubernetes/pkg/scheduler/backend/queue"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
 	"github.com/queueconform/queueconform/adapters/apiserver"
 	"github.com/queueconform/queueconform/adapters/scheduler"
 )
 
-// event is a cluster event that the scheduler sends to its queue, with the old and the new object.
-type event struct {
-	fwk.ClusterEvent
-	before, after any
-}
-
-// recordingQueue wraps the real scheduling queue, and records the cluster events that it receives.
-type recordingQueue struct {
-	queue.SchedulingQueue
-	mu     sync.Mutex
-	events []event
-}
-
-func (q *recordingQueue) MoveAllToActiveOrBackoffQueue(logger klog.Logger, e fwk.ClusterEvent, before, after any, check queue.PreEnqueueCheck) {
-	q.mu.Lock()
-	q.events = append(q.events, event{e, before, after})
-	q.mu.Unlock()
-	q.SchedulingQueue.MoveAllToActiveOrBackoffQueue(logger, e, before, after, check)
-}
-
-// takeEvents returns the events recorded since the previous call.
-func (q *recordingQueue) takeEvents() (events []event) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	events, q.events = q.events, nil
-	return events
-}
-
-// rejection is a parked pod, and the plugins that rejected it.
-type rejection struct {
-	pod *v1.Pod
-	// attempt is the pod's attempt count, which tells one rejection from the next. If gated is set, plugins holds the one closed gate.
-	attempt int
-	gated   bool
-	plugins sets.Set[string]
-}
-
-// attemptHooks records the outcome of each scheduling attempt. For "do lag attempt", it pauses an attempt once the outcome is known.
+// attemptHooks records the outcome of each scheduling attempt, and pauses attempts for the steps that ask for it.
 type attemptHooks struct {
 	writes *writeIndex
-	// stopped is closed when the scheduler stops.
-	stopped <-chan struct{}
+	// onResult is called when Filter has run on all nodes, with the chosen node or "". onFailure is called before the failure handler.
+	onResult  func(pod *v1.Pod, node string)
+	onFailure func(failure)
+	// beforeEnd pauses an attempt once its outcome is known. beforePostFilter pauses an attempt that has found no node.
+	beforeEnd, beforePostFilter latch
+	// running is true while a call of ScheduleOne has not returned. usesSnapshot is true if that call still needs its snapshot.
+	running, usesSnapshot atomic.Bool
 
 	mu sync.Mutex
-	// resume is nil unless attempts are held. Closing it lets the paused attempts continue.
-	resume chan struct{}
 	// failing holds the rejected pods that the failure handler has not yet put back in the queue.
 	failing map[types.UID]rejection
-	// passedFilter holds the pods whose latest attempt found a node.
+	// passedFilter holds the pods whose latest attempt found a node. diagnoses says why each other pod's latest attempt found none.
 	passedFilter sets.Set[types.UID]
+	diagnoses    map[types.UID]framework.Diagnosis
+}
+
+// failure is how one attempt failed.
+type failure struct {
+	pod *v1.Pod
+	// plugins names the plugins that rejected the pod, or the plugin that returned an error.
+	plugins []string
+	isError bool
+	message string
 }
 
 func hookAttempts(h *scheduler.Harness, writes *writeIndex) *attemptHooks {
-	a := &attemptHooks{writes: writes, stopped: h.Context.Done(), failing: map[types.UID]rejection{}, passedFilter: sets.New[types.UID]()}
+	a := &attemptHooks{writes: writes, failing: map[types.UID]rejection{}, passedFilter: sets.New[types.UID](), diagnoses: map[types.UID]framework.Diagnosis{}}
+	a.beforeEnd.stopped, a.beforePostFilter.stopped = h.Context.Done(), h.Context.Done()
 	h.Scheduler.SchedulePod = wrapSchedulePod(a, h.Scheduler.SchedulePod)
-	h.AroundFailures(a.onFailure)
+	h.AroundFailures(a.aroundFailure)
 	return a
 }
 
@@ -87,32 +63,46 @@ func wrapSchedulePod[Pod any](a *attemptHooks, next schedulePodFunc[Pod]) schedu
 		if !ok {
 			pod = any(entry).(*framework.QueuedPodInfo).Pod
 		}
-		a.locked(func() { a.passedFilter.Delete(pod.UID) })
-		if err != nil {
-			return result, err
-		}
-		a.locked(func() { a.passedFilter.Insert(pod.UID) })
-		a.pause()
-		// Plugins see the pod on its node as soon as it is assumed, although the scheduler sends the event only after the binding.
-		placed := *pod
-		placed.Spec.NodeName = result.SuggestedHost
-		a.writes.announce(apiserver.Write{After: &placed}, event{framework.EventAssignedPodAdd, nil, &placed})
-		return result, nil
+		a.afterFilter(pod, result.SuggestedHost)
+		return result, err
 	}
 }
 
-func (a *attemptHooks) onFailure(entry *framework.QueuedPodInfo, status *fwk.Status, handle func()) {
+func (a *attemptHooks) afterFilter(pod *v1.Pod, node string) {
+	a.locked(func() { a.passedFilter.Delete(pod.UID) })
+	a.onResult(pod, node)
+	// PostFilter reads the snapshot, and a group's attempt keeps the members that it has placed there.
+	a.usesSnapshot.Store(node == "" || groupOf(pod) != "")
+	if node == "" {
+		a.beforePostFilter.pause()
+		return
+	}
+	a.locked(func() { a.passedFilter.Insert(pod.UID) })
+	a.beforeEnd.pause()
+	// Plugins see the pod on its node as soon as it is assumed, although the scheduler sends the event only after the binding.
+	placed := onNode(pod, node)
+	a.writes.announce(apiserver.Write{After: placed}, event{framework.EventAssignedPodAdd, nil, placed})
+}
+
+func (a *attemptHooks) aroundFailure(entry *framework.QueuedPodInfo, status *fwk.Status, handle func()) {
 	pod := entry.Pod
+	failed := failure{pod: pod, plugins: []string{status.Plugin()}, isError: true, message: status.Message()}
 	var fitErr *framework.FitError
 	if errors.As(status.AsError(), &fitErr) {
 		plugins := fitErr.Diagnosis.UnschedulablePlugins.Union(fitErr.Diagnosis.PendingPlugins)
-		a.locked(func() { a.failing[pod.UID] = rejection{pod: pod, attempt: entry.Attempts, plugins: plugins} })
+		failed.plugins, failed.isError = sets.List(plugins), len(plugins) == 0
+		a.locked(func() {
+			a.failing[pod.UID], a.diagnoses[pod.UID] = rejection{pod: pod, attempt: entry.Attempts, plugins: plugins}, fitErr.Diagnosis
+		})
 	}
+	a.onFailure(failed)
 	if pod.Spec.NodeName != "" {
 		a.writes.announce(apiserver.Write{Before: pod}, event{framework.EventAssignedPodDelete, pod, nil})
+	} else if groupOf(pod) == "" {
+		a.usesSnapshot.Store(false)
 	}
 	a.writes.announce(apiserver.Write{Before: pod, After: pod})
-	a.pause()
+	a.beforeEnd.pause()
 	a.locked(func() { delete(a.failing, pod.UID) })
 	handle()
 }
@@ -128,66 +118,26 @@ func (a *attemptHooks) foundNode(pod *v1.Pod) (found bool) {
 	return found
 }
 
-func (a *attemptHooks) pause() {
-	var resume chan struct{}
-	a.locked(func() { resume = a.resume })
-	if resume != nil {
-		select {
-		case <-resume:
-		case <-a.stopped:
-		}
-	}
-}
-
-func (a *attemptHooks) holding() (held bool) {
-	a.locked(func() { held = a.resume != nil })
-	return held
-}
-
-// hold makes attempts pause until release is called. Both methods return false if they change nothing.
-func (a *attemptHooks) hold() bool {
-	if a.holding() {
-		return false
-	}
-	a.locked(func() { a.resume = make(chan struct{}) })
-	return true
-}
-
-func (a *attemptHooks) release() bool {
-	if !a.holding() {
-		return false
-	}
+// filterStatus returns the status with which PreFilter or Filter rejected a pod on a node in its latest attempt, or nil.
+func (a *attemptHooks) filterStatus(pod *v1.Pod, node string) (status *fwk.Status) {
 	a.locked(func() {
-		close(a.resume)
-		a.resume = nil
+		if statuses := a.diagnoses[pod.UID].NodeToStatus; statuses != nil && !a.passedFilter.Has(pod.UID) {
+			status = statuses.Get(node)
+		}
 	})
-	return true
+	return status
 }
 
-// rejections returns the pods that are parked, or that a failed attempt is about to park.
-func (in *instance) rejections() (all []rejection) {
-	for _, pod := range in.queue.UnschedulablePods() {
-		entry, ok := lookUpQueued(in.Context, in.queue, pod)
-		if !ok {
-			continue
-		}
-		r := rejection{pod: entry.Pod, attempt: entry.Attempts, gated: entry.GatingPlugin != ""}
-		if r.gated {
-			r.plugins = sets.New(entry.GatingPlugin)
-		} else {
-			r.plugins = entry.UnschedulablePlugins.Union(entry.PendingPlugins)
-		}
-		all = append(all, r)
+// startAttempt calls ScheduleOne in the background, and returns true, if no call is running and a pod is active or in backoff.
+func (in *instance) startAttempt() bool {
+	if in.attempts.running.Load() || len(in.queue.PodsInActiveQ())+len(in.queue.PodsInBackoffQ()) == 0 {
+		return false
 	}
-	in.attempts.locked(func() {
-		for _, r := range in.attempts.failing {
-			// The pod may have changed during its attempt.
-			latest, err := in.profile.SharedInformerFactory().Core().V1().Pods().Lister().Pods(r.pod.Namespace).Get(r.pod.Name)
-			if err == nil && latest.UID == r.pod.UID {
-				r.pod = latest
-				all = append(all, r)
-			}
-		}
-	})
-	return all
+	in.attempts.running.Store(true)
+	go func() {
+		defer in.attempts.running.Store(false)
+		defer in.attempts.usesSnapshot.Store(false)
+		in.Scheduler.ScheduleOne(in.Context)
+	}()
+	return true
 }

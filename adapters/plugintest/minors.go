@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
+	"sync"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -19,7 +19,9 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/backend/queue"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
+	"github.com/queueconform/queueconform/adapters/kube"
 	"github.com/queueconform/queueconform/adapters/scheduler"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // This file holds every call whose signature differs between the supported minor releases. With reflection and generics, one
@@ -27,45 +29,33 @@ import (
 
 // lookUpQueued returns a pod's record from the scheduling queue. GetPod gained a group parameter in 1.37, and a context in 1.38.
 func lookUpQueued(ctx context.Context, q queue.SchedulingQueue, pod *v1.Pod) (*framework.QueuedPodInfo, bool) {
-	results := callWithWhatFits(reflect.ValueOf(q.GetPod),
+	results := scheduler.CallWithWhatFits(reflect.ValueOf(q.GetPod),
 		reflect.ValueOf(ctx), reflect.ValueOf(pod.Name), reflect.ValueOf(pod.Namespace), reflect.ValueOf(&pod.Spec).Elem().FieldByName("SchedulingGroup"))
 	return results[0].Interface().(*framework.QueuedPodInfo), results[1].Bool()
 }
 
 // podUpdateEvents returns the cluster events that the queue derives from an update of a queued pod. The bool parameter is new in 1.37.
 func podUpdateEvents(after, before *v1.Pod) []fwk.ClusterEvent {
-	results := callWithWhatFits(reflect.ValueOf(framework.PodSchedulingPropertiesChange), reflect.ValueOf(after), reflect.ValueOf(before), reflect.ValueOf(true))
+	results := scheduler.CallWithWhatFits(reflect.ValueOf(framework.PodSchedulingPropertiesChange), reflect.ValueOf(after), reflect.ValueOf(before), reflect.ValueOf(true))
 	return results[0].Interface().([]fwk.ClusterEvent)
 }
 
 // validateCSINode and validateCSINodeUpdate use reflection because Kubernetes' functions took an options parameter until 1.35.
 func validateCSINode(node *storage.CSINode) field.ErrorList {
-	return callWithWhatFits(reflect.ValueOf(storagevalidation.ValidateCSINode), reflect.ValueOf(node))[0].Interface().(field.ErrorList)
+	return scheduler.CallWithWhatFits(reflect.ValueOf(storagevalidation.ValidateCSINode), reflect.ValueOf(node))[0].Interface().(field.ErrorList)
 }
 
 func validateCSINodeUpdate(node, before *storage.CSINode) field.ErrorList {
-	return callWithWhatFits(reflect.ValueOf(storagevalidation.ValidateCSINodeUpdate), reflect.ValueOf(node), reflect.ValueOf(before))[0].Interface().(field.ErrorList)
+	return scheduler.CallWithWhatFits(reflect.ValueOf(storagevalidation.ValidateCSINodeUpdate), reflect.ValueOf(node), reflect.ValueOf(before))[0].Interface().(field.ErrorList)
 }
 
-// callWithWhatFits calls a function, giving each parameter the first unused offered value of a suitable type, or else its zero value.
-func callWithWhatFits(function reflect.Value, offered ...reflect.Value) []reflect.Value {
-	arguments := make([]reflect.Value, function.Type().NumIn())
-	for i := range arguments {
-		wanted := function.Type().In(i)
-		arguments[i] = reflect.Zero(wanted)
-		if j := slices.IndexFunc(offered, func(v reflect.Value) bool { return v.IsValid() && v.Type().AssignableTo(wanted) }); j >= 0 {
-			arguments[i], offered[j] = offered[j], reflect.Value{}
-		}
-	}
-	return function.Call(arguments)
-}
+var knownFeatureGates = sync.OnceValue(kube.FeatureGates)
 
 // podValidationOptions returns the validation options that the pods of a trace need, according to the feature gates.
 // Kubernetes' own function for this cannot be imported, because it moved to another package in 1.38.
 func podValidationOptions() (opts corevalidation.PodValidationOptions) {
-	gates := feature.DefaultMutableFeatureGate.GetAll()
 	enabled := func(gate featuregate.Feature) bool {
-		_, exists := gates[gate]
+		_, exists := knownFeatureGates()[trace.Feature(gate)]
 		return exists && feature.DefaultFeatureGate.Enabled(gate)
 	}
 	opts.ResourceIsPod, opts.AllowContainerRestartPolicyRules = true, enabled("ContainerRestartRules")

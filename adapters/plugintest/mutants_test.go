@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
 	fwk "k8s.io/kube-scheduler/framework"
 	kubescheduler "k8s.io/kubernetes/pkg/scheduler"
@@ -101,30 +100,13 @@ func (m mutant) apply(built framework.Framework) {
 	for plugins[i].Name() != m.plugin {
 		i++
 	}
-	plugins[i] = keepingPreFilter(framework.Framework.RunPreFilterPlugins, mutated{plugins[i], m})
+	plugins[i] = mutated{plugins[i], m}
 }
 
 // queuePlugin is the scheduler's EnqueueExtensions, which moved to another package in 1.35.
 type queuePlugin interface {
 	Name() string
 	EventsToRegister(context.Context) ([]fwk.ClusterEventWithHint, error)
-}
-
-type hasPreFilter[Result any] interface {
-	PreFilter(context.Context, fwk.CycleState, *v1.Pod, []fwk.NodeInfo) (Result, *fwk.Status)
-}
-
-// keepingPreFilter adds the original plugin's PreFilter to the mutant, for dry runs. The first argument only lets the compiler
-// infer Result.
-func keepingPreFilter[Result any](_ func(framework.Framework, context.Context, fwk.CycleState, *v1.Pod) (Result, *fwk.Status, sets.Set[string]), m mutated) queuePlugin {
-	pre, ok := m.queuePlugin.(hasPreFilter[Result])
-	if !ok {
-		return m
-	}
-	return struct {
-		mutated
-		hasPreFilter[Result]
-	}{m, pre}
 }
 
 // baseline holds the results of random traces on the unmutated plugins.
@@ -142,7 +124,7 @@ func newBaseline(t *testing.T, traces int) *baseline {
 		plugins := built.EnqueueExtensions()
 		b.mutants = nil
 		for _, p := range plugins {
-			if registrations, _ := p.EventsToRegister(context.Background()); p.Name() != vetoName {
+			if registrations, _ := p.EventsToRegister(context.Background()); (Suite{}).mayBlame(p.Name()) {
 				b.mutants = append(b.mutants, mutantsOf(p.Name(), registrations)...)
 			}
 		}
@@ -153,7 +135,7 @@ func newBaseline(t *testing.T, traces int) *baseline {
 		id, notes := findingOf(t, b.runner, tr)
 		b.ids[id] = true
 		for note := range notes {
-			if plugin, rejected := strings.CutPrefix(note, "rejected by "); rejected {
+			if plugin, rejected := strings.CutSuffix(note, rejectedNote("")); rejected {
 				b.rejecting[plugin] = append(b.rejecting[plugin], tr)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
 
 	"github.com/queueconform/queueconform/adapters/scheduler"
+	"github.com/queueconform/queueconform/target"
 )
 
 const (
@@ -31,6 +32,21 @@ func (s Suite) registry() frameworkruntime.Registry {
 	return registry
 }
 
+// profileCache keeps the profile for each configuration and set of feature gates, so that a configuration is not parsed for each trace.
+type profileCache map[string]config.KubeSchedulerProfile
+
+func (cache profileCache) of(s Suite, cfg target.Config) (config.KubeSchedulerProfile, error) {
+	key := fmt.Sprint(cfg.Features, cfg.Scheduler)
+	if profile, known := cache[key]; known {
+		return profile, nil
+	}
+	profile, err := s.profile(cfg.Scheduler)
+	if err == nil {
+		cache[key] = profile
+	}
+	return profile, err
+}
+
 // profile returns the first profile of the given configuration, of Suite.Config, or of the default configuration.
 // Set the feature gates first, because the default plugins depend on them.
 func (s Suite) profile(given string) (profile config.KubeSchedulerProfile, err error) {
@@ -46,7 +62,7 @@ func (s Suite) profile(given string) (profile config.KubeSchedulerProfile, err e
 	// Disable scoring. It rejects no pod, and it breaks ties at random, which would make a replay nondeterministic.
 	none := config.PluginSet{Disabled: []config.Plugin{{Name: "*"}}}
 	profile.Plugins.PreScore, profile.Plugins.Score = none, none
-	for _, name := range added {
+	for _, name := range append(added, reservationsName) {
 		profile.Plugins.MultiPoint.Enabled = append(profile.Plugins.MultiPoint.Enabled, config.Plugin{Name: name})
 	}
 	for name := range s.Plugins {

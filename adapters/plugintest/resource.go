@@ -58,22 +58,16 @@ func (r Resource) kind() (k objects.Kind[apiserver.Object], _ error) {
 		}
 		k.Fields = append(k.Fields, field)
 	}
-	k.New = func(name string) apiserver.Object {
+	k.New = withFirstValues(func(name string) apiserver.Object {
 		o := emptyObject(gvk)
 		o.SetNamespace(namespaces[name])
-		for _, field := range k.Fields {
-			field.Set(o, field.Values[0])
-		}
 		return o
-	}
+	}, k.Fields)
 	return k, nil
 }
 
-// acceptAny accepts every object of a user's resource, whose schema is unknown. Like a real server, it increments the generation.
-func acceptAny(o, _ apiserver.Object) bool {
-	o.SetGeneration(o.GetGeneration() + 1)
-	return true
-}
+// acceptAny accepts every object of a user's resource, whose schema is unknown.
+func acceptAny(_, _ apiserver.Object) bool { return true }
 
 // emptyObject returns an empty object of a kind: typed if client-go knows the kind, and unstructured otherwise.
 func emptyObject(gvk schema.GroupVersionKind) apiserver.Object {

@@ -16,7 +16,7 @@ var update = flag.Bool("update", false, "rewrite rules.json")
 func TestRulesJSONListsTheRules(t *testing.T) {
 	var infos []target.RuleInfo
 	for _, rule := range rules {
-		infos = append(infos, target.RuleInfo{Name: rule.Name, Sentence: rule.Sentence})
+		infos = append(infos, rule.RuleInfo)
 	}
 	want, err := json.MarshalIndent(infos, "", "  ")
 	ok(t, err)

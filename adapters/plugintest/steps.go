@@ -9,80 +9,112 @@ import (
 	"github.com/queueconform/queueconform/adapters/apiserver"
 	"github.com/queueconform/queueconform/adapters/objects"
 	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
 )
 
-// These are the words of "do pod a terminating", "do lag attempt", "do lag plugins" and "do catch-up".
+// The words of the steps that write no object, and the last words of "do pod a terminating" and "do pod a finished".
 const (
-	terminating            = "terminating"
-	lag, catchUp           = "lag", "catch-up"
-	lagAttempt, lagPlugins = "attempt", "plugins"
+	lag, lagHandler, catchUp              = "lag", "lag-handler", "catch-up"
+	lagAttempt, lagPostFilter, lagPlugins = "attempt", "post-filter", "plugins"
+	faultStep, relist, restart            = "fault", "relist", "restart"
+	terminating, finished                 = "terminating", "finished"
 )
 
-// stepsOf returns the target's custom steps: first the general forms that match any step, and then the steps of each theme.
-func stepsOf(kinds []objects.AnyKind, custom []objects.Theme) (steps []target.Step) {
-	lagTargets := []string{lagAttempt, lagPlugins}
-	for _, kind := range kinds {
-		steps, lagTargets = append(steps, kind.AllSteps()...), append(lagTargets, kind.Describe().Step)
-	}
-	steps = append(steps, target.Step{Form: string(terminatePod), Theme: objects.Anything})
-	timing := objects.Theme{Name: "timing", Steps: forms{
-		lag + " " + lagAttempt, objects.Form(lag + " " + strings.Join(lagTargets, "|")), catchUp, catchUp, pods.Write(podCPU),
-	}}
-	return append(steps, objects.StepsOf(slices.Concat(custom, themes, []objects.Theme{timing})...)...)
+var (
+	terminatePod = pods.Write() + " " + terminating
+	finishPod    = pods.Write() + " " + finished
+)
+
+// lagOf returns the form of a step that makes one of the given things lag.
+func lagOf(what ...string) objects.Form { return objects.Form(lag + " " + strings.Join(what, "|")) }
+
+// handlerLagOf returns the form of a step that makes the scheduler's or the plugins' handlers lag, for one of the given kinds.
+func handlerLagOf(kinds ...string) objects.Form {
+	return objects.Form(lagHandler + " " + strings.Join(kinds, "|") + " " + lagPlugins + "|" + theScheduler)
 }
 
-var terminatePod = pods.Write() + " " + terminating
+// steps returns the target's custom steps: first the general forms that match any step, and then the steps of each theme.
+func (d *declarations) steps() (steps []target.Step) {
+	var builtIn, all []string
+	for i, kind := range d.kindList {
+		step := kind.Describe().Step
+		if all = append(all, step); i < len(d.kindList)-d.resources {
+			builtIn = append(builtIn, step)
+		}
+		for _, general := range kind.AllSteps() {
+			if step == podGroups.Step {
+				general.Feature = trace.GenericWorkload
+			}
+			steps = append(steps, general)
+		}
+	}
+	general := objects.Theme{Name: objects.Anything, Weight: 2, Steps: forms{
+		terminatePod, finishPod, catchUp, relist, restart, handlerLagOf(builtIn...),
+		fault(append([]string{bindingWrite, statusWrite, disruptionWrite, evictionWrite, allocationWrite, otherWrite}, all...)...),
+	}}
+	timing := objects.Theme{Name: "timing", Steps: forms{
+		lagOf(append([]string{lagAttempt, lagPostFilter, lagPlugins}, all...)...), lagOf(lagAttempt), handlerLagOf(builtIn...),
+		catchUp, catchUp, relist, pods.Write(podCPU),
+	}}
+	return append(steps, objects.StepsOf(slices.Concat([]objects.Theme{general, timing}, d.themes, themes, churnThemes, gangThemes())...)...)
+}
 
 // Do implements [target.Stepper]. It runs a step, and then lets the scheduler come to rest.
 func (c *cluster) Do(step string, words []string) (applied bool, err error) {
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
-	switch step {
-	case lag:
-		applied, c.lagged = c.lag(words[0]), true
-	case catchUp:
-		applied = c.catchUp()
-	default:
+	if _, writes := c.kinds[step]; writes {
 		err = c.record(func() (err error) {
 			applied, err = c.write(step, words[0], words[1:])
 			return err
 		})
+	} else {
+		applied, err = c.disturb(step, words)
+		c.disturbed = c.disturbed || applied
 	}
-	if applied {
+	if applied && err == nil {
 		c.settle()
 	}
 	return applied, err
 }
 
-// lag holds back the scheduler's watch of one kind, the plugins' own watches, or the end of every attempt, until a catch-up step.
-func (c *cluster) lag(what string) (applied bool) {
-	switch what {
-	case lagAttempt:
-		return c.attempts.hold()
-	case lagPlugins:
-		return c.server.HoldPlugins()
+// disturb runs a step that writes no object.
+func (c *cluster) disturb(step string, words []string) (applied bool, err error) {
+	switch step {
+	case lag:
+		return c.lag(words[0]), nil
+	case lagHandler:
+		return c.lagHandler(words[0], words[1]), nil
+	case catchUp:
+		return c.catchUp(), nil
+	case relist:
+		return c.relist(), nil
+	case restart:
+		return true, c.restart()
 	default:
-		return c.server.Hold(c.kinds[what].Describe().Resource)
+		return c.faults.Arm(words[0], apiserver.Fault(words[1])), nil
 	}
-}
-
-func (c *cluster) catchUp() (applied bool) {
-	applied = c.server.Holding()
-	c.server.Release()
-	// Deliver the held writes first, so that they arrive while a held attempt is still in flight.
-	c.deliver()
-	return c.attempts.release() || applied
 }
 
 // write creates, changes or deletes an object. It returns false if nothing changes, or if a real cluster would refuse the write.
 func (c *cluster) write(step, name string, words []string) (applied bool, err error) {
-	if !slices.Contains(words, terminating) {
+	pod, exists := c.server.Find(c.kinds[step].Describe().Resource, "", name).(*v1.Pod)
+	running := exists && pod.Spec.NodeName != "" && !apiserver.Finished(pod)
+	switch {
+	case slices.Contains(words, terminating):
+		if !running || pod.DeletionTimestamp != nil {
+			return false, nil
+		}
+		return true, c.server.Update(pods.Resource, apiserver.Terminating(pod, v1.DefaultTerminationGracePeriodSeconds))
+	case slices.Contains(words, finished):
+		if !running {
+			return false, nil
+		}
+		pod = apiserver.Clone(pod)
+		pod.Status.Phase = v1.PodSucceeded
+		return true, c.server.Update(pods.Resource, pod)
+	default:
 		return c.kinds[step].Apply(c.server, name, words, c.beforeCreate)
 	}
-	pod, exists := c.server.Find(pods.Resource, "", name).(*v1.Pod)
-	if !exists || pod.Spec.NodeName == "" || pod.DeletionTimestamp != nil {
-		return false, nil
-	}
-	return true, c.server.Update(pods.Resource, apiserver.Terminating(pod))
 }
 
 // beforeCreate sets a new pod's schedulerName to the profile under test, and creates a new object's namespace if it is missing.

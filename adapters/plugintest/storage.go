@@ -50,8 +50,7 @@ var claims = objects.Kind[*v1.PersistentVolumeClaim]{
 	}),
 	Protected: func(s *apiserver.Server, c *v1.PersistentVolumeClaim) bool {
 		return slices.ContainsFunc(apiserver.Stored[*v1.Pod](s, apiserver.Pods), func(p *v1.Pod) bool {
-			mounts := slices.ContainsFunc(p.Spec.Volumes, func(v v1.Volume) bool { return v.Name == c.Name })
-			return mounts && p.Spec.NodeName != "" && p.Namespace == c.Namespace
+			return mounts(p, c) && p.Spec.NodeName != ""
 		})
 	},
 }

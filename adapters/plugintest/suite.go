@@ -1,6 +1,5 @@
-// Package plugintest finds missed wake-ups in kube-scheduler plugins: a pod that stays unschedulable although it would now fit,
-// usually because of a missing entry in EventsToRegister or a wrong QueueingHint. It runs your plugins in a real scheduler,
-// against an in-memory API server and in virtual time.
+// Package plugintest finds bugs in kube-scheduler plugins: pods that nothing wakes, state that drifts, capacity that is given away
+// twice, and loops. It runs your plugins in a real scheduler, against an in-memory API server and in virtual time.
 //
 //	func TestConform(t *testing.T) {
 //		plugintest.Check(t, plugintest.Suite{
@@ -14,39 +13,35 @@
 //
 // # What is checked
 //
-// Random traces create, change and delete pods, nodes, namespaces, and storage and DRA objects, and delay watches and attempts. A
-// node has 1, 2 or 4 CPUs, and a pod requests up to 3. Declare in the [Suite] whatever else your plugins read, with values that
-// make them reject some pods. If they reject fewer than one pod in ten traces, the run is inconclusive.
+// Random traces create, change and delete pods, nodes, namespaces, and storage and DRA objects. They also delay watches, handlers
+// and attempts, make writes fail, and restart the scheduler. A node has 1, 2 or 4 CPUs, and a pod requests up to 3. Declare in the
+// [Suite] whatever else your plugins read, with values that make them accept some pods and reject others. If either is too rare,
+// the run is inconclusive.
 //
-// After each step, the rule plugin/wake calls PreEnqueue, PreFilter and Filter in a dry run, to find a parked pod that fits. It
-// then waits as long as the scheduler's periodic flush would take, and activates the pod. Only a pod that then gets bound is
-// reported. Score plugins, extenders, pod groups and all profiles but the first are left out.
+//   - plugin/wake: once the scheduler is at rest, no parked pod could be placed.
+//   - cluster/restart: each plugin answers as it would in a scheduler that had just started on the same objects.
+//   - cluster/capacity: a pod is bound only where there is room for it, counting the pods whose bindings are in flight.
+//   - cluster/settle: with no new input, the scheduler comes to rest.
+//   - cluster/preemption: the pod that is deleted is the victim that was chosen.
+//   - cluster/invariant: the functions in [Suite.Invariants] return no error.
 //
-// # Reading a finding
-//
-// A finding's id is plugin/wake:PLUGIN.CHANGE, sometimes followed by .REASON. CHANGE is the write that should have woken the pod,
-// such as NodeAdd, AssignedPodDelete or TargetPodLabel (the target pod is the stranded pod itself). The message gives the cause:
-//
-//   - "is not registered for": add the event to EventsToRegister.
-//   - "returned QueueSkip": correct the hint. REASON is "namespace-selector", or a few words of the plugin's rejection message.
-//   - "the scheduler sent no event": the scheduler's event handlers ignore a change that the plugin depends on.
-//   - "was not retried" (REASON is "stale"): the plugin's own informer lagged. Activate the pod from that informer's handler.
+// docs/plugins.md in this module says how each rule decides, and how to read its findings. Score plugins, extenders and all
+// profiles but the first are left out.
 //
 // # The API server
 //
-// A client built from the handle's KubeConfig reaches the same in-memory server. The server supports discovery, selectors,
-// watches, patches and conflicts, but not admission, eviction or server-side apply. Your own controllers do not run.
+// The handle's ClientSet, and a client built from its KubeConfig, reach the same in-memory server. The server has no admission or
+// server-side apply, and your own controllers do not run.
 package plugintest
 
 import (
+	"slices"
 	"testing"
 
 	kubescheduler "k8s.io/kubernetes/pkg/scheduler"
 	frameworkruntime "k8s.io/kubernetes/pkg/scheduler/framework/runtime"
 
-	"github.com/queueconform/queueconform/adapters/apiserver"
 	"github.com/queueconform/queueconform/adapters/kube"
-	"github.com/queueconform/queueconform/adapters/objects"
 	"github.com/queueconform/queueconform/adapters/scheduler"
 	"github.com/queueconform/queueconform/corpus"
 	"github.com/queueconform/queueconform/fuzz"
@@ -70,9 +65,16 @@ type Suite struct {
 	// PodLabels, PodAnnotations and NodeLabels declare the keys that your plugins read, each with two or three values, as in
 	// "example.com/team=red|blue". Steps set a key to one of its values, or remove it.
 	PodLabels, PodAnnotations, NodeLabels []string
+	// PodRequests declares the resources that your plugins count, each with the amounts that a pod may request, as in
+	// "example.com/gpu=1|2". NodeCapacity declares what a node may have of each. A new node gets the first value, so make it large.
+	PodRequests, NodeCapacity []string
 
-	// Stateful must be set if your PreEnqueue, PreFilter or Filter has side effects. The suite then makes no dry runs, and
-	// activates the rejected pods after each step instead. That is slower, and misses a bug that needs several writes to show.
+	// Invariants holds your own checks by name. Each is called whenever the scheduler is at rest, and an error is a finding.
+	// Steps change objects freely: they may lower a quota below its use, or create a pod that is already bound.
+	Invariants map[string]func(Objects) error
+
+	// Stateful must be set if your PreEnqueue, PreFilter or Filter has side effects. The suite then makes no dry runs during a
+	// trace, and activates the rejected pods after each step instead. That is slower, and misses a bug that needs several writes to show.
 	Stateful bool
 	// Leaks must be set if a plugin starts goroutines that outlive its context. Also pass the option props.Skip("crash/leak").
 	Leaks bool
@@ -97,30 +99,42 @@ func Fuzz(f *testing.F, suite Suite, options ...props.Option) {
 
 // Target returns the suite as a target, for the other functions of package props. An invalid Suite is reported when the target starts.
 func (s Suite) Target() target.Target {
-	scheduler.PrepareSignals()
+	scheduler.PrepareGlobals()
 	declared, err := s.declare()
 	if err != nil {
 		return target.Target{System: &target.SystemSpec{New: func(target.Config) (target.System, error) { return nil, err }}}
 	}
-	kinds, catalog := map[string]objects.AnyKind{}, apiserver.NewCatalog()
-	for _, kind := range declared.kinds {
-		d := kind.Describe()
-		kinds[d.Step] = kind
-		catalog.Add(d.Resource, d.Example)
+	profiles := profileCache{}
+	start := func(cfg target.Config) (target.System, error) {
+		if err := kube.PrepareProcess(withGangScheduling(cfg.Features)); err != nil {
+			return nil, err
+		}
+		profile, err := profiles.of(s, cfg)
+		if err != nil {
+			return nil, err
+		}
+		return newCluster(setup{s, cfg, profile}, declared)
 	}
+	checked := slices.DeleteFunc(slices.Clone(rules), func(rule target.Rule[target.System]) bool {
+		return rule.Name == invariantRule.Name && len(s.Invariants) == 0 || rule.Name == gangRule.Name && (podGroupKind.Empty() || len(s.Plugins) > 0)
+	})
 	return target.Target{
-		System: &target.SystemSpec{
-			New:    func(cfg target.Config) (target.System, error) { return newCluster(s, kinds, catalog, cfg) },
-			Rules:  rules,
-			Corpus: corpus.Plugins(),
-		},
+		System:   &target.SystemSpec{New: start, Rules: checked, Minimums: s.minimums(), Corpus: corpus.Plugins()},
 		Features: kube.FeatureGates(),
 		Traits:   target.Traits{WholeSeconds: true},
-		Steps:    stepsOf(declared.kinds, declared.themes),
+		Steps:    declared.steps(),
 	}
+}
+
+// firstUnderTest returns what to blame for a violation that names no plugin: the first of the suite's Plugins, or the scheduler.
+func (s Suite) firstUnderTest() string {
+	if len(s.Plugins) == 0 {
+		return theScheduler
+	}
+	return s.underTest()[0]
 }
 
 // mayBlame reports whether a plugin is under test, so that a finding may blame it.
 func (s Suite) mayBlame(plugin string) bool {
-	return plugin != vetoName && s.Others[plugin] == nil && (len(s.Plugins) == 0 || s.Plugins[plugin] != nil)
+	return plugin != vetoName && plugin != reservationsName && s.Others[plugin] == nil && (len(s.Plugins) == 0 || s.Plugins[plugin] != nil)
 }

@@ -25,7 +25,9 @@ type rejectionTracker struct {
 	// lastWrite is the latest write that could affect a plugin. needsCheck says that the rule has not run since that write.
 	lastWrite  *write
 	needsCheck bool
-	notes      []string
+	// skipped says that a write came while an attempt was using the snapshot, so that no dry run could follow the write.
+	skipped bool
+	journal *journal
 }
 
 // parkedPod is what the tracker knows about a pod since its latest rejection. A new rejection gets a new parkedPod.
@@ -67,6 +69,13 @@ func (t *rejectionTracker) observe(change *write) {
 	} else if change.Resource != (apiserver.Resource{}) {
 		return
 	}
+	if t.attempts.usesSnapshot.Load() {
+		t.skipped = t.skipped || relevant
+		return
+	}
+	if t.skipped {
+		t.skipped, t.lastWrite, change, relevant = false, severalWrites, severalWrites, true
+	}
 	var nodes []fwk.NodeInfo
 	earlier := t.parked
 	t.parked = map[types.UID]*parkedPod{}
@@ -75,8 +84,11 @@ func (t *rejectionTracker) observe(change *write) {
 		isNew := p == nil || p.attempt != r.attempt || p.gated != r.gated || !p.plugins.Equal(r.plugins)
 		if isNew {
 			p = &parkedPod{}
+			if len(r.plugins) > 0 {
+				t.journal.note(rejectedNote(anyPlugin))
+			}
 			for plugin := range r.plugins {
-				t.notes = append(t.notes, "rejected by "+plugin)
+				t.journal.note(rejectedNote(plugin))
 			}
 		} else if relevant {
 			p.writesSince++
@@ -90,6 +102,23 @@ func (t *rejectionTracker) observe(change *write) {
 		}
 		t.refresh(p, nodes, change)
 	}
+}
+
+// refreshGates asks the gates again, because a gate can open with no write, for example when a plugin's own request returns.
+func (t *rejectionTracker) refreshGates() (opened bool) {
+	for _, p := range t.parked {
+		if !p.gated || t.stateful {
+			continue
+		}
+		if r := p.byNode[anyNode]; r.status == nil && p.writesSince == 0 {
+			r.endedBy = noWrite
+			p.byNode[anyNode] = r
+		}
+		closed := p.byNode[anyNode].stillApplies()
+		t.refresh(p, nil, noWrite)
+		opened = opened || closed && !p.byNode[anyNode].stillApplies()
+	}
+	return opened
 }
 
 // refresh asks the plugins that rejected a pod again, and records change as the end of each rejection that no longer applies.
@@ -113,10 +142,16 @@ func (t *rejectionTracker) refresh(p *parkedPod, nodes []fwk.NodeInfo, change *w
 		if !known {
 			before = p.defaultRejection
 		}
+		// The attempt's own write can end the rejection before any dry run has seen it, as when PostFilter deletes a claim.
+		if p.byNode == nil && !p.gated && change.Resource != (apiserver.Resource{}) {
+			if status := t.attempts.filterStatus(p.pod, node); status != nil && p.plugins.Has(status.Plugin()) {
+				before = nodeRejection{plugin: status.Plugin(), status: status}
+			}
+		}
 		if before.stillApplies() {
 			before.endedBy = change
 		}
-		if !current.stillApplies() && before.status != nil {
+		if !current.stillApplies() && (before.status != nil || before.endedBy != nil) {
 			now[node] = before
 		}
 	}

@@ -1,7 +1,7 @@
 package plugintest
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"time"
 
@@ -17,23 +17,23 @@ var wakeRule = target.Rule[*cluster]{
 	RuleInfo: target.RuleInfo{
 		Name:     "plugin/wake",
 		Sentence: "Once the scheduler is at rest, no parked pod could be placed.",
-		TooFew: "the plugins rejected too few pods to check their wake-ups; " +
-			"declare the labels, annotations and resources that they read, with values that make them reject a pod",
 	},
-	AfterStep: (*cluster).checkWakeUps,
+	AfterStep: afterStep((*cluster).checkWakeUps),
+	AtEnd:     atEnd((*cluster).checkWakeUps),
 }
 
-func (c *cluster) checkWakeUps() (result target.Result) {
-	if c.atRest && c.tracker.needsCheck {
-		result.Checks, result.Violation = c.checkParkedPods()
-		c.tracker.needsCheck = false
+func (c *cluster) checkWakeUps() (int, *target.Violation) {
+	if !c.atRest {
+		return 0, nil
 	}
-	if c.gaveUp && result.Violation == nil {
-		result.Inconclusive = fmt.Sprintf("the scheduler was still busy after %d scheduling rounds with no new step, so its parked pods could not be checked; "+
-			"look for a plugin that wakes a pod after each of its attempts", maxRounds)
+	if c.tracker.skipped {
+		c.tracker.observe(severalWrites)
 	}
-	result.Notes, c.tracker.notes = c.tracker.notes, nil
-	return result
+	if opened := c.tracker.refreshGates(); !opened && !c.tracker.needsCheck {
+		return 0, nil
+	}
+	defer func() { c.tracker.needsCheck = false }()
+	return c.checkParkedPods()
 }
 
 func (c *cluster) checkParkedPods() (checks int, _ *target.Violation) {
@@ -41,6 +41,9 @@ func (c *cluster) checkParkedPods() (checks int, _ *target.Violation) {
 		c.retryAmbiguous()
 	}
 	for _, parked := range c.tracker.sortedByName() {
+		if c.holding() { // An activation has run into a held write, so the scheduler is no longer at rest.
+			break
+		}
 		if !c.stillParked(parked) || !c.rejectedByPluginUnderTest(parked) {
 			continue
 		}
@@ -52,11 +55,16 @@ func (c *cluster) checkParkedPods() (checks int, _ *target.Violation) {
 		if !fits {
 			continue
 		}
+		if change := cmp.Or(ended.endedBy, c.tracker.lastWrite); change == nil || change.ambiguous {
+			c.journal.note(suspected + "but no single write could be blamed")
+			c.activate(parked)
+			continue
+		}
 		// Find the cause now, because the cluster may change while confirm lets time pass.
 		stranded, pod, history := c.blame(parked.pod, ended), parked.pod, c.history
 		stranded.Evidence = func() map[string]string { return c.evidence(pod, history, c.history[len(history):]) }
 		outcome := c.confirm(parked, stranded)
-		c.tracker.notes = append(c.tracker.notes, suspected+outcome)
+		c.journal.note(suspected + outcome)
 		if outcome == confirmed {
 			return checks, stranded
 		}
@@ -103,7 +111,7 @@ func (c *cluster) confirm(parked *parkedPod, stranded *target.Violation) (outcom
 	for interval := time.Second; time.Now().Before(end); interval *= 2 {
 		time.Sleep(min(interval, time.Until(end)))
 		c.settle()
-		if !c.stillParked(parked) {
+		if !c.stillParked(parked) || c.holding() {
 			return "but the scheduler woke the pod before the periodic flush was due"
 		}
 		if _, fits := c.tracker.fitsSomeNode(parked, c.suite.mayBlame); !fits {

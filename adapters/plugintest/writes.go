@@ -18,7 +18,15 @@ type write struct {
 	events []event
 	// observed says that the write has been passed to the rejection tracker.
 	observed bool
+	// ambiguous says that this stands for several writes whose effects cannot be told apart, so no finding may blame it.
+	ambiguous bool
 }
+
+// severalWrites and noWrite stand in for the write that ended a rejection, if that was one of several writes or none at all.
+var (
+	severalWrites = &write{Write: &apiserver.Write{After: &v1.Node{}}, ambiguous: true}
+	noWrite       = &write{Write: &apiserver.Write{After: &v1.Node{}}}
+)
 
 // writeIndex maps each [apiserver.Write] to its write, so that a write that is delivered twice keeps its events.
 type writeIndex struct {
@@ -62,8 +70,8 @@ func (w *write) action() string {
 	switch {
 	case w.Before == nil:
 		return "Add"
-	case w.After == nil:
-		return "Delete"
+	case w.After == nil || isFinished(w.After) && !isFinished(w.Before):
+		return "Delete" // The scheduler's informer reports a pod that finishes as deleted.
 	case !maps.Equal(w.Before.GetLabels(), w.After.GetLabels()):
 		return "Label"
 	}
@@ -75,6 +83,11 @@ func (w *write) action() string {
 	default:
 		return otherAction
 	}
+}
+
+func isFinished(o apiserver.Object) bool {
+	pod, isPod := o.(*v1.Pod)
+	return isPod && apiserver.Finished(pod)
 }
 
 func nodeAction(before, after *v1.Node) string {

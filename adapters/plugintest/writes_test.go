@@ -50,7 +50,7 @@ func TestTheNameAndRelevanceOfOtherPodUpdates(t *testing.T) {
 		relevant bool
 	}{
 		{func(p *v1.Pod) { p.Spec.NodeName = "n1" }, "AssignedPodAdd", true},
-		{func(p *v1.Pod) { *p = *apiserver.Terminating(p) }, "UnscheduledPodTerminate", true},
+		{func(p *v1.Pod) { *p = *apiserver.Terminating(p, 1) }, "UnscheduledPodTerminate", true},
 		{func(p *v1.Pod) { p.Status.NominatedNodeName = "" }, "UnscheduledPodNomination", true},
 		{func(p *v1.Pod) { objects.SetAnnotation(p, "team", "red") }, "UnscheduledPodAnnotation", true},
 		{func(p *v1.Pod) { p.Status.Conditions = []v1.PodCondition{{Type: v1.PodScheduled}} }, "UnscheduledPodUpdate", false},

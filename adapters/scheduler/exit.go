@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"fmt"
+	"path"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -17,9 +18,10 @@ type exit struct {
 }
 
 func (e exit) String() string {
-	function := e.callers[0].Function
-	return fmt.Sprintf("the scheduler exits with status %d, in %s", e.status, function[strings.LastIndex(function, "/")+1:])
+	return fmt.Sprintf("the scheduler exits with status %d, in %s", e.status, e.function())
 }
+
+func (e exit) function() string { return path.Base(e.callers[0].Function) }
 
 // CrashStack returns the stack of the exit, so that the finding names the function that called klog and not reportExit.
 func (e exit) CrashStack() string {
@@ -52,6 +54,14 @@ func callersOfKlog() (callers []runtime.Frame) {
 		}
 	}
 	return callers
+}
+
+// TakeExit returns the function in which the scheduler last tried to exit, or "". It returns each exit only once.
+func TakeExit() (function string) {
+	if last := lastExit.Swap(nil); last != nil {
+		return last.function()
+	}
+	return ""
 }
 
 // reportExit panics if the scheduler has tried to exit. The suite then reports a crash in the current step.

@@ -2,9 +2,7 @@ package scheduler
 
 import (
 	"context"
-	"os"
-	"os/signal"
-	"syscall"
+	"reflect"
 	"testing/synctest"
 	"time"
 
@@ -14,6 +12,7 @@ import (
 	"k8s.io/client-go/informers"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/events"
+	"k8s.io/component-base/version"
 	"k8s.io/klog/v2"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/features"
@@ -27,20 +26,13 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// Never is a duration longer than any trace. Use it as the resync period of informers: with a period of zero, the informers of
-// Kubernetes 1.34 wait on a channel made outside the synctest bubble, which keeps virtual time from advancing.
+// Never is a duration longer than any trace.
 const Never = 365 * 24 * time.Hour
 
-// PrepareSignals must be called outside any synctest bubble, before the first [NewHarness].
-// The scheduler calls signal.Notify, and a process's first call of signal.Notify cannot be made inside a bubble.
-func PrepareSignals() {
-	subscription := make(chan os.Signal, 1)
-	signal.Notify(subscription, syscall.SIGHUP)
-	signal.Stop(subscription)
-}
-
-// NewServer returns an in-memory API server whose BindingClearsNomination option is taken from the global feature gates.
+// NewServer returns an in-memory API server that behaves like this release's, with the global feature gates.
 func NewServer(options apiserver.Options) *apiserver.Server {
+	options.Version = "v" + version.DefaultKubeBinaryVersion + ".0"
+	options.BindingCopiesLabels = feature.DefaultFeatureGate.Enabled(features.PodTopologyLabelsAdmission)
 	options.BindingClearsNomination = feature.DefaultFeatureGate.Enabled(features.ClearingNominatedNodeNameAfterBinding)
 	return apiserver.New(options)
 }
@@ -51,8 +43,9 @@ type Harness struct {
 	// Context is the context to pass to ScheduleOne. [Harness.Stop] cancels it.
 	Context context.Context
 	// Informers is the scheduler's informer factory. It is not started, so that the caller can choose which informers run, and when.
-	Informers informers.SharedInformerFactory
-	cancel    context.CancelFunc
+	Informers      informers.SharedInformerFactory
+	cancel         context.CancelFunc
+	restoreGlobals func()
 }
 
 // HarnessOptions configure [NewHarness].
@@ -60,6 +53,8 @@ type HarnessOptions struct {
 	Config target.Config
 	// Client returns the scheduler's client, which should stop working when the context ends.
 	Client func(context.Context) kubernetes.Interface
+	// Informers, if set, returns the scheduler's informer factory. The default is [NewInformers] on the scheduler's client.
+	Informers func(context.Context) informers.SharedInformerFactory
 	// CustomInformers may be nil if no plugin registers for a custom resource.
 	CustomInformers dynamicinformer.DynamicSharedInformerFactory
 	// Options are passed to scheduler.New after the options derived from Config.Settings, and so override them.
@@ -71,7 +66,12 @@ func NewHarness(opts HarnessOptions) (_ *Harness, err error) {
 	h, settings := &Harness{}, opts.Config.Settings
 	h.Context, h.cancel = context.WithCancel(klog.NewContext(context.Background(), kube.NewLogger(opts.Config)))
 	client := opts.Client(h.Context)
-	h.Informers = informers.NewSharedInformerFactory(client, Never)
+	if opts.Informers != nil {
+		h.Informers = opts.Informers(h.Context)
+	} else {
+		h.Informers = NewInformers(client)
+	}
+	h.restoreGlobals = replaceNeverStop(h.Context.Done())
 	options := append([]scheduler.Option{
 		scheduler.WithParallelism(1),
 		scheduler.WithPodInitialBackoffSeconds(int64(settings.InitialBackoff / time.Second)),
@@ -81,6 +81,7 @@ func NewHarness(opts HarnessOptions) (_ *Harness, err error) {
 	h.Scheduler, err = scheduler.New(withoutMetrics{h.Context}, client, h.Informers, opts.CustomInformers, discardEvents[profile.RecorderFactory](), options...)
 	if err != nil {
 		h.cancel()
+		h.restoreGlobals()
 		return nil, err
 	}
 	h.Scheduler.StopEverything = h.Context.Done()
@@ -113,6 +114,26 @@ func (h *Harness) Stop() {
 		klog.FromContext(h.Context).Error(err, "closing the plugins")
 	}
 	synctest.Wait()
+	h.restoreGlobals()
+	unsubscribeDebugger()
+}
+
+// NewInformers returns the informer factory that kube-scheduler uses, which leaves out finished pods.
+func NewInformers(client kubernetes.Interface) informers.SharedInformerFactory {
+	return CallWithWhatFits(reflect.ValueOf(scheduler.NewInformerFactory), reflect.ValueOf(client))[0].Interface().(informers.SharedInformerFactory)
+}
+
+// Plugins returns the plugins of a profile by name.
+func Plugins(profile framework.Framework) (map[string]NamedPlugin, error) {
+	field, err := unexportedField(reflect.ValueOf(profile), "pluginsMap")
+	if err != nil {
+		return nil, err
+	}
+	plugins := map[string]NamedPlugin{}
+	for name, plugin := range field.Seq2() {
+		plugins[name.String()] = plugin.Interface().(NamedPlugin)
+	}
+	return plugins, nil
 }
 
 // Factory returns a plugin factory that calls newPlugin, and ignores the plugin's arguments and handle.

@@ -27,7 +27,7 @@ func ok(t *testing.T, err error) {
 
 // synctest.Test fails if a goroutine is still blocked when its function returns, so this test also checks Stop.
 func TestAHarnessSchedulesPodsAndStopsWithoutALeak(t *testing.T) {
-	PrepareSignals()
+	PrepareGlobals()
 	ok(t, kube.PrepareProcess(nil))
 	synctest.Test(t, func(t *testing.T) {
 		api := NewServer(apiserver.Options{})

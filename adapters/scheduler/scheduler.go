@@ -27,7 +27,7 @@ type Minor struct {
 
 // Target returns the target for the kube-scheduler of this minor release.
 func (m Minor) Target() target.Target {
-	PrepareSignals()
+	PrepareGlobals()
 	return target.Target{
 		New:      func(cfg target.Config) (target.Queue, error) { return newAdapter(m, cfg) },
 		Features: kube.FeatureGates(),

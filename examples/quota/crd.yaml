@@ -17,4 +17,4 @@ spec:
             spec:
               type: object
               properties:
-                pods: {type: integer, minimum: 0}
+                gpus: {type: integer, minimum: 0}

@@ -1,4 +1,4 @@
-// Package quota is an example scheduler plugin. It gates a team's pods while the team's Quota object is missing or used up.
+// Package quota is an example scheduler plugin. It keeps the GPUs of each team's pods within the team's Quota object.
 package quota
 
 import (
@@ -7,7 +7,6 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
@@ -23,15 +22,19 @@ const (
 	Name = "Quota"
 	// TeamLabel is the pod label whose value names the Quota that the pod counts against.
 	TeamLabel = "example.com/team"
+	// GPU is the resource that a Quota limits.
+	GPU = "example.com/gpu"
 )
 
-// quotas is the Quota resource. A Quota has its team's name, and its spec.pods limits how many of the team's pods may be bound.
+// quotas is the Quota resource. A Quota has its team's name, and its spec.gpus limits the GPUs of the team's pods.
 var quotas = schema.GroupVersionResource{Group: "example.com", Version: "v1", Resource: "quotas"}
 
-type gate struct {
+type plugin struct {
 	handle fwk.Handle
+	logger klog.Logger
 	pods   corelisters.PodLister
 	quotas cache.GenericLister
+	ledger ledger
 }
 
 // New constructs the plugin, which watches quotas with its own informer.
@@ -40,71 +43,68 @@ func New(ctx context.Context, _ runtime.Object, handle fwk.Handle) (fwk.Plugin, 
 	if err != nil {
 		return nil, err
 	}
-	informer := dynamicinformer.NewDynamicSharedInformerFactory(client, 0).ForResource(quotas)
-	g := &gate{handle: handle, pods: handle.SharedInformerFactory().Core().V1().Pods().Lister(), quotas: informer.Lister()}
-	go informer.Informer().Run(ctx.Done())
-	if !cache.WaitForCacheSync(ctx.Done(), informer.Informer().HasSynced) {
+	quotaInformer := dynamicinformer.NewDynamicSharedInformerFactory(client, 0).ForResource(quotas)
+	podInformer := handle.SharedInformerFactory().Core().V1().Pods()
+	p := &plugin{handle: handle, logger: klog.FromContext(ctx), pods: podInformer.Lister(), quotas: quotaInformer.Lister(), ledger: newLedger()}
+	_, podErr := podInformer.Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc:    p.podAdded,
+		UpdateFunc: p.podUpdated,
+		DeleteFunc: p.podDeleted,
+	})
+	_, quotaErr := quotaInformer.Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
+		AddFunc:    p.quotaChanged,
+		UpdateFunc: func(_, quota any) { p.quotaChanged(quota) },
+	})
+	go quotaInformer.Informer().Run(ctx.Done())
+	if !cache.WaitForCacheSync(ctx.Done(), quotaInformer.Informer().HasSynced) {
 		return nil, errors.New("the quotas did not sync")
 	}
-	// Activate pods from this informer. A hint would run on the scheduler's informer, which may see a quota before PreEnqueue can.
-	activate := func(o any) { g.activate(klog.FromContext(ctx), o) }
-	_, err = informer.Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc:    activate,
-		UpdateFunc: func(_, o any) { activate(o) },
-	})
-	return g, err
+	return p, errors.Join(podErr, quotaErr)
 }
 
-func (*gate) Name() string { return Name }
+func (*plugin) Name() string { return Name }
 
-// PreEnqueue lets a pod through if it has no team, or if its team is below its quota.
-func (g *gate) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
-	team := pod.Labels[TeamLabel]
-	if team == "" {
-		return nil
+// PreFilter rejects a pod whose GPUs would take its team past its quota.
+func (p *plugin) PreFilter(_ context.Context, _ fwk.CycleState, pod *v1.Pod, _ []fwk.NodeInfo) (*fwk.PreFilterResult, *fwk.Status) {
+	wanted := shareOf(pod)
+	if wanted.team == "" || wanted.gpus == 0 {
+		return nil, nil
 	}
-	quota, err := g.quotas.Get(team)
+	quota, err := p.quotas.Get(wanted.team)
 	if err != nil {
-		return fwk.NewStatus(fwk.UnschedulableAndUnresolvable, "the team has no quota")
+		return nil, fwk.NewStatus(fwk.UnschedulableAndUnresolvable, "the team has no quota")
 	}
-	allowed, _, _ := unstructured.NestedInt64(quota.(*unstructured.Unstructured).Object, "spec", "pods")
-	if placed, _ := g.members(team); len(placed) >= int(allowed) {
-		return fwk.NewStatus(fwk.UnschedulableAndUnresolvable, "the quota is used up")
+	allowed, _, _ := unstructured.NestedInt64(quota.(*unstructured.Unstructured).Object, "spec", "gpus")
+	if wanted.gpus > allowed-p.ledger.used(wanted.team) {
+		return nil, fwk.NewStatus(fwk.UnschedulableAndUnresolvable, "the quota is used up")
 	}
+	return nil, nil
+}
+
+func (*plugin) PreFilterExtensions() fwk.PreFilterExtensions { return nil }
+
+// Reserve counts a pod from now on, because the next attempt starts before this pod is bound.
+func (p *plugin) Reserve(_ context.Context, _ fwk.CycleState, pod *v1.Pod, _ string) *fwk.Status {
+	p.ledger.reserve(pod)
 	return nil
 }
 
-// EventsToRegister names the changes to pods that can open the gate.
-func (*gate) EventsToRegister(context.Context) ([]fwk.ClusterEventWithHint, error) {
+// Unreserve need not wake any pod: the scheduler sends the event for a deleted pod next.
+func (p *plugin) Unreserve(_ context.Context, _ fwk.CycleState, pod *v1.Pod, _ string) {
+	p.ledger.unreserve(pod)
+}
+
+// EventsToRegister names the events that can let a rejected pod in. The handlers in handlers.go wake pods for all other changes.
+func (*plugin) EventsToRegister(context.Context) ([]fwk.ClusterEventWithHint, error) {
 	return []fwk.ClusterEventWithHint{
-		{Event: fwk.ClusterEvent{Resource: fwk.Pod, ActionType: fwk.Delete}, QueueingHintFn: teamChanged},
-		{Event: fwk.ClusterEvent{Resource: fwk.Pod, ActionType: fwk.UpdatePodLabel}, QueueingHintFn: teamChanged},
+		{Event: fwk.ClusterEvent{Resource: fwk.Pod, ActionType: fwk.Delete}},
+		{Event: fwk.ClusterEvent{Resource: fwk.Pod, ActionType: fwk.UpdatePodLabel}, QueueingHintFn: isItself},
 	}, nil
 }
 
-// teamChanged is a hint that wakes a pod if its own labels changed, or if a pod of the same team was deleted or relabelled.
-func teamChanged(_ klog.Logger, pod *v1.Pod, before, _ any) (fwk.QueueingHint, error) {
-	if other := before.(*v1.Pod); other.UID == pod.UID || other.Labels[TeamLabel] == pod.Labels[TeamLabel] {
+func isItself(_ klog.Logger, pod *v1.Pod, _, changed any) (fwk.QueueingHint, error) {
+	if changed.(*v1.Pod).UID == pod.UID {
 		return fwk.Queue, nil
 	}
 	return fwk.QueueSkip, nil
-}
-
-func (g *gate) activate(logger klog.Logger, quota any) {
-	if _, waiting := g.members(quota.(*unstructured.Unstructured).GetName()); len(waiting) > 0 {
-		g.handle.Activate(logger, waiting)
-	}
-}
-
-func (g *gate) members(team string) (placed, waiting map[string]*v1.Pod) {
-	placed, waiting = map[string]*v1.Pod{}, map[string]*v1.Pod{}
-	pods, _ := g.pods.List(labels.SelectorFromSet(labels.Set{TeamLabel: team})) // Listing from the informer's cache cannot fail.
-	for _, pod := range pods {
-		if pod.Spec.NodeName != "" {
-			placed[string(pod.UID)] = pod
-		} else {
-			waiting[string(pod.UID)] = pod
-		}
-	}
-	return placed, waiting
 }

@@ -42,10 +42,12 @@ type Binary struct {
 	Path, Dir string
 	// Target and Version identify the release, as in "kube" and "v1.37.2". Both are empty for a user's package.
 	Target, Version string
-	// QueuePackage is the import path that Options.Cover measures. With Cover, QueueDir holds that package's source.
-	QueuePackage, QueueDir string
-	// Unmodelled, if not nil, matches FILE:FUNCTION for the functions in QueuePackage whose features the model does not cover.
+	// Measured is the pattern for the packages that Options.Cover measures.
+	Measured string
+	// Unmodelled, if not nil, matches FILE:FUNCTION for the functions whose features the model does not cover. With Cover,
+	// QueueDir then holds their source.
 	Unmodelled *regexp.Regexp
+	QueueDir   string
 }
 
 // queueCopy is the folder, next to a binary, with a copy of the package that --cover measures. The original source may be edited,
@@ -79,7 +81,11 @@ func Build(ctx context.Context, spec Spec, opts Options) (Binary, error) {
 			return Binary{}, err
 		}
 	}
-	return Binary{Path: binaryIn(dir), Target: spec.target.Name, Version: version, QueuePackage: spec.target.Queue, QueueDir: filepath.Join(dir, queueCopy), Unmodelled: spec.target.Unmodelled}, nil
+	b := Binary{Path: binaryIn(dir), Target: spec.target.Name, Version: version, Measured: spec.target.Measured}
+	if spec.target.Measured == spec.target.Queue {
+		b.QueueDir, b.Unmodelled = filepath.Join(dir, queueCopy), spec.target.Unmodelled
+	}
+	return b, nil
 }
 
 func buildCheckout(ctx context.Context, spec Spec, opts Options) (string, error) {
@@ -115,10 +121,10 @@ func buildRelease(ctx context.Context, spec Spec, opts Options) (string, error) 
 // cacheKey hashes everything that affects the binary of a release.
 func cacheKey(spec Spec, opts Options, toolchain string) (string, error) {
 	sources, err := embedded(func(name string) bool { return !isTest(name) || path.Base(name) == testFile })
-	return digest(sources, append(opts.flags(spec.target.Queue, "", nil), toolchain, syncHooks, runtimeHook)...), err
+	return digest(sources, append(opts.flags(spec.target.Measured, "", nil), toolchain, syncHooks, runtimeHook)...), err
 }
 
-func (o Options) flags(queuePackage, mainModule string, user goFlags) []string {
+func (o Options) flags(measured, mainModule string, user goFlags) []string {
 	link := strings.TrimSpace("-ldflags=-s -w " + user.linker())
 	if o.Yields {
 		link += " " + yieldsFlag(mainModule)
@@ -128,11 +134,11 @@ func (o Options) flags(queuePackage, mainModule string, user goFlags) []string {
 		flags = append(flags, "-race")
 	}
 	if o.Cover {
-		flags = append(flags, "-cover", "-coverpkg="+queuePackage)
+		flags = append(flags, "-cover", "-coverpkg="+measured)
 	}
 	if o.Fuzz {
 		// Instrument only the packages that should guide the fuzzer. The -fuzz flag would instrument every package.
-		for _, pkg := range []string{queuePackage, suiteModule + "/model", suiteModule + "/model/keys"} {
+		for _, pkg := range []string{measured, suiteModule + "/model", suiteModule + "/model/keys"} {
 			flags = append(flags, "-gcflags="+pkg+"=-d=libfuzzer")
 		}
 	}
@@ -173,7 +179,7 @@ func buildModule(ctx context.Context, dir string, spec Spec, opts Options) error
 	if g, err = g.withYields(ctx, opts); err != nil {
 		return err
 	}
-	_, err = g.runWithin(ctx, buildLimit, append(opts.flags(spec.target.Queue, "", h.flags), "-o", binaryIn(dir), ".")...)
+	_, err = g.runWithin(ctx, buildLimit, append(opts.flags(spec.target.Measured, "", h.flags), "-o", binaryIn(dir), ".")...)
 	if err == nil && opts.Cover {
 		err = copyQueue(ctx, g, spec.target.Queue)
 	}
@@ -210,12 +216,17 @@ func buildPackage(ctx context.Context, spec Spec, opts Options) (b Binary, err e
 	opts.Slow("compiling its tests")
 	g := goTool{dir: spec.Path}
 	advice := fmt.Sprintf("fix the error above, so that go test -c succeeds in %s", spec.Path)
-	out, err := g.runWithin(ctx, buildLimit, "list", "-f", "{{with .Module}}{{.Path}}{{else}}{{.ImportPath}}{{end}} {{.ImportPath}} {{.Dir}}", ".")
+	out, err := g.runWithin(ctx, buildLimit, "list", "-f", "{{with .Module}}{{.Path}}{{else}}{{.ImportPath}}{{end}} {{if .GoFiles}}{{.ImportPath}}{{else}}-{{end}} {{.Dir}}", ".")
 	if err != nil {
 		return b, advise(err, advice)
 	}
 	mainModule, out, _ := strings.Cut(out, " ")
-	b.QueuePackage, b.Dir, _ = strings.Cut(out, " ")
+	b.Measured, b.Dir, _ = strings.Cut(out, " ")
+	// A package that holds only tests, as for a plugin, checks the other packages of its module.
+	onlyTests := b.Measured == "-"
+	if onlyTests {
+		b.Measured = mainModule + "/..."
+	}
 	if g, err = g.withYields(ctx, opts); err != nil {
 		return b, err
 	}
@@ -223,14 +234,16 @@ func buildPackage(ctx context.Context, spec Spec, opts Options) (b Binary, err e
 	if err != nil {
 		return b, err
 	}
-	b.Path, b.QueueDir = binaryIn(dir), b.Dir
+	b.Path = binaryIn(dir)
 	user, err := readGoFlags(ctx, g)
 	if err != nil {
 		return b, err
 	}
-	// The queue may be in any package, so a fuzz build instruments them all.
-	flags := Options{Race: opts.Race, Cover: opts.Cover, Yields: opts.Yields}.flags(b.QueuePackage, mainModule, user)
-	if opts.Fuzz {
+	// The queue may be in any package, so a fuzz build instruments them all. For a plugin, that would include all of Kubernetes,
+	// whose coverage would drown out the plugin's.
+	onlyModule := onlyTests && opts.Fuzz && importsPluginTest(ctx, g)
+	flags := Options{Race: opts.Race, Cover: opts.Cover, Yields: opts.Yields, Fuzz: onlyModule}.flags(b.Measured, mainModule, user)
+	if opts.Fuzz && !onlyModule {
 		flags = append(flags, "-fuzz=.")
 	}
 	if _, err := g.runWithin(ctx, buildLimit, append(flags, "-o", b.Path, ".")...); err != nil {
@@ -240,6 +253,11 @@ func buildPackage(ctx context.Context, spec Spec, opts Options) (b Binary, err e
 		return b, ErrNoTest
 	}
 	return b, nil
+}
+
+func importsPluginTest(ctx context.Context, g goTool) bool {
+	imports, _ := g.run(ctx, "list", "-f", "{{.TestImports}} {{.XTestImports}}", ".") // The build reports any error.
+	return strings.Contains(imports, "/plugintest")
 }
 
 // ErrNoTest means that no test in a package calls props.Check or fuzz.Run.

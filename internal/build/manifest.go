@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -34,8 +35,10 @@ type manifest struct {
 	// MinorHints detect the minor version of a checkout. The first hint that matches is used.
 	MinorHints []minorHint
 
-	// Queue is the import path of the package that --cover measures and that guides the fuzzer.
+	// Queue is the import path of the queue's package.
 	Queue string
+	// Measured is a pattern for the packages that --cover measures and that guide the fuzzer. The default is Queue.
+	Measured string
 	// Callers lists the import path prefixes of the code that calls Queue. Locks in that code are yield points too.
 	Callers []string
 	// Unmodelled matches FILE:FUNCTION for the functions in Queue that the second figure of --cover leaves out.
@@ -64,7 +67,7 @@ type minorHint struct {
 var manifests = sync.OnceValue(func() (all []*manifest) {
 	readEmbedded("adapters/targets.yaml", &all)
 	for _, m := range all {
-		m.sources = queueconform.Sources
+		m.sources, m.Measured = queueconform.Sources, cmp.Or(m.Measured, m.Queue)
 	}
 	return all
 })

@@ -18,6 +18,8 @@ type CustomStep struct {
 	Neutral bool
 	Theme   string
 	Opens   bool
+	Then    []Form
+	Feature trace.Feature
 }
 
 // Step returns a concrete step of this type. [Form.Choose] describes the choose function.
@@ -40,7 +42,19 @@ func StepsOf(t target.Target) (steps CustomSteps, err error) {
 		if err != nil || len(read.Steps) > 1 || !slices.Equal(read.Steps[0].Words, words) {
 			return nil, fmt.Errorf("the words of the custom step %q may contain only lower-case letters, digits and any of .,:-_/=", step.Form)
 		}
-		steps = append(steps, CustomStep{Form: f, Weight: cmp.Or(step.Weight, 2), Neutral: step.Neutral, Theme: step.Theme, Opens: step.Opens})
+		custom := CustomStep{Form: f, Weight: cmp.Or(step.Weight, 2), Neutral: step.Neutral, Theme: step.Theme, Opens: step.Opens, Feature: step.Feature}
+		for _, text := range step.Then {
+			custom.Then = append(custom.Then, ParseForm(text))
+		}
+		steps = append(steps, custom)
+	}
+	for _, custom := range steps {
+		for _, next := range custom.Then {
+			first, last := next.Choose(func(int) int { return 0 }), next.Choose(func(n int) int { return n - 1 })
+			if steps.Find(first) < 0 || steps.Find(last) < 0 {
+				return nil, fmt.Errorf("%q is in the Then of the custom step %q, but matches the Form of no step", next, custom.Form)
+			}
+		}
 	}
 	return steps, nil
 }
@@ -117,6 +131,11 @@ func (steps CustomSteps) Themes() (themes []string) {
 		}
 	}
 	return themes
+}
+
+// needs reports whether some custom step does nothing without a feature gate.
+func (steps CustomSteps) needs(feature trace.Feature) bool {
+	return slices.ContainsFunc(steps, func(custom CustomStep) bool { return custom.Feature == feature })
 }
 
 // anyNonNeutral reports whether a trace has a custom step that may move pods.

@@ -42,15 +42,15 @@ func (info Info) InvariantsOnly(t trace.Trace) bool {
 	return info.System == nil && info.Custom.anyNonNeutral(t)
 }
 
-// Takes reports whether the target accepts a type of step. A whole system accepts only custom steps and advance.
+// Takes reports whether the target accepts a type of step. A whole system accepts only custom steps, advance and expect.
 func (info Info) Takes(op trace.Op) bool {
-	return info.System == nil || op == trace.Do || op == trace.Advance
+	return info.System == nil || op == trace.Do || op == trace.Advance || op == trace.Expect
 }
 
 // Variable reports whether a feature gate is worth varying: it is not locked, and the target has the capabilities that it affects.
 func (info Info) Variable(feature trace.Feature) bool {
 	featureGate, ok := info.Features[feature]
-	return ok && !featureGate.Locked && info.Capabilities.Has(featureNeeds[feature])
+	return ok && !featureGate.Locked && (info.Capabilities.Has(featureNeeds[feature]) || info.Custom.needs(feature))
 }
 
 var featureNeeds = map[trace.Feature]Set{

@@ -11,8 +11,9 @@ import (
 
 // System is the part of a [target.SystemSpec] that can be sent to another process.
 type System struct {
-	Rules  []target.RuleInfo
-	Corpus []NamedTrace
+	Rules    []target.RuleInfo
+	Minimums []target.Minimum
+	Corpus   []NamedTrace
 }
 
 // NamedTrace is one trace of a corpus, with its name.
@@ -25,7 +26,7 @@ var ruleName = regexp.MustCompile(`^[a-z-]+/[a-z-]+$`)
 
 // OfSystem describes a target that is a whole system. It fails if the target's rules or steps are missing or invalid.
 func OfSystem(t target.Target) (Info, error) {
-	system := &System{}
+	system := &System{Minimums: t.System.Minimums}
 	for _, rule := range t.System.Rules {
 		if !ruleName.MatchString(rule.Name) || rule.AfterStep == nil && rule.AtEnd == nil {
 			return Info{}, fmt.Errorf("the system's rule %q needs a name such as \"cluster/capacity\", and an AfterStep or AtEnd function", rule.Name)

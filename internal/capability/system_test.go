@@ -78,7 +78,7 @@ func TestOfSystemDescribesTheSystem(t *testing.T) {
 		t.Errorf("got the capabilities %b and the steps %v, want custom steps and no listing", info.Capabilities, info.Custom)
 	}
 	for _, op := range trace.Ops() {
-		if want := op == trace.Do || op == trace.Advance; info.Takes(op) != want {
+		if want := op == trace.Do || op == trace.Advance || op == trace.Expect; info.Takes(op) != want {
 			t.Errorf("Takes(%s) is %t", op, !want)
 		}
 	}

@@ -6,7 +6,7 @@ bugs:
   - name: recreated-pod-arrives-as-update
     title: A recreated pod arrives as an update
     severity: high
-    targets: [scheduler]
+    targets: [scheduler, plugins]
     in: [v1.34, v1.37]
     fix: 141255
     fixedIn: v1.37.3
@@ -14,7 +14,10 @@ bugs:
       - lag-recreates-across-a-relist.trace
       - add a gates; lag; delete a; add a; relist
       - feature GenericWorkload=true; add a group=g; lag; delete a; add a; relist
+      - do pod a on=n1; do lag pod; do pod a deleted; do pod a; do relist
+      - do pod d; do node n2; do lag pod; do pod d deleted; do pod d on=n1; do relist
     matches:
+      - {needs: do:pod:deleted do:lag:pod, replace: ^do relist$, with: do catch-up}
       - {ids: crash/panic:in-call, where: cacheImpl.UpdatePod, replace: ^relist$, with: catch-up}
       - {ids: crash/panic:in-background, where: podGroupKeyForPod, replace: ^relist$, with: catch-up}
       - {needs: recreated=in-relist, replace: ^relist$, with: catch-up}
@@ -135,10 +138,17 @@ bugs:
   - name: patch-lands-on-successor
     title: A status patch lands on a recreated pod
     severity: medium
-    targets: [scheduler]
+    targets: [scheduler, plugins]
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
-    traces: [lag-patches-successor.trace, lag-clears-successor.trace]
+    traces:
+      - lag-patches-successor.trace
+      - lag-clears-successor.trace
+      - do node n1; do device-class gpus extended=yes; do slice l1; do lag attempt; do pod a gpu=1; do pod a deleted; do pod a
     matches:
+      - ids: cluster/capacity:DynamicResources.claim-deleted cluster/capacity:DynamicResources.stale-claim-name
+        needs: do:pod:gpu do:pod:deleted do:lag|do:lag-handler|do:fault:held
+        replace: '^do pod \S+ deleted$'
+        with: ''
       - {ids: binding/published membership/wake:needless membership/gates:wrong-blame, needs: recreated=in-lag pop, replace: ^lag$, with: ''}
 
   - name: late-patch-marks-bound-pod
@@ -207,11 +217,15 @@ bugs:
   - name: gated-pod-loses-nomination
     title: A gated pod loses its nomination
     severity: medium
+    targets: [kube, scheduler, plugins]
     in: [v1.34, v1.35, v1.36]
     fix: 139057
     fixedIn: v1.37
-    traces: [gated-pod-loses-nomination.trace]
+    traces:
+      - gated-pod-loses-nomination.trace
+      - do node n1; do device-class gpus; do slice l1; do device-claim r2; do pod a veto=wait devices=r2; do device-claim r2 deleted
     matches:
+      - {ids: cluster/restart:scheduler.nominations, needs: last:do:device-claim:deleted}
       - {ids: nomination/reserved:lost, needs: last:add:nominated|last:update:nominated|last:restart|last:catch-up|last:relist last:@gated|last:restart@gated}
       - {ids: race/outcome:unexplained, needs: last:add:nominated @gated}
 

@@ -126,6 +126,66 @@ bugs:
       - {ids: plugin/wake:InterPodAffinity.TargetPodLabel.existing-pods-anti-affinity-rules, needs: do:pod:repels}
       - {ids: plugin/wake:InterPodAffinity.TargetPodLabel.pod-affinity-rules, needs: do:pod:seeks do:pod:app}
 
+  - name: anti-affinity-term-swapped
+    plugin: InterPodAffinity
+    title: A pod that moves from one anti-affinity term to another wakes no pod
+    severity: high
+    in: [v1.34, v1.35, v1.36, v1.37, v1.38]
+    cause: >-
+      `isSchedulableAfterAssignedPodChange` wakes a pod only if the relabelled pod no longer matches any of its anti-affinity terms. But two terms can have different topology keys, so leaving one term can free a node.
+    effect: >-
+      This is rare: it takes two required anti-affinity terms, and a running pod that is relabelled from one to the other.
+    traces:
+      - InterPodAffinity.AssignedPodLabel.pod-anti-affinity-rules.trace
+    matches:
+      - {ids: plugin/wake:InterPodAffinity.AssignedPodLabel.pod-anti-affinity-rules, needs: 'do:pod:repels=x,y'}
+
+  - name: one-of-two-terms
+    plugin: InterPodAffinity
+    title: Deleting a pod that matches one of two anti-affinity terms wakes no pod
+    severity: high
+    in: [v1.34, v1.35, v1.36]
+    fix: 139161
+    fixedIn: v1.37
+    cause: >-
+      `isSchedulableAfterPodChange` asks whether the deleted pod matches all the anti-affinity terms. But the filter rejects a node if a pod matches any of them.
+    effect: >-
+      It takes a pod with two required anti-affinity terms. The flush mends it.
+    traces:
+      - InterPodAffinity.AssignedPodDelete.pod-anti-affinity-rules.trace
+    matches:
+      - {ids: plugin/wake:InterPodAffinity.AssignedPodDelete.pod-anti-affinity-rules, needs: 'do:pod:repels=x,y'}
+
+  - name: nominee-deleted
+    plugin: InterPodAffinity
+    title: Deleting a nominated pod wakes no pod that it kept out
+    severity: high
+    in: [v1.34]
+    issue: 135392
+    fixedIn: v1.35
+    cause: >-
+      The filters count a nominated pod as if it were on its node. But `deletePodFromSchedulingQueue` sends no event when a pending pod is deleted.
+    effect: >-
+      A preemptor is deleted while its victims terminate. The victims' deletion wakes the parked pod only if they match its terms too.
+    traces:
+      - InterPodAffinity.UnscheduledPodDelete.pod-anti-affinity-rules.trace
+    matches:
+      - {ids: plugin/wake:InterPodAffinity.UnscheduledPodDelete.pod-anti-affinity-rules, needs: do:pod:priority last:do:pod:deleted}
+
+  - name: nominee-relabelled
+    plugin: InterPodAffinity
+    title: Relabelling a nominated pod wakes no pod that it kept out
+    severity: high
+    in: [v1.34, v1.35, v1.36, v1.37, v1.38]
+    cause: >-
+      The filters count a nominated pod as if it were on its node. But `updatePodInSchedulingQueue` wakes other pods only when the nominated node changes.
+    effect: >-
+      This is rare: it takes a change of labels during a preemption.
+    traces:
+      - InterPodAffinity.UnscheduledPodLabel.trace
+    matches:
+      - {ids: plugin/wake:InterPodAffinity.UnscheduledPodLabel plugin/wake:InterPodAffinity.UnscheduledPodLabel.pod-anti-affinity-rules plugin/wake:PodTopologySpread.UnscheduledPodLabel, needs: do:pod:priority do:pod:app}
+
   - name: spread-misses-terminating-pod
     plugin: PodTopologySpread
     title: Topology spread misses a pod that starts to terminate
@@ -139,6 +199,7 @@ bugs:
       - PodTopologySpread.AssignedPodTerminate.trace
     matches:
       - {ids: plugin/wake:PodTopologySpread.AssignedPodTerminate, needs: do:pod:spreads do:pod:terminating}
+      - {ids: plugin/wake:PodTopologySpread.AssignedPodTerminate, needs: do:pod:spreads do:pod:priority}
 
   - name: spread-misses-node-selector
     plugin: PodTopologySpread
@@ -158,13 +219,14 @@ bugs:
     plugin: NodeResourcesFit
     title: Lowering a nominated pod's requests wakes no pod
     severity: high
-    in: [v1.35, v1.36, v1.37, v1.38]
+    in: [v1.34, v1.35, v1.36, v1.37, v1.38]
     cause: >-
       A nominated pod that lowers its requests frees room on its node. But `updatePodInSchedulingQueue` in `pkg/scheduler/eventhandlers.go` wakes other pods only when the nominated node changes.
     effect: >-
       This is rare: it takes a resize during a preemption.
     traces:
       - NodeResourcesFit.UnscheduledPodResize.trace
+      - NodeResourcesFit.UnscheduledPodResize.anti-affinity.trace
     matches:
       - {ids: plugin/wake:NodeResourcesFit.UnscheduledPodResize, needs: do:pod:priority}
 
@@ -182,6 +244,54 @@ bugs:
       - NodeResourcesFit.AssignedPodAdd.trace
     matches:
       - {ids: plugin/wake:NodeResourcesFit.AssignedPodAdd, needs: do:pod:priority}
+
+  - name: requests-overflow
+    plugin: NodeResourcesFit
+    title: Huge requests overflow, and the node is overcommitted
+    severity: high
+    in: [v1.34, v1.35, v1.36, v1.37, v1.38]
+    issue: 128684
+    cause: >-
+      The scheduler keeps requests as int64 values, in millicores for CPUs. One request of 10P, or the sum of two of 5P, wraps around. The pod then fits anywhere, or its node appears to have room.
+    effect: >-
+      Anyone who can create a pod with no quota can do this. The kubelet should refuse the pods that do not fit.
+    traces:
+      - NodeResourcesFit.requests.trace
+      - NodeResourcesFit.requests.sum.trace
+    matches:
+      - {ids: cluster/capacity:NodeResourcesFit.requests cluster/capacity:NodeResourcesFit cluster/restart:NodeResourcesFit, replace: '=(5p|10p|5e)\b', with: '=1'}
+      - {ids: plugin/wake:NodeResourcesFit.NodeAdd.insufficient-cpu, replace: '=(5p|10p|5e)\b', with: '=1'}
+      - {ids: plugin/wake:NodeResourcesFit.AssignedPodAdd plugin/wake:NodeResourcesFit.AssignedPodResize, replace: '=(5p|10p|5e)\b', with: '=1'}
+      - {ids: plugin/wake:NodeResourcesFit.NodeAllocatable.insufficient-cpu, replace: '=(5p|10p|5e)\b', with: '=1'}
+
+  - name: assumed-pod-resize-ignored
+    plugin: NodeResourcesFit
+    title: Lowering an assumed pod's requests wakes no pod
+    severity: high
+    in: [v1.34, v1.35, v1.36, v1.37, v1.38]
+    issue: 122406
+    cause: >-
+      The cache ignores updates of an assumed pod, and takes the new requests only when the pod is bound. That frees room, but it arrives as a new assigned pod, for which the plugin does not register.
+    effect: >-
+      This is rare: it takes a resize during a slow binding.
+    traces:
+      - NodeResourcesFit.AssignedPodAdd.assumed.trace
+    matches:
+      - {ids: plugin/wake:NodeResourcesFit.AssignedPodAdd, needs: do:pod:cpu do:fault:held|do:lag|do:lag-handler|do:pod:veto, replace: '^do pod \S+ cpu=[12]$', with: ''}
+
+  - name: unwritten-nomination-deleted
+    plugin: NodeResourcesFit
+    title: Deleting a pod whose nomination was never written wakes no pod
+    severity: high
+    in: [v1.34, v1.35, v1.36, v1.37, v1.38]
+    cause: >-
+      The nominator holds room for a preemptor even if the write of `nominatedNodeName` fails. But `deletePodFromSchedulingQueue` looks only at that field to decide whether to wake other pods.
+    effect: >-
+      It takes a failed status write during a preemption. The victim's deletion wakes the parked pod, unless that deletion has already happened.
+    traces:
+      - NodeResourcesFit.UnscheduledPodDelete.trace
+    matches:
+      - {ids: plugin/wake:NodeResourcesFit.UnscheduledPodDelete plugin/wake:NodePorts.UnscheduledPodDelete plugin/wake:InterPodAffinity.UnscheduledPodDelete, needs: do:pod:priority do:fault:status|do:lag last:do:pod:deleted}
 
   - name: detach-misses-ephemeral-volume
     plugin: NodeVolumeLimits
@@ -333,6 +443,20 @@ bugs:
     matches:
       - {ids: plugin/wake:VolumeRestrictions.NodeDelete, needs: do:claim:access}
 
+  - name: claim-count-drifts
+    plugin: VolumeRestrictions
+    title: A ReadWriteOncePod claim is refused although it is free, or is given to two pods
+    severity: high
+    in: [v1.37, v1.38]
+    cause: >-
+      Since #139238 the cache passes changes in its count of each claim's users to the snapshot. `addPod` and `removePod` in `backend/cache/cache.go` also count a pod whose node is not in the cache, but a rebuilt snapshot does not.
+    effect: >-
+      A pod is seen before its node, or outlives its node. The count stays wrong until a node is added or removed, which rebuilds it.
+    traces:
+      - VolumeRestrictions.restart.trace
+    matches:
+      - {ids: cluster/restart:VolumeRestrictions cluster/capacity:VolumeRestrictions.volume cluster/capacity:VolumeRestrictions, needs: do:claim:access do:pod:claim do:pod:on|do:node:deleted}
+
   - name: slice-delete-wakes-nobody
     plugin: DynamicResources
     title: Deleting a ResourceSlice wakes no pod
@@ -358,5 +482,144 @@ bugs:
       A pod is deleted while it waits at Permit, as in a gang.
     traces:
       - DynamicResources.UnscheduledPodDelete.trace
+      - DynamicResources.AssignedPodDelete.trace
+      - DynamicResources.ResourceClaimUpdate.refused-allocation.trace
     matches:
       - {ids: plugin/wake:DynamicResources.UnscheduledPodDelete, needs: do:pod:veto|do:lag do:pod:devices|do:pod:gpu}
+      - {ids: plugin/wake:DynamicResources.AssignedPodDelete, needs: do:pod:veto|do:lag|do:fault do:pod:devices|do:pod:gpu}
+      - {ids: plugin/wake:DynamicResources.UnscheduledPodNomination, needs: do:pod:veto|do:lag|do:fault do:pod:devices|do:pod:gpu}
+      - {ids: plugin/wake:DynamicResources.ResourceClaimUpdate.resource-claim-process-being-allocated, needs: do:fault:allocation do:pod:deleted}
+
+  - name: lost-binding-deletes-claim
+    plugin: DynamicResources
+    title: A bound pod's extended-resource claim is deleted
+    severity: high
+    in: [v1.36, v1.37, v1.38]
+    cause: >-
+      If a binding is applied but answered with an error, the scheduler calls Unreserve. `unreserveExtendedResourceClaim` deletes the claim without checking whether the pod is bound.
+    effect: >-
+      It takes a failed write: a binding that times out after it has been applied. The pod cannot start, its device can go to another pod, and nothing mends that.
+    traces:
+      - DynamicResources.claim-deleted.trace
+    matches:
+      - {ids: cluster/capacity:DynamicResources.claim-deleted, needs: do:pod:gpu, replace: '^do fault binding lost$', with: ''}
+
+  - name: leftover-claim-wakes-nobody
+    plugin: DynamicResources
+    title: Deleting a pod's leftover claim does not wake the pod
+    severity: high
+    in: [v1.36, v1.37, v1.38]
+    cause: >-
+      A pod whose extended-resource claim is left over from an earlier attempt is rejected, and PostFilter deletes the claim. `isSchedulableAfterClaimChange` skips the deletion of a claim that is not allocated.
+    effect: >-
+      It takes a failed write or a restart between the claim's creation and its allocation. The flush mends it.
+    traces:
+      - DynamicResources.ResourceClaimDelete.cannot-schedule-extended-resource-claim.trace
+    matches:
+      - {ids: plugin/wake:DynamicResources.ResourceClaimDelete.cannot-schedule-extended-resource-claim, needs: do:pod:gpu do:fault|do:restart}
+
+  - name: stale-extended-claim-name
+    plugin: DynamicResources
+    title: A bound pod names an extended-resource claim of an earlier attempt
+    severity: high
+    in: [v1.36, v1.37, v1.38]
+    cause: >-
+      PreBind writes the claim's name to `status.extendedResourceClaimStatus`. If the attempt then fails, the claim is deleted but the field stays. A later attempt on a node with a device plugin needs no claim, and leaves the field as it is.
+    effect: >-
+      It takes a failed binding or a restart, in a cluster where some nodes offer the resource through DRA and others through a device plugin. The kubelet then looks for a claim that does not exist.
+    traces:
+      - DynamicResources.stale-claim-name.trace
+    matches:
+      - {ids: cluster/capacity:DynamicResources.stale-claim-name, needs: do:pod:gpu do:node:gpu do:fault|do:restart|do:pod:priority|do:lag}
+
+  - name: lost-allocation-frees-device
+    plugin: DynamicResources
+    title: A device is allocated twice after an allocation that timed out
+    severity: high
+    in: [v1.34, v1.35, v1.36, v1.37, v1.38]
+    cause: >-
+      If the write of an allocation is applied but answered with an error, Unreserve forgets the allocation. Until the informer reports the write, the device counts as free.
+    effect: >-
+      It takes a failed write together with a watch that lags. Two claims then hold one device, and nothing mends that.
+    traces:
+      - DynamicResources.device.trace
+    matches:
+      - {ids: cluster/capacity:DynamicResources.device, needs: do:lag|do:lag-handler, replace: '^do fault allocation lost$', with: ''}
+
+  - name: failed-prebind-restores-claim
+    plugin: DynamicResources
+    title: A device is allocated twice after a failed PreBind
+    severity: high
+    in: [v1.36, v1.37, v1.38]
+    issue: 143450
+    cause: >-
+      If PreBind fails after it has allocated a claim, Unreserve calls `AssumedClaimRestore`, which puts the informer's older version of the claim back. Until the informer reports the allocation, the device counts as free.
+    effect: >-
+      It takes a watch that lags, and a pod whose PreBind fails half-way, as when it has two claims. Two claims then hold one device, and nothing mends that.
+    traces:
+      - DynamicResources.device.restored.trace
+    matches:
+      - {ids: cluster/capacity:DynamicResources.device, needs: do:lag:device-claim|do:lag-handler:device-claim, replace: '^do lag(-handler)? device-claim.*', with: ''}
+
+  - name: shared-port-freed-too-soon
+    plugin: NodePorts
+    title: A host port counts as free once one of its two pods is gone
+    severity: high
+    in: [v1.34, v1.35, v1.36, v1.37, v1.38]
+    cause: >-
+      `NodeInfo.UsedPorts` is a set, and not a count. If two pods on a node have the same host port, removing either removes the port.
+    effect: >-
+      A pod that is created with `spec.nodeName` asks for a port that is taken. The kubelet fails that pod, and the scheduler then sends more pods with that port to the node. They fail too, until the scheduler restarts or the first pod ends.
+    traces:
+      - NodePorts.restart.trace
+    matches:
+      - {ids: cluster/restart:NodePorts cluster/capacity:NodePorts.port, replace: '^(do pod .* on=.*) port=\S+|^(do pod .*) port=\S+(.* on=)', with: '${1}${2}${3}'}
+      - {ids: cluster/restart:NodePorts cluster/capacity:NodePorts.port, needs: do:lag|do:lag-handler, replace: '^do fault binding lost$', with: ''}
+
+  - name: preemptor-stays-gated
+    plugin: DefaultPreemption
+    title: A preemptor stays gated after its preemption has ended
+    severity: high
+    in: [v1.34, v1.35, v1.36, v1.37, v1.38]
+    issue: 141694
+    cause: >-
+      A preemptor that is woken during its asynchronous preemption is gated. When the preemption succeeds, `prepareCandidateAsync` opens the gate but does not activate the pod: it relies on the victim's deletion to wake the pod.
+    effect: >-
+      If the victim was gone already, the pod waits for the flush beside an empty node. If room has appeared on another node, the pod waits until its victim has terminated.
+    traces:
+      - DefaultPreemption.NoChange.trace
+      - DefaultPreemption.AssignedPodTerminate.trace
+      - DefaultPreemption.late-post-filter.trace
+    matches:
+      - {ids: plugin/wake:DefaultPreemption.NoChange plugin/wake:DefaultPreemption.AssignedPodTerminate, needs: do:pod:priority do:lag|do:lag-handler|do:fault}
+
+  - name: preemption-deletes-successor
+    plugin: DefaultPreemption
+    title: Preemption deletes a recreated pod in place of its victim
+    severity: high
+    in: [v1.34, v1.35, v1.36, v1.37, v1.38]
+    cause: >-
+      `DeletePod` in `pkg/scheduler/util` names the victim, but sends no UID as a precondition.
+    effect: >-
+      A StatefulSet recreates the victim while the eviction is slow or the scheduler's watch lags. The new pod is deleted, whatever its priority or node. Its controller then creates it again.
+    traces:
+      - DefaultPreemption.wrong-pod.trace
+    matches:
+      - {ids: cluster/preemption:DefaultPreemption.wrong-pod, needs: do:pod:priority do:pod:deleted}
+
+  - name: eviction-requested-again
+    plugin: DefaultPreemption
+    title: A slow eviction is requested again at every wake-up
+    severity: medium
+    in: [v1.34]
+    issue: 134249
+    fix: 134730
+    fixedIn: v1.35
+    cause: >-
+      Preemption does not remember that a victim is being evicted. A second preemptor, or a second attempt, that runs before the victim is seen to terminate chooses it again.
+    effect: >-
+      It takes a slow API server, whose load the repeated requests then raise. It mends itself when the first request lands.
+    traces:
+      - DefaultPreemption.repeated.trace
+    matches:
+      - {ids: cluster/preemption:DefaultPreemption.repeated, needs: do:pod:priority do:fault:held}

@@ -1,20 +1,23 @@
 package check
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/queueconform/queueconform/internal/observation"
+	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // System tallies the results of a whole system's rules, after a step or at the end of a trace, and returns the first violation.
 func (c *Checker) System(outcome observation.SystemOutcome) []Violation {
 	c.places = nil
-	for _, name := range slices.Sorted(maps.Keys(outcome.Places)) {
-		c.places = append(c.places, Value{Name: name, Model: outcome.Places[name], Real: outcome.Places[name]})
+	for _, pod := range outcome.Pods {
+		text := describePod(pod)
+		c.places = append(c.places, Value{Name: pod.Name, Model: text, Real: text})
 	}
+	slices.SortFunc(c.places, func(a, b Value) int { return strings.Compare(a.Name, b.Name) })
 	if outcome.Reply != nil {
 		c.tally.Steps++
 		if violations := c.checkReplies([]observation.Reply{*outcome.Reply}); len(violations) > 0 {
@@ -24,16 +27,34 @@ func (c *Checker) System(outcome observation.SystemOutcome) []Violation {
 	for _, result := range outcome.Results {
 		c.tally.addChecks(result.Rule, result.Checks)
 		for _, note := range result.Notes {
-			c.tally.addNote(result.Rule+": "+note, 1)
+			c.tally.addNote(note, 1)
 		}
 		if result.Inconclusive != "" {
 			c.NoteUnchecked(result.Inconclusive)
 		}
 		if result.Violation != nil {
-			return c.diverge([]Violation{c.violationOf(result)})
+			v := c.violationOf(result)
+			v.AtEnd = outcome.Reply == nil
+			return c.diverge([]Violation{v})
 		}
 	}
 	return nil
+}
+
+func describePod(pod target.PodState) string {
+	text := pod.Place.String()
+	switch {
+	case pod.Place == trace.Bound:
+		text = "on " + pod.Node
+	case pod.Place == trace.Assumed:
+		text += " on " + pod.Node
+	case pod.Node != "":
+		text += ", nominated to " + pod.Node
+	}
+	if pod.Remark != "" {
+		text += ", " + pod.Remark
+	}
+	return text
 }
 
 var unfitForID = regexp.MustCompile(`[^\w-]+`)

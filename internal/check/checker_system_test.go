@@ -51,7 +51,7 @@ func TestSystemTalliesChecksAndNotes(t *testing.T) {
 	if tally.Steps != 1 || tally.Checks("cluster/wake") != 5 || tally.Unchecked != "no nodes" || checker.Diverged() {
 		t.Errorf("got %d steps, %d checks, the reason %q and Diverged %t", tally.Steps, tally.Checks("cluster/wake"), tally.Unchecked, checker.Diverged())
 	}
-	if want := map[string]int{"cluster/wake: refused": 2, "cluster/wake: placed": 1}; !maps.Equal(tally.Notes, want) {
+	if want := map[string]int{"refused": 2, "placed": 1}; !maps.Equal(tally.Notes, want) {
 		t.Errorf("got the notes %v, want %v", tally.Notes, want)
 	}
 }
@@ -63,8 +63,8 @@ func TestSystemDescribesAViolation(t *testing.T) {
 	found.Evidence = func() map[string]string { return map[string]string{"pods.yaml": "kind: Pod"} }
 	for _, detail := range []bool{false, true} {
 		checker := check.NewChecker(nil, 0, detail)
-		places := map[string]string{"b": "unschedulable", "a": "on n1"}
-		v := checker.System(observation.SystemOutcome{Places: places, Results: []observation.RuleResult{result}})[0]
+		pods := []target.PodState{{Name: "b", Place: trace.Unschedulable}, {Name: "a", Place: trace.Bound, Node: "n1"}}
+		v := checker.System(observation.SystemOutcome{Pods: pods, Results: []observation.RuleResult{result}})[0]
 		if v.Plugin != "NodePorts" || v.Message() != "b: want on n2, got unschedulable" || (len(v.Evidence) > 0) != detail {
 			t.Errorf("with detail %t: got %+v", detail, v)
 		}

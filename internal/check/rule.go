@@ -51,8 +51,8 @@ type Rule struct {
 	nonFatal bool
 	// OmitsDrain is true if the trace of a violation should not include the steps of the drain.
 	OmitsDrain bool
-	// TooFew, if set, makes a run inconclusive if it checked the rule less than once per ten traces. It is advice for the user.
-	TooFew string
+	// Feature, if set, is a feature gate that a rule of a whole system needs.
+	Feature trace.Feature
 	// ByMetric is true if a violation can show several steps after its cause. Bugs are then told apart by metric, not by last step.
 	ByMetric bool
 

@@ -32,7 +32,7 @@ func numbered(rules ...*Rule) Rules {
 func All(ofSystems ...target.RuleInfo) Rules {
 	rules := slices.Clone(builtIn)
 	for _, info := range ofSystems {
-		rules = append(rules, &Rule{Name: info.Name, Sentence: info.Sentence, TooFew: info.TooFew})
+		rules = append(rules, &Rule{Name: info.Name, Sentence: info.Sentence, Feature: info.Feature})
 	}
 	return rules
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-var systemRule = target.RuleInfo{Name: "cluster/capacity", Sentence: "No node is overcommitted.", TooFew: "add nodes"}
+var systemRule = target.RuleInfo{Name: "cluster/capacity", Sentence: "No node is overcommitted."}
 
 func TestEveryRuleIsComplete(t *testing.T) {
 	for _, rule := range All() {
@@ -26,7 +26,7 @@ func TestAllAppendsTheRulesOfSystems(t *testing.T) {
 		t.Errorf("got %q, want the built-in rules and one more", rules.Names())
 	}
 	rule := rules.Of("cluster/capacity:cpu")
-	if rule == nil || (target.RuleInfo{Name: rule.Name, Sentence: rule.Sentence, TooFew: rule.TooFew}) != systemRule {
+	if rule == nil || (target.RuleInfo{Name: rule.Name, Sentence: rule.Sentence}) != systemRule {
 		t.Errorf("got %+v, want %+v", rule, systemRule)
 	}
 	if Of(systemRule.Name) != nil {
@@ -43,7 +43,7 @@ func TestRulesOf(t *testing.T) {
 		{"a queue", nil, All().Names()},
 		{
 			"a whole system", &capability.System{Rules: []target.RuleInfo{systemRule, {Name: "cluster/wake"}}},
-			[]string{"cluster/capacity", "cluster/wake", "race/data", "crash/panic", "crash/hang", "crash/leak", "crash/error"},
+			[]string{"cluster/capacity", "cluster/wake", "race/data", "crash/panic", "crash/hang", "crash/leak", "crash/error", "expect"},
 		},
 	} {
 		if got := RulesOf(capability.Info{System: c.system}).Names(); !slices.Equal(got, c.want) {

@@ -14,6 +14,7 @@ var Expect = &Rule{
 	Sentence:  "Every expect line in a trace is true when it is reached.",
 	nonFatal:  true,
 	invariant: true,
+	anyTarget: true,
 	Symptoms:  []string{"unmet"},
 	checkExpect: func(p *pass, want trace.Expectation) {
 		p.countChecks(1)
@@ -54,9 +55,10 @@ func observedValue(seen *observation.Observation, claim trace.Expectation) strin
 		for _, n := range seen.Published {
 			add(n.Node == claim.Name, n.Pod)
 		}
-	case trace.AssumedPods:
+	case trace.AssumedPods, trace.BoundPods:
+		place := map[trace.Subject]trace.Place{trace.AssumedPods: trace.Assumed, trace.BoundPods: trace.Bound}[claim.Subject]
 		for _, member := range seen.Listing {
-			add(member.Place == trace.Assumed && member.Node == claim.Name, member.Name)
+			add(member.Place == place && member.Node == claim.Name, member.Name)
 		}
 	}
 	slices.Sort(found)

@@ -21,6 +21,8 @@ type Violation struct {
 	Step int
 	// InDrain is true if the violation happened during or after the drain, and Trace leaves the drain out.
 	InDrain bool
+	// AtEnd is true if a rule of a whole system was broken in its check at the end of the trace.
+	AtEnd bool
 	// OnBase says whether the base has the same violation, in a run with --base.
 	OnBase OnBase
 	// Where is the innermost function of the target in which it crashed, hung or leaked a goroutine, such as "Queue.Add".

@@ -10,7 +10,7 @@ import (
 )
 
 // A fuzz input is a header followed by steps, four bytes each, so that changing one byte changes one step. Users store these
-// inputs, so the tables in this file must never change: fuzz_layout.go adds new steps. docs/traces.md describes both layouts.
+// inputs, so the tables in this file must never change: fuzz_layout.go adds new steps. docs/traces.md describes the layouts.
 
 const (
 	// stepBytes is the size of the header, and of each step.
@@ -43,6 +43,9 @@ var (
 
 // Decode turns any bytes into a trace of at least one step, which may use the target's custom steps.
 func Decode(data []byte, custom capability.CustomSteps) trace.Trace {
+	if t, ok := decodeSystem(data, custom); ok {
+		return t
+	}
 	layout, data := layoutOf(data, custom)
 	var header [stepBytes]byte
 	data = data[copy(header[:], data):]

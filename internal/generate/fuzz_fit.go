@@ -41,7 +41,11 @@ func Fit(t trace.Trace, info capability.Info, scope capability.Scope) trace.Trac
 		steps = append(steps, step)
 	}
 	t.Steps = steps
-	if len(steps) == 0 {
+	switch {
+	case len(steps) > 0:
+	case info.System != nil:
+		t.Steps = []trace.Step{{Op: trace.Advance, Duration: time.Second}}
+	default:
 		t.Steps = Decode(nil, nil).Steps
 	}
 	return t

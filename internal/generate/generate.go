@@ -65,7 +65,10 @@ func (g *Generator) newWriter(header trace.Trace, d ops.Dice) *writer {
 	m := capability.ContractModel(header, g.info.Traits)
 	m.Count(nil)
 	w.DrawContext = ops.DrawContext{Dice: d, Can: g.scope.Allows(g.info, header.Features), Model: m, Composites: [...]string{"p", "q"}}
-	w.Custom = slices.DeleteFunc(slices.Clone(g.info.Custom), func(custom capability.CustomStep) bool { return slices.Contains(w.without, custom.Form.Name()) })
+	w.Custom = slices.DeleteFunc(slices.Clone(g.info.Custom), func(custom capability.CustomStep) bool {
+		leftOut := func(f capability.Form) bool { return slices.Contains(w.without, f.Name()) }
+		return leftOut(custom.Form) || slices.ContainsFunc(custom.Then, leftOut) || custom.Feature != "" && !header.Features[custom.Feature]
+	})
 	w.draft.DrawContext = &w.DrawContext
 	return w
 }

@@ -29,6 +29,7 @@ func (w *writer) write(n int) {
 		w.take(step)
 		switch {
 		case step.Op == trace.Do:
+			w.takeSequel(w.draft.Then)
 			w.addCustomSteps()
 		case step.Op == trace.Pop && w.OneIn(12):
 			w.repeatCycle()
@@ -81,6 +82,7 @@ func (w *writer) addCustomSteps() {
 			return
 		}
 		w.take(step)
+		w.takeSequel(w.draft.Then)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/queueconform/queueconform/internal/capability"
 	"github.com/queueconform/queueconform/internal/ops"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // chooseThemes limits a trace to the custom steps of a few themes, so that the steps tend to work on the same objects.
@@ -39,6 +40,17 @@ func (w *writer) takeOpenings(openings capability.CustomSteps) {
 	for _, custom := range openings {
 		if !w.OneIn(10) {
 			w.take(custom.Step(w.IntN))
+			w.takeSequel(custom.Then)
 		}
+	}
+}
+
+// takeSequel takes the steps that must follow the last custom step. Each usually names the same object as the step before it.
+func (w *writer) takeSequel(forms []capability.Form) {
+	for _, form := range forms {
+		if !w.OneIn(4) {
+			form = form.Narrow(w.LastWords)
+		}
+		w.take(trace.Step{Op: trace.Do, Words: form.Choose(w.IntN)})
 	}
 }

@@ -72,6 +72,8 @@ type Draft struct {
 	Step trace.Step
 	// Pod is the model's view of the pod that was passed to Draw. It is set even if the step names no pod.
 	Pod model.Pod
+	// Then holds the forms of the custom steps that must follow Step.
+	Then []capability.Form
 	// namespace is the prefix of Pod's name, such as "other/", or "" for the default namespace.
 	namespace string
 }
@@ -79,7 +81,7 @@ type Draft struct {
 // Draw sets d.Step to a random step of the given type for a pod. It reports whether the step applies and the target supports it.
 func (d *Draft) Draw(op trace.Op, pod string) bool {
 	spec := Of(op)
-	d.Step, d.namespace = trace.Step{Op: op}, pod[:strings.IndexByte(pod, '/')+1]
+	d.Step, d.Then, d.namespace = trace.Step{Op: op}, nil, pod[:strings.IndexByte(pod, '/')+1]
 	switch spec.Subject {
 	case OnePod:
 		d.Step.Pod = pod

@@ -3,6 +3,7 @@ package ops
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/queueconform/queueconform/internal/capability"
 	"github.com/queueconform/queueconform/trace"
@@ -21,6 +22,11 @@ func TraceNeeds(t trace.Trace) capability.Set {
 // the target's defaults. If the target cannot run the trace, lack gives the reason.
 func Resolve(p capability.Info, t trace.Trace, fixed trace.Features) (features trace.Features, lack string) {
 	needs := TraceNeeds(t)
+	if p.System != nil {
+		calls := t
+		calls.Steps = slices.DeleteFunc(slices.Clone(t.Steps), func(step trace.Step) bool { return step.Op == trace.Expect })
+		needs = TraceNeeds(calls)
+	}
 	if lack := p.Capabilities.Lacks(needs); lack != "" {
 		return nil, lack
 	}
@@ -29,10 +35,13 @@ func Resolve(p capability.Info, t trace.Trace, fixed trace.Features) (features t
 	}
 	for i := range t.Steps {
 		if op := t.Steps[i].Op; !p.Takes(op) {
-			return nil, fmt.Sprintf("the target is a whole system, which accepts only do and advance steps, not %s", op)
+			return nil, fmt.Sprintf("the target is a whole system, which accepts only do, advance and expect steps, not %s", op)
 		}
 		if step := &t.Steps[i]; step.Op == trace.Do && p.Custom.Find(step.Words) < 0 {
 			return nil, p.Custom.Lacks(step.Words)
+		}
+		if lack := systemLacks(&t.Steps[i]); lack != "" && p.System != nil {
+			return nil, lack
 		}
 	}
 	features = p.Defaults()

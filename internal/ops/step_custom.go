@@ -37,5 +37,5 @@ func fillDo(d *Draft) {
 	if !d.OneIn(3) {
 		f = f.Narrow(append([]string{d.Pod.Name}, d.LastWords...))
 	}
-	d.Step.Words = f.Choose(d.IntN)
+	d.Step.Words, d.Then = f.Choose(d.IntN), d.Custom[chosen].Then
 }

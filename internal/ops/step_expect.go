@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"fmt"
+
 	"github.com/queueconform/queueconform/internal/capability"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -33,11 +35,21 @@ func claimNeeds(claim trace.Expectation) capability.Set {
 		return capability.PluginGauge
 	case trace.NominatedPods:
 		return capability.Nominees
-	case trace.PublishedPods, trace.AssumedPods:
+	case trace.PublishedPods, trace.AssumedPods, trace.BoundPods:
 		return capability.Binding
 	}
 	if claim.Want == trace.Backoff.String() {
 		return capability.Listing | capability.Backoff
 	}
 	return capability.Listing
+}
+
+// systemLacks returns the reason why a whole system cannot check an expect line, or "". Such a target shows only the state of each pod.
+func systemLacks(step *trace.Step) string {
+	for _, claim := range step.Expectations {
+		if claim.Subject == trace.PendingGauge || claim.Subject == trace.PluginGauge || claim.Subject == trace.NominatedPods {
+			return fmt.Sprintf("a whole system cannot check %q; expect a pod's place, or bound.NODE, assumed.NODE or published.NODE", claim)
+		}
+	}
+	return ""
 }

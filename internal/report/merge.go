@@ -90,6 +90,10 @@ func (r *Report) addShard(shard Report) {
 		a.Checks += b.Checks
 		return a
 	})
+	r.Minimums = join(r.Minimums, shard.Minimums, func(m Minimum) string { return m.Name }, func(a, b Minimum) Minimum {
+		a.Count += b.Count
+		return a
+	})
 	name := func(c Count) string { return c.Name }
 	sum := func(a, b Count) Count { return Count{a.Name, a.Count + b.Count} }
 	r.Coverage.Moves = join(r.Coverage.Moves, shard.Coverage.Moves, name, sum)

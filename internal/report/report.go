@@ -44,6 +44,8 @@ type Report struct {
 	// Without lists the types of step that the run left out.
 	Without  []string `json:"without,omitempty"`
 	Coverage Coverage `json:"coverage"`
+	// Minimums counts the situations that a run on a whole system must reach often.
+	Minimums []Minimum `json:"minimums,omitempty"`
 	// Scope holds the flags that must be equal in all shards of a run. It is nil in reports that did not record them.
 	Scope []string `json:"scope"`
 	// ReplayFlags are the flags that conform replay needs to reproduce this run's findings.
@@ -78,9 +80,20 @@ type Rule struct {
 	Checks int    `json:"checks"`
 	// RarelyChecked is true if the rule passed but was seldom checked, because violations ended many traces early.
 	RarelyChecked bool `json:"starved,omitempty"`
-	// TooFew, if set, makes the run inconclusive when the rule is checked less than once per ten traces. It is the reason to report.
-	TooFew string `json:"tooFew,omitempty"`
 }
+
+// Minimum counts a situation, such as "Quota rejected a pod". If the situation is too rare, the run is inconclusive.
+type Minimum struct {
+	Name  string `json:"name"`
+	Count int    `json:"count"`
+	// Advice says how to make the situation more frequent.
+	Advice string `json:"advice"`
+}
+
+// stepsPerMinimum is the most steps that a run may take, on average, each time that it reaches a [Minimum].
+const stepsPerMinimum = 200
+
+func (m Minimum) reason() string { return m.Name + " too seldom; " + m.Advice }
 
 // Skip is a stored trace that did not run.
 type Skip struct {
@@ -107,7 +120,7 @@ type Count struct {
 	Count int    `json:"count"`
 }
 
-// Statements is the statement coverage of the target's queue package.
+// Statements is the statement coverage of the code under test.
 type Statements struct {
 	Package string `json:"package"`
 	Covered int    `json:"covered"`
@@ -155,7 +168,7 @@ const (
 // derivedReason reports whether SetVerdict set r.Reason, which must then be computed again when the findings or rules change.
 func (r *Report) derivedReason() bool {
 	return r.Reason == nothingChecked || r.Reason == someUndecided ||
-		slices.ContainsFunc(r.Rules, func(rule Rule) bool { return rule.TooFew == r.Reason })
+		slices.ContainsFunc(r.Minimums, func(m Minimum) bool { return m.reason() == r.Reason })
 }
 
 // SetVerdict computes the verdict and the status of each rule from the report's findings and counts.
@@ -177,8 +190,10 @@ func (r *Report) SetVerdict() {
 		// A target that does nothing at all passes these rules, so they are not enough for a pass.
 		passesTrivially := rulePrefix(rule.Rule) == "crash" || rulePrefix(rule.Rule) == "object" || rule.Rule == "race/data"
 		checked = checked || rule.Checks > 0 && !passesTrivially
-		if rule.Status != Skipped && 10*rule.Checks < r.Traces {
-			tooFew = cmp.Or(tooFew, rule.TooFew)
+	}
+	for _, m := range r.Minimums {
+		if r.Traces > 0 && m.Count*stepsPerMinimum < r.Steps {
+			tooFew = cmp.Or(tooFew, m.reason())
 		}
 	}
 	if r.derivedReason() {

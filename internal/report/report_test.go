@@ -68,15 +68,16 @@ func TestARunThatCheckedOnlyForCrashesIsInconclusive(t *testing.T) {
 	}
 }
 
-func TestTooFewChecksOverAllShardsAreInconclusive(t *testing.T) {
+func TestTooFewSituationsOverAllShardsAreInconclusive(t *testing.T) {
 	const advice = "declare more"
 	withChecks := func(index, checks int) report.Report {
 		r := shard(index, 2)
-		r.Traces, r.Rules = 1000, []report.Rule{{Rule: "plugin/wake", Checks: checks, TooFew: advice}}
+		r.Traces, r.Steps, r.Rules = 1000, 20_000, []report.Rule{{Rule: "plugin/wake", Checks: 1}}
+		r.Minimums = []report.Minimum{{Name: "Quota rejected a pod", Count: checks, Advice: advice}}
 		r.SetVerdict()
 		return r
 	}
-	if r := withChecks(0, 4); r.Verdict != report.Inconclusive || r.Reason != advice {
+	if r := withChecks(0, 4); r.Verdict != report.Inconclusive || !strings.HasSuffix(r.Reason, advice) || !strings.Contains(r.Summary(false), "Quota rejected a pod 4 times.") {
 		t.Errorf("4 checks give %s", r.Headline())
 	}
 	for other, want := range map[int]report.Verdict{4: report.Inconclusive, 900: report.Pass} {

@@ -12,7 +12,8 @@ var topics = map[string]string{
 	"membership": "where each pod is", "gauge": "metrics", "order": "the order of pops", "timing": "backoff and timeouts",
 	"liveness": "that nothing waits forever", "nomination": "nominations", "group": "pod groups", "binding": "bindings",
 	"record": "what the queue remembers of a pod", "plugin": "that plugins wake the pods they rejected",
-	"object": "that pods are not modified", "race": "races", "crash": "crashes, hangs and leaks",
+	"cluster": "state after a restart, capacity, preemption, and coming to rest",
+	"object":  "that pods are not modified", "race": "races", "crash": "crashes, hangs and leaks",
 }
 
 func rulePrefix(rule string) string {
@@ -81,9 +82,11 @@ func topicsOf(names []string, all []Rule) (list []string) {
 		} else if !includesPrefix(rulePrefix(name), names, all) {
 			topic += " (in part)"
 		}
-		list = append(list, topic)
+		if !slices.Contains(list, topic) {
+			list = append(list, topic)
+		}
 	}
-	return slices.Compact(list)
+	return list
 }
 
 // nameRules lists rules by name. Unless verbose is set, it shortens all the rules of one prefix to their topic.
@@ -101,6 +104,9 @@ func nameRules(names []string, all []Rule, verbose bool) string {
 // Remarks returns the notes and hints to print below the summary.
 func (r *Report) Remarks() []string {
 	remarks := slices.Clone(r.Notes)
+	for _, m := range r.Minimums {
+		remarks = append(remarks, fmt.Sprintf("%s %s.", m.Name, Plural(m.Count, "time")))
+	}
 	if r.Traces < r.TracesAsked {
 		remarks = append(remarks, fmt.Sprintf("Only %d of the %s asked for ran.", r.Traces, Plural(r.TracesAsked, "random trace")))
 	}

@@ -10,6 +10,7 @@ package run
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -120,6 +121,12 @@ func (runner *Runner) Run(t *testing.T, tr trace.Trace, opts Options) (check.Res
 	}
 	result, err := play(t)
 	r.annotate(&result)
+	if i := slices.IndexFunc(result.Violations, func(v check.Violation) bool { return v.AtEnd }); i >= 0 && err == nil && !result.Abandoned {
+		// With a base, both sides must look for the step, or their violations would differ in it.
+		if opts.Compare || !opts.Ignorable.Has(&result.Violations[i]) {
+			return runner.firstFailingPrefix(t, r, result, result.Violations[i].ID)
+		}
+	}
 	if err == nil && !result.Abandoned && r.failedBatch != nil && !opts.NoReordering {
 		err = runner.retrySequentially(t, r, &result)
 	}

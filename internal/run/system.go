@@ -27,8 +27,11 @@ func (r *traceRun) onSystem(t *testing.T) (check.Result, error) {
 				r.record.idle(0)
 			}
 			note(outcome)
+			if step.Op == trace.Expect && !r.checker.Diverged() && !e.threads.broken() {
+				r.record.add(r.checker.Expectations(step, observation.Outcome{After: observation.OfPods(outcome.Pods)}), nil)
+			}
 			if i == len(r.trace.Steps)-1 && !r.checker.Diverged() && !e.threads.broken() {
-				note(e.checkAtEnd(outcome.Places))
+				note(e.checkAtEnd(outcome.Pods))
 			}
 			if r.opts.Detail {
 				r.record.addFrame(r.checker.SystemSnapshot())
@@ -39,6 +42,30 @@ func (r *traceRun) onSystem(t *testing.T) (check.Result, error) {
 		}
 	})
 	return r.conclude(ending, err)
+}
+
+// firstFailingPrefix finds the step that caused a violation which a rule reported at the end of a trace. It returns the result of a
+// prefix that has the violation, and that does not have it without its last step. That step tells apart two bugs with one id.
+func (runner *Runner) firstFailingPrefix(t *testing.T, whole *traceRun, result check.Result, id string) (check.Result, error) {
+	tally, passing, failing := result.Tally, 0, len(whole.trace.Steps)
+	// A trace that is being shrunk usually needs its last step, so try without only that step first.
+	for length := failing - 1; length > passing; length = (passing + failing) / 2 {
+		prefix := whole.trace
+		prefix.Steps = prefix.Steps[:length]
+		r := runner.newRun(prefix, whole.opts)
+		shorter, err := r.onSystem(t)
+		r.annotate(&shorter)
+		switch {
+		case err != nil || shorter.Abandoned:
+			return shorter, err
+		case shorter.Find(id) != nil:
+			result, failing = shorter, length
+		default:
+			passing = length
+		}
+	}
+	result.Tally = tally
+	return result, nil
 }
 
 // systemExecutor takes steps on a whole system. It also calls the system's rules, since they run the system's code.
@@ -79,7 +106,7 @@ func (e *systemExecutor) close() {
 
 func (*systemExecutor) inspect(*observation.Ending) {}
 
-// take runs a do or an advance step, lets the system settle, and calls the AfterStep function of each rule.
+// take runs a step, lets the system settle, and calls the AfterStep function of each rule.
 func (e *systemExecutor) take(step trace.Step) observation.SystemOutcome {
 	e.threads.enterTarget()
 	defer e.threads.enterSuite()
@@ -96,16 +123,16 @@ func (e *systemExecutor) take(step trace.Step) observation.SystemOutcome {
 	}
 	e.threads.sleep(step.Duration + model.Tick)
 	synctest.Wait()
-	e.threads.guard(func() { outcome.Places = e.system.Settle() })
+	e.threads.guard(func() { outcome.Pods = e.system.Settle() })
 	outcome.Results = e.check(func(rule target.Rule[target.System]) func(target.System) target.Result { return rule.AfterStep })
 	return outcome
 }
 
-func (e *systemExecutor) checkAtEnd(places map[string]string) observation.SystemOutcome {
+func (e *systemExecutor) checkAtEnd(pods []target.PodState) observation.SystemOutcome {
 	e.threads.enterTarget()
 	defer e.threads.enterSuite()
 	results := e.check(func(rule target.Rule[target.System]) func(target.System) target.Result { return rule.AtEnd })
-	return observation.SystemOutcome{Places: places, Results: results}
+	return observation.SystemOutcome{Pods: pods, Results: results}
 }
 
 // check calls the function that functionOf selects, AfterStep or AtEnd, for each rule in order. It stops at the first violation.

@@ -3,7 +3,6 @@ package run_test
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"github.com/queueconform/queueconform/internal/check"
 	"github.com/queueconform/queueconform/internal/run"
 	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // toySystem binds every pod to the node n1, and records the calls that it and its rules get.
@@ -51,8 +51,15 @@ func (s *toySystem) Do(name string, words []string) (applied bool, err error) {
 	return true, nil
 }
 
-func (s *toySystem) Settle() map[string]string { s.called("settle"); return maps.Clone(s.pods) }
-func (s *toySystem) Close()                    { s.called("close") }
+func (s *toySystem) Settle() (pods []target.PodState) {
+	s.called("settle")
+	for name := range s.pods {
+		pods = append(pods, target.PodState{Name: name, Place: trace.Bound, Node: "n1"})
+	}
+	return pods
+}
+
+func (s *toySystem) Close() { s.called("close") }
 
 type toyRule = target.Rule[*toySystem]
 
@@ -165,7 +172,7 @@ func TestSystemChecksAndNotesAreTallied(t *testing.T) {
 			t.Errorf("%s has %d checks, want %d", rule, got, want)
 		}
 	}
-	if diff := cmp.Diff(map[string]int{"toy/first: bound": 3, "toy/end: kept": 2}, result.Tally.Notes); diff != "" {
+	if diff := cmp.Diff(map[string]int{"bound": 3, "kept": 2}, result.Tally.Notes); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -238,5 +245,13 @@ func TestNewExplainsASystemThatDoesNotStart(t *testing.T) {
 		if _, err := run.New(t, target.Target{System: &target.SystemSpec{New: start}}); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestAViolationAtTheEndIsTracedToItsStep(t *testing.T) {
+	broken := target.Result{Violation: &target.Violation{Symptom: []string{"drift"}}}
+	result, _ := runSystem(t, toyRules(holds, holds, broken), "do pod a; do pod c; do pod b; do pod a; do pod b", run.Options{})
+	if v := result.Find("toy/end:drift"); v == nil || v.Trace.Len() != 2 || !v.Facts.Has("last:do:pod") || result.Tally.Steps != 5 {
+		t.Errorf("want a trace that ends with the second of five steps, got %+v", result)
 	}
 }

@@ -86,6 +86,7 @@ func unknownPodIn(t trace.Trace) (line int, pod string) {
 		if (step.Op == trace.Add || step.Op == trace.Update) && !slices.Contains(added, step.Pod) {
 			added = append(added, step.Pod)
 		}
+		added = append(added, step.Words...) // Any word of a custom step may name a pod.
 	}
 	for _, step := range t.Steps {
 		for _, expectation := range step.Expectations {

@@ -181,6 +181,11 @@ func (s *Session) Report(name string) report.Report {
 	r.Without = slices.Compact(slices.Sorted(slices.Values(s.opts.Scope.Without)))
 	r.Scope, r.ReplayFlags = s.opts.Scope.Flags(), s.opts.Scope.OmissionFlags()
 	r.Reason, r.Coverage = s.tally.Unchecked, s.coverage()
+	if s.info.System != nil {
+		for _, minimum := range s.info.System.Minimums {
+			r.Minimums = append(r.Minimums, report.Minimum{Name: minimum.Note, Count: s.tally.Notes[minimum.Note], Advice: minimum.Advice})
+		}
+	}
 	if s.base != nil {
 		s.base.addTo(&r)
 		r.Scope = append(r.Scope, "--base="+s.base.name)

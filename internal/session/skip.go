@@ -97,7 +97,10 @@ func (s *Session) ruleOutcome(rule *check.Rule) report.Rule {
 	if !checked {
 		return report.Rule{Rule: rule.Name, Reason: capability.BeyondInvariants}
 	}
-	row := report.Rule{Rule: rule.Name, Reason: s.reword(s.lacks(needs), needs, "this target has no such feature"), TooFew: rule.TooFew}
+	if widest := s.opts.Scope.Choose(s.info, func(trace.Feature) bool { return true }); rule.Feature != "" && !widest[rule.Feature] {
+		return report.Rule{Rule: rule.Name, Reason: string(rule.Feature) + " is off", Checks: s.tally.Checks(rule.Name)}
+	}
+	row := report.Rule{Rule: rule.Name, Reason: s.reword(s.lacks(needs), needs, "this target has no such feature")}
 	// If the target lacks a capability, the model still counts the rule's conditions although nothing is compared. Ignore those counts.
 	if s.info.Capabilities.Has(needs) {
 		row.Checks = s.tally.Checks(rule.Name)

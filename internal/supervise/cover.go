@@ -34,7 +34,7 @@ func (t *Target) statements() (*report.Statements, error) {
 			}
 		}
 	}
-	s := &report.Statements{Package: t.binary.QueuePackage}
+	s := &report.Statements{Package: t.binary.Measured}
 	for name, profile := range files {
 		leftOut, err := unmodelledLines(filepath.Join(t.binary.QueueDir, path.Base(name)), t.binary.Unmodelled)
 		if err != nil {
