@@ -428,6 +428,7 @@ bugs:
       - VolumeRestrictions.AssignedPodDelete.no-available-disk.trace
     matches:
       - {ids: plugin/wake:VolumeRestrictions.AssignedPodDelete.no-available-disk, needs: do:pod:iscsi do:pod:namespace}
+      - {ids: plugin/wake:VolumeRestrictions.UnscheduledPodDelete.no-available-disk, needs: do:pod:namespace do:pod:iscsi}
 
   - name: restrictions-miss-node-delete
     plugin: VolumeRestrictions
@@ -489,6 +490,7 @@ bugs:
       - {ids: plugin/wake:DynamicResources.AssignedPodDelete, needs: do:pod:veto|do:lag|do:fault do:pod:devices|do:pod:gpu}
       - {ids: plugin/wake:DynamicResources.UnscheduledPodNomination, needs: do:pod:veto|do:lag|do:fault do:pod:devices|do:pod:gpu}
       - {ids: plugin/wake:DynamicResources.ResourceClaimUpdate.resource-claim-process-being-allocated, needs: do:fault:allocation do:pod:deleted}
+      - {ids: plugin/wake:DynamicResources.AssignedPodAdd, needs: do:pod:veto=wait do:pod:devices do:lag|do:fault}
 
   - name: lost-binding-deletes-claim
     plugin: DynamicResources
@@ -545,6 +547,7 @@ bugs:
       - DynamicResources.device.trace
     matches:
       - {ids: cluster/capacity:DynamicResources.device, needs: do:lag|do:lag-handler, replace: '^do fault allocation lost$', with: ''}
+      - {ids: cluster/restart:DynamicResources, needs: do:fault:allocation do:fault:lost do:lag:device-claim}
 
   - name: failed-prebind-restores-claim
     plugin: DynamicResources
