@@ -14,13 +14,14 @@ import (
 // pageOf maps each file of the catalogue to the page that explains its bugs.
 var pageOf = map[string]string{
 	"kubernetes": "findings/kubernetes.md", "plugins": "findings/plugins.md", "kueue": "findings/kueue.md", "controller-runtime": "findings/keys.md",
+	"kueue-scheduler": "findings/kueue-scheduler.md",
 }
 
 func TestTheFindingsPagesListTheCatalogue(t *testing.T) {
 	for _, page := range catalogue.Pages() {
 		generate := bugTable
-		if page.Name == "plugins" {
-			generate = pluginSections
+		if page.Bugs[0].Cause != "" {
+			generate = sections
 		}
 		checkGenerated(t, pageOf[page.Name], generate(page))
 	}
@@ -45,17 +46,17 @@ func bugTable(page catalogue.Page) string {
 	return table
 }
 
-// pluginSections writes the whole explanation of each bug, under a heading for its plugin.
-func pluginSections(page catalogue.Page) (text string) {
-	plugin := ""
+// sections writes the whole explanation of each bug, under the heading of its part.
+func sections(page catalogue.Page) (text string) {
+	part, folder := "", strings.TrimSuffix(page.Name, "-scheduler")
 	for _, e := range page.Bugs {
-		if e.Plugin != plugin {
-			plugin = e.Plugin
-			text += "\n## " + plugin + "\n"
+		if e.Part != part {
+			part = e.Part
+			text += "\n## " + part + "\n"
 		}
 		var links []string
 		for _, name := range e.Traces {
-			links = append(links, fmt.Sprintf("[%s](../corpus/plugins/%s)", strings.TrimSuffix(strings.TrimPrefix(name, plugin+"."), ".trace"), name))
+			links = append(links, fmt.Sprintf("[%s](../corpus/%s/%s)", strings.TrimSuffix(strings.TrimPrefix(name, part+"."), ".trace"), folder, name))
 		}
 		text += fmt.Sprintf("\n### %s\n\nSeverity %s. In %s; %s.\n\n**Cause.** %s\n\n**In a cluster.** %s\n\n**Traces.** %s\n",
 			e.Title, e.Severity, minors(e), upstream(page, e), e.Cause, e.Effect, strings.Join(links, ", "))

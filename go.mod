@@ -8,6 +8,7 @@ ignore (
 	./adapters/controllerruntime
 	./adapters/kube
 	./adapters/kueue
+	./adapters/kueuetest
 	./adapters/objects
 	./adapters/plugintest
 	./adapters/scheduler

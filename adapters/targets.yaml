@@ -46,13 +46,22 @@
     buildTime: about three minutes from a cold Go cache, and seconds after that
 
 - name: kueue
-  project: Kueue
-  module: sigs.k8s.io/kueue
-  example: v0.17.8
   minors: [{from: v0.17, to: v0.17, adapter: kueue}]
-  queue: sigs.k8s.io/kueue/pkg/cache/queue
-  callers: [sigs.k8s.io/kueue/pkg]
-  buildTime: about three minutes from a cold Go cache, and seconds after that
+  <<: &kueue
+    project: Kueue
+    module: sigs.k8s.io/kueue
+    example: v0.17.8
+    takesPath: true
+    minorHints:
+      - {file: Makefile, pattern: 'RELEASE_VERSION\s*=\s*v(0\.\d+)'}
+    queue: sigs.k8s.io/kueue/pkg/cache/queue
+    callers: [sigs.k8s.io/kueue/pkg]
+    buildTime: about three minutes from a cold Go cache, and seconds after that
+
+- name: kueue-scheduler
+  minors: [{from: v0.17, to: v0.17, adapter: kueuetest}]
+  <<: *kueue
+  measured: sigs.k8s.io/kueue/pkg/...
 
 - name: plugins
   minors: [{from: v1.34, to: v1.38, adapter: plugintest}]

@@ -10,7 +10,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-//go:embed traces/*.trace plugins/*.trace
+//go:embed traces/*.trace plugins/*.trace kueue/*.trace
 var files embed.FS
 
 // All yields the file name and a fresh copy of each trace for queues, sorted by name.
@@ -18,6 +18,9 @@ func All() iter.Seq2[string, trace.Trace] { return in("traces") }
 
 // Plugins is like [All], but yields the traces for a scheduler with its real plugins.
 func Plugins() iter.Seq2[string, trace.Trace] { return in("plugins") }
+
+// Kueue is like [All], but yields the traces for the whole of Kueue.
+func Kueue() iter.Seq2[string, trace.Trace] { return in("kueue") }
 
 func in(folder string) iter.Seq2[string, trace.Trace] {
 	return func(yield func(string, trace.Trace) bool) {

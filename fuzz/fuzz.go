@@ -42,6 +42,10 @@ func Run(f *testing.F, tgt target.Target, options ...props.Option) {
 		f.Fuzz(func(t *testing.T, _ []byte) { once.Do(func() { opts.Serve(t, tgt) }) })
 		return
 	}
+	tgt, err := worker.WithObjects(tgt)
+	if err != nil {
+		f.Fatal(err)
+	}
 	order := worker.TakeFuzzConfig(f)
 	fz := &fuzzer{order: order}
 	var seed uint64

@@ -38,7 +38,7 @@ type Minimum struct {
 // SystemSpec describes a [System] under test.
 type SystemSpec struct {
 	// New starts a system with no objects. It is called once for each trace.
-	// Only Settings, Features, Scheduler, Yield and Log are set in the Config.
+	// Only Settings, Features, Scheduler, Yield and Log are set in the Config. Call Yield during a long step, so that it is not taken for a hang.
 	New func(Config) (System, error)
 	// Rules are checked in order. Build the list with the function [Rules].
 	Rules []Rule[System]
@@ -46,6 +46,9 @@ type SystemSpec struct {
 	Minimums []Minimum
 	// Corpus, if set, yields the name and the content of each trace to replay before the random traces.
 	Corpus iter.Seq2[string, trace.Trace]
+	// WithObjects, if set, lets the target take conform's --objects flag. It is given the text of that file, and returns the target
+	// whose traces start from those objects.
+	WithObjects func(manifests string) Target
 }
 
 // Rule is one requirement on a system, with the functions that check it. At least one of AfterStep and AtEnd must be set.
@@ -94,6 +97,8 @@ type Result struct {
 	Inconclusive string
 	// Violation is nil if the rule holds. A violation ends the trace.
 	Violation *Violation
+	// Readings are violations in which only a status or a metric is wrong. They do not end the trace, so they hide no other bug.
+	Readings []Violation
 }
 
 // Violation says how a system broke a [Rule].

@@ -44,7 +44,7 @@ func wantListedBugs(t *testing.T, project, version string) {
 		entry := entries[slices.IndexFunc(entries, func(e catalogue.Entry) bool { return e.Name == bug.Name })]
 		for i, tr := range bug.Traces {
 			// A bug that several targets share has traces for each, and only the target plugins takes nothing but custom steps.
-			forPlugins := len(tr.Steps[0].Words) > 0 && project != "kueue"
+			forPlugins := len(tr.Steps[0].Words) > 0 && !strings.HasPrefix(project, "kueue")
 			if tr.Concurrent() || forPlugins != (project == "plugins") || slices.Contains(entry.Unrun, semver.MajorMinor(version)) {
 				continue
 			}

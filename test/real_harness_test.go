@@ -126,10 +126,12 @@ func useToolchainFor(t *testing.T, target string) {
 const queueFile = "pkg/scheduler/backend/queue/scheduling_queue.go"
 
 // checkout returns a writable copy of Kubernetes v1.37.2.
-func checkout(t *testing.T) (dir string) {
+func checkout(t *testing.T) string { return copyOfModule(t, "k8s.io/kubernetes@v1.37.2") }
+
+func copyOfModule(t *testing.T, module string) (dir string) {
 	dir = t.TempDir()
-	runIn(t, dir, "go", "mod", "download", "k8s.io/kubernetes@v1.37.2")
-	source := filepath.Join(strings.TrimSpace(runIn(t, dir, "go", "env", "GOMODCACHE")), "k8s.io", "kubernetes@v1.37.2")
+	runIn(t, dir, "go", "mod", "download", module)
+	source := filepath.Join(strings.TrimSpace(runIn(t, dir, "go", "env", "GOMODCACHE")), module)
 	if err := os.CopyFS(dir, os.DirFS(source)); err != nil {
 		t.Fatal(err)
 	}

@@ -18,7 +18,7 @@ const (
 	limitsFile   = "pkg/scheduler/framework/plugins/nodevolumelimits/csi.go"
 )
 
-// regression is a bug to insert into v1.37.2. In file, code goes after the text in after, and runs only if the bug is switched on.
+// regression is a bug to insert into a release. In file, code goes after the text in after, and runs only if the bug is switched on.
 type regression struct{ name, target, file, after, code string }
 
 // Most of these bugs fail with ids that the unchanged release also shows, so matching by id alone would miss them.
@@ -36,8 +36,8 @@ var regressions = []regression{
 		"isSchedulableAfterCSINodeUpdated(logger klog.Logger, pod *v1.Pod, oldObj, newObj interface{}) (fwk.QueueingHint, error) {", "return fwk.QueueSkip, nil"},
 }
 
-// plantAll inserts every regression into one checkout, so that each target is compiled once. $PLANTED names the bug to switch on.
-func plantAll(t *testing.T, dir string) {
+// plant inserts every regression into one checkout, so that each target is compiled once. $PLANTED names the bug to switch on.
+func plant(t *testing.T, dir string, regressions []regression) {
 	for _, r := range regressions {
 		file := filepath.Join(dir, r.file)
 		replaceOnce(t, file, r.after, fmt.Sprintf("%s\nif planted == %q { %s }", r.after, r.name, r.code))
@@ -67,7 +67,7 @@ func TestRealAPlantedBugFailsAndAnUnchangedCheckoutPasses(t *testing.T) {
 			}
 		})
 	}
-	plantAll(t, dir)
+	plant(t, dir, regressions)
 	// Otherwise a run against the catalogue would be red whatever was planted.
 	for _, kind := range []string{"kube", "scheduler", "plugins"} {
 		t.Run(kind+"@v1.37.2/nothing-planted", func(t *testing.T) {

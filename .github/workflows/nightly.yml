@@ -15,7 +15,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [impl, kube@v1.34.4, kube@v1.35.12, kube@v1.36.8, kube@v1.37.2, scheduler@v1.37.2, plugins@v1.37.2, kueue@v0.17.8, workqueue@v0.37.2, controller-runtime@v0.25.3]
+        target: [impl, kube@v1.34.4, kube@v1.35.12, kube@v1.36.8, kube@v1.37.2, scheduler@v1.37.2, plugins@v1.37.2, kueue@v0.17.8, kueue-scheduler@v0.17.8, workqueue@v0.37.2, controller-runtime@v0.25.3]
         shard: [0, 1]
     env:
       TARGET: ${{ matrix.target }}
@@ -146,7 +146,7 @@ jobs:
         with:
           environment-name: control-plane
           create-args: -c conda-forge etcd kubernetes-server kubernetes-client
-      - run: go test -tags real,controlplane -timeout 40m ./test -run FakeAPIServer
+      - run: go test -tags real,controlplane -timeout 40m ./test -run 'FakeAPIServer|KueuesOwnManager'
         shell: micromamba-shell {0}
 
   plugin-mutants:

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"regexp"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -13,6 +14,8 @@ type call struct {
 	resource                     Resource
 	kind                         schema.GroupVersionKind
 	namespace, name, subresource string
+	// types is [Options.Scheme].
+	types *runtime.Scheme
 }
 
 // resourcePath matches /api/VERSION or /apis/GROUP/VERSION, and then [/namespaces/NAMESPACE]/RESOURCE[/NAME[/SUBRESOURCE]].

@@ -54,6 +54,11 @@ func KindOf(o Object) string {
 	return cmp.Or(o.GetObjectKind().GroupVersionKind().Kind, reflect.TypeOf(o).Elem().Name())
 }
 
+// KindOf returns the kind of a resource's objects.
+func (c Catalog) KindOf(resource Resource) schema.GroupVersionKind {
+	return resource.GroupVersion().WithKind(c[resource].Kind)
+}
+
 func (c Catalog) add(resource Resource, kind string, namespaced bool) {
 	verbs := []string{"get", "list", "watch", "create", "update", "patch", "delete"}
 	c[resource] = metav1.APIResource{Name: resource.Resource, Kind: kind, Namespaced: namespaced, Verbs: verbs}

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes/fake"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -49,6 +50,9 @@ func (s *Server) serve(action clienttesting.Action) (runtime.Object, error) {
 		case *policyv1.Eviction:
 			return nil, s.evict(action.GetNamespace(), request)
 		}
+	}
+	if patch, ok := action.(clienttesting.PatchActionImpl); ok && patch.GetPatchType() == types.ApplyPatchType {
+		return s.apply(patch)
 	}
 	t := &tracker{Server: s, toStatus: action.GetSubresource() == "status"}
 	_, o, err := clienttesting.ObjectReaction(t)(action)
@@ -110,6 +114,7 @@ func (t *tracker) Update(resource Resource, o runtime.Object, namespace string, 
 	if err := checkUID(resource, before, sent.GetUID()); err != nil {
 		return err
 	}
+	sent.SetManagedFields(t.ownersAfter(resource, before, sent, t.toStatus))
 	t.written, err = t.applyUpdate(resource, before, sent, t.toStatus)
 	return err
 }
@@ -121,6 +126,7 @@ func (t *tracker) Patch(resource Resource, patched runtime.Object, namespace str
 	if err != nil {
 		return err
 	}
+	sent.SetManagedFields(t.ownersAfter(resource, before, sent, t.toStatus))
 	if t.written, err = t.applyUpdate(resource, before, Clone(sent), t.toStatus); err == nil {
 		overwrite(sent, Clone(t.written))
 	}
@@ -135,11 +141,11 @@ func (t *tracker) Delete(resource Resource, namespace, name string, options ...m
 	return t.delete(resource, o, options[0])
 }
 
-func (*tracker) Apply(Resource, runtime.Object, string, ...metav1.PatchOptions) error {
-	return errors.New("the suite's in-memory API server does not support server-side apply")
-}
+// ObjectTracker requires Add, Apply and Watch, but no request calls them.
 
-// ObjectTracker requires Add and Watch, but no request calls them.
+func (*tracker) Apply(Resource, runtime.Object, string, ...metav1.PatchOptions) error {
+	return errors.ErrUnsupported
+}
 
 func (*tracker) Add(runtime.Object) error { return errors.ErrUnsupported }
 

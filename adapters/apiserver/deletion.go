@@ -39,6 +39,17 @@ func (s *Server) Delete(resource Resource, o Object) error {
 	return err
 }
 
+// RequestDeletion deletes an object as a client would, so that an object with a finalizer only starts terminating.
+func (s *Server) RequestDeletion(resource Resource, o Object) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	stored, err := s.lookUp(resource, o.GetNamespace(), o.GetName())
+	if err != nil {
+		return err
+	}
+	return s.delete(resource, stored, metav1.DeleteOptions{})
+}
+
 func (s *Server) removeNow(resource Resource, o Object) {
 	if resource == Pods {
 		last := Terminating(o, 0)

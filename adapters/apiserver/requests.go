@@ -51,6 +51,7 @@ func (s *Server) applyUpdate(resource Resource, before, sent Object, toStatus bo
 		errs = append(errs, field.Forbidden(field.NewPath("metadata", "uid"), "the field is immutable"))
 	}
 	after := writablePart(before, sent, toStatus)
+	after.SetManagedFields(sent.GetManagedFields())
 	after.SetUID(before.GetUID())
 	after.SetResourceVersion(before.GetResourceVersion())
 	after.SetCreationTimestamp(before.GetCreationTimestamp())

@@ -31,6 +31,10 @@ type Resource = schema.GroupVersionResource
 type Options struct {
 	// Catalog lists the resources that the clients from [Server.Config] can discover and use.
 	Catalog Catalog
+	// Scheme, if set, gives the Go types of custom resources. Without it, their objects are unstructured.
+	Scheme *runtime.Scheme
+	// StatusSchemas turns on server-side apply to the status of some resources, whose types must be in Scheme.
+	StatusSchemas map[Resource]*StatusSchema
 	// Stepwise keeps every write pending until the caller takes it with [Server.Next] and shows it to the watches.
 	// Otherwise the watches see each write at once, unless [Server.Hold] holds them back.
 	Stepwise bool

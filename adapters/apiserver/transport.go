@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	clienttesting "k8s.io/client-go/testing"
+	"k8s.io/utils/ptr"
 )
 
 // transport is an http.RoundTripper that calls the server directly. A real socket would keep virtual time from advancing.
@@ -63,7 +64,7 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		t.server.unserved = cmp.Or(t.server.unserved, &c.resource)
 		t.server.mu.Unlock()
 	}
-	c.kind = c.resource.GroupVersion().WithKind(entry.Kind)
+	c.kind, c.types = c.resource.GroupVersion().WithKind(entry.Kind), t.server.options.Scheme
 	switch {
 	case c.Method != http.MethodGet || c.name != "":
 		return respond(t.serveObject(c))
@@ -135,7 +136,10 @@ func (c call) action(body []byte) (clienttesting.Action, error) {
 		}
 		return clienttesting.NewDeleteActionWithOptions(c.resource, c.namespace, c.name, options), err
 	case http.MethodPatch:
-		return clienttesting.NewPatchSubresourceAction(c.resource, c.namespace, c.name, types.PatchType(c.Header.Get("Content-Type")), body, c.subresource), nil
+		action := clienttesting.NewPatchSubresourceAction(c.resource, c.namespace, c.name, types.PatchType(c.Header.Get("Content-Type")), body, c.subresource)
+		query := c.URL.Query()
+		action.PatchOptions = metav1.PatchOptions{FieldManager: query.Get("fieldManager"), Force: ptr.To(query.Get("force") == "true")}
+		return action, nil
 	case http.MethodPost:
 		o, err := c.decode(body)
 		return clienttesting.NewCreateAction(c.resource, c.namespace, o), err
@@ -150,6 +154,12 @@ func (c call) action(body []byte) (clienttesting.Action, error) {
 func (c call) decode(body []byte) (runtime.Object, error) {
 	if scheme.Scheme.Recognizes(c.kind) {
 		return runtime.Decode(scheme.Codecs.UniversalDeserializer(), body)
+	}
+	if c.types != nil && c.types.Recognizes(c.kind) {
+		o, _ := c.types.New(c.kind) // The scheme recognizes the kind.
+		err := json.Unmarshal(body, o)
+		o.GetObjectKind().SetGroupVersionKind(schema.GroupVersionKind{})
+		return o, err
 	}
 	return runtime.Decode(unstructured.UnstructuredJSONScheme, body)
 }

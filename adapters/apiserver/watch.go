@@ -58,6 +58,11 @@ func (w *Watch) Show(write *Write) {
 	}
 }
 
+// Watch opens a watch of all objects of a resource, for an informer that needs no client. version comes from [Server.List].
+func (s *Server) Watch(resource Resource, version string) watch.Interface {
+	return s.open(&Watch{resource: resource, selects: func(Object) bool { return true }}, version)
+}
+
 // open starts a watch that sees the writes newer than version. With no version, or "0", it first sees an add for each object.
 func (s *Server) open(w *Watch, version string) watch.Interface {
 	s.mu.Lock()

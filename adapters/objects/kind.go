@@ -29,10 +29,14 @@ type Kind[T apiserver.Object] struct {
 	Fields []Field[T]
 	// Valid reports whether a real API server would accept an object, and may fill in its defaults. before is nil for a new object.
 	Valid func(o, before apiserver.Object) bool
+	// Complete, if set, is called after a step has set a field, and before Valid. It fills in what a client derives from other objects.
+	Complete func(*apiserver.Server, T)
 	// Conflicts, if set, reports whether a valid object contradicts the stored objects, so that no real client would write it.
 	Conflicts func(*apiserver.Server, T) bool
 	// Protected, if set, reports whether a finalizer or an admission plugin would keep an object from being deleted.
 	Protected func(*apiserver.Server, T) bool
+	// Finalized says that the system under test removes the kind's finalizers, so that a deleted object first only terminates.
+	Finalized bool
 }
 
 // AnyKind is implemented by every [Kind], so that kinds with different Go types can share a list.
@@ -62,6 +66,9 @@ func (k Kind[T]) Apply(s *apiserver.Server, name string, words []string, beforeC
 	case slices.Contains(words, Deleted):
 		if o == nil || k.Protected != nil && k.Protected(s, o.(T)) {
 			return false, nil
+		}
+		if k.Finalized {
+			return o.GetDeletionTimestamp() == nil, s.RequestDeletion(k.Resource, o)
 		}
 		return true, s.Delete(k.Resource, o)
 	case o == nil:
@@ -111,6 +118,9 @@ func (k Kind[T]) update(s *apiserver.Server, name string, words []string) (appli
 }
 
 func (k Kind[T]) accepts(s *apiserver.Server, o T, before apiserver.Object) bool {
+	if k.Complete != nil {
+		k.Complete(s, o)
+	}
 	return k.Valid(o, before) && (k.Conflicts == nil || !k.Conflicts(s, o))
 }
 

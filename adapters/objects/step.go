@@ -44,6 +44,9 @@ func (c Choice[T]) Or(other Word[T]) Choice[T] {
 // OrNothing returns the choice with one more alternative, which omits the word.
 func (c Choice[T]) OrNothing() Choice[T] { return c.omitted(1) }
 
+// Rarely returns a choice that omits the word three times in four.
+func (c Choice[T]) Rarely() Choice[T] { return c.omitted(3 * len(c.alternatives)) }
+
 // Weighted returns the choice with a relative weight for each of its alternatives, in order.
 func (c Choice[T]) Weighted(weights ...int) Choice[T] {
 	return Choice[T]{weighted(c.alternatives, weights)}

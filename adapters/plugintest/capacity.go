@@ -11,16 +11,14 @@ import (
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
+	"github.com/queueconform/queueconform/adapters/objects"
 	"github.com/queueconform/queueconform/target"
 )
 
 // capacityRule looks for something that the scheduler has given away twice. The symptom in a finding's id is PLUGIN, followed by
 // the thing if arithmetic found it.
 var capacityRule = target.Rule[*cluster]{
-	RuleInfo: target.RuleInfo{
-		Name:     "cluster/capacity",
-		Sentence: "A pod is bound only where there is room for it, and it keeps its devices.",
-	},
+	RuleInfo:  objects.CapacityRule,
 	AfterStep: afterStep((*cluster).checkArithmetic),
 	AtEnd:     atEnd((*cluster).checkLatestBindings),
 }

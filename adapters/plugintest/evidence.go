@@ -2,27 +2,23 @@ package plugintest
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
-	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
 	"github.com/queueconform/queueconform/adapters/apiserver"
 	"github.com/queueconform/queueconform/adapters/kube"
+	"github.com/queueconform/queueconform/adapters/objects"
 	"github.com/queueconform/queueconform/trace"
 )
 
 // evidence maps file names to the contents of the files that reproduce a finding on a real control plane.
 // The script is the same for every finding. Text from a trace goes only into the data files.
 type evidence map[string]string
-
-// manifest is an object or a merge patch, in the form that kubectl reads.
-type manifest struct{ unstructured.Unstructured }
 
 // evidence builds the files for a stranded pod. history lists the writes that stranded the pod, and later lists the controllers'
 // writes after the suite activated the pod.
@@ -74,7 +70,7 @@ func (c *cluster) addStorage(e evidence, later []*write) {
 
 // addWrite adds the manifests for one write. A name such as 0003.patch.yaml tells the script the order and the kubectl command.
 func (c *cluster) addWrite(e evidence, w *write) {
-	put := func(verb string, m manifest) { e.put(filePrefix(w.Version)+"."+verb, m) }
+	put := func(verb string, m objects.Manifest) { e.put(filePrefix(w.Version)+"."+verb, m) }
 	pod, isPod := w.Subject().(*v1.Pod)
 	switch {
 	case w.After == nil:
@@ -86,7 +82,7 @@ func (c *cluster) addWrite(e evidence, w *write) {
 		}
 		// kube-apiserver keeps the status only of a new node. Other kinds need a status patch, unless the server sets the status itself.
 		if w.Resource != nodes.Resource {
-			status, ok := c.takeStatus(w, m)
+			status, ok := m.TakeStatus()
 			if ok && !slices.Contains([]apiserver.Resource{pods.Resource, claims.Resource, namespaces.Resource}, w.Resource) {
 				put("status", status)
 			}
@@ -102,56 +98,23 @@ func (c *cluster) addWrite(e evidence, w *write) {
 		put("resize", c.mergePatch(w.Resource, w.Before, w.After))
 	default:
 		m := c.mergePatch(w.Resource, w.Before, w.After)
-		if status, ok := c.takeStatus(w, m); ok {
+		if status, ok := m.TakeStatus(); ok {
 			put("status", status)
 		}
 		put("patch", m)
 	}
 }
 
-// reference returns a manifest that holds only an object's apiVersion, kind, namespace and name.
-func (c *cluster) reference(resource apiserver.Resource, o apiserver.Object) (m manifest) {
-	c.name(&m, resource, o)
-	return m
+func (c *cluster) reference(resource apiserver.Resource, o apiserver.Object) objects.Manifest {
+	return objects.Reference(c.catalog.KindOf(resource), o)
 }
 
-func (c *cluster) name(m *manifest, resource apiserver.Resource, o apiserver.Object) {
-	m.SetGroupVersionKind(resource.GroupVersion().WithKind(c.catalog[resource].Kind))
-	m.SetNamespace(o.GetNamespace())
-	m.SetName(o.GetName())
-}
-
-// serverSetFields are left out of manifests, because kube-apiserver or a kubelet sets them.
-var serverSetFields = strings.Fields("metadata.uid metadata.resourceVersion metadata.creationTimestamp metadata.generation status.nodeInfo status.daemonEndpoints")
-
-// mergePatch returns a manifest with the JSON merge patch from before to after. If before is nil, the manifest is the whole object.
-func (c *cluster) mergePatch(resource apiserver.Resource, before, after apiserver.Object) (m manifest) {
-	old := []byte("{}")
-	if before != nil {
-		old = must(json.Marshal(before))
-	}
-	patch := must(jsonpatch.CreateMergePatch(old, must(json.Marshal(after))))
-	if err := json.Unmarshal(patch, &m.Object); err != nil {
-		panic(err)
-	}
-	for _, path := range serverSetFields {
-		unstructured.RemoveNestedField(m.Object, strings.Split(path, ".")...)
-	}
-	c.name(&m, resource, after)
-	return m
-}
-
-// takeStatus moves the status of m to a separate manifest for the status subresource. ok is false if the status is empty.
-func (c *cluster) takeStatus(w *write, m manifest) (status manifest, ok bool) {
-	fields, _ := m.Object["status"].(map[string]any)
-	delete(m.Object, "status")
-	status = c.reference(w.Resource, w.After)
-	status.Object["status"] = fields
-	return status, len(fields) > 0
+func (c *cluster) mergePatch(resource apiserver.Resource, before, after apiserver.Object) objects.Manifest {
+	return objects.MergePatch(c.catalog.KindOf(resource), before, after)
 }
 
 // setPriorityClass replaces a pod's spec.priority with a PriorityClass, because kube-apiserver does not let a client choose the number.
-func (e evidence) setPriorityClass(pod manifest, priority int32) {
+func (e evidence) setPriorityClass(pod objects.Manifest, priority int32) {
 	spec := pod.Object["spec"].(map[string]any)
 	delete(spec, "priority")
 	if priority != 0 {
@@ -161,20 +124,12 @@ func (e evidence) setPriorityClass(pod manifest, priority int32) {
 	}
 }
 
-func (e evidence) put(name string, m manifest) {
-	e[name+".yaml"] = string(must(yaml.Marshal(m.Object)))
+func (e evidence) put(name string, m objects.Manifest) {
+	e[name+".yaml"] = m.YAML()
 }
 
 // filePrefix pads a resource version with zeros, so that file names sort in the order of the writes.
 func filePrefix(version int) string { return fmt.Sprintf("%04d", version) }
-
-// must panics on an error. It is used only to encode API objects, which cannot fail.
-func must(data []byte, err error) []byte {
-	if err != nil {
-		panic(err)
-	}
-	return data
-}
 
 const kubeconfigPlaceholder = "YOUR-KUBECONFIG"
 
@@ -208,7 +163,7 @@ func changedFeatureGates(features trace.Features) string {
 
 // withoutKubeconfigPath replaces the path of the user's kubeconfig with a placeholder, because evidence goes into public bug reports.
 // The field must stay, because kube-scheduler ignores --kubeconfig when --config is given.
-func withoutKubeconfigPath(config string) (m manifest) {
+func withoutKubeconfigPath(config string) (m objects.Manifest) {
 	if err := yaml.Unmarshal([]byte(config), &m.Object); err != nil {
 		panic(err) // The same text was parsed when the scheduler started.
 	}

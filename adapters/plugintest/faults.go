@@ -6,13 +6,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/queueconform/queueconform/adapters/apiserver"
-	"github.com/queueconform/queueconform/adapters/objects"
 )
 
 // The classes of writes that "do fault" can name, besides the step of any kind, which stands for the other writes to that kind.
@@ -25,16 +23,6 @@ const (
 	// otherWrite is a write to a kind that has no step, such as a plugin's own Lease.
 	otherWrite = "other"
 )
-
-// fault returns the form of a step that makes the next write of one of the classes go wrong.
-func fault(classes ...string) objects.Form {
-	return objects.Form(fmt.Sprintf("%s %s %s|%s|%s", faultStep, strings.Join(classes, "|"), apiserver.Refused, apiserver.Lost, apiserver.Held))
-}
-
-// hold is like [fault], but the write is always held.
-func hold(classes ...string) objects.Form {
-	return objects.Form(fmt.Sprintf("%s %s %s", faultStep, strings.Join(classes, "|"), apiserver.Held))
-}
 
 func (c *cluster) classOf(r apiserver.Request) string {
 	isPod := r.Resource == pods.Resource

@@ -105,7 +105,7 @@ func gangThemes() []objects.Theme {
 		Steps: forms{
 			pods.Write(podMemberOf, podCPU.Is("1", "2")), pods.Write(podMemberOf, podCPU.Is("1"), podVeto.Maybe()), pods.Write(podMemberOf, podPort),
 			pods.Write(podCPU.Is("1", "2"), podPriority.Maybe()), pods.Delete(), finishPod, someNode.Write(nodeCPU), nodes.Write(),
-			podGroups.Write(groupMinCount.Maybe()), podGroups.Delete(), fault(bindingWrite, statusWrite, podGroups.Step), catchUp, restart,
+			podGroups.Write(groupMinCount.Maybe()), podGroups.Delete(), objects.Fault(bindingWrite, statusWrite, podGroups.Step), objects.CatchUp, objects.Restart,
 		},
 	}, {
 		Name: "gang-placement", Feature: trace.GenericWorkload,

@@ -14,6 +14,7 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
 	"github.com/queueconform/queueconform/adapters/apiserver"
+	"github.com/queueconform/queueconform/adapters/objects"
 	"github.com/queueconform/queueconform/adapters/scheduler"
 )
 
@@ -24,7 +25,9 @@ type attemptHooks struct {
 	onResult  func(pod *v1.Pod, node string)
 	onFailure func(failure)
 	// beforeEnd pauses an attempt once its outcome is known. beforePostFilter pauses an attempt that has found no node.
-	beforeEnd, beforePostFilter latch
+	beforeEnd, beforePostFilter objects.Latch
+	// stopped is closed when the scheduler stops.
+	stopped <-chan struct{}
 	// running is true while a call of ScheduleOne has not returned. usesSnapshot is true if that call still needs its snapshot.
 	running, usesSnapshot atomic.Bool
 
@@ -47,7 +50,7 @@ type failure struct {
 
 func hookAttempts(h *scheduler.Harness, writes *writeIndex) *attemptHooks {
 	a := &attemptHooks{writes: writes, failing: map[types.UID]rejection{}, passedFilter: sets.New[types.UID](), diagnoses: map[types.UID]framework.Diagnosis{}}
-	a.beforeEnd.stopped, a.beforePostFilter.stopped = h.Context.Done(), h.Context.Done()
+	a.stopped = h.Context.Done()
 	h.Scheduler.SchedulePod = wrapSchedulePod(a, h.Scheduler.SchedulePod)
 	h.AroundFailures(a.aroundFailure)
 	return a
@@ -74,11 +77,11 @@ func (a *attemptHooks) afterFilter(pod *v1.Pod, node string) {
 	// PostFilter reads the snapshot, and a group's attempt keeps the members that it has placed there.
 	a.usesSnapshot.Store(node == "" || groupOf(pod) != "")
 	if node == "" {
-		a.beforePostFilter.pause()
+		a.beforePostFilter.Pause(a.stopped)
 		return
 	}
 	a.locked(func() { a.passedFilter.Insert(pod.UID) })
-	a.beforeEnd.pause()
+	a.beforeEnd.Pause(a.stopped)
 	// Plugins see the pod on its node as soon as it is assumed, although the scheduler sends the event only after the binding.
 	placed := onNode(pod, node)
 	a.writes.announce(apiserver.Write{After: placed}, event{framework.EventAssignedPodAdd, nil, placed})
@@ -102,7 +105,7 @@ func (a *attemptHooks) aroundFailure(entry *framework.QueuedPodInfo, status *fwk
 		a.usesSnapshot.Store(false)
 	}
 	a.writes.announce(apiserver.Write{Before: pod, After: pod})
-	a.beforeEnd.pause()
+	a.beforeEnd.Pause(a.stopped)
 	a.locked(func() { delete(a.failing, pod.UID) })
 	handle()
 }

@@ -2,13 +2,12 @@ package plugintest
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/queueconform/queueconform/adapters/apiserver"
+	"github.com/queueconform/queueconform/adapters/objects"
 	"github.com/queueconform/queueconform/target"
 )
 
@@ -43,10 +42,7 @@ func (o Objects) OfKind(kind string) (all []metav1.Object) {
 
 // invariantRule runs the user's own checks. The symptom in a finding's id is the invariant's name.
 var invariantRule = target.Rule[*cluster]{
-	RuleInfo: target.RuleInfo{
-		Name:     "cluster/invariant",
-		Sentence: "Whenever the scheduler is at rest, the API objects satisfy each function in Suite.Invariants.",
-	},
+	RuleInfo:  objects.InvariantRule,
 	AfterStep: afterStep((*cluster).checkInvariants),
 	AtEnd:     atEnd((*cluster).checkInvariants),
 }
@@ -55,14 +51,9 @@ func (c *cluster) checkInvariants() (checks int, _ *target.Violation) {
 	if !c.atRest {
 		return 0, nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.suite.Invariants)) {
-		checks++
-		if err := c.suite.Invariants[name](Objects{c}); err != nil {
-			return checks, &target.Violation{
-				Plugin: c.suite.firstUnderTest(), Symptom: []string{name},
-				About: "the invariant " + name, Want: "no error", Got: err.Error(),
-			}
-		}
+	checks, v := objects.CheckInvariants(c.suite.Invariants, Objects{c})
+	if v != nil {
+		v.Plugin = c.suite.firstUnderTest()
 	}
-	return checks, nil
+	return checks, v
 }

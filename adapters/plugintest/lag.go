@@ -10,9 +10,9 @@ import (
 func (c *cluster) lag(what string) (applied bool) {
 	switch what {
 	case lagAttempt:
-		return c.attempts.beforeEnd.hold()
+		return c.attempts.beforeEnd.Hold()
 	case lagPostFilter:
-		return c.attempts.beforePostFilter.hold()
+		return c.attempts.beforePostFilter.Hold()
 	case lagPlugins:
 		return c.server.HoldPlugins()
 	default:
@@ -26,7 +26,7 @@ func (c *cluster) lagHandler(step, whose string) (applied bool) {
 
 // holding reports whether a step is holding back a watch, a handler, an attempt or a write.
 func (c *cluster) holding() bool {
-	return c.server.Holding() || c.handlers.holding() || c.attempts.beforeEnd.holding() || c.attempts.beforePostFilter.holding() || len(c.faults.Held()) > 0
+	return c.server.Holding() || c.handlers.holding() || c.attempts.beforeEnd.Holding() || c.attempts.beforePostFilter.Holding() || len(c.faults.Held()) > 0
 }
 
 // catchUp ends everything that is held back now. A write that is held only as a result stays held until the next catch-up.
@@ -40,8 +40,8 @@ func (c *cluster) catchUp() (applied bool) {
 		c.faults.Release()
 		c.deliverAll()
 	}
-	c.attempts.beforePostFilter.release()
-	c.attempts.beforeEnd.release()
+	c.attempts.beforePostFilter.Release()
+	c.attempts.beforeEnd.Release()
 	return applied
 }
 

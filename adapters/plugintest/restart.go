@@ -12,17 +12,15 @@ import (
 	fwk "k8s.io/kube-scheduler/framework"
 
 	"github.com/queueconform/queueconform/adapters/apiserver"
+	"github.com/queueconform/queueconform/adapters/objects"
 	"github.com/queueconform/queueconform/target"
 )
 
 // restartRule looks for state that has drifted. The symptom in a finding's id is PLUGIN, scheduler.cache or scheduler.nominations.
 // Only the end of a trace is compared, because a comparison is expensive. The suite then searches for the step that caused the drift.
 var restartRule = target.Rule[*cluster]{
-	RuleInfo: target.RuleInfo{
-		Name:     "cluster/restart",
-		Sentence: "Each plugin gives the same answers as it would in a scheduler that had just started on the same objects.",
-	},
-	AtEnd: atEnd((*cluster).checkRestart),
+	RuleInfo: objects.RestartRule,
+	AtEnd:    atEnd((*cluster).checkRestart),
 }
 
 func (c *cluster) checkRestart() (int, *target.Violation) {

@@ -8,6 +8,7 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 
+	"github.com/queueconform/queueconform/adapters/objects"
 	"github.com/queueconform/queueconform/adapters/scheduler"
 	"github.com/queueconform/queueconform/target"
 )
@@ -15,10 +16,7 @@ import (
 // settleRule looks for a scheduler that never comes to rest, and for a pod that it has lost.
 // The symptom in a finding's id is PLUGIN.loop, or scheduler.lost, scheduler.stuck or scheduler.exit.
 var settleRule = target.Rule[*cluster]{
-	RuleInfo: target.RuleInfo{
-		Name:     "cluster/settle",
-		Sentence: "With no new input, the scheduler comes to rest, and every pending pod is then in its queue.",
-	},
+	RuleInfo:  objects.SettleRule,
 	AfterStep: afterStep((*cluster).checkStillRunning),
 	AtEnd:     atEnd((*cluster).checkSettled),
 }

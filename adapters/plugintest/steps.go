@@ -12,11 +12,9 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// The words of the steps that write no object, and the last words of "do pod a terminating" and "do pod a finished".
+// What can lag besides a watch, and the last words of "do pod a terminating" and "do pod a finished".
 const (
-	lag, lagHandler, catchUp              = "lag", "lag-handler", "catch-up"
 	lagAttempt, lagPostFilter, lagPlugins = "attempt", "post-filter", "plugins"
-	faultStep, relist, restart            = "fault", "relist", "restart"
 	terminating, finished                 = "terminating", "finished"
 )
 
@@ -25,12 +23,9 @@ var (
 	finishPod    = pods.Write() + " " + finished
 )
 
-// lagOf returns the form of a step that makes one of the given things lag.
-func lagOf(what ...string) objects.Form { return objects.Form(lag + " " + strings.Join(what, "|")) }
-
 // handlerLagOf returns the form of a step that makes the scheduler's or the plugins' handlers lag, for one of the given kinds.
 func handlerLagOf(kinds ...string) objects.Form {
-	return objects.Form(lagHandler + " " + strings.Join(kinds, "|") + " " + lagPlugins + "|" + theScheduler)
+	return objects.Form(objects.LagHandlerStep + " " + strings.Join(kinds, "|") + " " + lagPlugins + "|" + theScheduler)
 }
 
 // steps returns the target's custom steps: first the general forms that match any step, and then the steps of each theme.
@@ -49,12 +44,12 @@ func (d *declarations) steps() (steps []target.Step) {
 		}
 	}
 	general := objects.Theme{Name: objects.Anything, Weight: 2, Steps: forms{
-		terminatePod, finishPod, catchUp, relist, restart, handlerLagOf(builtIn...),
-		fault(append([]string{bindingWrite, statusWrite, disruptionWrite, evictionWrite, allocationWrite, otherWrite}, all...)...),
+		terminatePod, finishPod, objects.CatchUp, objects.Relist, objects.Restart, handlerLagOf(builtIn...),
+		objects.Fault(append([]string{bindingWrite, statusWrite, disruptionWrite, evictionWrite, allocationWrite, otherWrite}, all...)...),
 	}}
 	timing := objects.Theme{Name: "timing", Steps: forms{
-		lagOf(append([]string{lagAttempt, lagPostFilter, lagPlugins}, all...)...), lagOf(lagAttempt), handlerLagOf(builtIn...),
-		catchUp, catchUp, relist, pods.Write(podCPU),
+		objects.Lag(append([]string{lagAttempt, lagPostFilter, lagPlugins}, all...)...), objects.Lag(lagAttempt), handlerLagOf(builtIn...),
+		objects.CatchUp, objects.CatchUp, objects.Relist, pods.Write(podCPU),
 	}}
 	return append(steps, objects.StepsOf(slices.Concat([]objects.Theme{general, timing}, d.themes, themes, churnThemes, gangThemes())...)...)
 }
@@ -80,15 +75,15 @@ func (c *cluster) Do(step string, words []string) (applied bool, err error) {
 // disturb runs a step that writes no object.
 func (c *cluster) disturb(step string, words []string) (applied bool, err error) {
 	switch step {
-	case lag:
+	case objects.LagStep:
 		return c.lag(words[0]), nil
-	case lagHandler:
+	case objects.LagHandlerStep:
 		return c.lagHandler(words[0], words[1]), nil
-	case catchUp:
+	case objects.CatchUp:
 		return c.catchUp(), nil
-	case relist:
+	case objects.Relist:
 		return c.relist(), nil
-	case restart:
+	case objects.Restart:
 		return true, c.restart()
 	default:
 		return c.faults.Arm(words[0], apiserver.Fault(words[1])), nil

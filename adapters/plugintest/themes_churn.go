@@ -3,42 +3,34 @@ package plugintest
 import (
 	"slices"
 
-	v1 "k8s.io/api/core/v1"
-
 	"github.com/queueconform/queueconform/adapters/objects"
 )
-
-// anew returns the form of two steps: a pod is deleted, and then created with the given words. Most words apply only to a new pod,
-// so a trace without such steps soon runs out of names.
-func anew(kind objects.Kind[*v1.Pod], words ...objects.Word[*v1.Pod]) objects.Form {
-	return objects.Sequence(kind.Delete(), kind.Write(words...))
-}
 
 // disruptions returns steps that come between the scheduler and the API server, around a step that makes the scheduler write.
 // classes names the writes that the step can cause, and kinds the objects whose watches matter.
 func disruptions(cause objects.Form, classes, kinds []string) forms {
 	return forms{
-		objects.Sequence(fault(classes...), cause), objects.Sequence(fault(classes...), cause),
-		objects.Sequence(hold(classes...), cause), objects.Sequence(lagOf(append(kinds, lagAttempt, lagPostFilter)...), cause),
+		objects.Sequence(objects.Fault(classes...), cause), objects.Sequence(objects.Fault(classes...), cause),
+		objects.Sequence(objects.Hold(classes...), cause), objects.Sequence(objects.Lag(append(kinds, lagAttempt, lagPostFilter)...), cause),
 		// After a failed write, only a watch can tell the scheduler what the write has done.
-		objects.Sequence(lagOf(kinds...), fault(classes...), cause, cause),
-		objects.Sequence(handlerLagOf(kinds...), cause), catchUp, catchUp, relist, restart,
+		objects.Sequence(objects.Lag(kinds...), objects.Fault(classes...), cause, cause),
+		objects.Sequence(handlerLagOf(kinds...), cause), objects.CatchUp, objects.CatchUp, objects.Relist, objects.Restart,
 	}
 }
 
 // missedDeletion makes the informers learn of a pod's deletion only from a relist, sometimes after the name has been used again.
 func missedDeletion(create objects.Form) forms {
-	lagging := lagOf(pods.Step, pods.Step, lagPlugins)
-	return forms{objects.Sequence(lagging, pods.Delete(), relist), objects.Sequence(lagging, pods.Delete(), create, relist)}
+	lagging := objects.Lag(pods.Step, pods.Step, lagPlugins)
+	return forms{objects.Sequence(lagging, pods.Delete(), objects.Relist), objects.Sequence(lagging, pods.Delete(), create, objects.Relist)}
 }
 
 var (
-	smallPod  = anew(pods, podCPU.Is("1", "2"), podPort.Maybe(), podApp.Maybe())
-	preemptor = anew(pods.Named("b", "c"), podCPU.Is("1", "2"), podPriority, podApp.Maybe(), podPort.Maybe())
+	smallPod  = pods.Anew(podCPU.Is("1", "2"), podPort.Maybe(), podApp.Maybe())
+	preemptor = pods.Named("b", "c").Anew(podCPU.Is("1", "2"), podPriority, podApp.Maybe(), podPort.Maybe())
 	victim    = pods.Named("a").Write(podCPU.Is("1", "2"), podOn.Is("n1"), podPort.Maybe())
-	claimant  = anew(pods.Named("a", "b", "c"), podClaim.Is("c1", "c2", "c1,c2"), podVeto.Is("wait").OrNothing().Weighted(4, 1))
-	devicePod = anew(pods.Named("a", "b", "c"), podDevices.Is("r1", "r2", "r1,r2").Weighted(3, 3, 1), podVeto.Is("wait").OrNothing().Weighted(4, 1))
-	gpuPod    = anew(pods.Named("a", "b", "c"), podGPU.Is("1"))
+	claimant  = pods.Named("a", "b", "c").Anew(podClaim.Is("c1", "c2", "c1,c2"), podVeto.Is("wait").OrNothing().Weighted(4, 1))
+	devicePod = pods.Named("a", "b", "c").Anew(podDevices.Is("r1", "r2", "r1,r2").Weighted(3, 3, 1), podVeto.Is("wait").OrNothing().Weighted(4, 1))
+	gpuPod    = pods.Named("a", "b", "c").Anew(podGPU.Is("1"))
 )
 
 // churnThemes bind and remove many pods, and disturb each write that the scheduler and its plugins make on the way.
@@ -52,24 +44,24 @@ var churnThemes = []objects.Theme{{
 	Name:    "nominees",
 	Opening: forms{victim, pods.Named("b").Write(podCPU.Is("1", "2"), podPriority, podApp, podPort.Maybe())},
 	Steps: forms{
-		preemptor, anew(pods.Named("c", "d"), podCPU.Is("1").OrNothing(), podRepels.Maybe(), podPort.Maybe()),
-		anew(pods.Named("c", "d"), podApp, podSpreads.Maybe()), anew(pods.Named("c", "d"), podSeeks),
+		preemptor, pods.Named("c", "d").Anew(podCPU.Is("1").OrNothing(), podRepels.Maybe(), podPort.Maybe()),
+		pods.Named("c", "d").Anew(podApp, podSpreads.Maybe()), pods.Named("c", "d").Anew(podSeeks),
 		pods.Named("b", "c").Write(podApp), pods.Named("b", "c").Write(podCPU), pods.Named("a", "b").Delete(), pods.Named("b").Delete(),
-		nodes.Named("n2").Write(), nodes.Named("n1").Write(nodeCordon), restart,
+		nodes.Named("n2").Write(), nodes.Named("n1").Write(nodeCordon), objects.Restart,
 	},
 }, {
 	// The nominated pod takes no CPU here, so that it keeps out other pods only through the other plugins.
 	Name:    "small-nominees",
 	Opening: forms{pods.Named("a").Write(podPort.Is("1"), podOn.Is("n1")), pods.Named("b").Write(podPort.Is("1"), podPriority, podApp, podRepels.Maybe())},
 	Steps: forms{
-		anew(pods.Named("c", "d"), podRepels), anew(pods.Named("c", "d"), podApp, podSpreads.Maybe()), anew(pods.Named("c", "d"), podSeeks),
+		pods.Named("c", "d").Anew(podRepels), pods.Named("c", "d").Anew(podApp, podSpreads.Maybe()), pods.Named("c", "d").Anew(podSeeks),
 		pods.Named("b").Write(podApp), pods.Named("a", "b").Delete(), pods.Named("b").Delete(), nodes.Named("n2").Write(nodeTaint.Maybe()),
 	},
 }, {
 	Name:    "evictions",
 	Opening: forms{victim},
 	Steps: slices.Concat(
-		forms{preemptor, victim, pods.Named("a").Delete(), anew(pods.Named("a"), podCPU.Maybe(), podPriority.Maybe()), pods.Named("b").Delete(), smallPod, someNode.Write(nodeCPU)},
+		forms{preemptor, victim, pods.Named("a").Delete(), pods.Named("a").Anew(podCPU.Maybe(), podPriority.Maybe()), pods.Named("b").Delete(), smallPod, someNode.Write(nodeCPU)},
 		disruptions(preemptor, []string{evictionWrite, disruptionWrite, statusWrite, bindingWrite}, []string{pods.Step}),
 	),
 }, {
@@ -103,15 +95,15 @@ var churnThemes = []objects.Theme{{
 	Name:    "lists",
 	Opening: forms{nodes.Named("n1").Write(nodeZone.Maybe(), nodeTaint.Is("t1,t2").OrNothing()), pods.Named("a").Write(podApp, podOn.Is("n1"), podPort.Maybe())},
 	Steps: forms{
-		anew(pods.Named("b", "c"), podApp.Maybe(), podSeeks.Is("x,y").Or(podRepels.Is("x,y")).Or(podSpreads.Is("x,y")), podBy.Maybe()),
-		anew(pods.Named("b", "c"), podPort.Is("1,2").Or(podZone.Is("z1,z2")).Or(podISCSI.Is("d1,d2"))),
-		anew(pods.Named("a", "d"), podApp, podOn, podPort.Maybe(), podISCSI.Maybe(), podRepels.Is("x,y").OrNothing()),
+		pods.Named("b", "c").Anew(podApp.Maybe(), podSeeks.Is("x,y").Or(podRepels.Is("x,y")).Or(podSpreads.Is("x,y")), podBy.Maybe()),
+		pods.Named("b", "c").Anew(podPort.Is("1,2").Or(podZone.Is("z1,z2")).Or(podISCSI.Is("d1,d2"))),
+		pods.Named("a", "d").Anew(podApp, podOn, podPort.Maybe(), podISCSI.Maybe(), podRepels.Is("x,y").OrNothing()),
 		pods.Write(podApp), pods.Write(podTolerates), pods.Delete(), someNode.Write(nodeTaint.Also("t1,t2")), someNode.Write(nodeZone),
 	},
 }, {
 	Name: "extremes",
 	Steps: forms{
-		anew(pods, podCPU.Is("1", hugeCPU, hugerCPU), podSidecarCPU.Maybe(), podOn.Maybe(), podPriority.Maybe()), anew(pods, podGPU.Is("1", hugeGPU), podOn.Maybe()),
+		pods.Anew(podCPU.Is("1", hugeCPU, hugerCPU), podSidecarCPU.Maybe(), podOn.Maybe(), podPriority.Maybe()), pods.Anew(podGPU.Is("1", hugeGPU), podOn.Maybe()),
 		pods.Write(podCPU.Is("1", hugeCPU)), someNode.Write(nodeCPU.Is("2", hugeCPU)), someNode.Write(nodeGPU.Is("0", "2", hugeGPU)), pods.Delete(),
 	},
 }}

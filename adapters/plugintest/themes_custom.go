@@ -31,12 +31,12 @@ func (f customFields) podWords(words ...objects.Word[*v1.Pod]) []objects.Word[*v
 
 // theme returns the steps for the user's plugins. It has no name, so every trace uses it.
 func (f customFields) theme() objects.Theme {
-	newPod := anew(pods, f.podWords()...)
+	newPod := pods.Anew(f.podWords()...)
 	classes := []string{bindingWrite, bindingWrite, bindingWrite, statusWrite, pods.Step, otherWrite}
 	theme := objects.Theme{Steps: forms{
 		newPod, newPod, newPod, pods.Write(f.podWords()...), pods.Write(f.podWords(podOn)...),
-		anew(pods, f.podWords(podVeto.Is("reserve", "permit", "wait"))...), anew(pods, f.podWords(podNamespace.Maybe(), podPriority)...),
-		pods.Write(podCPU), pods.Delete(), finishPod, lagOf(lagPlugins), catchUp,
+		pods.Anew(f.podWords(podVeto.Is("reserve", "permit", "wait"))...), pods.Anew(f.podWords(podNamespace.Maybe(), podPriority)...),
+		pods.Write(podCPU), pods.Delete(), finishPod, objects.Lag(lagPlugins), objects.CatchUp,
 	}}
 	for _, field := range slices.Concat(f.metadata, f.requests) {
 		theme.Steps = append(theme.Steps, pods.Write(field))
@@ -49,9 +49,9 @@ func (f customFields) theme() objects.Theme {
 			theme.Opening = append(theme.Opening, kind.Named(name).Write(wordsOf(kind.Fields)...))
 		}
 		classes = append(classes, kind.Step)
-		theme.Steps = append(theme.Steps, kind.Write(), kind.Delete(), objects.Sequence(lagOf(lagPlugins), kind.Delete(), relist))
+		theme.Steps = append(theme.Steps, kind.Write(), kind.Delete(), objects.Sequence(objects.Lag(lagPlugins), kind.Delete(), objects.Relist))
 		for _, field := range kind.Fields {
-			theme.Steps = append(theme.Steps, kind.Write(field), kind.Write(field), objects.Sequence(lagOf(lagPlugins), kind.Write(field), catchUp))
+			theme.Steps = append(theme.Steps, kind.Write(field), kind.Write(field), objects.Sequence(objects.Lag(lagPlugins), kind.Write(field), objects.CatchUp))
 		}
 	}
 	theme.Steps = slices.Concat(theme.Steps, disruptions(newPod, classes, []string{pods.Step}), missedDeletion(pods.Write(f.podWords()...)))

@@ -24,7 +24,7 @@ type flags struct {
 	plan                       supervise.Plan
 	shard, out, known          string
 	config, kubeVersion        string
-	base                       string
+	base, objects              string
 	knownUpstream, copy        bool
 	featureGates, settings     []string
 	without, skip              []string
@@ -48,6 +48,7 @@ func (f *flags) define(command string, wanted []string) *pflag.FlagSet {
 	all.StringArrayVar(&f.featureGates, "feature-gates", nil, "set feature gates, as in `A=true,B=false`")
 	all.BoolVar(&f.allFeatures, "all-features", false, "try every combination of the feature gates that the model knows")
 	all.StringVar(&f.config, "config", "", "read the backoff settings, and the profile for plugins@, from a KubeSchedulerConfiguration `FILE`")
+	all.StringVar(&f.objects, "objects", "", "for kueue-scheduler@, start every trace from the flavors, cohorts and queues in `FILE`")
 	all.StringSliceVar(&f.settings, "set", nil, "use one value of a setting in all random traces, as in `max-backoff=5s`; overrides --config")
 	all.StringSliceVar(&f.without, "without", nil, "leave out these types of step, as in `activate,restart`")
 	all.StringSliceVar(&f.skip, "skip", nil, "do not check these rules, as in `gauge/plugin,order/pop`")
@@ -88,6 +89,8 @@ func (f *flags) check(set *pflag.FlagSet) error {
 		return fmt.Errorf("--shard allows at most %d shards", maxShards)
 	case set.Changed("base") && f.base == "":
 		return errors.New("--base needs a target, or git:REF")
+	case set.Changed("objects") && f.objects == "":
+		return errors.New("--objects needs a file")
 	case f.plan.Shard.Count > 1 && !set.Changed("seed"):
 		return errors.New("--shard needs --seed, the same for every shard")
 	}

@@ -42,7 +42,7 @@ type command struct {
 }
 
 const (
-	targetFlags = "feature-gates invariants without skip race kube-version out json verbose "
+	targetFlags = "objects feature-gates invariants without skip race kube-version out json verbose "
 	searchFlags = targetFlags + "seed time jobs known known-upstream base all-features config set no-corpus "
 )
 

@@ -15,6 +15,7 @@ import (
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/session"
 	"github.com/queueconform/queueconform/internal/supervise"
+	"github.com/queueconform/queueconform/internal/usertext"
 )
 
 // app is one invocation of conform.
@@ -151,12 +152,28 @@ func (a *app) sessionOptions() (opts session.Options, err error) {
 	if opts.Scope.Scheduler, err = readScheduler(a.flags.config); err != nil {
 		return opts, err
 	}
+	if a.flags.objects != "" {
+		a.replayFlags = append(a.replayFlags, "--objects="+a.flags.objects)
+		if opts.Scope.Objects, err = readObjects(a.flags.objects); err != nil {
+			return opts, fmt.Errorf("--objects: %w", err)
+		}
+	}
 	var notes []string
 	opts.Scope.Settings, notes, err = readSettings(a.flags.config, a.flags.settings)
 	for _, note := range notes {
 		a.progress.say(note)
 	}
 	return opts, err
+}
+
+// readObjects returns the text of the file of --objects. Only the target can tell whether the objects are valid.
+func readObjects(path string) (string, error) {
+	const limit = 4 << 20
+	text, err := usertext.ReadTextUpTo(path, limit)
+	if err == nil && strings.TrimSpace(string(text)) == "" {
+		err = fmt.Errorf("%s is empty", path)
+	}
+	return string(text), err
 }
 
 // loadKnown returns each target's known findings: the files directly in --known, and the files in the target's own subfolder.

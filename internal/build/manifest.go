@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -78,7 +79,7 @@ func SystemRules() (all []target.RuleInfo) {
 	for _, path := range paths {
 		var rules []target.RuleInfo
 		readEmbedded(path, &rules)
-		all = append(all, rules...)
+		all = append(all, slices.DeleteFunc(rules, func(rule target.RuleInfo) bool { return slices.Contains(all, rule) })...)
 	}
 	return all
 }

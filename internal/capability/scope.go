@@ -20,6 +20,8 @@ type Scope struct {
 	AllFeatures bool
 	// Scheduler is the KubeSchedulerConfiguration, as JSON, for a target that takes its profile from one.
 	Scheduler string
+	// Objects is the text of the file of --objects.
+	Objects string
 	// Concurrent allows traces to have batches.
 	Concurrent bool
 	// Invariants checks the target only against the invariants, and not against the full contract.

@@ -10,7 +10,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// Flags returns the scope as conform's flags, in a canonical order. The value of --config is a hash of the configuration.
+// Flags returns the scope as conform's flags, in a canonical order. The value of --config or --objects is a hash.
 func (s Scope) Flags() []string {
 	flags := []string{}
 	for key, value := range s.Settings {
@@ -24,6 +24,9 @@ func (s Scope) Flags() []string {
 	}
 	if s.Scheduler != "" {
 		flags = append(flags, fmt.Sprintf("--config=%.4x", sha256.Sum256([]byte(s.Scheduler))))
+	}
+	if s.Objects != "" {
+		flags = append(flags, fmt.Sprintf("--objects=%.4x", sha256.Sum256([]byte(s.Objects))))
 	}
 	if s.AllFeatures {
 		flags = append(flags, "--all-features")
@@ -59,7 +62,7 @@ func (s Scope) ReplayFlags() []string {
 func ReplayFlagsAmong(flags []string) (picked []string) {
 	for _, flag := range flags {
 		switch name, value, _ := strings.Cut(flag, "="); name {
-		case "--config", "--invariants", "--without":
+		case "--config", "--objects", "--invariants", "--without":
 			picked = append(picked, flag)
 		case "--feature-gates":
 			if featureGate, _, _ := strings.Cut(value, "="); !slices.Contains(trace.KnownFeatures(), trace.Feature(featureGate)) {

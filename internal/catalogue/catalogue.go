@@ -48,8 +48,8 @@ type Entry struct {
 	// Traces show the bug. Each is the name of a corpus file, or steps joined by semicolons.
 	Traces  []string `json:"traces"`
 	Matches []Match  `json:"matches"`
-	// Plugin, Cause and Effect explain a bug that has no section of its own in the docs.
-	Plugin string `json:"plugin"`
+	// Cause and Effect explain a bug that has no section of its own in the docs. Part is its heading there, such as a plugin's name.
+	Part   string `json:"part"`
 	Cause  string `json:"cause"`
 	Effect string `json:"effect"`
 }
@@ -133,6 +133,7 @@ func (p Page) bug(e Entry) check.Bug {
 var stored = sync.OnceValue(func() map[string]trace.Trace {
 	traces := maps.Collect(corpus.All())
 	maps.Insert(traces, corpus.Plugins())
+	maps.Insert(traces, corpus.Kueue())
 	return traces
 })
 

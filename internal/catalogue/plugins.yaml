@@ -4,7 +4,7 @@ targets: [plugins]
 releases: [v1.34.4, v1.35.12, v1.36.8, v1.37.2, v1.37.3, v1.38.0-rc.0]
 bugs:
   - name: repelled-pod-misses-new-node
-    plugin: InterPodAffinity
+    part: InterPodAffinity
     title: A new or relabelled node does not wake a pod that other pods' anti-affinity rejected
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -20,7 +20,7 @@ bugs:
       - {ids: plugin/wake:InterPodAffinity.NodeLabel.existing-pods-anti-affinity-rules, needs: do:pod:repels}
 
   - name: namespace-selector-matches-nothing
-    plugin: InterPodAffinity
+    part: InterPodAffinity
     title: A namespace selector never matches in the pod affinity hint
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37]
@@ -42,7 +42,7 @@ bugs:
       - {ids: plugin/wake:InterPodAffinity.UnscheduledPodDelete.namespace-selector, needs: do:pod:team}
 
   - name: namespace-label-wakes-nobody
-    plugin: InterPodAffinity
+    part: InterPodAffinity
     title: Labelling a namespace wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -57,7 +57,7 @@ bugs:
       - {ids: plugin/wake:InterPodAffinity.NamespaceLabel, needs: do:pod:team}
 
   - name: last-peer-leaves
-    plugin: InterPodAffinity
+    part: InterPodAffinity
     title: A pod with affinity to its own labels is not woken when the last matching pod goes
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -76,7 +76,7 @@ bugs:
       - {ids: plugin/wake:InterPodAffinity.NodeLabel.pod-affinity-rules, needs: do:pod:seeks do:pod:app}
 
   - name: affinity-misses-node-delete
-    plugin: InterPodAffinity
+    part: InterPodAffinity
     title: Pod affinity misses the deletion of a node
     severity: medium
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -90,7 +90,7 @@ bugs:
       - {ids: plugin/wake:InterPodAffinity.NodeDelete, needs: do:pod:repels|do:pod:seeks}
 
   - name: repelling-pod-deleted
-    plugin: InterPodAffinity
+    part: InterPodAffinity
     title: Deleting a pod does not wake the pods that its anti-affinity rejected
     severity: high
     in: [v1.34, v1.35]
@@ -109,7 +109,7 @@ bugs:
       - {ids: plugin/wake:InterPodAffinity.UnscheduledPodDelete.existing-pods-anti-affinity-rules, needs: do:pod:repels}
 
   - name: own-label-change-ignored
-    plugin: InterPodAffinity
+    part: InterPodAffinity
     title: Pod affinity ignores a change to the pod's own labels
     severity: high
     in: [v1.34, v1.35]
@@ -127,7 +127,7 @@ bugs:
       - {ids: plugin/wake:InterPodAffinity.TargetPodLabel.pod-affinity-rules, needs: do:pod:seeks do:pod:app}
 
   - name: anti-affinity-term-swapped
-    plugin: InterPodAffinity
+    part: InterPodAffinity
     title: A pod that moves from one anti-affinity term to another wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -141,7 +141,7 @@ bugs:
       - {ids: plugin/wake:InterPodAffinity.AssignedPodLabel.pod-anti-affinity-rules, needs: 'do:pod:repels=x,y'}
 
   - name: one-of-two-terms
-    plugin: InterPodAffinity
+    part: InterPodAffinity
     title: Deleting a pod that matches one of two anti-affinity terms wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36]
@@ -157,7 +157,7 @@ bugs:
       - {ids: plugin/wake:InterPodAffinity.AssignedPodDelete.pod-anti-affinity-rules, needs: 'do:pod:repels=x,y'}
 
   - name: nominee-deleted
-    plugin: InterPodAffinity
+    part: InterPodAffinity
     title: Deleting a nominated pod wakes no pod that it kept out
     severity: high
     in: [v1.34]
@@ -173,7 +173,7 @@ bugs:
       - {ids: plugin/wake:InterPodAffinity.UnscheduledPodDelete.pod-anti-affinity-rules, needs: do:pod:priority last:do:pod:deleted}
 
   - name: nominee-relabelled
-    plugin: InterPodAffinity
+    part: InterPodAffinity
     title: Relabelling a nominated pod wakes no pod that it kept out
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -187,7 +187,7 @@ bugs:
       - {ids: plugin/wake:InterPodAffinity.UnscheduledPodLabel plugin/wake:InterPodAffinity.UnscheduledPodLabel.pod-anti-affinity-rules plugin/wake:PodTopologySpread.UnscheduledPodLabel, needs: do:pod:priority do:pod:app}
 
   - name: spread-misses-terminating-pod
-    plugin: PodTopologySpread
+    part: PodTopologySpread
     title: Topology spread misses a pod that starts to terminate
     severity: medium
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -202,7 +202,7 @@ bugs:
       - {ids: plugin/wake:PodTopologySpread.AssignedPodTerminate, needs: do:pod:spreads do:pod:priority}
 
   - name: spread-misses-node-selector
-    plugin: PodTopologySpread
+    part: PodTopologySpread
     title: Topology spread misses a node that stops matching the pod's node selector
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -216,7 +216,7 @@ bugs:
       - {ids: plugin/wake:PodTopologySpread.NodeLabel.pod-topology-spread-constraints, needs: do:pod:spreads do:pod:disk|do:pod:zone}
 
   - name: nominee-shrinks
-    plugin: NodeResourcesFit
+    part: NodeResourcesFit
     title: Lowering a nominated pod's requests wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -231,7 +231,7 @@ bugs:
       - {ids: plugin/wake:NodeResourcesFit.UnscheduledPodResize, needs: do:pod:priority}
 
   - name: nominee-bound-elsewhere
-    plugin: NodeResourcesFit
+    part: NodeResourcesFit
     title: Binding a nominated pod to another node wakes no pod
     severity: high
     in: [v1.35, v1.36, v1.37, v1.38]
@@ -246,7 +246,7 @@ bugs:
       - {ids: plugin/wake:NodeResourcesFit.AssignedPodAdd, needs: do:pod:priority}
 
   - name: requests-overflow
-    plugin: NodeResourcesFit
+    part: NodeResourcesFit
     title: Huge requests overflow, and the node is overcommitted
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -265,7 +265,7 @@ bugs:
       - {ids: plugin/wake:NodeResourcesFit.NodeAllocatable.insufficient-cpu, replace: '=(5p|10p|5e)\b', with: '=1'}
 
   - name: assumed-pod-resize-ignored
-    plugin: NodeResourcesFit
+    part: NodeResourcesFit
     title: Lowering an assumed pod's requests wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -280,7 +280,7 @@ bugs:
       - {ids: plugin/wake:NodeResourcesFit.AssignedPodAdd, needs: do:pod:cpu do:fault:held|do:lag|do:lag-handler|do:pod:veto, replace: '^do pod \S+ cpu=[12]$', with: ''}
 
   - name: unwritten-nomination-deleted
-    plugin: NodeResourcesFit
+    part: NodeResourcesFit
     title: Deleting a pod whose nomination was never written wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -294,7 +294,7 @@ bugs:
       - {ids: plugin/wake:NodeResourcesFit.UnscheduledPodDelete plugin/wake:NodePorts.UnscheduledPodDelete plugin/wake:InterPodAffinity.UnscheduledPodDelete, needs: do:pod:priority do:fault:status|do:lag last:do:pod:deleted}
 
   - name: detach-misses-ephemeral-volume
-    plugin: NodeVolumeLimits
+    part: NodeVolumeLimits
     title: A detach does not wake a pod with only ephemeral volumes
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -308,7 +308,7 @@ bugs:
       - {ids: plugin/wake:NodeVolumeLimits.VolumeAttachmentDelete.exceed-max-volume-count, needs: do:pod:ephemeral}
 
   - name: no-limit-taken-for-zero
-    plugin: NodeVolumeLimits
+    part: NodeVolumeLimits
     title: A CSI driver with no volume limit is treated as having a limit of zero
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -324,7 +324,7 @@ bugs:
       - {ids: plugin/wake:NodeVolumeLimits.CSINodeUpdate.exceed-max-volume-count, needs: do:csi-node:volumes=any|do:csi-node:volumes=none}
 
   - name: limits-miss-csi-driver
-    plugin: NodeVolumeLimits
+    part: NodeVolumeLimits
     title: Volume limits miss a change to a CSIDriver
     severity: high
     in: [v1.37, v1.38]
@@ -340,7 +340,7 @@ bugs:
       - {ids: plugin/wake:NodeVolumeLimits.CSIDriverDelete, needs: do:csi-driver:required}
 
   - name: limits-miss-node-without-csinode
-    plugin: NodeVolumeLimits
+    part: NodeVolumeLimits
     title: Volume limits miss a node that has no CSINode
     severity: medium
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -356,7 +356,7 @@ bugs:
       - {ids: plugin/wake:NodeVolumeLimits.CSINodeDelete, needs: do:csi-node:volumes}
 
   - name: limits-miss-shared-volume
-    plugin: NodeVolumeLimits
+    part: NodeVolumeLimits
     title: Volume limits miss a volume that another pod brings to the node
     severity: medium
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -374,7 +374,7 @@ bugs:
       - {ids: plugin/wake:NodeVolumeLimits.PersistentVolumeClaimUpdate, needs: do:csi-node:volumes do:claim}
 
   - name: limits-miss-class-delete
-    plugin: NodeVolumeLimits
+    part: NodeVolumeLimits
     title: Volume limits miss the deletion of a StorageClass
     severity: medium
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -388,7 +388,7 @@ bugs:
       - {ids: plugin/wake:NodeVolumeLimits.StorageClassDelete, needs: do:csi-node:volumes|do:csi-driver:required do:class:deleted}
 
   - name: capacity-check-turned-off
-    plugin: VolumeBinding
+    part: VolumeBinding
     title: Turning storageCapacity off wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -402,7 +402,7 @@ bugs:
       - {ids: plugin/wake:VolumeBinding.CSIDriverUpdate.not-enough-free-storage, needs: do:csi-driver:capacity}
 
   - name: binding-misses-csi-driver-delete
-    plugin: VolumeBinding
+    part: VolumeBinding
     title: Volume binding misses the deletion of a CSIDriver
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -416,7 +416,7 @@ bugs:
       - {ids: plugin/wake:VolumeBinding.CSIDriverDelete, needs: do:csi-driver:capacity}
 
   - name: disk-freed-in-other-namespace
-    plugin: VolumeRestrictions
+    part: VolumeRestrictions
     title: A disk that is freed in another namespace wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -431,7 +431,7 @@ bugs:
       - {ids: plugin/wake:VolumeRestrictions.UnscheduledPodDelete.no-available-disk, needs: do:pod:namespace do:pod:iscsi}
 
   - name: restrictions-miss-node-delete
-    plugin: VolumeRestrictions
+    part: VolumeRestrictions
     title: Volume restrictions miss the deletion of a node
     severity: medium
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -445,7 +445,7 @@ bugs:
       - {ids: plugin/wake:VolumeRestrictions.NodeDelete, needs: do:claim:access}
 
   - name: claim-count-drifts
-    plugin: VolumeRestrictions
+    part: VolumeRestrictions
     title: A ReadWriteOncePod claim is refused although it is free, or is given to two pods
     severity: high
     in: [v1.37, v1.38]
@@ -459,7 +459,7 @@ bugs:
       - {ids: cluster/restart:VolumeRestrictions cluster/capacity:VolumeRestrictions.volume cluster/capacity:VolumeRestrictions, needs: do:claim:access do:pod:claim do:pod:on|do:node:deleted}
 
   - name: slice-delete-wakes-nobody
-    plugin: DynamicResources
+    part: DynamicResources
     title: Deleting a ResourceSlice wakes no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -473,7 +473,7 @@ bugs:
       - {ids: plugin/wake:DynamicResources.ResourceSliceDelete, needs: do:slice:deleted}
 
   - name: unreserved-devices-wake-nobody
-    plugin: DynamicResources
+    part: DynamicResources
     title: Devices that Unreserve gives back wake no pod
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -493,7 +493,7 @@ bugs:
       - {ids: plugin/wake:DynamicResources.AssignedPodAdd, needs: do:pod:veto=wait do:pod:devices do:lag|do:fault}
 
   - name: lost-binding-deletes-claim
-    plugin: DynamicResources
+    part: DynamicResources
     title: A bound pod's extended-resource claim is deleted
     severity: high
     in: [v1.36, v1.37, v1.38]
@@ -507,7 +507,7 @@ bugs:
       - {ids: cluster/capacity:DynamicResources.claim-deleted, needs: do:pod:gpu, replace: '^do fault binding lost$', with: ''}
 
   - name: leftover-claim-wakes-nobody
-    plugin: DynamicResources
+    part: DynamicResources
     title: Deleting a pod's leftover claim does not wake the pod
     severity: high
     in: [v1.36, v1.37, v1.38]
@@ -521,7 +521,7 @@ bugs:
       - {ids: plugin/wake:DynamicResources.ResourceClaimDelete.cannot-schedule-extended-resource-claim, needs: do:pod:gpu do:fault|do:restart}
 
   - name: stale-extended-claim-name
-    plugin: DynamicResources
+    part: DynamicResources
     title: A bound pod names an extended-resource claim of an earlier attempt
     severity: high
     in: [v1.36, v1.37, v1.38]
@@ -535,7 +535,7 @@ bugs:
       - {ids: cluster/capacity:DynamicResources.stale-claim-name, needs: do:pod:gpu do:node:gpu do:fault|do:restart|do:pod:priority|do:lag}
 
   - name: lost-allocation-frees-device
-    plugin: DynamicResources
+    part: DynamicResources
     title: A device is allocated twice after an allocation that timed out
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -550,7 +550,7 @@ bugs:
       - {ids: cluster/restart:DynamicResources, needs: do:fault:allocation do:fault:lost do:lag:device-claim}
 
   - name: failed-prebind-restores-claim
-    plugin: DynamicResources
+    part: DynamicResources
     title: A device is allocated twice after a failed PreBind
     severity: high
     in: [v1.36, v1.37, v1.38]
@@ -565,7 +565,7 @@ bugs:
       - {ids: cluster/capacity:DynamicResources.device, needs: do:lag:device-claim|do:lag-handler:device-claim, replace: '^do lag(-handler)? device-claim.*', with: ''}
 
   - name: shared-port-freed-too-soon
-    plugin: NodePorts
+    part: NodePorts
     title: A host port counts as free once one of its two pods is gone
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -580,7 +580,7 @@ bugs:
       - {ids: cluster/restart:NodePorts cluster/capacity:NodePorts.port, needs: do:lag|do:lag-handler, replace: '^do fault binding lost$', with: ''}
 
   - name: preemptor-stays-gated
-    plugin: DefaultPreemption
+    part: DefaultPreemption
     title: A preemptor stays gated after its preemption has ended
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -597,7 +597,7 @@ bugs:
       - {ids: plugin/wake:DefaultPreemption.NoChange plugin/wake:DefaultPreemption.AssignedPodTerminate, needs: do:pod:priority do:lag|do:lag-handler|do:fault}
 
   - name: preemption-deletes-successor
-    plugin: DefaultPreemption
+    part: DefaultPreemption
     title: Preemption deletes a recreated pod in place of its victim
     severity: high
     in: [v1.34, v1.35, v1.36, v1.37, v1.38]
@@ -611,7 +611,7 @@ bugs:
       - {ids: cluster/preemption:DefaultPreemption.wrong-pod, needs: do:pod:priority do:pod:deleted}
 
   - name: eviction-requested-again
-    plugin: DefaultPreemption
+    part: DefaultPreemption
     title: A slow eviction is requested again at every wake-up
     severity: medium
     in: [v1.34]

@@ -10,8 +10,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// System tallies the results of a whole system's rules, after a step or at the end of a trace, and returns the first violation.
-func (c *Checker) System(outcome observation.SystemOutcome) []Violation {
+// System tallies the results of a whole system's rules, after a step or at the end of a trace, and returns the violations.
+func (c *Checker) System(outcome observation.SystemOutcome) (readings []Violation) {
 	c.places = nil
 	for _, pod := range outcome.Pods {
 		text := describePod(pod)
@@ -32,13 +32,18 @@ func (c *Checker) System(outcome observation.SystemOutcome) []Violation {
 		if result.Inconclusive != "" {
 			c.NoteUnchecked(result.Inconclusive)
 		}
+		for _, reading := range result.Readings {
+			v := c.violationOf(result.Rule, &reading)
+			v.OnlyReading, v.AtEnd = true, outcome.Reply == nil
+			readings = append(readings, v)
+		}
 		if result.Violation != nil {
-			v := c.violationOf(result)
+			v := c.violationOf(result.Rule, result.Violation)
 			v.AtEnd = outcome.Reply == nil
-			return c.diverge([]Violation{v})
+			return c.diverge(append(readings, v))
 		}
 	}
-	return nil
+	return readings
 }
 
 func describePod(pod target.PodState) string {
@@ -59,14 +64,13 @@ func describePod(pod target.PodState) string {
 
 var unfitForID = regexp.MustCompile(`[^\w-]+`)
 
-func (c *Checker) violationOf(result observation.RuleResult) Violation {
-	found := result.Violation
+func (c *Checker) violationOf(rule string, found *target.Violation) Violation {
 	var words []string
 	for _, word := range found.Symptom {
 		words = append(words, unfitForID.ReplaceAllString(word, "-"))
 	}
 	v := Violation{
-		ID:     result.Rule + ":" + strings.TrimRight(strings.Join(words, "."), "."),
+		ID:     rule + ":" + strings.TrimRight(strings.Join(words, "."), "."),
 		Plugin: found.Plugin, About: found.About, Want: found.Want, Got: found.Got, Details: found.Details,
 	}
 	if c.pass.detail && found.Evidence != nil {

@@ -20,7 +20,7 @@ const (
 
 // The ids, rule names and name prefixes (the part before "/") of low and medium severity. Anything not listed is high.
 var (
-	low    = strings.Fields("gauge record race/outcome:gauges")
+	low    = strings.Fields("gauge record cluster/status race/outcome:gauges")
 	medium = strings.Fields(`timing order nomination object expect group/object group/entry binding/published binding/condition
 		membership/wake:needless membership/gates:wrong-blame membership/in-flight:leaked crash/leak
 		race/outcome:backoff-skipped race/outcome:update-lost race/outcome:pop-asleep`)

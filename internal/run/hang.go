@@ -110,7 +110,8 @@ const (
 
 func (g *suspect) role() role {
 	// A pop, which threads.Go starts, does not count as a stuck call: it may block for ever.
-	inCall := g.calls("threads.guard") && !g.calls("threads.Go")
+	// Nor does the adapter of a whole system, while it only waits for the system's own goroutines.
+	inCall := g.calls("threads.guard") && !g.calls("threads.Go") && (!g.rested || !g.calls("traceRun.onSystem"))
 	switch spins := g.ran && !g.rested; {
 	case g.where() == "":
 		return bystander

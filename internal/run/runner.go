@@ -43,6 +43,8 @@ type Options struct {
 	NoFacts bool
 	// NoReordering skips running a failed batch's steps one at a time in every order, which can take a hundred runs.
 	NoReordering bool
+	// StopAt, if set, is the only id that the caller looks for. A whole system then saves the time that other violations would take.
+	StopAt string
 	// Detail asks for the state after each step, diffs and evidence files. They cost more than the run itself.
 	Detail bool
 	// HangTimeout is how much real time a step may take before the target counts as hung. Zero means five seconds.
@@ -121,9 +123,9 @@ func (runner *Runner) Run(t *testing.T, tr trace.Trace, opts Options) (check.Res
 	}
 	result, err := play(t)
 	r.annotate(&result)
-	if i := slices.IndexFunc(result.Violations, func(v check.Violation) bool { return v.AtEnd }); i >= 0 && err == nil && !result.Abandoned {
+	if i := slices.IndexFunc(result.Violations, func(v check.Violation) bool { return v.AtEnd && !v.OnlyReading }); i >= 0 && err == nil && !result.Abandoned {
 		// With a base, both sides must look for the step, or their violations would differ in it.
-		if opts.Compare || !opts.Ignorable.Has(&result.Violations[i]) {
+		if v := &result.Violations[i]; opts.Compare || !opts.Ignorable.Has(v) && (opts.StopAt == "" || opts.StopAt == v.ID) {
 			return runner.firstFailingPrefix(t, r, result, result.Violations[i].ID)
 		}
 	}
@@ -164,7 +166,7 @@ func (r *traceRun) factsOf(v *check.Violation, result *check.Result) (all check.
 	if rule.ByMetric {
 		return check.NewFacts(append(all.Anytime(), "metric="+strings.ReplaceAll(v.About, " ", "-")))
 	}
-	if v.InDrain {
+	if v.InDrain || v.AtEnd && v.OnlyReading { // No search is made for the step that caused a wrong reading.
 		return all.Anytime()
 	}
 	return all

@@ -3,6 +3,7 @@ package run
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 	"testing/synctest"
 
@@ -17,7 +18,13 @@ import (
 // onSystem runs the trace on a whole system. It checks the AfterStep rules after each step, and the AtEnd rules after the last.
 func (r *traceRun) onSystem(t *testing.T) (check.Result, error) {
 	e := newSystemExecutor(r.setup())
-	note := func(outcome observation.SystemOutcome) { r.record.add(r.checker.System(outcome), e.log.take()) }
+	found := false
+	note := func(outcome observation.SystemOutcome) {
+		violations := r.checker.System(outcome)
+		found = found || !r.opts.Compare && slices.ContainsFunc(violations, func(v check.Violation) bool { return v.ID == r.opts.StopAt })
+		r.record.add(violations, e.log.take())
+	}
+	over := func() bool { return found || r.checker.Diverged() || e.threads.broken() }
 	ending, err := inBubble(t, e.threads, r.opts.HangTimeout, e, func() {
 		for i, step := range r.trace.Steps {
 			r.begun.Add(1)
@@ -27,16 +34,16 @@ func (r *traceRun) onSystem(t *testing.T) (check.Result, error) {
 				r.record.idle(0)
 			}
 			note(outcome)
-			if step.Op == trace.Expect && !r.checker.Diverged() && !e.threads.broken() {
+			if step.Op == trace.Expect && !over() {
 				r.record.add(r.checker.Expectations(step, observation.Outcome{After: observation.OfPods(outcome.Pods)}), nil)
 			}
-			if i == len(r.trace.Steps)-1 && !r.checker.Diverged() && !e.threads.broken() {
+			if i == len(r.trace.Steps)-1 && !over() {
 				note(e.checkAtEnd(outcome.Pods))
 			}
 			if r.opts.Detail {
 				r.record.addFrame(r.checker.SystemSnapshot())
 			}
-			if r.checker.Diverged() || e.threads.broken() {
+			if over() {
 				return
 			}
 		}
@@ -47,7 +54,7 @@ func (r *traceRun) onSystem(t *testing.T) (check.Result, error) {
 // firstFailingPrefix finds the step that caused a violation which a rule reported at the end of a trace. It returns the result of a
 // prefix that has the violation, and that does not have it without its last step. That step tells apart two bugs with one id.
 func (runner *Runner) firstFailingPrefix(t *testing.T, whole *traceRun, result check.Result, id string) (check.Result, error) {
-	tally, passing, failing := result.Tally, 0, len(whole.trace.Steps)
+	ofWhole, passing, failing := result, 0, len(whole.trace.Steps)
 	// A trace that is being shrunk usually needs its last step, so try without only that step first.
 	for length := failing - 1; length > passing; length = (passing + failing) / 2 {
 		prefix := whole.trace
@@ -64,7 +71,12 @@ func (runner *Runner) firstFailingPrefix(t *testing.T, whole *traceRun, result c
 			passing = length
 		}
 	}
-	result.Tally = tally
+	result.Tally = ofWhole.Tally
+	for _, v := range ofWhole.Violations {
+		if result.Find(v.ID) == nil {
+			result.Violations = append(result.Violations, v) // It is a wrong reading that came after the prefix.
+		}
+	}
 	return result, nil
 }
 
@@ -80,7 +92,7 @@ type systemExecutor struct {
 
 func newSystemExecutor(setup Setup) *systemExecutor {
 	e := &systemExecutor{spec: setup.Target.System, custom: setup.Custom, threads: &threads{}}
-	e.config = target.Config{Settings: setup.Trace.Settings, Features: setup.Trace.Features, Scheduler: setup.Scheduler, Yield: func() {}, Log: e.log.add}
+	e.config = target.Config{Settings: setup.Trace.Settings, Features: setup.Trace.Features, Scheduler: setup.Scheduler, Yield: e.threads.noteProgress, Log: e.log.add}
 	return e
 }
 

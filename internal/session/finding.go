@@ -15,7 +15,7 @@ const (
 	// rarely fails, is shrunk again when another trace shows it, up to maxShrinks times in all.
 	maxShrinks  = 6
 	shortEnough = 6
-	// setupSteps is added to shortEnough for plugin findings, which must create objects, and for races, which need a batch.
+	// setupSteps is added to shortEnough for custom steps, which must create objects, and for races, which need a batch.
 	setupSteps = 2
 )
 
@@ -62,7 +62,7 @@ func (ex *example) betterThan(other *example) bool {
 func (f *finding) doneShrinking() bool { return f.shrinksLeft == 0 || f.short() && !f.rare }
 
 func (ex *example) short() bool {
-	needsSetup := ex.Plugin != "" || ex.Interleaving() != ""
+	needsSetup := strings.Contains(ex.Trace, "\ndo ") || ex.Interleaving() != ""
 	return ex.Steps <= shortEnough || needsSetup && ex.Steps <= shortEnough+setupSteps
 }
 

@@ -91,7 +91,7 @@ func (s *Session) shorten(ctx context.Context, rep reproducer, v check.Violation
 	shrinking, cancel := context.WithTimeout(ctx, cmp.Or(s.opts.ShrinkTime, 15*time.Second))
 	defer cancel()
 	quick := rep
-	quick.opts.NoReordering = true
+	quick.opts.NoReordering, quick.opts.StopAt = true, v.ID
 	if seeded(v.Trace) && s.info.TakesTurns && !hangs(v.ID) {
 		v.Trace = quick.withTurns(shrinking, v.Trace)
 	}

@@ -117,6 +117,9 @@ func (s *Session) planShrink(c category, v *check.Violation) *shrinkJob {
 	if c.status == report.Undecided {
 		return s.planUndecidedShrink(set, v)
 	}
+	if len(set.findings) == 0 && s.info.System != nil && v.Trace.Len() > longSystemTrace && s.hasShortTrace(c) {
+		return nil
+	}
 	if len(set.findings) == 0 {
 		set.shrinking = true
 		return &shrinkJob{set, s.addFinding(s.unshrunk(c, *v)), true, func(*check.Violation) bool { return true }}
@@ -146,6 +149,19 @@ func (s *Session) planShrink(c category, v *check.Violation) *shrinkJob {
 	}
 	set.shrinks, set.shrinking = set.shrinks+1, true
 	return &shrinkJob{set, s.addFinding(s.unshrunk(c, *v)), true, generalizes(v)}
+}
+
+// One bug of a whole system has many ids, and a long trace takes seconds to shrink. So such a trace is dropped if its bug has a short trace.
+const longSystemTrace = 12
+
+// hasShortTrace reports whether the category's bug of the catalogue has a short trace with the same status, under any id.
+func (s *Session) hasShortTrace(c category) bool {
+	for _, set := range s.sets {
+		if c.bug != nil && set.bug == c.bug && set.status == c.status && slices.ContainsFunc(set.findings, (*finding).doneShrinking) {
+			return true
+		}
+	}
+	return false
 }
 
 // generalizes allows only the shrunk traces whose pattern still matches v, so that the finding covers later violations like v.

@@ -127,20 +127,6 @@ func withSimplerSteps(t trace.Trace) iter.Seq[trace.Trace] {
 	}
 }
 
-// withSimplerCustomSteps replaces one word of a custom step with an earlier choice from the step's form.
-func (s *shrinker) withSimplerCustomSteps(t trace.Trace) iter.Seq[trace.Trace] {
-	return func(yield func(trace.Trace) bool) {
-		for i, step := range t.Steps {
-			for _, words := range s.custom.Simpler(step.Words) {
-				step.Words = words
-				if !yield(replaced(t, i, step)) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // withOtherRejectors makes affinity reject a pod in place of fit, and simplifies a later update, which may then still wake the pod.
 func withOtherRejectors(t trace.Trace) iter.Seq[trace.Trace] {
 	return func(yield func(trace.Trace) bool) {

@@ -91,9 +91,6 @@ var casesByPass = [][]shrinkCase{
 		{name: "run a batch in sequence", from: "add a; and add b", want: "add a; add b"},
 		{name: "round a duration", from: "advance 1700ms", want: "advance 2s"},
 	}, {
-		{name: "use an earlier choice", from: "do move a q3", want: "do move a q2"},
-		{name: "drop an optional word", from: "do move a q1 late", want: "do move a q1"},
-	}, {
 		{name: "drop three adjacent steps of a long trace", from: advances(16), want: advances(16, 2, 3, 4)},
 		{name: "drop any three steps", from: advances(6), want: advances(6, 1, 3, 5)},
 	}, {
@@ -146,6 +143,15 @@ func TestDropRunsNeedsNoPass(t *testing.T) {
 		if got, want := s.run(nil).String(), parse(t, c.want).String(); got != want {
 			t.Errorf("%s: got\n%s\nwant\n%s", c.name, got, want)
 		}
+	}
+}
+
+func TestDropWordsNeedsNoPass(t *testing.T) {
+	s := newShrinker(parse(t, "do move a q3; do move a q1 late"), info, func(candidate trace.Trace) (trace.Trace, bool) {
+		return candidate, len(candidate.Steps) == 2 && candidate.Steps[0].Words[2] != "q1"
+	})
+	if got, want := s.run(nil).String(), parse(t, "do move a q2; do move a q1").String(); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
 

@@ -41,7 +41,7 @@ func newShrinker(t trace.Trace, info capability.Info, test Test) *shrinker {
 func (s *shrinker) passes() []pass {
 	return []pass{
 		withoutEachName, withFewerTurns, s.withSimplerHeader, inOneNamespace, withoutPairs(shortForPairs), withMergedPods,
-		withLaterPops, withSimplerSteps, s.withSimplerCustomSteps, withoutTriples, withTwoStepsAsOne, withOtherRejectors,
+		withLaterPops, withSimplerSteps, withoutTriples, withTwoStepsAsOne, withOtherRejectors,
 		withTidyNames, withoutPairs(longestForPairs),
 	}
 }
@@ -50,6 +50,7 @@ func (s *shrinker) passes() []pass {
 func (s *shrinker) run(passes []pass) trace.Trace {
 	for improved := true; improved; {
 		s.dropRuns()
+		s.dropWords()
 		improved = slices.ContainsFunc(passes, s.improve)
 	}
 	return s.best
@@ -92,6 +93,20 @@ func (s *shrinker) dropRuns() {
 			if !s.try(without(s.best, func(i int) bool { return start <= i && i < end })) {
 				start += size
 			}
+		}
+	}
+}
+
+// dropWords simplifies each custom step in turn. A pass would start again after each word, and a whole system takes long to run.
+func (s *shrinker) dropWords() {
+	for i := 0; i < len(s.best.Steps); {
+		step := s.best.Steps[i]
+		simplified := step.Op == trace.Do && slices.ContainsFunc(s.custom.Simpler(step.Words), func(words []string) bool {
+			step.Words = words
+			return s.try(replaced(s.best, i, step))
+		})
+		if !simplified {
+			i++
 		}
 	}
 }

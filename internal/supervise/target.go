@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/build"
@@ -44,6 +46,13 @@ func Open(ctx context.Context, spec build.Spec, binary build.Binary, built build
 	command := worker.Command{Path: binary.Path, Dir: binary.Dir, Scratch: built.Scratch, Env: []string{"GOMAXPROCS=1", lazyCollector}}
 	if built.Race {
 		command.Env = []string{"GOMAXPROCS=2", lazyCollector, worker.RaceEnv}
+	}
+	if opts.Scope.Objects != "" {
+		path := filepath.Join(built.Scratch, "objects.yaml")
+		if err := os.WriteFile(path, []byte(opts.Scope.Objects), 0o644); err != nil {
+			return nil, err
+		}
+		command.Env = append(command.Env, worker.ObjectsEnv+"="+path)
 	}
 	hello, ambiguous, err := discovery{command, spec, built.Fuzz}.choose(ctx)
 	if err != nil {

@@ -56,6 +56,10 @@ func newRunner(t *testing.T, tgt target.Target) (*run.Runner, error) {
 	if t.Failed() {
 		return nil, errors.New("the test failed before it called props.Check or fuzz.Run; fix that failure first")
 	}
+	tgt, err := WithObjects(tgt)
+	if err != nil {
+		return nil, err
+	}
 	return run.New(t, tgt)
 }
 

@@ -1,0 +1,426 @@
+# The whole of Kueue. findings/kueue-scheduler.md is generated from this file.
+repository: kubernetes-sigs/kueue
+targets: [kueue-scheduler]
+releases: [v0.17.0, v0.17.8]
+bugs:
+  - name: fair-sharing-panics
+    part: Loops and crashes
+    title: The scheduler panics when a queue with no cohort preempts under fair sharing
+    severity: high
+    in: [v0.17]
+    fix: 10891
+    fixedIn: v0.18.0
+    cause: >-
+      If its first strategy finds too little, `fairPreemptions` tries the second. `MakeClusterQueueOrdering` in `scheduler/preemption/fairsharing/ordering.go` then asks for the root cohort of a queue that has none.
+    effect: >-
+      The process exits. The workload is still there after the restart, so Kueue crashes again.
+    traces:
+      - fair-sharing-panics.trace
+    matches:
+      - {ids: cluster/settle:panic.scheduler.CohortSnapshot.Root, needs: 'do:fair-sharing'}
+
+  - name: partial-admission-loops
+    part: Loops and crashes
+    title: A workload with a minCount evicts another for ever
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `getInitialAssignments` in `scheduler/scheduler.go` reduces the count until the workload can reclaim its nominal quota. Once the victim is gone, the full count fits by borrowing. Both workloads now borrow, so the older victim is admitted first.
+    effect: >-
+      The victim is started and stopped for ever, and the preemptor never runs. It takes partial admission, and a cohort that reclaims.
+    traces:
+      - partial-admission-loops.trace
+    matches:
+      - {ids: cluster/settle, needs: 'do:workload:min', replace: ' min=\d', with: ''}
+
+  - name: fair-sharing-loops
+    part: Loops and crashes
+    title: Fair sharing evicts a workload that is then admitted first
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `runFirstFsStrategy` in `scheduler/preemption/preemption.go` compares the shares as if the victims from the preemptor's own queue were gone. `fillBackWorkloads` then spares those victims. The preemptor's share is thus no lower than that of the evicted workload, which is older and is admitted again.
+    effect: >-
+      The victim is started and stopped for ever, and the preemptor never runs. It takes a queue that both reclaims and preempts its own workloads.
+    traces:
+      - fair-sharing-loops.trace
+    matches:
+      - {ids: cluster/settle, needs: 'do:fair-sharing do:cluster-queue:preempts', replace: ' preempts=\w+', with: ''}
+
+  - name: flavor-search-never-ends
+    part: Loops and crashes
+    title: A workload with two pod sets is tried and written for ever
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `flavorassigner` remembers for each pod set which flavor it tried last, and starts again after the last flavor. `PendingFlavors` in `workload/workload.go` keeps the workload in the heap until all pod sets are at the end in the same cycle. Two pod sets that are out of step never are.
+    effect: >-
+      Kueue patches the status of the workload in every cycle. The workload stays at the head of its BestEffortFIFO queue, and blocks the workloads behind it.
+    traces:
+      - flavor-search-never-ends.trace
+    matches:
+      - {ids: cluster/settle:writes.Workload, needs: 'do:workload:leader-cpu do:cluster-queue:flavors'}
+
+  - name: cohort-cycle-spins
+    part: Loops and crashes
+    title: A cycle of cohorts makes Kueue spin with its cache's lock held
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `reportActiveWorkloads` in `cache/scheduler/clusterqueue.go` walks from a cohort to its root, with no check for a cycle. The webhook cannot refuse a cycle, and the API says that a cycle only stops admissions in its tree.
+    effect: >-
+      As soon as an admitted workload of that tree ends, all scheduling in the cluster stops.
+    traces:
+      - cohort-cycle-spins.trace
+    matches:
+      - {ids: crash/hang crash/panic, replace: ' parent=h\d', with: ''}
+
+  - name: stopped-queue-frees-silently
+    part: Missed wake-ups
+    title: Quota that a stopped or deleted LocalQueue frees wakes nobody
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `QueueAssociatedInadmissibleWorkloadsAfter` in `cache/queue/manager.go` finds the ClusterQueue through the workload's LocalQueue. The manager has forgotten that LocalQueue once it is stopped or deleted.
+    effect: >-
+      Draining one team leaves the workloads of the other teams waiting, until something else wakes their ClusterQueue or cohort.
+    traces:
+      - stopped-queue-frees-silently.trace
+    matches:
+      - {ids: cluster/wake, needs: 'do:local-queue:deleted|do:local-queue:stop last:do:workload|last:do:local-queue|do:lag|do:lag-handler|do:fault:held', replace: '^(do local-queue .*?)( deleted| stop=\w+)$', with: '$1'}
+
+  - name: flavor-change-wakes-nobody
+    part: Missed wake-ups
+    title: Changing a flavor's taints, labels or tolerations wakes nobody
+    severity: high
+    in: [v0.17]
+    fix: 13670
+    cause: >-
+      `AddOrUpdateResourceFlavor` in `cache/scheduler/cache.go` returns only the ClusterQueues that have become active, and only those are woken.
+    effect: >-
+      A workload that the flavor kept out waits until another workload of its queue or cohort ends.
+    traces:
+      - flavor-change-wakes-nobody.trace
+    matches:
+      - {ids: cluster/wake:ResourceFlavorUpdate, needs: 'last:do:flavor'}
+
+  - name: old-cohort-not-woken
+    part: Missed wake-ups
+    title: A borrower that leaves a cohort wakes nobody in that cohort
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `UpdateClusterQueue` and `AddOrUpdateCohort` in `cache/queue/manager.go` move the queue or the cohort first, and then wake only its new tree.
+    effect: >-
+      The lender has its quota back, but its workloads wait until something else wakes them.
+    traces:
+      - old-cohort-not-woken.trace
+    matches:
+      - {ids: cluster/wake:ClusterQueueUpdate, needs: 'last:do:cluster-queue:cohort'}
+      - {ids: cluster/wake:CohortUpdate, needs: 'last:do:cohort:parent'}
+
+  - name: cohort-delete-wakes-nobody
+    part: Missed wake-ups
+    title: Deleting a Cohort wakes nobody
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `DeleteCohort` in `cache/queue/manager.go` wakes no queue. But the deletion can lift a limit, take a borrower out of a tree, or end a cycle.
+    effect: >-
+      The workloads wait until something else wakes them.
+    traces:
+      - cohort-delete-wakes-nobody.trace
+    matches:
+      - {ids: cluster/wake:CohortDelete, needs: 'last:do:cohort:deleted'}
+
+  - name: plain-pod-wakes-nobody
+    part: Missed wake-ups
+    title: Room that a plain pod frees on a node wakes nobody
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `NonTasUsageReconciler` in `controller/tas/non_tas_usage_controller.go` updates the cache when a pod ends, but wakes no queue.
+    effect: >-
+      Under topology-aware scheduling, the workload waits until a node changes or another workload ends.
+    traces:
+      - plain-pod-wakes-nobody.trace
+    matches:
+      - {ids: cluster/wake:PodDelete cluster/wake:PodUpdate, needs: 'last:do:pod'}
+
+  - name: shared-node-wakes-nobody
+    part: Missed wake-ups
+    title: Room that a workload frees on a node wakes nobody outside its cohort
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `QueueAssociatedInadmissibleWorkloadsAfter` wakes only the ClusterQueue of the workload, and its cohort. But other ClusterQueues can use the same topology-aware flavor, and so the same nodes.
+    effect: >-
+      The workload waits until a node changes or a workload of its own cohort ends.
+    traces:
+      - shared-node-wakes-nobody.trace
+    matches:
+      - {ids: cluster/wake, needs: 'do:flavor:topology do:workload:queue', replace: '^do (cluster-queue q\d)( cohort=\w+)?( [fc].*)$', with: 'do $1 cohort=h1$3'}
+
+  - name: requests-overflow-quota
+    part: Quota and nodes given twice
+    title: Huge requests overflow, and are admitted to any quota
+    severity: high
+    in: [v0.17]
+    fix: 11139
+    cause: >-
+      Kueue keeps requests as int64 values, in millicores for CPUs. A request of 10P becomes 0, and two pods of 5P wrap around to a negative amount.
+    effect: >-
+      Anyone who can submit a job can do this. A negative amount lets the other workloads of the queue exceed its quota.
+    traces:
+      - requests-overflow-quota.trace
+      - requests-overflow-quota.2.trace
+    matches:
+      - {needs: 'do:workload:cpu=5p|do:workload:cpu=10p|do:cluster-queue:cpu=5p|do:cluster-queue:cpu=10p|do:cohort:cpu=5p|do:cohort:cpu=10p|do:cluster-queue:borrow=5p|do:cluster-queue:borrow=10p', replace: '=(5p|10p)\b', with: '=2'}
+
+  - name: full-node-looks-empty
+    part: Quota and nodes given twice
+    title: A node that is exactly full looks empty
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `Get` in `resources/lazy_requests.go` takes an empty result for "not yet computed", and returns the capacity of the node. The result is empty when no resource has anything left.
+    effect: >-
+      This is rare, because the memory and the pod count of the node must be used up too.
+    traces:
+      - full-node-looks-empty.trace
+    matches:
+      - {ids: cluster/capacity:node, needs: 'do:node:pods', replace: '^(do node .*) pods=\d+', with: '$1'}
+
+  - name: plain-pod-resize-ignored
+    part: Quota and nodes given twice
+    title: A plain pod that is resized keeps its old size
+    severity: high
+    in: [v0.17]
+    fix: 13764
+    cause: >-
+      `shouldReconcilePodUpdate` in `controller/tas/non_tas_usage_controller.go` ignores a change of requests.
+    effect: >-
+      Kueue over-fills the node, so the pods of an admitted workload stay pending. A pod that shrinks frees no room.
+    traces:
+      - plain-pod-resize-ignored.trace
+    matches:
+      - {ids: cluster/capacity:node cluster/restart, needs: 'do:flavor:topology do:pod:cpu', replace: '^(do pod .*) cpu=\d', with: '$1'}
+
+  - name: restart-forgets-node-usage
+    part: Quota and nodes given twice
+    title: After a restart, the usage of a second topology-aware flavor is lost
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `ensureTASIsSynced` in `cache/scheduler/clusterqueue.go` adds the usage of the admitted workloads once, as soon as the flavors that it has seen are ready. It does not do so again when the event for another flavor arrives.
+    effect: >-
+      It depends on the order of events at the start. Kueue then places new workloads on nodes that are in use.
+    traces:
+      - restart-forgets-node-usage.trace
+    matches:
+      - {ids: cluster/restart:nodes cluster/restart:admission cluster/restart:preemption, needs: 'do:flavor:topology do:cluster-queue:flavors=f2,f3|do:cluster-queue:flavors=f1,f2|do:cluster-queue:flavors=f2,f1', replace: 'flavors=(f\d),f\d', with: 'flavors=$1'}
+
+  - name: flavors-share-node
+    part: Quota and nodes given twice
+    title: Two flavors give away the same node
+    severity: high
+    in: [v0.17]
+    issue: 10659
+    fixedIn: v0.18
+    cause: >-
+      Each topology-aware flavor counts only its own workloads on a node. The feature gate `TASHandleOverlappingFlavors` mends that, and is on from v0.18.
+    effect: >-
+      It takes two flavors whose node labels select the same node. The pods of the second workload stay pending.
+    traces:
+      - flavors-share-node.trace
+    matches:
+      - {ids: cluster/capacity:node, needs: 'do:flavor:topology', replace: '^(do flavor f[13]) topology=t1', with: '$1'}
+
+  - name: stale-admission-lands
+    part: Quota and nodes given twice
+    title: An admission lands on a workload that has changed
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `admit` in `scheduler/scheduler.go` applies the status with no resource version, and kube-apiserver ignores the UID and the generation of a status apply.
+    effect: >-
+      The workload must be edited or recreated while its admission is in flight, or while Kueue's watch lags. It then runs on the quota of its old size or its old queue.
+    traces:
+      - stale-admission-lands.trace
+      - stale-admission-lands.2.trace
+    matches:
+      - {ids: cluster/capacity:wrong-requests cluster/restart:admitted cluster/restart:usage cluster/status, needs: 'do:lag|do:lag-handler|do:fault:held', replace: '^do (lag|lag-handler|fault) .*\n', with: ''}
+
+  - name: lost-admission-forgotten
+    part: Quota and nodes given twice
+    title: Kueue forgets a workload whose admission timed out but landed
+    severity: high
+    in: [v0.17]
+    cause: >-
+      If the write of an admission fails, `admit` in `scheduler/scheduler.go` deletes the workload from the cache. The watch event may already have shown that the write landed, and no further event follows.
+    effect: >-
+      It takes a request that times out after kube-apiserver has stored it. The quota of the running workload is then given away again.
+    traces:
+      - lost-admission-forgotten.trace
+    matches:
+      - {needs: 'do:fault:admission do:fault:lost', replace: '^do fault admission lost\n', with: ''}
+
+  - name: terminating-queue-admits
+    part: Quota and nodes given twice
+    title: After a restart, a terminating ClusterQueue admits workloads
+    severity: medium
+    in: [v0.17]
+    cause: >-
+      `AddClusterQueue` in `cache/scheduler/cache.go` ignores the deletion timestamp. The queue is active until its first reconcile.
+    effect: >-
+      The new workloads keep the queue from being deleted.
+    traces:
+      - terminating-queue-admits.trace
+    matches:
+      - {ids: cluster/capacity:closed-queue cluster/restart:admission cluster/restart:preemption, needs: 'do:cluster-queue:deleted', replace: '^(do cluster-queue q\d) deleted', with: '$1 stop=hold'}
+
+  - name: restart-overcommits-cohort
+    part: Quota and nodes given twice
+    title: After a restart, Kueue admits before its cache is full
+    severity: high
+    in: [v0.17]
+    cause: >-
+      The scheduler starts together with the controllers, whose event handlers fill the cache. So it can admit to a queue before it has seen another queue that has borrowed the same quota, or the plain pods on a node.
+    effect: >-
+      The cohort or the node stays overcommitted until a workload ends. The window is short, but every waiting workload is tried in it.
+    traces:
+      - restart-overcommits-cohort.trace
+    matches:
+      - {ids: cluster/capacity:quota cluster/capacity:node, needs: 'last:do:restart|last:do:fair-sharing'}
+
+  - name: terminating-changes-ignored
+    part: Quota and nodes given twice
+    title: Changes to a terminating ClusterQueue or flavor are ignored
+    severity: medium
+    in: [v0.17]
+    cause: >-
+      The `Update` handlers in `controller/core` return at once for an object with a deletion timestamp. But its quota or its taints still count until it is gone.
+    effect: >-
+      A quota that is taken from a terminating queue is still lent to its cohort, until Kueue restarts.
+    traces:
+      - terminating-changes-ignored.trace
+      - terminating-changes-ignored.2.trace
+    matches:
+      - {ids: cluster/capacity:quota cluster/restart:cohort-quota cluster/restart:cohort-usage cluster/restart:parent gauge/objects, needs: 'do:cluster-queue:deleted', replace: '^do cluster-queue q\d deleted\n', with: ''}
+      - {ids: cluster/restart:flavor, needs: 'do:flavor:deleted'}
+
+  - name: deleted-cohort-still-lends
+    part: Quota and nodes given twice
+    title: A deleted Cohort's quota is still borrowed
+    severity: high
+    in: [v0.17]
+    fix: 10797
+    fixedIn: v0.17.2
+    cause: >-
+      In v0.17.0, `DeleteCohort` in `cache/scheduler/cache.go` does not update the quota of the Cohort's parent.
+    effect: >-
+      The queues of the tree exceed their quota, until one of them changes.
+    traces:
+      - deleted-cohort-still-lends.trace
+    matches:
+      - {ids: cluster/capacity:quota cluster/restart:cohort-quota cluster/restart:cohort-usage, needs: 'do:cohort:deleted', replace: '^do cohort h\d deleted\n', with: ''}
+
+  - name: terminating-status-freezes
+    part: Statuses and gauges
+    title: A terminating ClusterQueue's status freezes
+    severity: low
+    in: [v0.17]
+    fix: 13680
+    cause: >-
+      `Reconcile` in `controller/core/clusterqueue_controller.go` returns before it updates the status of a terminating queue.
+    effect: >-
+      The status does not show what keeps the queue from being deleted.
+    traces:
+      - terminating-status-freezes.trace
+    matches:
+      - {ids: cluster/status:ClusterQueue.admittedWorkloads cluster/status:ClusterQueue.pendingWorkloads cluster/status:ClusterQueue.flavorsReservation, needs: 'do:cluster-queue:deleted', replace: '^do cluster-queue q\d deleted\n', with: ''}
+
+  - name: counts-miss-local-queue
+    part: Statuses and gauges
+    title: A ClusterQueue's pending workloads are not counted again when a LocalQueue comes or goes
+    severity: low
+    in: [v0.17]
+    cause: >-
+      `AddLocalQueue` and `DeleteLocalQueue` in `cache/queue/manager.go` move workloads into and out of a ClusterQueue. They update no gauge, and nothing reconciles that ClusterQueue.
+    effect: >-
+      The status and `kueue_pending_workloads` are wrong until the next change to a workload of that ClusterQueue.
+    traces:
+      - counts-miss-local-queue.trace
+    matches:
+      - {ids: cluster/status:ClusterQueue.pendingWorkloads gauge/objects:pending_workloads gauge/objects:local_queue_pending_workloads, needs: 'last:do:local-queue'}
+      - {ids: cluster/status:ClusterQueue.pendingWorkloads gauge/objects:pending_workloads, needs: 'last:do:restart|last:do:fair-sharing|do:lag:local-queue|do:lag-handler:local-queue'}
+
+  - name: cohort-count-drifts
+    part: Statuses and gauges
+    title: A cohort's gauge of admitted workloads drifts
+    severity: low
+    in: [v0.17]
+    cause: >-
+      A cohort keeps a running count, which `updateWorkloadUsage` in `cache/scheduler/clusterqueue.go` changes by one. Nothing corrects the count when a queue or a cohort moves. A cohort with no object is even created anew, with a count of zero, at each update of its only queue.
+    effect: >-
+      `kueue_cohort_subtree_admitted_active_workloads` is wrong until Kueue restarts, and can be negative.
+    traces:
+      - cohort-count-drifts.trace
+    matches:
+      - {ids: gauge/objects:cohort_subtree_admitted_active_workloads gauge/objects:cohort_subtree_admitted_active_workloads.left, needs: 'do:cluster-queue:cohort|do:cohort'}
+
+  - name: orphan-local-queue-gauge
+    part: Statuses and gauges
+    title: A LocalQueue with no ClusterQueue reports no pending workloads
+    severity: low
+    in: [v0.17]
+    cause: >-
+      `reportLQPendingWorkloads` in `cache/queue/metrics.go` asks the ClusterQueue for the counts, and reports zero if there is none. The status counts the workloads.
+    effect: >-
+      `kueue_local_queue_pending_workloads` hides the workloads that are stuck behind a wrong name.
+    traces:
+      - orphan-local-queue-gauge.trace
+    matches:
+      - {ids: gauge/objects:local_queue_pending_workloads, needs: 'do:local-queue|do:cluster-queue:deleted', replace: '^do (local-queue l\d.*|cluster-queue q\d deleted)\n', with: ''}
+
+  - name: queue-in-cycle-half-added
+    part: Statuses and gauges
+    title: A ClusterQueue that is added to a cycle of cohorts has no status gauge
+    severity: low
+    in: [v0.17]
+    cause: >-
+      `newClusterQueue` in `cache/scheduler/cache.go` returns an error for the cycle, after it has stored the queue and before it has published anything.
+    effect: >-
+      `kueue_cluster_queue_status` does not show the queue as pending.
+    traces:
+      - queue-in-cycle-half-added.trace
+    matches:
+      - {ids: gauge/objects:cluster_queue_status, needs: 'do:cohort:parent'}
+
+  - name: local-queue-gauges-stay
+    part: Statuses and gauges
+    title: The gauges of a deleted LocalQueue stay
+    severity: low
+    in: [v0.17]
+    cause: >-
+      `DeleteLocalQueue` in `cache/scheduler/cache.go` clears the LocalQueue's gauges only if its ClusterQueue exists.
+    effect: >-
+      `kueue_local_queue_status` lists the LocalQueue until Kueue restarts.
+    traces:
+      - local-queue-gauges-stay.trace
+    matches:
+      - {ids: gauge/objects:local_queue_status.left, needs: 'do:local-queue:deleted'}
+
+  - name: local-status-after-restart
+    part: Statuses and gauges
+    title: After a restart, a LocalQueue's status can lose its admitted workloads
+    severity: low
+    in: [v0.17]
+    cause: >-
+      `LocalQueueUsage` in `cache/scheduler/cache.go` returns zeros for a ClusterQueue that the cache does not have yet. Nothing reconciles the LocalQueue again when that ClusterQueue arrives.
+    effect: >-
+      It depends on the order of events at the start. The status is wrong until the next change to a workload of that LocalQueue.
+    traces:
+      - local-status-after-restart.trace
+    matches:
+      - {ids: cluster/status:LocalQueue.admittedWorkloads, needs: 'last:do:restart|last:do:fair-sharing'}
