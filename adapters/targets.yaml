@@ -7,7 +7,6 @@
   minors:
     - {from: v0.20, to: v0.22, adapter: controllerruntime/v022}
     - {from: v0.23, to: v0.25, adapter: controllerruntime}
-  takesPath: true
   minorHints:
     - {file: pkg/controller/priorityqueue/priorityqueue.go, pattern: FIFO, minor: v0.25}
     - {file: pkg/controller/priorityqueue/priorityqueue.go, pattern: '\tPriority +\*?int', minor: v0.22}
@@ -32,7 +31,6 @@
     module: k8s.io/kubernetes
     example: v1.37.2
     staging: {folder: staging, major: v0}
-    takesPath: true
     minorHints:
       - file: staging/src/k8s.io/component-base/version/base.go
         pattern: 'DefaultKubeBinaryVersion\s*=\s*"(1\.\d+)"'
@@ -51,7 +49,6 @@
     project: Kueue
     module: sigs.k8s.io/kueue
     example: v0.17.8
-    takesPath: true
     minorHints:
       - {file: Makefile, pattern: 'RELEASE_VERSION\s*=\s*v(0\.\d+)'}
     queue: sigs.k8s.io/kueue/pkg/cache/queue
@@ -82,7 +79,6 @@
   module: k8s.io/client-go
   example: v0.37.2
   minors: [{from: v0.34, to: v0.38, adapter: workqueue}]
-  takesPath: true
   minorHints:
     - {file: util/workqueue/rate_limiting_queue.go, pattern: TypedRateLimitingQueueConfig, minor: v0.37}
   queue: k8s.io/client-go/util/workqueue

@@ -4,7 +4,9 @@ import (
 	"container/list"
 	"path"
 	"reflect"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // Lengths returns the length of each map, slice and list.List in a queue, keyed by field path, as [target.Holder] needs.
@@ -12,7 +14,7 @@ import (
 // It only looks inside structs from the queue's own package, its sibling packages and the packages below them.
 func Lengths[Queue any](queue Queue) map[string]int {
 	root := reflect.ValueOf(queue)
-	w := walk{pkg: root.Elem().Type().PkgPath(), lengths: map[string]int{}, seen: map[pointer]bool{}}
+	w := walk{pkg: root.Elem().Type().PkgPath(), lengths: make(map[string]int, 16), seen: map[pointer]bool{}}
 	w.visit(root, "")
 	return w.lengths
 }
@@ -45,9 +47,37 @@ func (w walk) visit(v reflect.Value, name string) {
 	case kind != reflect.Struct:
 	case v.Type() == reflect.TypeFor[list.List]():
 		w.lengths[name] = int(v.FieldByName("len").Int())
-	case w.owns(v.Type().PkgPath()):
-		for i := range v.NumField() {
-			w.visit(v.Field(i), strings.TrimPrefix(name+"."+v.Type().Field(i).Name, "."))
+	default:
+		for _, field := range w.fieldsOf(v.Type(), name) {
+			w.visit(v.Field(field.index), field.path)
 		}
 	}
+}
+
+type field struct {
+	index int
+	path  string
+}
+
+type structAt struct {
+	pkg, path string
+	t         reflect.Type
+}
+
+// knownFields maps a structAt to the result of fieldsOf. Lengths runs twice in each trace, and reflection on types is slow.
+var knownFields sync.Map
+
+// fieldsOf returns the fields of a struct that may hold a length. It returns none for a struct of another project.
+func (w walk) fieldsOf(t reflect.Type, name string) (fields []field) {
+	key := structAt{w.pkg, name, t}
+	if known, ok := knownFields.Load(key); ok {
+		return known.([]field)
+	}
+	for i := 0; i < t.NumField() && w.owns(t.PkgPath()); i++ {
+		if slices.Contains([]reflect.Kind{reflect.Map, reflect.Slice, reflect.Interface, reflect.Pointer, reflect.Struct}, t.Field(i).Type.Kind()) {
+			fields = append(fields, field{i, strings.TrimPrefix(name+"."+t.Field(i).Name, ".")})
+		}
+	}
+	knownFields.Store(key, fields)
+	return fields
 }

@@ -27,7 +27,8 @@ type suite struct {
 	scratch string
 	traces  int
 	reached map[int]bool
-	// unmutated runs the release with no mutant. failsUnmutated caches, by id and trace, whether the trace fails there too.
+	// mu guards the next two fields. unmutated runs the release with no mutant.
+	// failsUnmutated caches, by id and trace, whether the trace fails there too.
 	mu             sync.Mutex
 	unmutated      *worker.Client
 	failsUnmutated map[string]bool

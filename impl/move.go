@@ -1,10 +1,10 @@
 package impl
 
 import (
+	"cmp"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 )
 
 // Place is where a pod is.
@@ -79,7 +79,7 @@ type entry struct {
 
 func newPod(object *v1.Pod, now instant) *pod {
 	p := &pod{object: object, published: object.Status.NominatedNodeName}
-	p.own = entry{pods: []*pod{p}, priority: ptr.Deref(object.Spec.Priority, 0), stamp: now}
+	p.own = entry{pods: []*pod{p}, priority: *cmp.Or(object.Spec.Priority, new(int32)), stamp: now}
 	p.entry = &p.own
 	return p
 }

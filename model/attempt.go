@@ -55,10 +55,12 @@ func (m *Model) done(step *trace.Step) {
 
 // fail ends an attempt with a failure, and requeues the pod unless it was deleted.
 func (m *Model) fail(step *trace.Step) {
-	p := m.podOf(m.endAttempt(step.Pod))
-	if p == nil {
-		return
+	if p := m.podOf(m.endAttempt(step.Pod)); p != nil {
+		m.requeueFailed(p, step)
 	}
+}
+
+func (m *Model) requeueFailed(p *pod, step *trace.Step) {
 	m.requeue(p, step.Plugins, step.Pending)
 	switch {
 	case step.Changes.Has(trace.Nominated):
@@ -77,15 +79,18 @@ func (m *Model) requeue(p *pod, rejectors, pendingPlugins trace.Plugins) {
 		m.requeueMember(p, rejectors, pendingPlugins)
 		return
 	}
+	if m.traits.NoParking {
+		rejectors, pendingPlugins = 0, 0
+	}
 	erred, closed := rejectors == 0, m.gatesOf(p)
 	m.change(p, func(s state, next *states) {
 		events := s.duringAttempt // Usually there were no events, and then a rejection parks the pod.
 		s = state{
 			queueingParams: m.failed(s.queueingParams, erred, m.settings.MaxBackoff),
-			rejectors:      rejectors, pendingPlugins: pendingPlugins,
+			rejectors:      rejectors, pendingPlugins: pendingPlugins, parkedByError: erred && m.traits.ErrorsPark,
 		}
 		switch strategy := s.strategyFor(events.queueHints); {
-		case erred:
+		case erred && !s.parkedByError:
 			m.wake(closed, s, queueAfterBackoff, next)
 		case strategy != queueSkip:
 			m.wake(closed, s, strategy, next)
@@ -93,7 +98,7 @@ func (m *Model) requeue(p *pod, rejectors, pendingPlugins trace.Plugins) {
 			m.wake(closed, s, queueAfterBackoff, next)
 		default:
 			next.require(m.park(s, trace.Unschedulable))
-			if events.mayWake {
+			if events.mayWake || s.parkedByError && !m.traits.NoHints {
 				m.wake(closed, tolerated(s), queueAfterBackoff, next)
 			}
 		}

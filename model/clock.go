@@ -118,14 +118,15 @@ func (m *Model) failed(q queueingParams, erred bool, limit time.Duration) queuei
 		q.rejections++
 	}
 	q.timestamp, q.backoffEnd, q.flushed = m.now, longAgo, false
-	if limit == 0 {
-		return q
+	switch {
+	case m.traits.Backoff != nil:
+		q.attempts++
+		settings := m.settings
+		settings.MaxBackoff = limit
+		q.backoffEnd = m.now + m.traits.Backoff(Failures{Counted: int(q.failures()), Attempts: int(q.attempts)}, settings)
+	case limit > 0:
+		q.backoffEnd = m.now + Doubled(m.settings.InitialBackoff, int(q.failures()), limit)
 	}
-	backoff := m.settings.InitialBackoff
-	for n := q.failures(); n > 1 && 0 < backoff && backoff < limit; n-- {
-		backoff *= 2
-	}
-	q.backoffEnd = m.now + min(backoff, limit)
 	return q
 }
 

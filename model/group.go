@@ -129,7 +129,7 @@ func (m *Model) canEndGroup(step *trace.Step) bool { return m.groups.open.name =
 
 // endGroup ends a group's attempt. The pending members form a new entry, in active after a success and otherwise in backoff.
 func (m *Model) endGroup(step *trace.Step) {
-	if m.traits.WholeGroups {
+	if m.traits.EndsGroupsWhole() {
 		m.endMembers(step.Outcome)
 	}
 	members := m.members(m.groups.open, is(trace.Pending))

@@ -1,5 +1,7 @@
 package model
 
+import "github.com/queueconform/queueconform/trace"
+
 // KeyTraits describes a queue of keys, such as a controller's work queue. Its caller looks up the object after popping the key.
 //
 // The zero value describes the simplest such queue. It pops keys in the order in which they became active, and never has two
@@ -28,6 +30,12 @@ type KeyTraits struct {
 	UncappedFirstBackoff bool
 	// ActiveCountsReadded says that the pending gauge of the active pool counts a key that was added again while in flight.
 	ActiveCountsReadded bool
+	// ActivateBacksOff says that the adapter's Activate and ActivateAll are rate-limited adds, such as AddRateLimited. Each key
+	// then counts one more failure, and backs off unless it is active already.
+	ActivateBacksOff bool
+	// PriorityOf, if set, says that the call chooses the priority, as in a queue with a fast and a slow lane. It returns the priority
+	// with which a type of step adds a key. usual is the pod's priority or, for trace.Fail, the priority that the key was popped with.
+	PriorityOf func(step trace.Op, usual int32) int32
 }
 
 // KeyPriority says which priority a queue of keys sorts a key by.

@@ -15,6 +15,8 @@ type state struct {
 	// gatingPlugin is the gate that last refused the pod. It is cleared when the pod passes the gates.
 	gatingPlugin  trace.Plugins
 	duringAttempt inFlightEvents
+	// parkedByError says that no plugin has rejected the pod, so that any event wakes it. See [Traits.ErrorsPark].
+	parkedByError bool
 }
 
 // queueingParams is the part of a state that the members of an entry share.
@@ -25,8 +27,9 @@ type queueingParams struct {
 	// timeout is the period in which the timeout will next wake a parked pod.
 	timeout window
 	// rejections counts all rejections (UnschedulableCount), and errors counts consecutive errors (ConsecutiveErrorsCount).
-	rejections, errors int32
-	place              trace.Place
+	// attempts counts both, but only if the trait Backoff can read it.
+	rejections, errors, attempts int32
+	place                        trace.Place
 	// gatedBy holds the gates that were closed for the pod, or for any member of its entry, when it was last refused.
 	gatedBy trace.Plugins
 	// flushed says that the timeout woke the pod, and that it has not failed or been gated since (WasFlushedFromUnschedulable).

@@ -3,10 +3,14 @@ package model
 import (
 	"cmp"
 	"time"
+
+	"github.com/queueconform/queueconform/trace"
 )
 
 // Traits declares how a correct queue differs from kube-scheduler's. The zero value describes kube-scheduler's policy.
 // Some traits change what the model expects, and others enable more steps.
+// A trait means the same for a queue of pods and a queue of keys, except for NoParking, DeleteWakes, and the traits about
+// gates, hints, nominations or groups, which a queue of keys ignores.
 // Declare only what the queue is meant to do: a trait that is declared to silence a finding accepts the bug too.
 type Traits struct {
 	// NoGates says that the queue runs no PreEnqueue plugins. Traces then close no gates.
@@ -18,6 +22,16 @@ type Traits struct {
 	NoBackoff bool
 	// NoTimeout says that a parked pod stays parked until an event wakes it, however long that takes.
 	NoTimeout bool
+	// ErrorsPark says that an error parks the pod, as a rejection does. Every cluster event then wakes that pod.
+	ErrorsPark bool
+	// NoParking says that a rejection backs the pod off, as an error does. Only a gate can then park a pod.
+	NoParking bool
+	// NoPending says that the queue does not know the status Pending. Traces then have no step such as "fail a pending=fit".
+	NoPending bool
+	// FailsDeleted says that the caller hands a pod back even if the pod was deleted during its attempt. The suite then calls Fail,
+	// and not Done. The queue may drop that pod at once, or the adapter's Pop may skip it, but a new pod of the same name must not
+	// be lost. Set target.Member.Generation, so that the suite can tell the two apart. No metric is checked after such a call.
+	FailsDeleted bool
 	// DeleteWakes says that a delete or withdraw step counts as a node event for all other pods. A done step does not.
 	DeleteWakes bool
 	// WholeSeconds says that the queue accepts only whole seconds as its initial and maximum backoff.
@@ -42,6 +56,10 @@ type Traits struct {
 	// all with the same outcome. On success they are all assumed on trace.GroupNode. Traces then give every group and
 	// member priority 0, and a run with --race uses no groups.
 	WholeGroups bool
+	// GroupsEndInOneCall says that the queue takes a group back in one call. The end-group step then calls Fail or Done for every
+	// member, and then End, with nothing in between. So the adapter can collect the failures, and make its one call in End.
+	// All members have the group's outcome. Traces are limited as for WholeGroups, which is for a whole scheduler.
+	GroupsEndInOneCall bool
 	// GroupRejectionClears says that rejecting a group clears the nominated node and status.nominatedNodeName of each member.
 	// It applies only with WholeGroups.
 	GroupRejectionClears bool
@@ -68,7 +86,33 @@ type Traits struct {
 	//
 	//	Compare: func(a, b model.Rank) int { return cmp.Compare(b.Stamp, a.Stamp) }
 	Compare func(a, b Rank) int
+	// Backoff, if set, is the length of a backoff, instead of a doubling from the initial backoff up to the maximum.
+	// For a queue that counts every attempt, and that does not cap the first backoff:
+	//
+	//	Backoff: func(f model.Failures, s trace.Settings) time.Duration {
+	//		return model.Doubled(s.InitialBackoff, f.Attempts, max(s.MaxBackoff, s.InitialBackoff))
+	//	}
+	Backoff func(Failures, trace.Settings) time.Duration
 }
+
+// Failures counts the failed attempts of a pod, including the attempt that has just failed.
+type Failures struct {
+	// Counted is the number that a backoff doubles with by default: the errors in a row after an error, and otherwise all rejections.
+	Counted int
+	// Attempts counts both errors and rejections. In a queue of keys it equals Counted, which docs/keys.md defines.
+	Attempts int
+}
+
+// Doubled returns initial × 2^(failures−1), or limit if that is less.
+func Doubled(initial time.Duration, failures int, limit time.Duration) time.Duration {
+	for ; failures > 1 && 0 < initial && initial < limit; failures-- {
+		initial *= 2
+	}
+	return min(initial, limit)
+}
+
+// EndsGroupsWhole reports whether only the end-group step can end the attempt of a group's member.
+func (t *Traits) EndsGroupsWhole() bool { return t.WholeGroups || t.GroupsEndInOneCall }
 
 // TieBreak says which of two pods of equal priority pops first.
 type TieBreak uint8

@@ -22,7 +22,7 @@ func (s state) strategyFor(queueHints trace.Plugins) strategy {
 	switch {
 	case s.pendingPlugins&queueHints != 0:
 		return queueImmediately
-	case s.rejectors&queueHints != 0:
+	case s.rejectors&queueHints != 0 || s.parkedByError && queueHints != 0:
 		return queueAfterBackoff
 	default:
 		return queueSkip
@@ -91,10 +91,13 @@ func (m *Model) event(step *trace.Step) {
 			continue
 		}
 		m.change(p, func(s state, next *states) {
-			if sees(s) {
-				m.wake(m.gatesOf(p), s, s.strategyFor(queueHints), next)
-			} else {
+			switch {
+			case !sees(s):
 				next.require(s)
+			case s.parkedByError:
+				m.wake(m.gatesOf(p), s, queueAfterBackoff, next)
+			default:
+				m.wake(m.gatesOf(p), s, s.strategyFor(queueHints), next)
 			}
 		})
 	}
@@ -116,7 +119,7 @@ func (m *Model) wakeByUpdate(p *pod, hints []trace.Plugins) {
 		switch {
 		case !s.place.Parked():
 			next.require(s)
-		case m.traits.NoHints:
+		case m.traits.NoHints || s.parkedByError:
 			// A queue without hints decides for itself which updates matter, so both outcomes are accepted.
 			next.require(s)
 			m.wake(m.gatesOf(p), tolerated(s), queueAfterBackoff, next)

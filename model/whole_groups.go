@@ -6,10 +6,10 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// This file is for a target with the trait WholeGroups.
+// This file is for a target with the trait WholeGroups or GroupsEndInOneCall.
 
-// endsAlone reports whether a fail or done step can end the attempt. With WholeGroups, only end-group ends a member's attempt.
-func (m *Model) endsAlone(a attempt) bool { return !a.member || !m.traits.WholeGroups }
+// endsAlone reports whether a fail or done step can end the attempt. With those traits, only end-group ends a member's attempt.
+func (m *Model) endsAlone(a attempt) bool { return !a.member || !m.traits.EndsGroupsWhole() }
 
 // endMembers ends the attempt of each member of the open group with the group's outcome.
 func (m *Model) endMembers(outcome trace.Outcome) {
@@ -21,6 +21,8 @@ func (m *Model) endMembers(outcome trace.Outcome) {
 		}
 		m.attempts = slices.Delete(m.attempts, i, i+1)
 		switch p := m.podOf(a); {
+		case m.traits.GroupsEndInOneCall:
+			m.endMemberOfQueue(p, outcome)
 		case p == nil:
 			m.raiseNodeFreed(nil, nobody) // A scheduler may assume the deleted member and then forget it, which frees a node.
 		case outcome == trace.Succeeded:
@@ -36,5 +38,16 @@ func (m *Model) endMembers(outcome trace.Outcome) {
 			m.requeue(p, 0, 0)
 			m.clearNomination(p)
 		}
+	}
+}
+
+// endMemberOfQueue has the effect of a done or fail step. p is nil if the member was deleted.
+func (m *Model) endMemberOfQueue(p *pod, outcome trace.Outcome) {
+	switch {
+	case p == nil:
+	case outcome == trace.Succeeded:
+		m.erase(p.name)
+	default:
+		m.requeueFailed(p, &trace.Step{Plugins: outcome.Rejectors()})
 	}
 }

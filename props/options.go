@@ -35,7 +35,8 @@ func NoCorpus() Option {
 }
 
 // Set gives a setting the same value in every random trace, as in Set("max-backoff", "5s"). Use it if your queue has the value
-// built in. The keys are "initial-backoff", "max-backoff" and "max-unschedulable". A setting that is not set varies between traces.
+// built in. The value may also be a range, as in "1s..1m" or "1s..".
+// The keys are "initial-backoff", "max-backoff" and "max-unschedulable". A setting that is not set varies between traces.
 func Set(key, value string) Option {
 	return func(o *worker.TestOptions) {
 		if o.Scope.Settings == nil {
@@ -78,7 +79,8 @@ func Invariants() Option {
 	return func(o *worker.TestOptions) { o.Scope.Invariants = true }
 }
 
-// Without leaves out types of step, named as in a trace: Without("activate", "restart"). It also takes the name of a custom step.
+// Without leaves out types of step, named as in a trace: Without("activate", "restart"). It also takes the name of a custom step,
+// and a step with one of its options, as in "fail:error".
 // Neither random traces nor the drain use such a step, and a stored trace that has one is skipped. "add" cannot be left out.
 func Without(steps ...string) Option {
 	return func(o *worker.TestOptions) { o.Scope.Without = append(o.Scope.Without, steps...) }

@@ -10,25 +10,32 @@
 //
 // These flags of `go test` control a check:
 //
-//	-rapid.checks=N  run N random traces; the default is 100
-//	-rapid.seed=N    repeat an earlier run; by default the seed is random, and is logged
-//	-short           run a fifth as many random traces
-//	-v               print the summary, with the rules that were not checked, even if the test passes
+//	-rapid.checks=N      run N random traces; the default is 100
+//	-rapid.seed=N        repeat an earlier run; by default the seed is random, and is logged
+//	-rapid.shrinktime=D  spend at most this long on shrinking one finding; the default is 30s
+//	-rapid.failfile=F    run only the saved trace F
+//	-rapid.nofailfile    save no findings
+//	-rapid.v             log each random trace
+//	-short               run a fifth as many random traces
+//	-timeout=D           stop in time to report what has been found
+//	-v                   print the summary, with the rules that were not checked, even if the test passes
+//
+// A failure prints the command that repeats it.
 //
 // Each trace runs on a new instance of the target, in virtual time, in its own [testing/synctest] bubble. So create every channel,
 // timer and WaitGroup in the target's New, and do no real I/O.
 package props
 
 import (
+	"cmp"
 	"context"
-	"flag"
-	"math/rand/v2"
-	"strconv"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/generate"
 	"github.com/queueconform/queueconform/internal/report"
+	"github.com/queueconform/queueconform/internal/session"
 	"github.com/queueconform/queueconform/internal/worker"
 	"github.com/queueconform/queueconform/target"
 )
@@ -53,24 +60,64 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 	}
 	ctx, cancel := beforeDeadline(t)
 	defer cancel()
+	flags := readRapidFlags()
+	opts.ShrinkTime, opts.SavesNothing = flags.shrinkTime, flags.noFailFile || flags.failFile != ""
 	suite := opts.Open(t, tgt)
-	seed, traces := seedAndCount()
+	if flags.failFile != "" {
+		err := replay(ctx, suite, flags.failFile)
+		conclude(t, opts.Folder(), suite.Outcome(t), err)
+		return
+	}
 	err := suite.Begin(ctx, suite.Runner)
 	generator := generate.New(suite.Info(), opts.Scope)
-	for i := 0; i < traces && err == nil && ctx.Err() == nil; i++ {
-		err = suite.Try(ctx, suite.Runner, generator.Trace(generate.Seeded(seed, i)))
+	for i := 0; i < flags.traces && err == nil && ctx.Err() == nil; i++ {
+		tr := generator.Trace(generate.Seeded(flags.seed, i))
+		if flags.verbose {
+			t.Logf("trace %d:\n%s", i+1, tr)
+		}
+		err = suite.Try(ctx, suite.Runner, tr)
 	}
-
 	r := suite.Outcome(t)
-	if r.Seed, r.TracesAsked = seed, traces; r.Traces == 0 && ctx.Err() != nil {
+	if r.Seed, r.TracesAsked = flags.seed, flags.traces; r.Traces == 0 && ctx.Err() != nil {
 		r.Reason = "the test ran out of time before the first random trace; raise -timeout"
 		r.SetVerdict()
 	}
+	conclude(t, opts.Folder(), r, err)
+	t.Log("to repeat this run: " + goTest(t, opts.Folder(), flags.repeatRun()...))
+}
+
+// replay runs one saved trace, and records its violations as they are.
+func replay(ctx context.Context, suite *worker.LocalSession, path string) error {
+	files, err := session.Load(path)
+	if err != nil {
+		return err
+	}
+	if err := suite.Prepare(ctx, suite.Runner); err != nil {
+		return err
+	}
+	for _, file := range files {
+		result, err := suite.Replay(ctx, suite.Runner, file)
+		if err = cmp.Or(suite.CheckFile(file), err); err == nil {
+			err = suite.RecordUnshrunk(suite.Runner, file, result)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// conclude fails the test for each new bug, for an error, and for a run with no verdict. pkg is the folder of the test's package.
+func conclude(t *testing.T, pkg string, r report.Report, err error) {
+	t.Helper()
 	for _, bug := range r.Bugs() {
-		if bug.Status == report.Known {
+		switch text := "\n" + r.Describe(bug, testing.Verbose()); {
+		case bug.Status == report.Known:
 			t.Logf("known %s: %s", bug.ID, report.Escape(bug.Message))
-		} else {
-			t.Error("\n" + r.Describe(bug, testing.Verbose()))
+		case bug.File == "":
+			t.Error(text)
+		default:
+			t.Error(strings.TrimRight(text, "\n") + "\n    or: " + goTest(t, pkg, "-rapid.failfile="+bug.File))
 		}
 	}
 	if err != nil {
@@ -79,21 +126,7 @@ func Check(t *testing.T, tgt target.Target, options ...Option) {
 		t.Error("no verdict: " + r.Reason)
 	}
 	r.Target, r.Coverage = t.Name(), report.Coverage{}
-	t.Logf("\n%sTo repeat this run, give -rapid.seed=%d.", r.Summary(false), seed)
-}
-
-// seedAndCount reads rapid's flags. Check has its own loop, because rapid.Check cannot stop before the test's deadline and logs its
-// seed only on failure.
-func seedAndCount() (seed uint64, traces int) {
-	seed, _ = strconv.ParseUint(flag.Lookup("rapid.seed").Value.String(), 10, 64) // Package flag has validated both values.
-	traces, _ = strconv.Atoi(flag.Lookup("rapid.checks").Value.String())
-	if seed == 0 {
-		seed = 1 + rand.Uint64N(1e9)
-	}
-	if testing.Short() {
-		traces /= 5 // As rapid does.
-	}
-	return seed, traces
+	t.Log("\n" + r.Summary(false))
 }
 
 // beforeDeadline returns a context that ends a minute before the test's deadline, or with a quarter of the time left if that is

@@ -33,6 +33,8 @@ type Minimum struct {
 	Note string
 	// Advice tells the user what to do if the run is inconclusive, because the note was made less than once in 200 steps.
 	Advice string
+	// Once says that one such situation in a whole run is enough.
+	Once bool
 }
 
 // SystemSpec describes a [System] under test.
@@ -97,7 +99,7 @@ type Result struct {
 	Inconclusive string
 	// Violation is nil if the rule holds. A violation ends the trace.
 	Violation *Violation
-	// Readings are violations in which only a status or a metric is wrong. They do not end the trace, so they hide no other bug.
+	// Readings are violations in which only a status or a metric is wrong. They do not end the trace.
 	Readings []Violation
 }
 

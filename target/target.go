@@ -156,7 +156,7 @@ type Attempt struct {
 	// Members is set instead of Pod, Fail and Done when a pod group is popped. It has one Attempt for each member.
 	// After a custom [Step] that is not Neutral, a pop may also return unrelated pods in Members, and End is then not called.
 	Members []*Attempt
-	// End ends the attempt of a pod group. It is set together with Members.
+	// End ends the attempt of a pod group. It must be set together with Members, even where it is not called.
 	End func(trace.Outcome) error
 	// Groups holds the popped group and all groups below it, in the versions that the queue returned. Only a [GroupUpdater] sets it.
 	Groups []Group

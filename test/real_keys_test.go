@@ -38,6 +38,7 @@ func TestRealBugsThatControllerRuntimeHasFixed(t *testing.T) {
 		steps              int
 	}{
 		{runtime20, "--traces 1000", "gauge/pending:active-high", 5},
+		{runtime20, "--traces 20000", "timing/backoff:early", 9},
 		{runtime22, "--traces 1000", "order/pop:out-of-turn", 6},
 		{runtime22, "--traces 100", "liveness/close:blocked", 1},
 	} {

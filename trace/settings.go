@@ -1,7 +1,9 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/usertext"
@@ -23,15 +25,8 @@ func DefaultSettings() Settings {
 
 // Set changes one setting. The key and the value are written as on a trace's set line, as in Set("max-backoff", "5s").
 func (s *Settings) Set(key, value string) error {
-	var field *time.Duration
-	switch key {
-	case "initial-backoff":
-		field = &s.InitialBackoff
-	case "max-backoff":
-		field = &s.MaxBackoff
-	case "max-unschedulable":
-		field = &s.MaxUnschedulable
-	default:
+	field := s.field(key)
+	if field == nil {
 		return usertext.Unknown("setting", key, []string{"initial-backoff", "max-backoff", "max-unschedulable"})
 	}
 	d, err := parseDuration(value)
@@ -44,6 +39,39 @@ func (s *Settings) Set(key, value string) error {
 		return fmt.Errorf("%s must be more than 0", key)
 	}
 	*field = d
+	return nil
+}
+
+func (s *Settings) field(key string) *time.Duration {
+	switch key {
+	case "initial-backoff":
+		return &s.InitialBackoff
+	case "max-backoff":
+		return &s.MaxBackoff
+	case "max-unschedulable":
+		return &s.MaxUnschedulable
+	default:
+		return nil
+	}
+}
+
+// Limit is like [Settings.Set], but also takes a range such as "1s..1m", "1s.." or "..1m". It moves the setting into that range.
+func (s *Settings) Limit(key, limit string) error {
+	from, to, isRange := strings.Cut(limit, "..")
+	if !isRange || from == "" && to == "" {
+		return s.Set(key, limit)
+	}
+	var lowest, highest Settings
+	if err := cmp.Or(lowest.Set(key, cmp.Or(from, "1ms")), highest.Set(key, cmp.Or(to, formatDuration(maxSetting)))); err != nil {
+		return err
+	}
+	if from == "" {
+		lowest = Settings{}
+	}
+	if *lowest.field(key) > *highest.field(key) {
+		return fmt.Errorf("%s: the range %s is empty", key, limit)
+	}
+	*s.field(key) = min(max(*s.field(key), *lowest.field(key)), *highest.field(key))
 	return nil
 }
 

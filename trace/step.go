@@ -87,4 +87,12 @@ const (
 
 var outcomeWords = words[Outcome]{"result", []string{"success", "rejected", "error"}}
 
+// Rejectors returns the plugins that reject each member of a group with this outcome.
+func (o Outcome) Rejectors() Plugins {
+	if o == Rejected {
+		return FitPlugin.Set()
+	}
+	return 0
+}
+
 func (o Outcome) String() string { return outcomeWords.name(o) }

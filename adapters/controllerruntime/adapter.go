@@ -1,11 +1,15 @@
 package controllerruntime
 
 import (
+	"sync"
+	"time"
+
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 
 	"github.com/queueconform/queueconform/target"
+	"github.com/queueconform/queueconform/trace"
 )
 
 const queueName = "conformance"
@@ -14,6 +18,8 @@ const queueName = "conformance"
 type adapter struct {
 	queue  priorityqueue.PriorityQueue[string]
 	config target.Config
+	// parkedUntil maps a key to the time.Time that its last RequeueAfter asked for.
+	parkedUntil sync.Map
 }
 
 func newAdapter(newQueue Constructor, config target.Config) (target.Queue, error) {
@@ -21,7 +27,7 @@ func newAdapter(newQueue Constructor, config target.Config) (target.Queue, error
 		return nil, err
 	}
 	limiter := workqueue.NewTypedItemExponentialFailureRateLimiter[string](config.Settings.InitialBackoff, config.Settings.MaxBackoff)
-	a := &adapter{newQueue(queueName, limiter), config}
+	a := &adapter{queue: newQueue(queueName, limiter), config: config}
 	if !isUpstream(a.queue) {
 		return a, nil
 	}
@@ -50,6 +56,28 @@ func (a *adapter) Add(pod *v1.Pod) error {
 func (a *adapter) Update(_, pod *v1.Pod) error { return a.Add(pod) }
 func (a *adapter) Delete(pod *v1.Pod) error    { return a.Add(pod) }
 func (a *adapter) Close()                      { a.queue.ShutDown() }
+
+// Activate and ActivateAll add keys as AddRateLimited does, and all in one call.
+func (a *adapter) Activate(pod *v1.Pod) error { return a.ActivateAll([]*v1.Pod{pod}) }
+
+func (a *adapter) ActivateAll(pods []*v1.Pod) error {
+	var keys []string
+	for _, pod := range pods {
+		keys = append(keys, pod.Name)
+	}
+	options := withPriority(0)
+	options.RateLimited = true
+	a.queue.AddWithOpts(options, keys...)
+	return nil
+}
+
+// priorityOf describes the priorities that the adapter passes to the queue.
+func priorityOf(step trace.Op, usual int32) int32 {
+	if step == trace.Activate {
+		return 0
+	}
+	return usual
+}
 
 // Notify adds the key of every pod, like the event handler for an object that all pods depend on.
 func (a *adapter) Notify(target.Event) error {
@@ -86,6 +114,7 @@ func (a *adapter) retry(key string, priority int, f target.Failure) {
 	} else {
 		a.queue.Forget(key)
 		options.After = a.config.Settings.MaxUnschedulable
+		a.parkedUntil.Store(key, time.Now().Add(options.After))
 	}
 	a.queue.AddWithOpts(options, key)
 	a.queue.Done(key)

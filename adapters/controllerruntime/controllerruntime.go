@@ -24,8 +24,11 @@ func Target(newQueue Constructor) target.Target {
 	return target.Target{
 		New: func(config target.Config) (target.Queue, error) { return newAdapter(newQueue, config) },
 		Traits: target.Traits{
-			LateFailures:    true,
-			Keys:            &target.KeyTraits{Priority: model.HighestPriority, DeleteAdds: true, Parks: true, WokenKeepsTurn: true, ActiveCountsReadded: true},
+			LateFailures: true,
+			Keys: &target.KeyTraits{
+				Priority: model.HighestPriority, PriorityOf: priorityOf,
+				DeleteAdds: true, Parks: true, WokenKeepsTurn: true, ActiveCountsReadded: true, ActivateBacksOff: true,
+			},
 			MutablePriority: true,
 			// From v0.23 the queue is first in, first out among keys of equal priority.
 			TieBreak: model.ByStamp,

@@ -41,16 +41,17 @@ func (a lister) field(name string) reflect.Value {
 	return reflect.ValueOf(a.queue).Elem().FieldByName(name)
 }
 
-// placeOf returns a key's place. A delayed key is in backoff if the rate limiter has counted a failure for it, and else unschedulable.
+// placeOf returns a key's place. A delayed key is unschedulable if its delay is that of a rejection, and else in backoff.
 func (a lister) placeOf(key string, item reflect.Value) trace.Place {
 	field := item.FieldByNameFunc(isReadyAt)
+	parkedUntil, _ := a.parkedUntil.Load(key)
 	switch readyAt := (*time.Time)(field.UnsafePointer()); {
 	case readyAt == nil || !readyAt.After(time.Now()):
 		return trace.Active
-	case a.queue.NumRequeues(key) > 0:
-		return trace.Backoff
-	default:
+	case parkedUntil != nil && readyAt.Equal(parkedUntil.(time.Time)):
 		return trace.Unschedulable
+	default:
+		return trace.Backoff
 	}
 }
 

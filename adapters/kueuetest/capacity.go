@@ -83,7 +83,7 @@ func checkQuota(s *apiserver.Server, w *kueue.Workload) *target.Violation {
 	own.add(w)
 	for _, fr := range own.keys() {
 		over, limit := n.overdrawn(fr)
-		if _, listed := n.quota(fr); !listed {
+		if !n.lists(fr) {
 			over, limit = n, resource.Quantity{}
 		}
 		if over != nil && exceeds(own[fr], resource.Quantity{}) {
@@ -107,7 +107,7 @@ func checkDomains(s *apiserver.Server, before, w *kueue.Workload) *target.Violat
 	for _, assignment := range w.Status.Admission.PodSetAssignments {
 		for placed := range domainsOf(assignment) {
 			d := domain{assignment.TopologyAssignment.Levels, placed.Values}
-			for _, name := range []v1.ResourceName{v1.ResourceCPU, v1.ResourcePods} {
+			for _, name := range append(slices.Sorted(maps.Keys(assignment.Flavors)), v1.ResourcePods) {
 				if !exceeds(d.usedBy(w, name), d.usedBy(before, name)) {
 					continue
 				}

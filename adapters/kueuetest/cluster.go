@@ -159,9 +159,10 @@ func (c *cluster) settle() {
 		}
 	}
 	synctest.Wait()
-	if c.atRest = !c.holding() && !c.journal.gaveUp(); c.atRest {
+	if !c.kueueLags() {
 		c.journal.setOutdated(false)
-	} else if c.disturbedSince.IsZero() {
+	}
+	if c.atRest = !c.holding() && !c.journal.gaveUp(); !c.atRest && c.disturbedSince.IsZero() {
 		c.disturbedSince = began
 	}
 }

@@ -58,9 +58,7 @@ func (c *cluster) evidence() func() map[string]string {
 		files := map[string]string{"reproduce.sh": script, "kueue-config.yaml": configurationFile(fairSharing)}
 		var initial []change
 		for _, o := range s.initial {
-			if o.GetName() != v1.NamespaceDefault || s.resourceOf(o) != namespaceAPI {
-				initial = append(initial, change{after: o})
-			}
+			initial = append(initial, change{after: o})
 		}
 		for i, change := range slices.Concat(initial, h.changes) {
 			for verb, m := range s.manifestsOf(change) {
@@ -83,6 +81,8 @@ func (a *api) manifestsOf(c change) map[string]objects.Manifest {
 	status, hasStatus := m.TakeStatus()
 	verb, resource := "patch", a.resourceOf(c.after)
 	switch {
+	case c.before == nil && resource == namespaceAPI:
+		verb, hasStatus = "apply", false // The namespace may exist already.
 	case c.before == nil:
 		verb, hasStatus = "create", resource == nodeAPI || resource == apiserver.Pods
 	case hasStatus:

@@ -67,8 +67,8 @@ func (c *cluster) checkGauges() target.Result {
 	result, earlier := target.Result{Checks: len(want)}, c.wrong.gauges
 	c.wrong.gauges = sets.New[string]()
 	for _, r := range wrong {
-		// A gauge is usually wrong for the same reason as a status, or as another gauge that went wrong in the same step.
-		if c.wrong.gauges.Insert(r.what); len(c.wrong.statuses) == 0 && len(earlier) == 0 && len(result.Readings) == 0 {
+		// A gauge is usually wrong for the same reason as a status, or as another gauge of its object or of the same step.
+		if c.wrong.gauges.Insert(r.object); len(c.wrong.statuses) == 0 && !earlier.Has(r.object) && len(result.Readings) == 0 {
 			result.Readings = append(result.Readings, r.violation())
 		}
 	}

@@ -1,7 +1,9 @@
 package kueuetest
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -109,8 +111,18 @@ func (c delayingCache) GetInformer(ctx context.Context, o client.Object, options
 }
 
 func (i delayingInformer) AddEventHandlerWithOptions(handler toolscache.ResourceEventHandler, options toolscache.HandlerOptions) (toolscache.ResourceEventHandlerRegistration, error) {
+	// An informer gives a new handler its objects in the order of a map. Give the handler the same objects by name instead.
+	sorted := i.Informer.(toolscache.SharedInformer).GetStore().List()
+	slices.SortFunc(sorted, func(a, b any) int {
+		return cmp.Compare(client.ObjectKeyFromObject(a.(client.Object)).String(), client.ObjectKeyFromObject(b.(client.Object)).String())
+	})
 	return i.Informer.AddEventHandlerWithOptions(toolscache.ResourceEventHandlerDetailedFuncs{
-		AddFunc:    func(o any, initial bool) { i.wait(); handler.OnAdd(o, initial) },
+		AddFunc: func(o any, initial bool) {
+			if i.wait(); initial && len(sorted) > 0 {
+				o, sorted = sorted[0], sorted[1:]
+			}
+			handler.OnAdd(o, initial)
+		},
 		UpdateFunc: func(before, after any) { i.wait(); handler.OnUpdate(before, after) },
 		DeleteFunc: func(o any) { i.wait(); handler.OnDelete(o) },
 	}, options)

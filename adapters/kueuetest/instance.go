@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"testing/synctest"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -126,5 +127,8 @@ func (in *instance) wire(mgr manager.Manager, cfg *config.Configuration) error {
 func (in *instance) stop() {
 	in.cancel()
 	<-in.exited
+	// Kueue's own wake-up at shutdown takes no lock, so a scheduler that is just about to wait can miss it.
+	synctest.Wait()
+	in.queues.Broadcast()
 	time.Sleep(time.Second) // Goroutines that the manager does not wait for must end before the next instance takes over the metrics.
 }

@@ -25,7 +25,7 @@ type journal struct {
 
 	mu    sync.Mutex
 	notes []string
-	// decisions lists the admissions and evictions since the step began.
+	// decisions lists the admissions and evictions since a rule last took them.
 	decisions []decision
 	// outdated says that a step has changed an object that Kueue may not have seen yet, so an admission cannot be judged by quota.
 	outdated    bool
@@ -56,6 +56,8 @@ type decision struct {
 
 const admittedNote = "Kueue admitted a workload"
 
+func admittedTo(queue string) string { return "a workload was admitted to " + queue }
+
 // mostReturns is how often evictions may lead to the same placement before they count as a loop.
 const mostReturns = 5
 
@@ -70,7 +72,6 @@ func (j *journal) locked(f func()) {
 
 func (j *journal) note(text string)          { j.locked(func() { j.notes = append(j.notes, text) }) }
 func (j *journal) setOutdated(outdated bool) { j.locked(func() { j.outdated = outdated }) }
-func (j *journal) startStep()                { j.takeDecisions() }
 func (j *journal) startRound()               { j.locked(func() { j.round = round{returns: map[string][]int{}} }) }
 
 func (j *journal) takeNotes() (notes []string) {
@@ -120,7 +121,7 @@ func (j *journal) noteWrite(server *apiserver.Server, before, after apiserver.Ob
 	switch {
 	case workload.HasQuotaReservation(w) && !workload.HasQuotaReservation(old):
 		text := fmt.Sprintf("%s is admitted to %s, with %s", w.Name, w.Status.Admission.ClusterQueue, describeAdmission(w))
-		j.decisions, j.notes = append(j.decisions, decision{workload: w.Name, text: text}), append(j.notes, admittedNote)
+		j.decisions, j.notes = append(j.decisions, decision{workload: w.Name, text: text}), append(j.notes, admittedNote, admittedTo(string(w.Status.Admission.ClusterQueue)))
 	case workload.IsEvicted(w) && !workload.IsEvicted(old):
 		d := evictionOf(server, w)
 		j.decisions, j.notes = append(j.decisions, d), append(j.notes, "Kueue evicted a workload for the reason "+d.reason)

@@ -2,8 +2,10 @@ package kueuetest
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -11,10 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 	kueue "sigs.k8s.io/kueue/apis/kueue/v1beta2"
 
 	"github.com/queueconform/queueconform/adapters/apiserver"
 	"github.com/queueconform/queueconform/adapters/objects"
+	"github.com/queueconform/queueconform/target"
 )
 
 // setup returns the setup in which every trace starts from the file's objects, and steps write only workloads.
@@ -23,13 +27,13 @@ func (f *objectsFile) setup(invariants map[string]func(Objects) error) (*setup, 
 	if err != nil {
 		return nil, err
 	}
-	if len(f.server.All(priorityClassAPI)) == 0 {
-		for _, name := range priorityClasses.Names {
-			if err := f.add(priorityClasses.New(name)); err != nil {
-				return nil, err
-			}
-		}
+	if err := f.addPriorityClasses(); err != nil {
+		return nil, err
 	}
+	// A real server needs a namespace before the objects in it.
+	slices.SortStableFunc(f.objects, func(a, b apiserver.Object) int {
+		return cmp.Compare(min(len(a.GetNamespace()), 1), min(len(b.GetNamespace()), 1))
+	})
 	s := &setup{api: f.api, initial: f.objects, fairSharing: f.fairSharing, invariants: invariants, notes: f.notes}
 	tree := quotaTreeOf(f.server)
 	kind, fields := f.workloadKind(tree, feeders)
@@ -39,6 +43,10 @@ func (f *objectsFile) setup(invariants map[string]func(Objects) error) (*setup, 
 	// Workloads meet only within a tree of cohorts, and most often if they share a few queues.
 	byRoot := map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(feeders)) {
+		s.minimums = append(s.minimums, target.Minimum{
+			Note: admittedTo(name), Once: true,
+			Advice: "Run more traces. If that does not help, check that the queue or its cohort has quota, and that some of the Nodes match its flavors",
+		})
 		root := tree.queues[name].root()
 		byRoot[root.kind+root.name] = append(byRoot[root.kind+root.name], name)
 	}
@@ -55,48 +63,77 @@ func (f *objectsFile) setup(invariants map[string]func(Objects) error) (*setup, 
 	return s, nil
 }
 
-// feeders returns a LocalQueue for each ClusterQueue, by the ClusterQueue's name. It adds the LocalQueues and namespaces that the
-// file lacks, with the labels that the ClusterQueue selects.
+// addPriorityClasses adds classes until there are three different priorities.
+func (f *objectsFile) addPriorityClasses() error {
+	values := sets.New[int32]()
+	for _, class := range apiserver.Stored[*kueue.WorkloadPriorityClass](f.server, priorityClassAPI) {
+		values.Insert(class.Value)
+	}
+	for _, name := range priorityClasses.Names {
+		if len(values) < len(priorities) && !values.Has(priorities[name]) && f.server.Find(priorityClassAPI, "", name) == nil {
+			values.Insert(priorities[name])
+			if err := f.add(priorityClasses.New(name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// feeders returns a LocalQueue for each ClusterQueue that is not stopped, by the ClusterQueue's name. If none of the file's
+// LocalQueues is in a namespace that the ClusterQueue selects, feeders adds a namespace and a LocalQueue.
 func (f *objectsFile) feeders() (map[string]*kueue.LocalQueue, error) {
 	feeders, locals := map[string]*kueue.LocalQueue{}, apiserver.Stored[*kueue.LocalQueue](f.server, localQueueAPI)
+	for _, local := range locals {
+		if err := f.addNamespace(local.Namespace, nil); err != nil {
+			return nil, err
+		}
+	}
 	for i, queue := range apiserver.Stored[*kueue.ClusterQueue](f.server, clusterQueueAPI) {
-		var missing []apiserver.Object
-		if at := slices.IndexFunc(locals, func(l *kueue.LocalQueue) bool {
-			return string(l.Spec.ClusterQueue) == queue.Name && !isStopped(l.Spec.StopPolicy)
-		}); at >= 0 {
-			feeders[queue.Name] = locals[at]
-		} else {
-			feeders[queue.Name] = &kueue.LocalQueue{
-				ObjectMeta: metav1.ObjectMeta{Namespace: fmt.Sprint("conform-", i+1), Name: "main"},
-				Spec:       kueue.LocalQueueSpec{ClusterQueue: kueue.ClusterQueueReference(queue.Name)},
-			}
-			missing = append(missing, feeders[queue.Name])
-		}
-		name := feeders[queue.Name].Namespace
-		namespace := f.server.Find(namespaceAPI, "", name)
-		if namespace == nil {
-			namespace = namespaces.New(name)
-			namespace.SetLabels(labels.Merge(namespace.GetLabels(), selectedLabels(queue.Spec.NamespaceSelector)))
-			missing = slices.Insert(missing, 0, namespace)
-		}
-		for _, o := range missing {
-			if err := f.add(o); err != nil {
-				return nil, err
-			}
+		if isStopped(queue.Spec.StopPolicy) || queue.Spec.NamespaceSelector == nil {
+			f.notes = append(f.notes, queue.Name+" got no workloads, because it is stopped or selects no namespace")
+			continue
 		}
 		selector, err := metav1.LabelSelectorAsSelector(queue.Spec.NamespaceSelector)
-		if err != nil || !selector.Matches(labels.Set(namespace.GetLabels())) || isStopped(queue.Spec.StopPolicy) {
-			f.notes = append(f.notes, queue.Name+" admitted nothing, because it is stopped or does not select the namespace "+name)
+		if err != nil {
+			return nil, err
 		}
+		at := slices.IndexFunc(locals, func(l *kueue.LocalQueue) bool {
+			namespace := f.server.Find(namespaceAPI, "", l.Namespace)
+			return string(l.Spec.ClusterQueue) == queue.Name && !isStopped(l.Spec.StopPolicy) && selector.Matches(labels.Set(namespace.GetLabels()))
+		})
+		if at >= 0 {
+			feeders[queue.Name] = locals[at]
+			continue
+		}
+		selected, name := selectedLabels(queue.Spec.NamespaceSelector), fmt.Sprint("conform-", i+1)
+		local := &kueue.LocalQueue{
+			ObjectMeta: metav1.ObjectMeta{Namespace: cmp.Or(selected[v1.LabelMetadataName], name), Name: name},
+			Spec:       kueue.LocalQueueSpec{ClusterQueue: kueue.ClusterQueueReference(queue.Name)},
+		}
+		if err := errors.Join(f.addNamespace(local.Namespace, selected), f.add(local)); err != nil {
+			return nil, err
+		}
+		feeders[queue.Name] = local
+	}
+	if len(feeders) == 0 {
+		return nil, errors.New("every ClusterQueue among the objects is stopped or selects no namespace")
 	}
 	return feeders, nil
 }
 
-// selectedLabels returns labels that a selector asks for.
-func selectedLabels(selector *metav1.LabelSelector) labels.Set {
-	if selector == nil {
+// addNamespace does nothing if the namespace exists.
+func (f *objectsFile) addNamespace(name string, more labels.Set) error {
+	if f.server.Find(namespaceAPI, "", name) != nil {
 		return nil
 	}
+	namespace := namespaces.New(name)
+	namespace.Labels = labels.Merge(more, namespace.Labels)
+	return f.add(namespace)
+}
+
+// selectedLabels returns labels that a selector asks for.
+func selectedLabels(selector *metav1.LabelSelector) labels.Set {
 	selected := labels.Merge(selector.MatchLabels, nil)
 	for _, requirement := range selector.MatchExpressions {
 		if requirement.Operator == metav1.LabelSelectorOpIn || requirement.Operator == metav1.LabelSelectorOpExists {
@@ -145,6 +182,10 @@ func (f *objectsFile) workloadKind(tree quotaTree, feeders map[string]*kueue.Loc
 	fields.priority = priorityField("priority=" + strings.Join(classNames, "|"))
 	kind := workloads
 	kind.Fields = []objects.Field[*kueue.Workload]{fields.queue, fields.size, fields.only, workloadPods, workloadMin, fields.priority, workloadActive}
+	kind.Complete = func(s *apiserver.Server, w *kueue.Workload) {
+		resolvePriority(s, w)
+		splitForNodes(s, w)
+	}
 	kind.New = func(name string) *kueue.Workload {
 		w := workloads.New(name)
 		fields.queue.Set(w, queueNames[0])
@@ -155,27 +196,65 @@ func (f *objectsFile) workloadKind(tree quotaTree, feeders map[string]*kueue.Loc
 	return kind, fields
 }
 
-// share returns some quarters of a ClusterQueue's quota, for each resource. The quota is that of the first flavor that has any.
-// For a queue that can only borrow, it is half of what its tree of cohorts has.
+// share returns some quarters of a ClusterQueue's quota, for each resource. Each group of resources takes its amounts from one
+// flavor, so that they fit together: the first flavor that has quota for most of those resources.
 func (n *quotaNode) share(quarters int64) v1.ResourceList {
 	requests := v1.ResourceList{}
 	for _, group := range n.groups {
-		for _, flavor := range slices.Backward(group.Flavors) {
-			for _, quota := range flavor.Resources {
-				whole, parts := quota.NominalQuota, float64(quarters)/4
-				if whole.IsZero() {
-					whole, parts = n.root().total(flavorResource{flavor.Name, quota.Name}), parts/2
-				}
-				amount := whole.AsApproximateFloat64() * parts
-				switch {
-				case whole.IsZero() || quota.Name == v1.ResourcePods:
-				case quota.Name == v1.ResourceCPU:
-					requests[quota.Name] = *resource.NewMilliQuantity(int64(min(amount*1000, 1<<61)), whole.Format)
-				default:
-					requests[quota.Name] = *resource.NewQuantity(int64(min(max(amount, 1), 1<<61)), whole.Format)
-				}
+		var best v1.ResourceList
+		for _, flavor := range group.Flavors {
+			if ofFlavor := n.shareOf(flavor, quarters); len(ofFlavor) > len(best) {
+				best = ofFlavor
 			}
+		}
+		maps.Copy(requests, best)
+	}
+	return requests
+}
+
+// shareOf takes half of what the tree of cohorts has as the quota of a resource that the queue can only borrow.
+func (n *quotaNode) shareOf(flavor kueue.FlavorQuotas, quarters int64) v1.ResourceList {
+	requests := v1.ResourceList{}
+	for _, quota := range flavor.Resources {
+		whole, parts := quota.NominalQuota, float64(quarters)/4
+		if whole.IsZero() {
+			whole, parts = n.root().total(flavorResource{flavor.Name, quota.Name}), parts/2
+		}
+		switch amount := whole.AsApproximateFloat64() * parts; {
+		case whole.IsZero() || quota.Name == v1.ResourcePods:
+		case quota.Name == v1.ResourceCPU:
+			requests[quota.Name] = *resource.NewMilliQuantity(int64(min(amount*1000, 1<<61)), whole.Format)
+		default:
+			requests[quota.Name] = *resource.NewQuantity(int64(min(max(amount, 1), 1<<61)), whole.Format)
 		}
 	}
 	return requests
+}
+
+// splitForNodes replaces each pod with several smaller pods, if there are nodes and it would fit on none of them.
+func splitForNodes(s *apiserver.Server, w *kueue.Workload) {
+	all, requests := apiserver.Stored[*v1.Node](s, nodeAPI), requestsOf(mainSpec(w))
+	if len(all) == 0 || w.UID != "" {
+		return
+	}
+	parts := 1.0
+	for name, request := range requests {
+		var largest float64
+		for _, node := range all {
+			room := node.Status.Allocatable[name]
+			largest = max(largest, room.AsApproximateFloat64())
+		}
+		if largest > 0 {
+			parts = max(parts, math.Ceil(request.AsApproximateFloat64()/largest))
+		}
+	}
+	parts = min(parts, mostObjects)
+	for name, request := range requests {
+		if name == v1.ResourceCPU {
+			requests[name] = *resource.NewMilliQuantity(request.MilliValue()/int64(parts), request.Format)
+		} else {
+			requests[name] = *resource.NewQuantity(max(request.Value()/int64(parts), 1), request.Format)
+		}
+	}
+	w.Spec.PodSets[0].Count *= int32(parts)
 }

@@ -81,6 +81,11 @@ func (n *quotaNode) quota(fr flavorResource) (quota kueue.ResourceQuota, listed 
 	return quota, false
 }
 
+func (n *quotaNode) lists(fr flavorResource) bool {
+	_, listed := n.quota(fr)
+	return listed
+}
+
 func (n *quotaNode) nominalQuotas() usage {
 	quotas := usage{}
 	for _, group := range n.groups {

@@ -45,6 +45,7 @@ for file in [0-9]*.yaml; do
 	echo "$file"
 	case $file in
 	*.create.yaml) k create -f "$file" ;;
+	*.apply.yaml) k apply --server-side -f "$file" ;;
 	*.patch.yaml) k patch -f "$file" --type merge --patch-file "$file" ;;
 	*.status.yaml) k patch -f "$file" --type merge --patch-file "$file" --subresource status ;;
 	*.resize.yaml) k patch -f "$file" --type merge --patch-file "$file" --subresource resize ;;

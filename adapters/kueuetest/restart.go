@@ -23,7 +23,7 @@ import (
 )
 
 // restartRule replaces Kueue after the last step. It compares what the two instances know, and then lets the new instance schedule.
-// The symptom in a finding's id is an aspect, or else admission, preemption or eviction.
+// The symptom in a finding's id is an aspect, or admission, preemption or eviction, or a symptom of [settleRule].
 var restartRule = target.Rule[*cluster]{RuleInfo: objects.RestartRule, AtEnd: whenAtRest((*cluster).checkRestart)}
 
 // aspects are the kinds of thing that Kueue knows. A difference in one aspect often causes differences in the later aspects.
@@ -38,7 +38,7 @@ func (c *cluster) checkRestart() target.Result {
 	result := target.Result{Checks: 1}
 	old, err := c.beliefs()
 	if err == nil {
-		c.journal.startStep()
+		c.journal.takeDecisions()
 		err = c.start(startOptions{holdScheduler: true})
 	}
 	var fresh beliefs
@@ -51,21 +51,19 @@ func (c *cluster) checkRestart() target.Result {
 	}
 	// A new controller that evicts a workload changes the objects, and so explains any difference in beliefs.
 	decisions := c.journal.takeDecisions()
-	if len(decisions) == 0 {
+	if result.Violation = c.checkSettled().Violation; len(decisions) == 0 && result.Violation == nil {
 		if result.Violation = difference(old, fresh); result.Violation != nil {
 			return result
 		}
 		c.pacer.beforeCycle.Release()
 		c.settle()
-		decisions = c.journal.takeDecisions()
+		decisions, result.Violation = c.journal.takeDecisions(), c.checkSettled().Violation
 	}
 	if len(decisions) > 0 {
 		result.Violation = &target.Violation{
 			Symptom: []string{decisions[0].kind()}, About: decisions[0].workload, Want: "unaffected by a restart of Kueue", Got: "a new " + decisions[0].kind(),
 			Details: "After a restart, with no object changed:\n" + describeDecisions(decisions[:min(len(decisions), 4)]),
 		}
-	} else if p := firstPanic.Load(); p != nil {
-		result.Violation = p.violation()
 	}
 	return result
 }

@@ -27,7 +27,6 @@ func (c *cluster) drain() {
 	c.faults.Disarm()
 	c.idle = false
 	if c.drained = c.holding(); c.drained {
-		c.journal.startStep()
 		c.catchUp()
 		c.cause = objects.CatchUp
 		c.settle()
@@ -81,6 +80,6 @@ func (r round) loop() *target.Violation {
 	}
 	slices.Sort(reasons)
 	v.Symptom, v.Got = append([]string{"evictions"}, slices.Compact(reasons)...), "evictions that never end"
-	v.Details = "One turn of the loop:\n" + describeDecisions(r.turn)
+	v.Details = "One round of the loop:\n" + describeDecisions(r.turn)
 	return v
 }

@@ -22,6 +22,8 @@ type setup struct {
 	kinds      map[string]objects.AnyKind
 	steps      []target.Step
 	invariants map[string]func(Objects) error
+	// minimums asks for admissions to each of a user's ClusterQueues.
+	minimums []target.Minimum
 	// notes say what a user's objects have that the traces leave out.
 	notes []string
 }

@@ -76,7 +76,7 @@ type reading struct {
 	want, got    float64
 }
 
-// wrongReadings holds what was wrong after the last step: the objects with a wrong status, and the gauges.
+// wrongReadings holds what was wrong after the last step: the objects with a wrong status, and the objects with a wrong gauge.
 type wrongReadings struct{ statuses, gauges sets.Set[string] }
 
 func (r reading) violation() target.Violation {
@@ -90,8 +90,8 @@ func (c *cluster) checkStatuses() target.Result {
 		if r.want == r.got {
 			continue
 		}
-		// One cause often spoils many numbers at once, so only the first is reported.
-		if wrong.Insert(r.object); len(c.wrong.statuses) == 0 && len(result.Readings) == 0 {
+		// One cause often spoils many numbers in one step, so only the first is reported.
+		if wrong.Insert(r.object); !c.wrong.statuses.Has(r.object) && len(result.Readings) == 0 {
 			result.Readings = append(result.Readings, r.violation())
 		}
 	}
@@ -100,8 +100,8 @@ func (c *cluster) checkStatuses() target.Result {
 }
 
 func statusReadings(s *apiserver.Server) (readings []reading) {
-	all := censusOf(s)
-	add := func(queue apiserver.Object, want *counts, pending, reserving, admitted int32, reserved usage) {
+	all, tree := censusOf(s), quotaTreeOf(s)
+	add := func(queue apiserver.Object, clusterQueue string, want *counts, pending, reserving, admitted int32, reserved usage) {
 		kind := apiserver.KindOf(queue)
 		number := func(field, detail string, want, got float64) {
 			readings = append(readings, reading{[]string{kind, field}, queue.GetName(), "status." + field + " of " + queue.GetName() + detail, want, got})
@@ -109,6 +109,12 @@ func statusReadings(s *apiserver.Server) (readings []reading) {
 		number("admittedWorkloads", "", float64(want.admitted), float64(admitted))
 		number("reservingWorkloads", "", float64(want.admitted), float64(reserving))
 		number("pendingWorkloads", "", float64(want.pending), float64(pending))
+		for fr := range want.used {
+			// The status leaves out only a flavor that the ClusterQueue no longer lists.
+			if n := tree.queues[clusterQueue]; n != nil && n.lists(fr) {
+				reserved[fr] = plus(reserved[fr], resource.Quantity{})
+			}
+		}
 		for _, fr := range reserved.keys() {
 			number("flavorsReservation", ", for "+fr.String(), asFloat(want.used[fr]), asFloat(reserved[fr]))
 		}
@@ -120,7 +126,7 @@ func statusReadings(s *apiserver.Server) (readings []reading) {
 				reserved[flavorResource{flavor.Name, amount.Name}] = amount.Total
 			}
 		}
-		add(queue, all.clusterQueues[queue.Name], queue.Status.PendingWorkloads, queue.Status.ReservingWorkloads, queue.Status.AdmittedWorkloads, reserved)
+		add(queue, queue.Name, all.clusterQueues[queue.Name], queue.Status.PendingWorkloads, queue.Status.ReservingWorkloads, queue.Status.AdmittedWorkloads, reserved)
 	}
 	for _, queue := range apiserver.Stored[*kueue.LocalQueue](s, localQueueAPI) {
 		reserved := usage{}
@@ -129,7 +135,7 @@ func statusReadings(s *apiserver.Server) (readings []reading) {
 				reserved[flavorResource{flavor.Name, amount.Name}] = amount.Total
 			}
 		}
-		add(queue, all.localQueues[queue.Name], queue.Status.PendingWorkloads, queue.Status.ReservingWorkloads, queue.Status.AdmittedWorkloads, reserved)
+		add(queue, string(queue.Spec.ClusterQueue), all.localQueues[queue.Name], queue.Status.PendingWorkloads, queue.Status.ReservingWorkloads, queue.Status.AdmittedWorkloads, reserved)
 	}
 	return readings
 }

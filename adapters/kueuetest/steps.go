@@ -27,7 +27,6 @@ var fairSharingStrategies = map[string]*config.FairSharing{
 // Do implements [target.Stepper]. It runs a step, and then lets Kueue come to rest.
 func (c *cluster) Do(step string, words []string) (applied bool, err error) {
 	words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
-	c.journal.startStep()
 	defer func() { c.idle = !applied }()
 	if _, writes := c.kinds[step]; writes {
 		return c.write(step, words[0], words[1:])
@@ -65,7 +64,7 @@ func (c *cluster) write(step, name string, words []string) (applied bool, err er
 	}
 	change := change{before, c.server.Find(resource, "", name), slices.Contains(words, objects.Deleted)}
 	c.history.changes, c.cause = append(c.history.changes, change), change.name()
-	if c.holding() && (resource != workloadAPI || before != nil) {
+	if c.kueueLags() && (resource != workloadAPI || before != nil) {
 		c.journal.setOutdated(true)
 	}
 	if resource == nodeAPI && slices.ContainsFunc(workloadsOf(c.server), workload.IsAdmittedByTAS) {
@@ -120,8 +119,10 @@ func (c *cluster) lag(what string) (applied bool) {
 }
 
 // holding reports whether a step is holding back a watch, a handler, the scheduler, a job or a write.
-func (c *cluster) holding() bool {
-	return c.server.Holding() || c.handlers.holding() || c.pacer.afterSnapshot.Holding() || c.evictionsLag || len(c.faults.Held()) > 0
+func (c *cluster) holding() bool { return c.evictionsLag || c.kueueLags() }
+
+func (c *cluster) kueueLags() bool {
+	return c.server.Holding() || c.handlers.holding() || c.pacer.afterSnapshot.Holding() || len(c.faults.Held()) > 0
 }
 
 // catchUp ends everything that is held back now. Kueue sees the changes first, while its scheduler and its writes are still held.

@@ -64,10 +64,7 @@ func (s Suite) Target() target.Target {
 		isReading := rule.Name == statusRule.Name || rule.Name == gaugeRule.Name
 		return rule.Name == objects.InvariantRule.Name && len(s.Invariants) == 0 || isReading && s.Objects != ""
 	})
-	spec.Minimums = []target.Minimum{{
-		Note:   admittedNote,
-		Advice: "Check that the objects include the ResourceFlavors of the ClusterQueues, and the Topology and Nodes of any flavor that names a topology",
-	}}
+	spec.Minimums = append([]target.Minimum{{Note: admittedNote, Advice: "Check that Kueue's scheduler runs"}}, start.minimums...)
 	if s.Objects == "" {
 		spec.Corpus = corpus.Kueue()
 	}

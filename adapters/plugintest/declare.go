@@ -75,7 +75,7 @@ func (s Suite) declare() (*declarations, error) {
 	return d, nil
 }
 
-var reservedWords = []string{objects.LagStep, faultStep, objects.Relist, objects.Restart}
+var reservedWords = []string{objects.LagStep, objects.FaultStep, objects.Relist, objects.Restart}
 
 func (d *declarations) add(kind objects.AnyKind) {
 	description := kind.Describe()

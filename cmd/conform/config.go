@@ -63,7 +63,7 @@ func readScheduler(path string) (string, error) {
 	return string(text), err
 }
 
-func checkSettings(key, value string) error { return new(trace.Settings).Set(key, value) }
+func checkSettings(key, value string) error { return new(trace.Settings).Limit(key, value) }
 
 // backoffField is a field of KubeSchedulerConfiguration, with the setting of a trace that it maps to.
 type backoffField struct {

@@ -227,6 +227,9 @@ func buildPackage(ctx context.Context, spec Spec, opts Options) (b Binary, err e
 	if onlyTests {
 		b.Measured = mainModule + "/..."
 	}
+	if err := checkKubernetesAPI(ctx, g); err != nil {
+		return b, err
+	}
 	if g, err = g.withYields(ctx, opts); err != nil {
 		return b, err
 	}

@@ -31,8 +31,6 @@ type manifest struct {
 	Minors  []minorRange
 	Staging *staging
 
-	// TakesPath allows a checkout to be given as NAME@PATH.
-	TakesPath bool
 	// MinorHints detect the minor version of a checkout. The first hint that matches is used.
 	MinorHints []minorHint
 
@@ -134,14 +132,10 @@ func (m *manifest) supported() string {
 
 // forms returns the ways to name the target on the command line.
 func (m *manifest) forms() []string {
-	switch {
-	case m.Module == "":
+	if m.Module == "" {
 		return []string{m.Name}
-	case m.TakesPath:
-		return []string{m.Name + "@VERSION", m.Name + "@PATH"}
-	default:
-		return []string{m.Name + "@VERSION"}
 	}
+	return []string{m.Name + "@VERSION", m.Name + "@PATH"}
 }
 
 // Forms returns the ways to name a target other than a package, such as "kube@VERSION".

@@ -60,7 +60,6 @@ func TestParse(t *testing.T) {
 		"kube@v1.37.0-rc.1": "kube@v1.37.0-rc.1",
 		"scheduler@.":       "scheduler@.",
 		"kueue":             "needs a version, as in kueue@v0.17.8",
-		"kueue@.":           "kueue takes a version",
 		"kueue@v0.16.0":     "there are adapters for any patch of v0.17",
 		"scheduler@v1.34":   "not a full version; there are adapters for v1.34.0 to the newest patch of v1.",
 		"kube@v2.34.0":      "not supported",

@@ -47,8 +47,6 @@ func Parse(name string) (Spec, error) {
 		spec.Name = project + "@" + spec.Version
 		_, err := m.adapter(spec.Version)
 		return spec, err
-	case !m.TakesPath:
-		return spec, fmt.Errorf("%s: %s takes a version, as in %[2]s@%s; for a checkout, see conform init", name, project, m.Example)
 	}
 	spec.Path = expandHome(at)
 	if !isDir(spec.Path) {

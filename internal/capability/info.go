@@ -3,6 +3,8 @@ package capability
 
 import (
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/queueconform/queueconform/target"
@@ -29,7 +31,8 @@ func Of(t target.Target, q target.Queue) (Info, error) {
 	can, err := capabilitiesOf(q, t.Traits)
 	standard := can.Has(Gates|Hints|Backoff|Timeout) && t.Traits.InFlightLimit == 0 &&
 		!t.Traits.ActiveCountsInFlight && !t.Traits.FailClearsNomination && !t.Traits.FailKeepsPublished &&
-		!t.Traits.DeleteWakes && t.Traits.TieBreak == 0 && t.Traits.Compare == nil
+		!t.Traits.DeleteWakes && t.Traits.TieBreak == 0 && t.Traits.Compare == nil &&
+		!t.Traits.ErrorsPark && !t.Traits.NoParking && !t.Traits.FailsDeleted && t.Traits.Backoff == nil
 	custom, stepsErr := StepsOf(t)
 	if can.Has(CustomStepping) != (len(t.Steps) > 0) {
 		stepsErr = errors.New("custom steps need both Target.Steps and an adapter that implements target.Stepper, but only one of the two is present")
@@ -137,6 +140,24 @@ func (info Info) StepNames() (names []string) {
 		names = append(names, op.String())
 	}
 	return append(names, info.Custom.names()...)
+}
+
+// optionsOf returns the options that --without accepts after the name of a built-in or custom step.
+func (info Info) optionsOf(name string) (options []string) {
+	for _, op := range trace.Ops() {
+		if op.String() == name {
+			return op.Options()
+		}
+	}
+	for _, custom := range info.Custom {
+		if custom.Form.Name() == name {
+			for _, option := range (trace.Step{Op: trace.Do, Words: slices.Concat(custom.Form...)}).Options()[1:] {
+				options = append(options, strings.TrimPrefix(option, name+":"))
+			}
+		}
+	}
+	slices.Sort(options)
+	return slices.Compact(options)
 }
 
 // LacksInterface reports whether a capability in needs is missing because the adapter does not implement its interface.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/queueconform/queueconform/internal/usertext"
 	"github.com/queueconform/queueconform/trace"
@@ -13,7 +15,7 @@ import (
 
 // Scope holds the options of a run that decide which traces it generates and which rules it checks.
 type Scope struct {
-	// Settings maps the name of each fixed setting to its value. A setting that is not fixed varies from trace to trace.
+	// Settings maps the name of each limited setting to its value or range. A setting that is not fixed varies from trace to trace.
 	Settings map[string]string
 	// Features holds the fixed feature gates. The rest keep their defaults or, with AllFeatures, vary from trace to trace.
 	Features    trace.Features
@@ -31,7 +33,7 @@ type Scope struct {
 	Skip    []string
 }
 
-// Without holds the names of the types of step that a run leaves out.
+// Without holds the names of the types of step that a run leaves out. A name such as "fail:error" leaves out only one option.
 type Without []string
 
 // Has reports whether a type of step is left out.
@@ -44,9 +46,30 @@ func (w Without) Excludes(step *trace.Step) string {
 		return step.Op.String()
 	case len(step.Words) > 0 && slices.Contains(w, step.Words[0]):
 		return step.Words[0]
-	default:
-		return ""
 	}
+	for _, name := range w {
+		kind, option, _ := strings.Cut(name, ":")
+		if len(step.Words) > 0 && kind == step.Words[0] {
+			kind, option = step.Op.String(), name
+		}
+		if option != "" && kind == step.Op.String() && slices.Contains(step.Options(), option) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (w Without) check(info Info) error {
+	for _, name := range w {
+		kind, option, hasOption := strings.Cut(name, ":")
+		if err := allAmong("step", []string{kind}, info.StepNames()); err != nil {
+			return err
+		}
+		if err := allAmong("option of "+kind, []string{option}, info.optionsOf(kind)); hasOption && err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Lacks returns the reason for skipping a trace that has an excluded step, or "" if the trace has none.
@@ -59,10 +82,10 @@ func (w Without) Lacks(t trace.Trace) string {
 	return ""
 }
 
-// ApplySettings returns settings with the scope's fixed values applied. It fails if a fixed setting is invalid.
+// ApplySettings returns settings with the scope's fixed values and ranges applied. It fails if one of them is invalid.
 func (s Scope) ApplySettings(settings trace.Settings) (trace.Settings, error) {
 	for key, value := range s.Settings {
-		if err := settings.Set(key, value); err != nil {
+		if err := settings.Limit(key, value); err != nil {
 			return settings, err
 		}
 	}
@@ -71,7 +94,7 @@ func (s Scope) ApplySettings(settings trace.Settings) (trace.Settings, error) {
 
 // Check returns an error if the scope asks for something that the target cannot do, or names an unknown step or rule.
 func (s Scope) Check(info Info, rules []string) error {
-	if err := cmp.Or(allAmong("step", s.Without, info.StepNames()), allAmong("rule", s.Skip, rules)); err != nil {
+	if err := cmp.Or(s.Without.check(info), allAmong("rule", s.Skip, rules)); err != nil {
 		return err
 	}
 	if info.System != nil && (s.Invariants || s.Without.Has(trace.Do)) {
@@ -96,11 +119,17 @@ func (s Scope) Check(info Info, rules []string) error {
 	if widest := s.Choose(info, func(trace.Feature) bool { return true }); s.Features[trace.CompositeGroups] && !widest[trace.GenericWorkload] {
 		return fmt.Errorf("feature gate %s needs %s=true", trace.CompositeGroups, trace.GenericWorkload)
 	}
-	settings, err := s.ApplySettings(trace.DefaultSettings())
-	if lack := info.Capabilities.Lacks(SettingsNeed(settings)); err == nil && lack != "" {
-		return fmt.Errorf("the backoff settings must be whole seconds: %s", lack)
+	// The two extremes bring out both ends of each range.
+	for _, extreme := range []time.Duration{0, 1000 * time.Hour} {
+		settings, err := s.ApplySettings(trace.Settings{InitialBackoff: extreme, MaxBackoff: extreme})
+		if err != nil {
+			return err
+		}
+		if lack := info.Capabilities.Lacks(SettingsNeed(settings)); lack != "" {
+			return fmt.Errorf("the backoff settings must be whole seconds: %s", lack)
+		}
 	}
-	return err
+	return nil
 }
 
 func allAmong(what string, names, valid []string) error {

@@ -1,6 +1,7 @@
 package capability
 
 import (
+	"errors"
 	"fmt"
 	"math/bits"
 	"reflect"
@@ -32,13 +33,14 @@ var (
 	CustomStepping  = optional[target.Stepper]("Stepper")
 
 	// Objects means that the queue holds pods, not keys. Parking means that it has a pool for rejected pods.
-	Objects     = unless("Keys", func(t target.Traits) bool { return t.Keys != nil })
-	Parking     = unless("Keys without Parks", neverParks)
-	Gates       = unless("NoGates", func(t target.Traits) bool { return t.NoGates || t.Keys != nil })
-	Hints       = unless("NoHints", func(t target.Traits) bool { return t.NoHints || t.Keys != nil })
-	Backoff     = unless("NoBackoff", func(t target.Traits) bool { return t.NoBackoff })
-	Timeout     = unless("NoTimeout", func(t target.Traits) bool { return t.NoTimeout || neverParks(t) })
-	FineBackoff = unless("WholeSeconds", func(t target.Traits) bool { return t.WholeSeconds })
+	Objects       = unless("Keys", func(t target.Traits) bool { return t.Keys != nil })
+	Parking       = unless("NoParking, or Keys without Parks", func(t target.Traits) bool { return t.NoParking || neverParks(t) })
+	Gates         = unless("NoGates", func(t target.Traits) bool { return t.NoGates || t.Keys != nil })
+	Hints         = unless("NoHints", func(t target.Traits) bool { return t.NoHints || t.Keys != nil })
+	Backoff       = unless("NoBackoff", func(t target.Traits) bool { return t.NoBackoff })
+	Timeout       = unless("NoTimeout", func(t target.Traits) bool { return t.NoTimeout || neverParks(t) })
+	PendingStatus = unless("NoPending", func(t target.Traits) bool { return t.NoPending })
+	FineBackoff   = unless("WholeSeconds", func(t target.Traits) bool { return t.WholeSeconds })
 
 	Reprioritizing = declared("MutablePriority", func(t target.Traits) bool { return t.MutablePriority })
 	// LateFailures means that an update or a delete of a pod may run at the same time as the pod's failure.
@@ -47,7 +49,7 @@ var (
 	PodEvents      = declared("PodEvents", func(t target.Traits) bool { return t.PodEvents })
 	Profiles       = declared("Profiles", func(t target.Traits) bool { return t.Profiles })
 	// MixedGroups means that the members of a group can have different priorities, and different results in one attempt.
-	MixedGroups = unless("WholeGroups", func(t target.Traits) bool { return t.WholeGroups })
+	MixedGroups = unless("WholeGroups or GroupsEndInOneCall", func(t target.Traits) bool { return t.EndsGroupsWhole() })
 
 	Relisting      = optional[target.Relister]("Relister", Watch)
 	Stalling       = optional[target.Staller]("Staller", Watch)
@@ -70,7 +72,7 @@ var (
 
 // UnderInvariants holds the capabilities that a trace may use when it is checked only against the invariants.
 var UnderInvariants = Listing | InFlightListing | Updates | Events | Activation | Withdrawal | Nominating | Nominees | Concurrency | CustomStepping |
-	PendingGauge | PluginGauge | InFlightGauge | Objects | Parking | Gates | Hints | Backoff | Timeout | FineBackoff | Reprioritizing | LateFailures | RaceDetector
+	PendingGauge | PluginGauge | InFlightGauge | Objects | Parking | Gates | Hints | Backoff | Timeout | PendingStatus | FineBackoff | Reprioritizing | LateFailures | RaceDetector
 
 func neverParks(t target.Traits) bool { return t.Keys != nil && !t.Keys.Parks }
 
@@ -130,7 +132,7 @@ func (c Set) Lacks(needs Set) string {
 
 // podQueueOnly holds the interfaces that make no sense for a queue of keys.
 var podQueueOnly = Withdrawal | Nominating | Nominees | Groups | Binding | Watch | PluginGauge | Namespaces |
-	PreChecking | MassActivation | Lookups | EntryGauge | CallCounter
+	PreChecking | Lookups | EntryGauge | CallCounter
 
 // capabilitiesOf returns an adapter's capabilities. It fails if the adapter implements only part of an interface, lacks an
 // interface that another builds on, or implements an interface that the target's traits rule out.
@@ -148,6 +150,9 @@ func capabilitiesOf(q target.Queue, traits target.Traits) (all Set, err error) {
 				return all, fmt.Errorf("%s, but every target.%s must implement that interface too", lack, d.name)
 			}
 		}
+	}
+	if traits.ErrorsPark && !all.Has(Parking) {
+		return all, errors.New("the target declares ErrorsPark, but also that nothing parks")
 	}
 	if unsupported := all & podQueueOnly; unsupported != 0 && !all.Has(Objects) {
 		name := definitions[bits.TrailingZeros64(uint64(unsupported))].name

@@ -35,7 +35,17 @@ bugs:
     fixedIn: v0.22.3
     traces: [add a priority=1; pop; fail a error; add b; advance 2s; pop]
     matches:
-      - {ids: order/pop:out-of-turn, needs: fail add:priority|update:priority}
+      - {ids: order/pop:out-of-turn, needs: fail|activate add:priority|update:priority}
+
+  - name: backoff-given-to-next-key
+    title: One key's backoff is given to the next key
+    severity: medium
+    in: [v0.20]
+    fix: 3103
+    fixedIn: v0.20.2
+    traces: [add a; add b; activate b; pop; pop; activate a b; done a; fail b fit; advance 1s]
+    matches:
+      - {ids: timing/backoff:early order/pop:not-poppable, needs: activate, replace: '^((and )?activate \S+) .*$', with: $1}
 
   - name: depth-wrong-past-25-priorities
     title: Depth goes wrong past 25 priorities
@@ -60,4 +70,5 @@ bugs:
     fixedIn: v0.21
     traces: [add a; pop; fail a error; advance 2s; update a label]
     matches:
-      - {ids: gauge/pending:active-high, needs: fail @backoff}
+      - {ids: gauge/pending:active-high, needs: fail @backoff|@unschedulable}
+      - {ids: gauge/pending:active-high, needs: activate}

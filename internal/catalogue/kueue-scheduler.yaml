@@ -47,6 +47,65 @@ bugs:
     matches:
       - {ids: cluster/settle, needs: 'do:fair-sharing do:cluster-queue:preempts', replace: ' preempts=\w+', with: ''}
 
+  - name: borrower-reclaims-for-ever
+    part: Loops and crashes
+    title: A workload that borrows one quota and reclaims another evicts for ever
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `scheduler/preemption` lets a workload reclaim if its queue stays within the nominal quota of the resources and flavors that are short. But the order of admission counts what it borrows of any resource or flavor. So the victim comes first, and takes the quota again.
+    effect: >-
+      The victim is started and stopped for ever, and the preemptor never runs. It takes two resources, or two pod sets in different flavors.
+    traces:
+      - borrower-reclaims-for-ever.trace
+      - borrower-reclaims-for-ever.2.trace
+    matches:
+      - {ids: cluster/settle:evictions.InCohortReclamation cluster/settle:evictions.InCohortFairSharing cluster/settle:evictions.InCohortFairSharing.InCohortReclamation, needs: 'do:workload:memory', replace: '^(do workload .*) memory=\d', with: '$1'}
+      - {ids: cluster/settle:evictions.InCohortReclamation cluster/settle:evictions.InCohortFairSharing cluster/settle:evictions.InCohortFairSharing.InCohortReclamation, needs: 'do:workload:leader-cpu', replace: ' leader-cpu=\d', with: ''}
+
+  - name: strict-head-starves-preemptor
+    part: Loops and crashes
+    title: The head of a StrictFIFO queue keeps a preemptor from the quota that it freed
+    severity: high
+    in: [v0.17]
+    cause: >-
+      Kueue does not hold freed quota for the preemptor. The head of a StrictFIFO queue is tried in every cycle, and can take that quota, or set it aside in `reserveCapacityForUnreclaimablePreempt` in `scheduler/scheduler.go`. The victim is then admitted again, and the preemptor starts over.
+    effect: >-
+      The victim is started and stopped for ever, and the preemptor never runs. It takes a cohort in which a StrictFIFO queue borrows.
+    traces:
+      - strict-head-starves-preemptor.trace
+    matches:
+      - {ids: cluster/settle:evictions.InCohortReclamation cluster/settle:evictions.InCohortFairSharing cluster/settle:evictions.InCohortFairSharing.InCohortReclamation cluster/settle:evictions.InClusterQueue cluster/settle:evictions.InClusterQueue.InCohortReclamation, needs: 'do:cluster-queue:strict=yes', replace: ' strict=yes', with: ''}
+
+  - name: strict-head-rewritten
+    part: Loops and crashes
+    title: The blocked head of a StrictFIFO queue is written in every cycle
+    severity: medium
+    in: [v0.17]
+    cause: >-
+      The scheduler tries the head again every 10 ms, each time from the next flavor. The message of the condition names the flavors that were tried, so `requeueAndUpdate` in `scheduler/scheduler.go` patches the status each time.
+    effect: >-
+      The writes use up the client's rate limit for as long as the head is blocked. It takes a head that fits the quota of two flavors, but not their nodes.
+    traces:
+      - strict-head-rewritten.trace
+    matches:
+      - {ids: cluster/settle:writes.Workload, needs: 'do:cluster-queue:strict=yes do:cluster-queue:flavors', replace: ' strict=yes', with: ''}
+
+  - name: queue-in-cycle-half-added
+    part: Loops and crashes
+    title: A ClusterQueue that is added to a cycle of cohorts makes Kueue panic
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `newClusterQueue` in `cache/scheduler/cache.go` returns an error for the cycle, after it has stored the queue. The queue then has no namespace selector, no LocalQueues and no gauges. `MatchingClusterQueues` calls the nil selector.
+    effect: >-
+      The process exits at the next change to any namespace's labels. A restart adds every queue of the cycle in this way.
+    traces:
+      - queue-in-cycle-half-added.trace
+    matches:
+      - {ids: gauge/objects:cluster_queue_status cluster/settle:panic.scheduler.Cache.MatchingClusterQueues, needs: 'do:cohort:parent'}
+      - {ids: cluster/status:LocalQueue.pendingWorkloads cluster/status:LocalQueue.admittedWorkloads, needs: 'do:cohort:parent', replace: ' parent=h\d', with: ''}
+
   - name: flavor-search-never-ends
     part: Loops and crashes
     title: A workload with two pod sets is tried and written for ever
@@ -133,6 +192,20 @@ bugs:
     matches:
       - {ids: cluster/wake:CohortDelete, needs: 'last:do:cohort:deleted'}
 
+  - name: topology-flavor-wakes-nobody
+    part: Missed wake-ups
+    title: A ClusterQueue that a topology-aware flavor activates is not woken
+    severity: high
+    in: [v0.17]
+    cause: >-
+      Two handlers add such a flavor to the cache, and only the first is told which queues have become active. `Create` in `controller/tas/resource_flavor.go` drops that answer. If it runs first, the core handler has nothing to wake.
+    effect: >-
+      It depends on the order of two handlers when Kueue starts. The scheduler sleeps until a workload arrives anywhere in the cluster.
+    traces:
+      - topology-flavor-wakes-nobody.trace
+    matches:
+      - {ids: cluster/wake, needs: 'do:flavor:topology do:lag-handler:flavor|do:restart:slow=flavor', replace: '^do lag-handler flavor\n| slow=flavor', with: ''}
+
   - name: plain-pod-wakes-nobody
     part: Missed wake-ups
     title: Room that a plain pod frees on a node wakes nobody
@@ -159,14 +232,14 @@ bugs:
     traces:
       - shared-node-wakes-nobody.trace
     matches:
-      - {ids: cluster/wake, needs: 'do:flavor:topology do:workload:queue', replace: '^do (cluster-queue q\d)( cohort=\w+)?( [fc].*)$', with: 'do $1 cohort=h1$3'}
+      - {ids: cluster/wake, needs: 'do:flavor:topology do:workload:queue', replace: '^do (cluster-queue q\d)( cohort=\w+)?(( \S+=\S+)*)$', with: 'do $1 cohort=h1$3'}
 
   - name: requests-overflow-quota
     part: Quota and nodes given twice
     title: Huge requests overflow, and are admitted to any quota
     severity: high
     in: [v0.17]
-    fix: 11139
+    fix: 14100
     cause: >-
       Kueue keeps requests as int64 values, in millicores for CPUs. A request of 10P becomes 0, and two pods of 5P wrap around to a negative amount.
     effect: >-
@@ -182,6 +255,7 @@ bugs:
     title: A node that is exactly full looks empty
     severity: high
     in: [v0.17]
+    fix: 13338
     cause: >-
       `Get` in `resources/lazy_requests.go` takes an empty result for "not yet computed", and returns the capacity of the node. The result is empty when no resource has anything left.
     effect: >-
@@ -211,6 +285,7 @@ bugs:
     title: After a restart, the usage of a second topology-aware flavor is lost
     severity: high
     in: [v0.17]
+    fix: 13606
     cause: >-
       `ensureTASIsSynced` in `cache/scheduler/clusterqueue.go` adds the usage of the admitted workloads once, as soon as the flavors that it has seen are ready. It does not do so again when the event for another flavor arrives.
     effect: >-
@@ -219,6 +294,7 @@ bugs:
       - restart-forgets-node-usage.trace
     matches:
       - {ids: cluster/restart:nodes cluster/restart:admission cluster/restart:preemption, needs: 'do:flavor:topology do:cluster-queue:flavors=f2,f3|do:cluster-queue:flavors=f1,f2|do:cluster-queue:flavors=f2,f1', replace: 'flavors=(f\d),f\d', with: 'flavors=$1'}
+      - {ids: cluster/restart:nodes, needs: 'do:flavor:topology last:do:cluster-queue:flavors'}
 
   - name: flavors-share-node
     part: Quota and nodes given twice
@@ -238,18 +314,18 @@ bugs:
 
   - name: stale-admission-lands
     part: Quota and nodes given twice
-    title: An admission lands on a workload that has changed
+    title: A late status write lands on a workload that has changed
     severity: high
     in: [v0.17]
     cause: >-
-      `admit` in `scheduler/scheduler.go` applies the status with no resource version, and kube-apiserver ignores the UID and the generation of a status apply.
+      `admit` and `requeueAndUpdate` in `scheduler/scheduler.go` apply the status with no resource version, and kube-apiserver ignores the UID and the generation of a status apply.
     effect: >-
-      The workload must be edited or recreated while its admission is in flight, or while Kueue's watch lags. It then runs on the quota of its old size or its old queue.
+      The workload must be edited or recreated while its admission is in flight, or while Kueue's watch lags. It then runs on the quota of its old size or its old queue, or loses an admission with no eviction.
     traces:
       - stale-admission-lands.trace
       - stale-admission-lands.2.trace
     matches:
-      - {ids: cluster/capacity:wrong-requests cluster/restart:admitted cluster/restart:usage cluster/status, needs: 'do:lag|do:lag-handler|do:fault:held', replace: '^do (lag|lag-handler|fault) .*\n', with: ''}
+      - {ids: cluster/capacity:wrong-requests cluster/capacity:admission-lost cluster/restart:admitted cluster/restart:usage cluster/status, needs: 'do:lag|do:lag-handler|do:fault:held', replace: '^do (lag|lag-handler|fault) .*\n', with: ''}
 
   - name: lost-admission-forgotten
     part: Quota and nodes given twice
@@ -354,6 +430,7 @@ bugs:
     matches:
       - {ids: cluster/status:ClusterQueue.pendingWorkloads gauge/objects:pending_workloads gauge/objects:local_queue_pending_workloads, needs: 'last:do:local-queue'}
       - {ids: cluster/status:ClusterQueue.pendingWorkloads gauge/objects:pending_workloads, needs: 'last:do:restart|last:do:fair-sharing|do:lag:local-queue|do:lag-handler:local-queue'}
+      - {ids: cluster/status:ClusterQueue.pendingWorkloads gauge/objects:pending_workloads, needs: 'do:lag|do:lag-handler|do:fault:held do:local-queue:deleted|do:local-queue:stop', replace: '^(do local-queue .*?)( deleted| stop=\w+)$', with: '$1'}
 
   - name: cohort-count-drifts
     part: Statuses and gauges
@@ -383,19 +460,19 @@ bugs:
     matches:
       - {ids: gauge/objects:local_queue_pending_workloads, needs: 'do:local-queue|do:cluster-queue:deleted', replace: '^do (local-queue l\d.*|cluster-queue q\d deleted)\n', with: ''}
 
-  - name: queue-in-cycle-half-added
+  - name: old-parent-gauges-stay
     part: Statuses and gauges
-    title: A ClusterQueue that is added to a cycle of cohorts has no status gauge
+    title: The gauges of a Cohort's old parent keep its quota
     severity: low
     in: [v0.17]
     cause: >-
-      `newClusterQueue` in `cache/scheduler/cache.go` returns an error for the cycle, after it has stored the queue and before it has published anything.
+      `Reconcile` in `controller/core/cohort_controller.go` publishes the gauges only of the Cohort's new ancestors.
     effect: >-
-      `kueue_cluster_queue_status` does not show the queue as pending.
+      `kueue_cohort_subtree_quota` of the old parent is too high until that parent changes.
     traces:
-      - queue-in-cycle-half-added.trace
+      - old-parent-gauges-stay.trace
     matches:
-      - {ids: gauge/objects:cluster_queue_status, needs: 'do:cohort:parent'}
+      - {ids: gauge/objects:cohort_subtree_quota.left gauge/objects:cohort_subtree_resource_reservations.left, needs: 'do:cohort:parent'}
 
   - name: local-queue-gauges-stay
     part: Statuses and gauges

@@ -7,6 +7,7 @@ import (
 	"github.com/queueconform/queueconform/internal/capability"
 	"github.com/queueconform/queueconform/internal/observation"
 	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -158,6 +159,9 @@ func (c *Checker) causeOf(violations []Violation) []Violation {
 }
 
 func (c *Checker) checkGauges() []Violation {
+	if c.pass.after.HoldsDeleted {
+		return nil
+	}
 	c.pass.gauges = c.pass.model.Gauges()
 	for _, rule := range gaugeRules {
 		if read := c.gauges[rule]; read != nil {
@@ -177,7 +181,9 @@ func (c *Checker) countMoves() {
 	}
 	p := &c.pass
 	p.forRule(onePlaceRule).countChecks(1)
-	p.forRule(inFlightRule).countChecks(min(len(p.model.Attempts()), 1))
+	if slices.ContainsFunc(p.after.Listing, func(m target.Member) bool { return m.Place == trace.InFlight }) {
+		p.forRule(inFlightRule).countChecks(1)
+	}
 	p.after.Listing.Moves(p.before.Listing, func(from, to trace.Place) { c.tally.Moves[from][to]++ })
 }
 

@@ -176,7 +176,7 @@ func checkCallCounter(p *pass, internals *observation.Internals) {
 
 func checkSummary(p *pass, internals *observation.Internals) {
 	p.countChecks(1)
-	var pods []string
+	pods := make([]string, 0, len(p.after.Listing))
 	var counts [contract.NumPlaces]int
 	for _, member := range p.after.Listing {
 		if member.Place.Queued() {
@@ -185,7 +185,8 @@ func checkSummary(p *pass, internals *observation.Internals) {
 		}
 	}
 	counts[trace.Unschedulable] += counts[trace.Gated]
-	if got := slices.Sorted(slices.Values(internals.Summary.Pods)); !slices.Equal(pods, got) {
+	got := slices.Clone(internals.Summary.Pods)
+	if slices.Sort(got); !slices.Equal(pods, got) {
 		p.report("pods", "the summary's list of pods", "["+strings.Join(pods, " ")+"]", "["+strings.Join(got, " ")+"]")
 	}
 	for pool := range contract.NumPlaces {

@@ -9,7 +9,6 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
 
 	"github.com/queueconform/queueconform/internal/capability"
 	"github.com/queueconform/queueconform/internal/check"
@@ -70,7 +69,7 @@ func (q *correctQueue) observe() *observation.Observation {
 	}
 	seen.Listing = observation.NewListing(members, q.model.Attempts())
 	seen.Listing.Moves(q.listing, q.incoming.Count)
-	q.listing, seen.Incoming = seen.Listing, ptr.To(q.incoming)
+	q.listing, seen.Incoming = seen.Listing, pointerTo(q.incoming)
 	gauges := q.model.Gauges()
 	for pool := trace.Active; pool.Queued(); pool++ {
 		seen.Pending = append(seen.Pending, target.Reading{Pool: pool, Value: float64(gauges.Pools[pool].Min)})
@@ -90,7 +89,7 @@ var (
 func (q *correctQueue) internals() *observation.Internals {
 	in := &observation.Internals{
 		Summary: &target.Summary{Counts: map[trace.Place]int{}, Pops: q.pops}, Pops: q.pops,
-		Entries: map[trace.Place]float64{}, IncomingEntries: ptr.To(q.incoming), InSecondProfile: new([contract.NumPlugins]float64),
+		Entries: map[trace.Place]float64{}, IncomingEntries: pointerTo(q.incoming), InSecondProfile: new([contract.NumPlugins]float64),
 		Answers: map[target.Call]int{holdRefused: 2}, Calls: map[target.Call]int{holdRefused: 2, anyRefused: 2},
 		Held: map[string]int{"events": 1}, HeldWhenNew: map[string]int{"events": 1},
 	}
@@ -99,7 +98,7 @@ func (q *correctQueue) internals() *observation.Internals {
 		lookup := observation.Lookup{Pod: pod.Name, UID: types.UID(pod.Name), Signature: "latest"}
 		if pod.Place.Queued() {
 			pod = q.model.Pod(pod.Name)
-			lookup.Record, lookup.Nominee = recordOf(pod), ptr.To(pod.Record.Generation)
+			lookup.Record, lookup.Nominee = recordOf(pod), pointerTo(pod.Record.Generation)
 			in.Summary.Pods = append(in.Summary.Pods, pod.Name)
 			if pod.Place == trace.Active {
 				in.Summary.Counts[trace.Active]++
@@ -121,7 +120,7 @@ func (q *correctQueue) internals() *observation.Internals {
 
 func recordOf(pod model.Pod) *target.Record {
 	record := &target.Record{
-		Generation: pod.Record.Generation, Attempts: pod.Record.Attempts, Flushed: ptr.To(pod.Record.MustBeFlushed), Signature: ptr.To("latest"),
+		Generation: pod.Record.Generation, Attempts: pod.Record.Attempts, Flushed: pointerTo(pod.Record.MustBeFlushed), Signature: pointerTo("latest"),
 	}
 	if pod.Place == trace.Active || pod.Record.Attempts > 0 {
 		record.FirstActive = time.Unix(1, 0)
@@ -418,3 +417,5 @@ func TestTheMetricNamesInStoredFactsDoNotChange(t *testing.T) {
 		}
 	}
 }
+
+func pointerTo[T any](value T) *T { return &value }

@@ -63,6 +63,9 @@ func strip(step *trace.Step, can capability.Set) {
 	if step.Group != "" && !can.Has(capability.MixedGroups) {
 		step.Priority = 0
 	}
+	if !can.Has(capability.PendingStatus) {
+		step.Pending = 0
+	}
 	if step.Nominates && !can.Has(capability.Nominees|capability.FailNominating) {
 		step.Nominates, step.Changes, step.Node = false, 0, ""
 	}

@@ -44,6 +44,9 @@ func (w *writer) write(n int) {
 
 // take adds a step to the trace, and plays it on the model.
 func (w *writer) take(step trace.Step) {
+	if w.without.Excludes(&step) != "" {
+		return
+	}
 	played := step
 	played.Wait = step.Wait || step.Concurrent && step.Op == trace.Pop
 	w.Model.Play(played)
@@ -131,7 +134,7 @@ func (w *writer) drawAndTake(op trace.Op, pod string) bool {
 
 // tryTake takes a step if it applies and the run allows it, and reports whether the step was taken.
 func (w *writer) tryTake(step trace.Step) bool {
-	available := w.Can.Has(ops.Needs(&step)) && !w.without.Has(step.Op) && w.allowed(&step)
+	available := w.Can.Has(ops.Needs(&step)) && w.without.Excludes(&step) == "" && w.allowed(&step)
 	if !available || !w.Model.Applies(step) {
 		return false
 	}
@@ -145,7 +148,7 @@ func (w *writer) choose(acceptable func(*trace.Step) bool) (trace.Step, bool) {
 	const tries = 1000
 	for range tries {
 		op, pod := ops.Pick(w.Dice, w.ops...), w.IntN(w.Pods)
-		if w.draft.Draw(op, w.PodName(pod)) && acceptable(&w.draft.Step) {
+		if w.draft.Draw(op, w.PodName(pod)) && acceptable(&w.draft.Step) && w.without.Excludes(&w.draft.Step) == "" {
 			return w.draft.Step, true
 		}
 	}

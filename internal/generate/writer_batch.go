@@ -40,7 +40,7 @@ func (w *writer) writeBatch(closing bool) {
 	}
 	var batch []trace.Step
 	joins := func(step *trace.Step) bool {
-		return ops.Of(step.Op).Overlap != ops.Alone && !w.without.Has(step.Op) && ops.CanJoin(batch, *step, w.Can)
+		return ops.Of(step.Op).Overlap != ops.Alone && w.without.Excludes(step) == "" && ops.CanJoin(batch, *step, w.Can)
 	}
 	if binding != "" && w.draft.Draw(trace.Bind, binding) && joins(&w.draft.Step) {
 		batch = append(batch, w.draft.Step)

@@ -17,7 +17,7 @@ type Internals struct {
 	IncomingEntries *Incoming
 	// InSecondProfile holds the plugin gauges of the second scheduler profile alone.
 	InSecondProfile *[contract.NumPlugins]float64
-	// Lookups has an element for each pod whose listing has changed since the internals were last read.
+	// Lookups holds the queue's own record of each pod whose place or version has changed since the last such reading.
 	Lookups []Lookup
 
 	// The fields below are read only when no pod, group or attempt is left.

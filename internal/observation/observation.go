@@ -28,6 +28,8 @@ type Observation struct {
 	Woken []string
 	// Popping is true while a call of Pop is blocked.
 	Popping bool
+	// HoldsDeleted is true if the queue may hold a deleted pod, which its metrics would count. The listing leaves such pods out.
+	HoldsDeleted bool
 
 	Pending []target.Reading
 	// Labels tells which pods each labelled series of Pending may count. It is nil if the adapter cannot tell.

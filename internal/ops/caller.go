@@ -10,7 +10,6 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/utils/clock"
-	"k8s.io/utils/ptr"
 
 	"github.com/queueconform/queueconform/internal/capability"
 	"github.com/queueconform/queueconform/target"
@@ -65,11 +64,12 @@ func NewCaller(tgt target.Target, config target.Config, extras Extras, threads T
 	nameOf := namingOf(extras.Namespaces)
 	c := &Caller{Cluster: newCluster(nameOf), Plugins: newPlugins(threads.Yield, nameOf), target: tgt}
 	c.Given.shared = tgt.Traits.Keys != nil
-	c.Popper = &Popper{threads: threads, cluster: c.Cluster, wholeGroups: tgt.Traits.WholeGroups}
+	c.Popper = &Popper{threads: threads, cluster: c.Cluster, wholeGroups: tgt.Traits.WholeGroups, groupsEndInOneCall: tgt.Traits.GroupsEndInOneCall}
 	first := c.Plugins.profile(v1.DefaultSchedulerName, tgt.Traits)
 	config.Plugins, config.Sign, config.Publish = first.Plugins, first.Sign, c.Cluster.publish
 	if extras.SecondProfile {
-		config.SecondProfile = ptr.To(c.Plugins.profile(SecondProfile, tgt.Traits))
+		second := c.Plugins.profile(SecondProfile, tgt.Traits)
+		config.SecondProfile = &second
 	}
 	config.Lookup, config.Pods = c.Cluster.cache.lookup, c.Cluster.cache.list
 	config.Yield = threads.Yield

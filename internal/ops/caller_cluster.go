@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/queueconform/queueconform/internal/observation"
+	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
 )
 
@@ -23,8 +24,10 @@ type Cluster struct {
 	inOrder []*storedPod
 	// assumed maps the name of each pod that was assumed to a copy of the pod with spec.nodeName set.
 	assumed map[string]*v1.Pod
-	created int
-	cache   cache
+	// handedBack lists the deleted pods that were passed to Fail, because of the trait FailsDeleted.
+	handedBack []*v1.Pod
+	created    int
+	cache      cache
 }
 
 // storedPod is the most recent pod that has had a given name. The pod may have been deleted.
@@ -76,6 +79,21 @@ func (r *storedPod) latest() *v1.Pod {
 func (c *Cluster) exists(pod *v1.Pod) bool {
 	stored := c.byName[c.nameOf(pod)]
 	return stored != nil && stored.exists && stored.object.UID == pod.UID
+}
+
+// MayHoldDeleted reports whether a deleted pod has been handed back to the queue.
+func (c *Cluster) MayHoldDeleted() bool { return len(c.handedBack) > 0 }
+
+// WasHandedBack reports whether an entry of a listing is a deleted pod that was handed back to the queue.
+func (c *Cluster) WasHandedBack(m target.Member) bool {
+	return slices.ContainsFunc(c.handedBack, func(pod *v1.Pod) bool {
+		if c.nameOf(pod) != m.Name {
+			return false
+		}
+		// The entry is the latest pod of its name, unless its generation is too old for that.
+		stored := c.byName[m.Name]
+		return !stored.exists || 0 < m.Generation && m.Generation < stored.incarnations[len(stored.incarnations)-1].generation
+	})
 }
 
 // refreshed returns the latest version of a pod or, if the pod was deleted, the version that it was given.

@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
 
 	"github.com/queueconform/queueconform/internal/observation"
 )
@@ -64,6 +63,6 @@ func untouched(pod, given *v1.Pod) bool {
 	rest.Spec.Priority, rest.Spec.Tolerations, rest.Spec.SchedulingGates = pod.Spec.Priority, pod.Spec.Tolerations, pod.Spec.SchedulingGates
 	type bytes = [unsafe.Sizeof(rest)]byte
 	return *(*bytes)(unsafe.Pointer(pod)) == *(*bytes)(unsafe.Pointer(&rest)) &&
-		maps.Equal(pod.Labels, given.Labels) && maps.Equal(pod.Annotations, given.Annotations) && ptr.Equal(pod.Spec.Priority, given.Spec.Priority) &&
+		maps.Equal(pod.Labels, given.Labels) && maps.Equal(pod.Annotations, given.Annotations) && pod.Spec.Priority != nil && *pod.Spec.Priority == *given.Spec.Priority &&
 		slices.Equal(pod.Spec.Tolerations, given.Spec.Tolerations) && slices.Equal(pod.Spec.SchedulingGates, given.Spec.SchedulingGates)
 }

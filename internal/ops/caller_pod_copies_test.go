@@ -5,7 +5,6 @@ import (
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
 )
 
 func TestEveryModificationOfAPodCopyIsDetected(t *testing.T) {
@@ -25,7 +24,7 @@ func TestEveryModificationOfAPodCopyIsDetected(t *testing.T) {
 	} {
 		pod := &v1.Pod{
 			ObjectMeta: metav1.ObjectMeta{Name: "pod", Labels: map[string]string{"app": "x"}},
-			Spec:       v1.PodSpec{Priority: ptr.To[int32](1), Tolerations: []v1.Toleration{{Key: "t"}}, SchedulingGates: []v1.PodSchedulingGate{{Name: "g"}}},
+			Spec:       v1.PodSpec{Priority: new(int32), Tolerations: []v1.Toleration{{Key: "t"}}, SchedulingGates: []v1.PodSchedulingGate{{Name: "g"}}},
 		}
 		var given PodCopies
 		c.change(given.copy(pod))

@@ -9,7 +9,6 @@ import (
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
 
 	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/trace"
@@ -64,7 +63,8 @@ func edit(pod *v1.Pod, step trace.Step) {
 	pod.Generation++
 	pod.ResourceVersion = strconv.FormatInt(pod.Generation, 10)
 	if step.SetsPriority {
-		pod.Spec.Priority = ptr.To(step.Priority)
+		priority := step.Priority
+		pod.Spec.Priority = &priority
 	}
 	if step.Changes.Has(trace.Label | trace.Hold | trace.Unhold) {
 		pod.Labels = maps.Clone(pod.Labels)

@@ -18,7 +18,7 @@ type PopThenFail struct {
 	failed atomic.Pointer[error]
 }
 
-// StartPopThenFail returns a PopThenFail for the latest version of the named pod, and the call that starts its pop.
+// StartPopThenFail prepares a pop that fails its attempt at once, if it returns the named pod. The returned call starts the pop.
 func (c *Caller) StartPopThenFail(pod string, failure target.Failure) (*PopThenFail, Call) {
 	if latest := c.Cluster.cache.lookup(pod); latest != nil {
 		failure.Pod = c.Given.copy(latest)

@@ -25,8 +25,8 @@ type Popper struct {
 	cluster  *Cluster
 	running  *runningPop
 	attempts []openAttempt
-	// wholeGroups is the trait WholeGroups: the attempts of a group's members end only when the group's attempt ends.
-	wholeGroups bool
+	// With either of these traits, the attempts of a group's members end only when the group's attempt ends.
+	wholeGroups, groupsEndInOneCall bool
 }
 
 type openAttempt struct {
@@ -106,9 +106,9 @@ func (p *Popper) open(popped *target.Attempt) (versions []model.Version, err err
 		}
 		attempts, p.EndGroup = popped.Members, popped.End
 	}
-	withGroup := p.wholeGroups && len(popped.Members) > 0
+	withGroup := (p.wholeGroups || p.groupsEndInOneCall) && len(popped.Members) > 0
 	for _, a := range attempts {
-		if a == nil || a.Pod == nil || a.Fail == nil && !withGroup {
+		if a == nil || a.Pod == nil || a.Fail == nil && (!withGroup || p.groupsEndInOneCall) {
 			return nil, errors.New("the adapter's Pop returned an Attempt without its Pod or its Fail; set both")
 		}
 		versions = append(versions, model.Version{Name: p.cluster.nameOf(a.Pod), Generation: a.Pod.Generation})
@@ -125,15 +125,15 @@ func (p *Popper) end(name string) openAttempt {
 	return a
 }
 
-// endMembers removes the attempts that end together with their group's attempt, and returns their pods.
-func (p *Popper) endMembers() (pods []*v1.Pod) {
+// endMembers removes the attempts that end together with their group's attempt, and returns them.
+func (p *Popper) endMembers() (members []openAttempt) {
 	p.attempts = slices.DeleteFunc(p.attempts, func(a openAttempt) bool {
 		if a.withGroup {
-			pods = append(pods, a.object)
+			members = append(members, a)
 		}
 		return a.withGroup
 	})
-	return pods
+	return members
 }
 
 // WholeGroups reports whether the target declares the trait WholeGroups.

@@ -18,11 +18,14 @@ func init() {
 	}, Spec{
 		Op: trace.Fail, Subject: OnePod, Overlap: InOrder,
 		Requeues: func(trace.Step) bool { return true },
-		OptionsNeed: func(s *trace.Step) capability.Set {
+		OptionsNeed: func(s *trace.Step) (needs capability.Set) {
 			if s.Nominates {
-				return capability.Nominees | capability.FailNominating
+				needs |= capability.Nominees | capability.FailNominating
 			}
-			return 0
+			if s.Pending != 0 {
+				needs |= capability.PendingStatus
+			}
+			return needs
 		},
 		Call:    callFail,
 		Draw:    Drawing{Weight: 16, Sweeps: true, Fill: fillFail},
@@ -41,11 +44,16 @@ func init() {
 }
 
 // callFail acts like the scheduler's failure handler: it hands back the pod's latest version or, if the pod was deleted, only ends
-// the attempt. A whole scheduler makes that choice in its own handler.
-func callFail(c *Caller, s trace.Step) Call {
-	attempt := c.Popper.end(s.Pod)
-	if _, hasHandler := c.Queue.(target.Scheduler); !hasHandler && !c.Cluster.exists(attempt.object) {
+// the attempt. A whole scheduler makes that choice in its own handler, and with the trait FailsDeleted the queue does.
+func callFail(c *Caller, s trace.Step) Call { return c.fail(c.Popper.end(s.Pod), s) }
+
+func (c *Caller) fail(attempt openAttempt, s trace.Step) Call {
+	switch _, hasHandler := c.Queue.(target.Scheduler); {
+	case hasHandler || c.Cluster.exists(attempt.object):
+	case !c.target.Traits.FailsDeleted:
 		return done(attempt, noCall)
+	case c.target.Traits.Keys == nil:
+		c.Cluster.handedBack = append(c.Cluster.handedBack, attempt.object)
 	}
 	failure := FailureOf(s)
 	failure.Pod = c.Given.copy(c.Cluster.refreshed(attempt.object))
@@ -62,12 +70,13 @@ func FailureOf(s trace.Step) target.Failure {
 }
 
 // callDone ends the attempt and then deletes the pod from the queue, as the scheduler's informer does once a pod is bound.
-func callDone(c *Caller, s trace.Step) Call {
-	attempt := c.Popper.end(s.Pod)
+func callDone(c *Caller, s trace.Step) Call { return c.succeed(c.Popper.end(s.Pod)) }
+
+func (c *Caller) succeed(attempt openAttempt) Call {
 	if !c.Cluster.exists(attempt.object) {
 		return done(attempt, noCall)
 	}
-	return done(attempt, callDelete(c, s))
+	return done(attempt, callDelete(c, trace.Step{Op: trace.Delete, Pod: c.Cluster.nameOf(attempt.object)}))
 }
 
 func done(attempt openAttempt, then Call) Call {
@@ -86,7 +95,7 @@ func fillFail(d *Draft) {
 		// A real plugin can implement both PreEnqueue and Filter.
 		d.Step.Plugins |= Pick(d.Dice, trace.QuotaPlugin, trace.HoldPlugin).Set()
 	}
-	if d.OneIn(5) {
+	if d.Can.Has(capability.PendingStatus) && d.OneIn(5) {
 		d.Step.Pending = d.Step.Plugins & Pick(d.Dice, fit, affinity, trace.FakePlugins)
 	}
 	if d.Can.Has(capability.Nominees|capability.FailNominating) && d.OneIn(2) {

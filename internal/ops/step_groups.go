@@ -39,16 +39,7 @@ func init() {
 		Draw: Drawing{Weight: 1},
 	}, Spec{
 		Op: trace.EndGroup, Subject: OneGroup, Overlap: InOrder, Needs: capability.Groups,
-		Call: func(c *Caller, s trace.Step) Call {
-			for _, member := range c.Popper.endMembers() {
-				if s.Outcome == trace.Succeeded {
-					c.Cluster.assume(c.Cluster.refreshed(member), trace.GroupNode)
-				}
-			}
-			end := c.Popper.EndGroup
-			c.Popper.EndGroup = nil
-			return func() error { return end(s.Outcome) }
-		},
+		Call: callEndGroup,
 		Draw: Drawing{Weight: 8, Aim: func(d *Draft) {
 			d.Step.Group = cmp.Or(d.Model.OpenGroup(), d.Step.Group)
 		}, Fill: func(d *Draft) {
@@ -127,5 +118,29 @@ func fillComposite(d *Draft) {
 		d.Step.Parent = upper
 	case d.Step.Group == upper && d.OneIn(12):
 		d.Step.Parent = lower
+	}
+}
+
+func callEndGroup(c *Caller, s trace.Step) Call {
+	var calls []Call
+	for _, member := range c.Popper.endMembers() {
+		switch inOneCall := c.target.Traits.GroupsEndInOneCall; {
+		case inOneCall && s.Outcome == trace.Succeeded:
+			calls = append(calls, c.succeed(member))
+		case inOneCall:
+			calls = append(calls, c.fail(member, trace.Step{Plugins: s.Outcome.Rejectors()}))
+		case s.Outcome == trace.Succeeded:
+			c.Cluster.assume(c.Cluster.refreshed(member.object), trace.GroupNode)
+		}
+	}
+	end := c.Popper.EndGroup
+	c.Popper.EndGroup = nil
+	return func() error {
+		for _, call := range calls {
+			if err := call(); err != nil {
+				return err
+			}
+		}
+		return end(s.Outcome)
 	}
 }

@@ -88,6 +88,8 @@ type Minimum struct {
 	Count int    `json:"count"`
 	// Advice says how to make the situation more frequent.
 	Advice string `json:"advice"`
+	// Once says that a count of one is enough.
+	Once bool `json:"once,omitempty"`
 }
 
 // stepsPerMinimum is the most steps that a run may take, on average, each time that it reaches a [Minimum].
@@ -192,7 +194,7 @@ func (r *Report) SetVerdict() {
 		checked = checked || rule.Checks > 0 && !passesTrivially
 	}
 	for _, m := range r.Minimums {
-		if r.Traces > 0 && m.Count*stepsPerMinimum < r.Steps {
+		if r.Traces > 0 && m.Count*stepsPerMinimum < r.Steps && (!m.Once || m.Count == 0) {
 			tooFew = cmp.Or(tooFew, m.reason())
 		}
 	}

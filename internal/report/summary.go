@@ -105,7 +105,9 @@ func nameRules(names []string, all []Rule, verbose bool) string {
 func (r *Report) Remarks() []string {
 	remarks := slices.Clone(r.Notes)
 	for _, m := range r.Minimums {
-		remarks = append(remarks, fmt.Sprintf("%s %s.", m.Name, Plural(m.Count, "time")))
+		if !m.Once {
+			remarks = append(remarks, fmt.Sprintf("%s %s.", m.Name, Plural(m.Count, "time")))
+		}
 	}
 	if r.Traces < r.TracesAsked {
 		remarks = append(remarks, fmt.Sprintf("Only %d of the %s asked for ran.", r.Traces, Plural(r.TracesAsked, "random trace")))

@@ -163,6 +163,12 @@ func (r *Report) ReplayCommand(f Finding) string {
 	if f.Concurrent() {
 		words = append(words, "--race")
 	}
+	return ShellCommand(words)
+}
+
+// ShellCommand joins words into a command line, and quotes the words that a shell would change.
+func ShellCommand(words []string) string {
+	words = slices.Clone(words)
 	for i, word := range words {
 		if !shellSafe.MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

@@ -2,12 +2,12 @@ package run
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/queueconform/queueconform/internal/capability"
 	"github.com/queueconform/queueconform/internal/check"
+	"github.com/queueconform/queueconform/internal/contract"
 	"github.com/queueconform/queueconform/model"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -60,32 +60,32 @@ func gatherFacts(t trace.Trace, pods []string, factsOfStep func(i int) (facts []
 	for final > 0 && t.Steps[final].Concurrent {
 		final--
 	}
-	seen := map[fact]bool{}
-	var finalFacts []fact
+	var earlier, finalFacts []fact
 	var watch lagWatcher
 	for i := range t.Steps {
-		facts, idle := factsOfStep(i)
-		if i < final && idle {
-			continue
-		}
-		for _, f := range append(facts, watch.see(t.Steps[i])...) {
-			seen[f] = true
-			if i >= final {
-				finalFacts = append(finalFacts, f)
-				seen[fact{check.LastStep + f.Word, f.Pod}] = true
-			}
+		switch facts, idle := factsOfStep(i); {
+		case i >= final:
+			finalFacts = append(append(finalFacts, facts...), watch.see(t.Steps[i])...)
+		case !idle:
+			earlier = append(append(earlier, facts...), watch.see(t.Steps[i])...)
 		}
 	}
 	if len(pods) == 0 {
 		pods = finalPods(t.Steps[final:], finalFacts)
 	}
-	var words []string
-	for f := range seen {
-		if f.Pod == "" || len(pods) == 0 || slices.Contains(pods, f.Pod) {
-			words = append(words, f.Word)
+	words := factsOfTrace(t)
+	add := func(facts []fact, prefix string) {
+		for _, f := range facts {
+			// Most facts repeat, and it is quicker to find a word among the few so far than to sort them all.
+			if word := prefix + f.Word; (f.Pod == "" || len(pods) == 0 || slices.Contains(pods, f.Pod)) && !slices.Contains(words, word) {
+				words = append(words, word)
+			}
 		}
 	}
-	return check.NewFacts(append(words, factsOfTrace(t)...))
+	add(earlier, "")
+	add(finalFacts, "")
+	add(finalFacts, check.LastStep)
+	return check.NewFacts(words)
 }
 
 // factsOfTrace returns the facts that belong to no single step: feature gates, settings, group names and priorities.
@@ -145,38 +145,68 @@ func finalPods(final []trace.Step, finalFacts []fact) (pods []string) {
 func playForFacts(m model.Reference, step trace.Step) []fact {
 	before, outsider := placesIn(m, step), failsBesideGroup(m, step)
 	m.Play(step)
-	facts := factsOfMoves(before, step, placesIn(m, step))
+	var moves []move
+	after := placesIn(m, step)
+	for pod, from := range before {
+		moves = append(moves, move{pod, from, after[pod]})
+	}
+	facts := factsOfMoves(step, moves)
 	if outsider {
 		facts = append(facts, fact{Word: outsiderFails})
 	}
 	return facts
 }
 
-// factsOfMoves returns the facts of a step, given each pod's place before and after the step.
-func factsOfMoves(before map[string]trace.Place, step trace.Step, after map[string]trace.Place) (facts []fact) {
+// move gives a pod's place before and after a step. The two may be the same.
+type move struct {
+	pod      string
+	from, to trace.Place
+}
+
+// factsOfMoves returns the facts of a step, given a move for each pod.
+func factsOfMoves(step trace.Step, moves []move) (facts []fact) {
 	op := step.Op
-	if step.Op == trace.Update && before[step.Pod] == trace.Gone {
+	if op == trace.Update && !slices.ContainsFunc(moves, func(m move) bool { return m.pod == step.Pod && m.from != trace.Gone }) {
 		op = trace.Add // An update of an unknown pod adds the pod.
 	}
 	facts = factsOfLine(step, op)
-	for pod, from := range before {
-		if !aboutOnePod(step) || pod == step.Pod || slices.Contains(step.Others, pod) {
-			facts = append(facts, fact{op.String() + "@" + from.String(), pod})
+	for _, m := range moves {
+		if !aboutOnePod(step) || m.pod == step.Pod || slices.Contains(step.Others, m.pod) {
+			facts = append(facts, fact{placeWords.stepAt[op][m.from], m.pod})
 		}
-		if to := after[pod]; to != from {
-			facts = append(facts, fact{from.String() + ">" + to.String(), pod}, fact{"@" + to.String(), pod})
+		if m.to != m.from {
+			facts = append(facts, fact{placeWords.moved[m.from][m.to], m.pod}, fact{placeWords.cameTo[m.to], m.pod})
 		}
 	}
 	return facts
 }
 
+// placeWords holds the facts about places. A release with a frequent bug needs facts for nearly every trace, so they are built once.
+var placeWords = func() (words struct {
+	stepAt [][contract.NumPlaces]string
+	moved  [contract.NumPlaces][contract.NumPlaces]string
+	cameTo [contract.NumPlaces]string
+}) {
+	words.stepAt = make([][contract.NumPlaces]string, len(trace.Ops()))
+	for place := range contract.NumPlaces {
+		words.cameTo[place] = "@" + place.String()
+		for _, op := range trace.Ops() {
+			words.stepAt[op][place] = op.String() + words.cameTo[place]
+		}
+		for from := range contract.NumPlaces {
+			words.moved[from][place] = from.String() + ">" + place.String()
+		}
+	}
+	return words
+}()
+
 // factsOfLine returns the facts that follow from the text of a step alone: its type and its options.
 func factsOfLine(step trace.Step, op trace.Op) []fact {
-	facts := []fact{{Word: op.String()}}
+	facts := append(make([]fact, 0, 6), fact{Word: op.String()})
 	if step.Concurrent {
 		facts = append(facts, fact{Word: "and"})
 	}
-	for _, option := range optionsOf(step) {
+	for _, option := range step.Options() {
 		facts = append(facts, fact{Word: op.String() + ":" + option})
 	}
 	return facts
@@ -197,43 +227,4 @@ func placesIn(m model.Reference, step trace.Step) map[string]trace.Place {
 		places[step.Pod] = m.Pod(step.Pod).Place
 	}
 	return places
-}
-
-// optionsOf returns the option words of a step, such as "error" or "priority", without names and values.
-func optionsOf(step trace.Step) (options []string) {
-	switch step.Op {
-	case trace.Advance, trace.Expect:
-		return nil
-	case trace.Do:
-		return customOptions(step.Words)
-	}
-	const nameless = "?"
-	for _, name := range []*string{&step.Pod, &step.Group, &step.Node} {
-		if *name != "" {
-			*name = nameless
-		}
-	}
-	step.Concurrent, step.Others = false, slices.Repeat([]string{nameless}, len(step.Others))
-	for _, word := range strings.Fields(step.String())[1:] {
-		if word != nameless {
-			option, _, _ := strings.Cut(word, "=")
-			options = append(options, option)
-		}
-	}
-	return options
-}
-
-// customOption matches an option of a custom step: "late", or the key of "cpu=2". It does not match a name such as "a" or "n1".
-var customOption = regexp.MustCompile(`^([^=]+)=|^([a-z-]{2,})$`)
-
-// customOptions is optionsOf for a custom step. For "do pod a repels=x" it returns "pod", "pod:repels" and "pod:repels=x".
-func customOptions(words []string) (options []string) {
-	for i, word := range words {
-		if i == 0 {
-			options = append(options, word)
-		} else if match := customOption.FindStringSubmatch(word); match != nil {
-			options = append(options, words[0]+":"+match[1]+match[2], words[0]+":"+word)
-		}
-	}
-	return options
 }

@@ -15,6 +15,8 @@ type listingHistory struct {
 	listings []observation.Listing
 	// outsiders holds the indexes of the steps that have the fact outsiderFails.
 	outsiders []int
+	// factsOfSteps holds the facts of the first steps, which all violations of a trace share.
+	factsOfSteps [][]fact
 }
 
 // before must be called with each step or batch before the model applies it.
@@ -38,28 +40,43 @@ func (h *listingHistory) covers(t trace.Trace) bool { return len(h.listings) >= 
 
 // facts is like [factsFromModel], but takes the places from the history. idle holds the indexes of the steps that did nothing.
 func (h *listingHistory) facts(t trace.Trace, idle []int, pods []string) check.Facts {
-	var earlier observation.Listing
 	return gatherFacts(t, pods, func(i int) ([]fact, bool) {
-		step := t.Steps[i]
-		if i > 0 && !step.Concurrent {
-			earlier = h.listings[i-1]
+		if i == len(h.factsOfSteps) {
+			h.factsOfSteps = append(h.factsOfSteps, h.factsOfStep(t.Steps, i))
 		}
-		before, after := map[string]trace.Place{}, map[string]trace.Place{}
-		follow := func(pod string) { before[pod], after[pod] = placeIn(earlier, pod), placeIn(h.listings[i], pod) }
-		for _, listing := range []observation.Listing{earlier, h.listings[i]} {
-			for _, member := range listing {
-				follow(member.Name)
-			}
-		}
-		if aboutOnePod(step) {
-			follow(step.Pod)
-		}
-		facts := factsOfMoves(before, step, after)
-		if slices.Contains(h.outsiders, i) {
-			facts = append(facts, fact{Word: outsiderFails})
-		}
-		return facts, slices.Contains(idle, i)
+		return h.factsOfSteps[i], slices.Contains(idle, i)
 	})
+}
+
+func (h *listingHistory) factsOfStep(steps []trace.Step, i int) []fact {
+	var earlier observation.Listing
+	first := i
+	for first > 0 && steps[first].Concurrent {
+		first--
+	}
+	if first > 0 {
+		earlier = h.listings[first-1]
+	}
+	moves := make([]move, 0, 8)
+	follow := func(pod string) {
+		moves = append(moves, move{pod, placeIn(earlier, pod), placeIn(h.listings[i], pod)})
+	}
+	for _, member := range earlier {
+		follow(member.Name)
+	}
+	for _, member := range h.listings[i] {
+		if len(earlier.Of(member.Name)) == 0 {
+			follow(member.Name)
+		}
+	}
+	if aboutOnePod(steps[i]) && len(earlier.Of(steps[i].Pod)) == 0 {
+		follow(steps[i].Pod)
+	}
+	facts := factsOfMoves(steps[i], moves)
+	if slices.Contains(h.outsiders, i) {
+		facts = append(facts, fact{Word: outsiderFails})
+	}
+	return facts
 }
 
 // placeIn returns a pod's place in a listing. If the name is both in flight and in a pool, the pool wins: the attempt belongs to a

@@ -45,7 +45,8 @@ type failedFlag struct {
 	failed *bool
 }
 
-// failedFlagOf returns false if a Go release has changed testing.T's private fields. A t.Error after a race is then missed.
+// failedFlagOf returns false if a Go release has changed testing.T's private fields. The suite then cannot tell an adapter's own
+// t.Error from the failure that a data race causes, and so ignores that error.
 func failedFlagOf(t *testing.T) (flag failedFlag, found bool) {
 	flag = failedFlag{fieldOf[sync.RWMutex](t, "mu"), fieldOf[bool](t, "failed")}
 	return flag, flag.mu != nil && flag.failed != nil

@@ -62,7 +62,11 @@ func (s stuckBubble) find(wanted func(*suspect) bool) *suspect {
 // hang describes the stuck bubble as a hang of the target, in the function of the likeliest suspect.
 func (s stuckBubble) hang(what string) *observation.Crash {
 	crash := &observation.Crash{What: what, Stacks: s.text()}
-	if len(s) > 0 {
+	switch {
+	case len(s) == 0:
+	case s[0].ran && !s[0].rested:
+		crash.Where = spinningFrame(s[0].Frames).Name()
+	default:
 		crash.Where = s[0].where()
 	}
 	return crash

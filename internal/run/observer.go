@@ -37,9 +37,13 @@ func (o *observer) reset() {
 // observe reads what is cheap enough for every step: the listing, the nominees and the gauges that count pods.
 func (o *observer) observe() *observation.Observation {
 	queue, seen := o.caller.Queue, &observation.Observation{Popping: o.caller.Popper.Running(), Woken: o.caller.TakeWoken()}
+	seen.HoldsDeleted = o.caller.Cluster.MayHoldDeleted()
 	if q, ok := queue.(target.Lister); ok {
 		members := q.List()
 		o.validateMembers(members)
+		if seen.HoldsDeleted {
+			members = slices.DeleteFunc(members, o.caller.Cluster.WasHandedBack)
+		}
 		seen.Listing = observation.NewListing(members, o.inFlight())
 	}
 	if q, ok := queue.(target.NomineeLister); ok {

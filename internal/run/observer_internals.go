@@ -3,8 +3,6 @@ package run
 import (
 	"slices"
 
-	"k8s.io/utils/ptr"
-
 	"github.com/queueconform/queueconform/internal/contract"
 	"github.com/queueconform/queueconform/internal/observation"
 	"github.com/queueconform/queueconform/internal/ops"
@@ -45,7 +43,8 @@ func (r *internalsReader) read(seen *observation.Observation, entered bool) *obs
 		r.readAtEnd(internals)
 	}
 	if q, ok := queue.(target.Summarizer); ok {
-		internals.Summary = ptr.To(q.Summary())
+		summary := q.Summary()
+		internals.Summary = &summary
 	}
 	if q, ok := queue.(target.EntryGauge); ok {
 		internals.Entries = q.Entries()
@@ -87,7 +86,8 @@ func (r *internalsReader) lookUp(q target.Finder, seen *observation.Observation)
 		lookup := observation.Lookup{Pod: name, UID: pod.UID, Signature: ops.Signature(pod), Record: q.Find(pod)}
 		if q, ok := q.(target.NomineeFinder); ok {
 			for _, node := range seen.Nominees.Of(name) {
-				lookup.Nominee = ptr.To(q.FindNominee(pod, node))
+				nominee := q.FindNominee(pod, node)
+				lookup.Nominee = &nominee
 			}
 		}
 		lookups = append(lookups, lookup)

@@ -155,7 +155,7 @@ func (r *traceRun) drain() {
 
 // try takes a step of the drain if the step is allowed and applies. It returns true if the step ran and the trace can go on.
 func (r *traceRun) try(step trace.Step) bool {
-	available := r.Info.Capabilities.Has(ops.Needs(&step)) && !r.opts.Without.Has(step.Op)
+	available := r.Info.Capabilities.Has(ops.Needs(&step)) && r.opts.Without.Excludes(&step) == ""
 	if r.over() || !available || !r.checker.Model().Applies(step) {
 		return false
 	}

@@ -23,6 +23,14 @@ type category struct {
 	known *knownFinding
 }
 
+// hasExample reports whether a trace is the start of one of the traces that the catalogue gives for the category's bug.
+func (c category) hasExample(t trace.Trace) bool {
+	return c.bug != nil && slices.ContainsFunc(c.bug.Traces, func(example trace.Trace) bool {
+		start := example.Steps[:min(len(t.Steps), len(example.Steps))]
+		return slices.EqualFunc(start, t.Steps, func(a, b trace.Step) bool { return a.String() == b.String() })
+	})
+}
+
 // categorize decides whether a violation is new. It takes no lock: known findings and bugs are fixed after [Session.Prepare].
 func (s *Session) categorize(r Runner, v *check.Violation) (category, error) {
 	for _, k := range s.known {
@@ -94,7 +102,7 @@ func (s *Session) findUpstreamBugs(ctx context.Context, r Runner) error {
 
 func (s *Session) targetHasBug(ctx context.Context, r Runner, bug *check.Bug) (bool, error) {
 	// Ignore --without, --invariants and --feature-gates, which could hide the bug.
-	opts := run.Options{Scheduler: s.opts.Scope.Scheduler}
+	opts := run.Options{Scheduler: s.opts.Scope.Scheduler, HangTimeout: s.hangTimeout()}
 	runTrace := func(t trace.Trace) (check.Result, error) { return r.Run(t, opts) }
 	matches := func(v check.Violation) bool {
 		i, err := bug.Patterns.Match(&v, runTrace)

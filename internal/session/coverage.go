@@ -56,7 +56,7 @@ var conditionNeeds = map[contract.Condition]capability.Set{
 	contract.ActivatedBackoff: capability.Backoff,
 	contract.PoppedEarly:      capability.Backoff | capability.Objects,
 	contract.BackoffEntered:   capability.Objects,
-	contract.PendingWake:      capability.Objects,
+	contract.PendingWake:      capability.Objects | capability.PendingStatus | capability.Parking,
 	contract.ActivatedParked:  capability.Parking,
 	contract.NominationKept:   capability.Nominating,
 	contract.NominatedTooLate: capability.Nominating,

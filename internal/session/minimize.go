@@ -47,7 +47,10 @@ func (s *Session) shrinkAndConfirm(ctx context.Context, rep reproducer, v check.
 	if v.Trace.Finding = v.ID; hangs(v.ID) {
 		rep.opts.HangTimeout = 300 * time.Millisecond
 	}
-	shortest, flaky := s.shorten(ctx, rep, v)
+	shortest, flaky := v.Trace, false
+	if s.info.System == nil || !c.hasExample(v.Trace) { // The catalogue's traces are shrunk already, and a whole system is slow.
+		shortest, flaky = s.shorten(ctx, rep, v)
+	}
 	if flaky {
 		rep.tries = scheduleTries
 	}
@@ -88,10 +91,18 @@ func (s *Session) shrinkAndConfirm(ctx context.Context, rep reproducer, v check.
 
 // shorten shrinks a violation's trace. It returns the trace unshrunk if it never fails again.
 func (s *Session) shorten(ctx context.Context, rep reproducer, v check.Violation) (shortest trace.Trace, flaky bool) {
-	shrinking, cancel := context.WithTimeout(ctx, cmp.Or(s.opts.ShrinkTime, 15*time.Second))
+	limit := 15 * time.Second
+	if s.info.System != nil {
+		limit *= 2
+	}
+	shrinking, cancel := context.WithTimeout(ctx, cmp.Or(s.opts.ShrinkTime, limit))
 	defer cancel()
 	quick := rep
 	quick.opts.NoReordering, quick.opts.StopAt = true, v.ID
+	if s.info.System != nil && !s.opts.InProcess {
+		// A candidate may run into another bug that hangs, which must not use up the time.
+		quick.opts.HangTimeout = cmp.Or(quick.opts.HangTimeout, 500*time.Millisecond)
+	}
 	if seeded(v.Trace) && s.info.TakesTurns && !hangs(v.ID) {
 		v.Trace = quick.withTurns(shrinking, v.Trace)
 	}

@@ -115,7 +115,17 @@ func (s *Session) setFor(c category) *findingSet {
 
 // RunOptions returns the options with which the session's traces run.
 func (s *Session) RunOptions() run.Options {
-	return run.Options{Features: s.opts.Scope.Features, Scheduler: s.opts.Scope.Scheduler, Invariants: s.opts.Scope.Invariants, Without: s.opts.Scope.Without}
+	scope := s.opts.Scope
+	return run.Options{Features: scope.Features, Scheduler: scope.Scheduler, Invariants: scope.Invariants, Without: scope.Without, HangTimeout: s.hangTimeout()}
+}
+
+// hangTimeout is short for a whole system that is known to hang, since it will do so in every run. It is zero, the default, otherwise.
+func (s *Session) hangTimeout() time.Duration {
+	hangs := func(p check.Pattern) bool { return slices.Contains(p.IDs, check.Hang.Name) }
+	if s.info.System != nil && slices.ContainsFunc(s.opts.Bugs, func(bug check.Bug) bool { return slices.ContainsFunc(bug.Patterns, hangs) }) {
+		return 700 * time.Millisecond
+	}
+	return 0
 }
 
 // Count adds the traces, steps and checks of a tally to the session's totals.
@@ -183,7 +193,7 @@ func (s *Session) Report(name string) report.Report {
 	r.Reason, r.Coverage = s.tally.Unchecked, s.coverage()
 	if s.info.System != nil {
 		for _, minimum := range s.info.System.Minimums {
-			r.Minimums = append(r.Minimums, report.Minimum{Name: minimum.Note, Count: s.tally.Notes[minimum.Note], Advice: minimum.Advice})
+			r.Minimums = append(r.Minimums, report.Minimum{Name: minimum.Note, Count: s.tally.Notes[minimum.Note], Advice: minimum.Advice, Once: minimum.Once})
 		}
 	}
 	if s.base != nil {

@@ -23,6 +23,8 @@ type TestOptions struct {
 	KnownDirs []string
 	// Out is the folder for new findings. If it is empty, they go to testdata/conform.
 	Out string
+	// SavesNothing says that no finding is written to a file.
+	SavesNothing bool
 	// test is the name of the test or fuzz function that gave the options, and pkg is the absolute path of its package's folder.
 	test, pkg string
 }
@@ -51,6 +53,9 @@ func CollectOptions[O ~func(*TestOptions)](tb testing.TB, options []O) TestOptio
 	}
 	return opts
 }
+
+// Folder returns the absolute path of the test's package.
+func (o TestOptions) Folder() string { return o.pkg }
 
 func (o TestOptions) absolute(path string) string {
 	if filepath.IsAbs(path) {
@@ -85,6 +90,7 @@ type LocalSession struct {
 	*session.Session
 	Runner *session.Local
 	name   string
+	// folder is nil if findings are not saved.
 	folder *report.Folder
 	// saveErr is the first error from saving a finding.
 	saveErr error
@@ -101,6 +107,9 @@ func (o TestOptions) Open(t *testing.T, tgt target.Target) *LocalSession {
 	s := &LocalSession{Runner: &session.Local{T: t, Runner: runner, HangTimeout: hangTimeout(t)}, name: o.pkg + ":" + o.test}
 	if s.Session, err = session.New(runner.Info, o.Options); err != nil {
 		t.Fatal(err)
+	}
+	if o.SavesNothing {
+		return s
 	}
 	s.folder = report.NewFolder(o.absolute(cmp.Or(o.Out, filepath.Join("testdata", "conform"))), o.test, o.KnownDirs)
 	s.folder.OnlyNew = true
@@ -121,6 +130,9 @@ func hangTimeout(t *testing.T) time.Duration {
 func (s *LocalSession) Outcome(t *testing.T) report.Report {
 	t.Helper()
 	r := s.Report(s.name)
+	if s.folder == nil {
+		return r
+	}
 	if err := errors.Join(s.saveErr, s.folder.Save(r.Findings)); err != nil {
 		t.Error(err)
 	}

@@ -82,19 +82,19 @@ func (m *Model) requireTimers() {
 
 // backoff returns the length of the backoff after the given number of failures.
 func (m *Model) backoff(failures int32) time.Duration {
-	delay, limit := m.settings.InitialBackoff, m.settings.MaxBackoff
-	if failures == 1 && m.UncappedFirstBackoff {
-		return delay
+	switch n := int(failures); {
+	case m.traits.Backoff != nil:
+		return m.traits.Backoff(model.Failures{Counted: n, Attempts: n}, m.settings)
+	case n == 1 && m.UncappedFirstBackoff:
+		return m.settings.InitialBackoff
+	default:
+		return model.Doubled(m.settings.InitialBackoff, n, m.settings.MaxBackoff)
 	}
-	for ; failures > 1 && 0 < delay && delay < limit; failures-- {
-		delay *= 2
-	}
-	return min(delay, limit)
 }
 
 // counted returns failures + 1, unless the backoff has stopped growing. The cap keeps the number of possible states small.
 func (m *Model) counted(failures int32) int32 {
-	if failures > 1 && m.backoff(failures) == m.backoff(failures+1) {
+	if failures > 1 && m.traits.Backoff == nil && m.backoff(failures) == m.backoff(failures+1) {
 		return failures
 	}
 	return failures + 1

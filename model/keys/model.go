@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"slices"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/contract"
@@ -60,8 +61,10 @@ func (m *Model) Applies(step trace.Step) bool {
 	switch step.Op {
 	case trace.Add:
 		return !m.exists(step.Pod)
-	case trace.Delete, trace.Activate:
+	case trace.Delete:
 		return m.exists(step.Pod)
+	case trace.Activate:
+		return m.exists(step.Pod) && !slices.ContainsFunc(step.Others, func(name string) bool { return !m.exists(name) })
 	case trace.Pop:
 		return m.canPop(step.Wait)
 	case trace.Fail, trace.Done:

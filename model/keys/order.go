@@ -5,34 +5,43 @@ import (
 	"time"
 
 	"github.com/queueconform/queueconform/model"
+	"github.com/queueconform/queueconform/trace"
 )
 
 // priorityOnAdd returns the priority that a key has after an add.
-func (m *Model) priorityOnAdd(k *key, s state) int32 {
-	switch {
+func (m *Model) priorityOnAdd(k *key, s state, by trace.Op) int32 {
+	switch given := m.chosen(by, k.pod.priority); {
 	case m.Priority == model.NoPriority:
 		return 0
 	case m.Priority == model.HighestPriority && (s.ready || s.waits()):
-		return max(s.priority, k.pod.priority)
+		return max(s.priority, given)
 	case m.Priority == model.FirstPriority && k.inFlight:
 		return s.popped
 	case m.Priority == model.FirstPriority && s.ready:
 		return s.priority
 	default:
-		return k.pod.priority
+		return given
 	}
 }
 
 // priorityOnFail returns the priority that a key has after a failed attempt.
 func (m *Model) priorityOnFail(s state) int32 {
-	switch {
+	switch given := m.chosen(trace.Fail, s.popped); {
 	case m.Priority == model.HighestPriority && (s.ready || s.waits()):
-		return max(s.priority, s.popped)
+		return max(s.priority, given)
 	case s.ready:
 		return s.priority
 	default:
-		return s.popped
+		return given
 	}
+}
+
+// chosen returns the priority that a type of step passes to the queue.
+func (m *Model) chosen(by trace.Op, usual int32) int32 {
+	if m.PriorityOf == nil {
+		return usual
+	}
+	return m.PriorityOf(by, usual)
 }
 
 // reprioritized sets a key's priority. Among the keys of its new priority, a ready key may keep its timestamp or come last.

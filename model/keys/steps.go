@@ -10,6 +10,8 @@ import (
 type call struct {
 	op  trace.Op
 	key *key
+	// others are the further keys of an activate step.
+	others []string
 	// rejected says that a failure is a rejection, not an error. deletes says that the pod is deleted after its attempt ends.
 	rejected, deletes bool
 	concurrent        bool
@@ -17,7 +19,7 @@ type call struct {
 
 // write applies a step to the cache, which always comes first. It returns the call that remains to be made on the queue.
 func (m *Model) write(step *trace.Step) call {
-	c := call{op: step.Op, key: m.find(step.Pod), rejected: step.Plugins != 0, concurrent: step.Concurrent}
+	c := call{op: step.Op, key: m.find(step.Pod), others: step.Others, rejected: step.Plugins != 0, concurrent: step.Concurrent}
 	switch step.Op {
 	case trace.Add, trace.Update:
 		if c.key == nil {
@@ -32,7 +34,7 @@ func (m *Model) write(step *trace.Step) call {
 	case trace.Delete:
 		c.key.pod.exists = false
 	case trace.Fail:
-		if !c.key.holdsPopped() {
+		if !c.key.holdsPopped() && !m.traits.FailsDeleted {
 			c.op = trace.Done // A deleted pod is not requeued.
 		}
 	case trace.Done:
@@ -49,12 +51,17 @@ func (k *key) holdsPopped() bool { return k.pod.exists && k.pod.serial == k.popp
 // tell applies a call to the queue, as a controller's event handlers and workers do.
 func (m *Model) tell(c call) {
 	switch c.op {
-	case trace.Add, trace.Update, trace.Activate:
-		m.add(c.key)
+	case trace.Add, trace.Update:
+		m.add(c.key, c.op)
+	case trace.Activate:
+		m.activate(c.key)
+		for _, name := range c.others {
+			m.activate(m.find(name))
+		}
 	case trace.Event:
 		for _, k := range m.keys {
 			if k.pod.exists {
-				m.add(k)
+				m.add(k, c.op)
 			}
 		}
 	case trace.Delete:
@@ -80,11 +87,28 @@ func (m *Model) deleted(k *key) {
 	if m.popper != idle {
 		k.mayDiscard()
 	}
-	m.add(k)
+	m.add(k, trace.Delete)
+}
+
+func (m *Model) activate(k *key) {
+	if !m.ActivateBacksOff {
+		m.add(k, trace.Activate)
+		return
+	}
+	k.states.change(func(s state) state {
+		if s.failures = m.counted(s.failures); m.backoff(s.failures) == 0 {
+			return m.added(k, s, trace.Activate)
+		}
+		if s = m.reprioritized(s, m.priorityOnAdd(k, s, trace.Activate)); !s.ready && !s.waits() {
+			s.since = span{m.now, m.now}
+		}
+		return m.backingOff(s)
+	})
+	m.nextTimer = m.now
 }
 
 // add makes a key ready, with the priority of its pod.
-func (m *Model) add(k *key) {
+func (m *Model) add(k *key, by trace.Op) {
 	if m.CountsAttempts {
 		// A queue may ignore an add of a key that is active or in flight, so the failure count may or may not be reset.
 		k.states.mayChange(state.withoutFailures)
@@ -93,26 +117,34 @@ func (m *Model) add(k *key) {
 		if m.CountsAttempts && !s.ready && !k.inFlight {
 			s = s.withoutFailures()
 		}
-		turn := span{m.now, m.now}
-		if m.WokenKeepsTurn && s.waits() {
-			turn.from = s.since.from
-		}
-		s = m.reprioritized(s, m.priorityOnAdd(k, s)).madeReady(turn)
-		if s.timer == trace.Unschedulable || !m.TimerSurvivesAdd {
-			return s.withoutTimer()
-		}
-		return s
+		return m.added(k, s, by)
 	})
+}
+
+func (m *Model) added(k *key, s state, by trace.Op) state {
+	turn := span{m.now, m.now}
+	if m.WokenKeepsTurn && s.waits() {
+		turn.from = s.since.from
+	}
+	s = m.reprioritized(s, m.priorityOnAdd(k, s, by)).madeReady(turn)
+	if s.timer == trace.Unschedulable || !m.TimerSurvivesAdd {
+		return s.withoutTimer()
+	}
+	return s
 }
 
 // fail ends an attempt with a failure, and parks the key or backs it off.
 func (m *Model) fail(k *key, rejected bool) {
 	k.states.change(func(s state) state {
 		s.priority, s.failures = m.priorityOnFail(s), m.counted(s.failures)
-		if !s.ready {
+		switch {
+		case s.ready:
+		case s.waits() && m.ActivateBacksOff:
+			s.since.until = m.now // The key may keep the turn of an activation during its attempt.
+		default:
 			s.since = span{m.now, m.now}
 		}
-		if rejected && m.Parks {
+		if (rejected || m.traits.ErrorsPark) && m.Parks {
 			return m.parked(s)
 		}
 		return m.backingOff(s)

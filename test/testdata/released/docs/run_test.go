@@ -41,7 +41,7 @@ func newAdapter(config target.Config) (target.Queue, error) {
 	}
 	a := adapter{q.(implAdapter), namedQueues{}}
 	gauge := prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: "pending"}, []string{"queue", "priority"})
-	pending = prometheus.CollectorFunc(func(metrics chan<- prometheus.Metric) {
+	pending = collectorFunc(func(metrics chan<- prometheus.Metric) {
 		gauge.Reset()
 		for _, member := range a.List() {
 			if pod := config.Lookup(member.Name); pod != nil {
@@ -139,3 +139,8 @@ func TestNameOf(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+type collectorFunc func(chan<- prometheus.Metric)
+
+func (f collectorFunc) Collect(metrics chan<- prometheus.Metric) { f(metrics) }
+func (f collectorFunc) Describe(descs chan<- *prometheus.Desc)   { prometheus.DescribeByCollect(f, descs) }
