@@ -36,8 +36,8 @@ import (
 type instance struct {
 	ctx    context.Context
 	cancel context.CancelFunc
-	// exited receives the result of the manager, once it has stopped.
-	exited   chan error
+	// exited is closed once the manager has stopped.
+	exited   chan struct{}
 	cache    *schdcache.Cache
 	queues   *qcache.Manager
 	gauges   prometheus.Gatherer
@@ -57,7 +57,7 @@ type startOptions struct {
 
 // newInstance wires Kueue's parts together as its own main function does, and starts them.
 func newInstance(a *api, server *apiserver.Server, options startOptions) (_ *instance, err error) {
-	in := &instance{exited: make(chan error, 1), gauges: newGauges()}
+	in := &instance{exited: make(chan struct{}), gauges: newGauges()}
 	in.ctx, in.cancel = context.WithCancel(logr.NewContext(context.Background(), logr.Discard()))
 	defer func() {
 		if err != nil {
@@ -93,7 +93,12 @@ func newInstance(a *api, server *apiserver.Server, options startOptions) (_ *ins
 	}
 	go in.queues.CleanUpOnContext(in.ctx)
 	go in.cache.CleanUpOnContext(in.ctx)
-	go func() { in.exited <- mgr.Start(in.ctx) }()
+	go func() {
+		defer close(in.exited)
+		if err := mgr.Start(in.ctx); err != nil && in.ctx.Err() == nil {
+			panic(fmt.Errorf("the manager of Kueue has exited: %w", err))
+		}
+	}()
 	return in, nil
 }
 

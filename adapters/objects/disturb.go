@@ -9,12 +9,18 @@ import (
 
 // The steps that write no object, but come between a system and its API server. They mean the same for every system.
 const (
-	// LagStep holds back a watch, or something else that the system waits for. LagHandlerStep holds back event handlers.
-	LagStep, LagHandlerStep = "lag", "lag-handler"
-	// CatchUp ends every lag. Relist ends the lag of the watches by breaking them.
-	CatchUp, Relist = "catch-up", "relist"
-	// FaultStep makes the next write of a class go wrong. Restart replaces the system, as after a crash.
-	FaultStep, Restart = "fault", "restart"
+	// LagStep holds back a watch, or something else that the system waits for.
+	LagStep = "lag"
+	// LagHandlerStep holds back event handlers.
+	LagHandlerStep = "lag-handler"
+	// CatchUp ends every lag.
+	CatchUp = "catch-up"
+	// Relist ends the lag of the watches by breaking them.
+	Relist = "relist"
+	// FaultStep makes the next write of a class go wrong.
+	FaultStep = "fault"
+	// Restart replaces the system, as after a crash.
+	Restart = "restart"
 )
 
 // Lag returns the form of a step that makes one of the given things lag.

@@ -18,8 +18,6 @@ import (
 	"k8s.io/kubernetes/pkg/scheduler/framework"
 
 	"github.com/queueconform/queueconform/adapters/scheduler"
-	"github.com/queueconform/queueconform/internal/capability"
-	"github.com/queueconform/queueconform/internal/generate"
 	"github.com/queueconform/queueconform/internal/run"
 	"github.com/queueconform/queueconform/test"
 	"github.com/queueconform/queueconform/trace"
@@ -118,9 +116,10 @@ type baseline struct {
 	ids       map[string]bool
 }
 
-func newBaseline(t *testing.T, traces int) *baseline {
+func newBaseline(t *testing.T, count int) *baseline {
 	b := &baseline{rejecting: map[string][]trace.Trace{}, ids: map[string]bool{"": true}}
-	b.runner = test.Open(t, editing(func(built framework.Framework) {
+	// A mutant changes only which events wake a pod, so the other rules would just cost time.
+	b.runner = test.Open(t, withOnlyWakeRule(editing(func(built framework.Framework) {
 		plugins := built.EnqueueExtensions()
 		b.mutants = nil
 		for _, p := range plugins {
@@ -128,10 +127,14 @@ func newBaseline(t *testing.T, traces int) *baseline {
 				b.mutants = append(b.mutants, mutantsOf(p.Name(), registrations)...)
 			}
 		}
-	}).Target())
-	generator, source := generate.New(b.runner.Info, capability.Scope{}), generate.Seeded(1, 0)
-	for range traces {
-		tr := generator.Trace(source)
+	}).Target()))
+	var traces []trace.Trace
+	if *fuzzedDir != "" {
+		traces = fuzzedTraces(t, count)
+	} else {
+		traces = generatedTraces(b.runner.Info, count)
+	}
+	for _, tr := range traces {
 		id, notes := findingOf(t, b.runner, tr)
 		b.ids[id] = true
 		for note := range notes {
@@ -156,9 +159,9 @@ func findingOf(t *testing.T, d *run.Runner, tr trace.Trace) (id string, notes ma
 
 // search returns the id of the first violation that only the mutant causes, or "", and the number of traces that it ran.
 func (b *baseline) search(t *testing.T, m mutant) (id string, traces int) {
-	d := test.Open(t, editing(m.apply).Target())
+	mutated := test.Open(t, withOnlyWakeRule(editing(m.apply).Target()))
 	for i, tr := range b.rejecting[m.plugin] {
-		if id, _ := findingOf(t, d, tr); !b.ids[id] {
+		if id, _ := findingOf(t, mutated, tr); !b.ids[id] {
 			if unmutated, _ := findingOf(t, b.runner, tr); unmutated != id {
 				return id, i + 1
 			}

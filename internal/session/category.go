@@ -71,6 +71,11 @@ func (s *Session) hasBug(bug *check.Bug) bool {
 	return slices.ContainsFunc(s.upstream.bugs, func(other *check.Bug) bool { return other.Name == bug.Name })
 }
 
+// lacksBugOf reports whether a trace is the catalogue's example of a bug that the target does not have.
+func (s *Session) lacksBugOf(t trace.Trace) bool {
+	return slices.ContainsFunc(s.opts.Bugs, func(bug check.Bug) bool { return !s.hasBug(&bug) && category{bug: &bug}.hasExample(t) })
+}
+
 func (s *Session) bugOf(r Runner, v *check.Violation) (*check.Bug, error) {
 	i, err := s.upstream.patterns.Match(v, s.runOnTarget(r))
 	if i < 0 || err != nil {

@@ -47,8 +47,10 @@ func (s *Session) shrinkAndConfirm(ctx context.Context, rep reproducer, v check.
 	if v.Trace.Finding = v.ID; hangs(v.ID) {
 		rep.opts.HangTimeout = 300 * time.Millisecond
 	}
+	// A whole system is slow. So a trace from the catalogue is not shrunk again, and its rate is measured only if it fails the run.
+	catalogued := s.info.System != nil && c.hasExample(v.Trace)
 	shortest, flaky := v.Trace, false
-	if s.info.System == nil || !c.hasExample(v.Trace) { // The catalogue's traces are shrunk already, and a whole system is slow.
+	if !catalogued {
 		shortest, flaky = s.shorten(ctx, rep, v)
 	}
 	if flaky {
@@ -82,7 +84,7 @@ func (s *Session) shrinkAndConfirm(ctx context.Context, rep reproducer, v check.
 	measured := shrunk.Trace
 	shrunk.Trace.Features = needed
 	f.Finding = s.describe(shrunk, result.Frames)
-	if !hangs(v.ID) {
+	if !hangs(v.ID) && (!catalogued || c.status != report.Known) {
 		rep.runner, rep.sameBug = targetOnly(rep.runner), last.sameBug
 		f.Rate, f.Reproduces, f.rare = rep.measure(ctx, measured)
 	}

@@ -43,7 +43,11 @@ func (s *Session) Begin(ctx context.Context, r Runner) error {
 			// Expect lines assume the trace's own settings and a queue without traits, so drop them. The model still checks every step.
 			file.Trace.Steps = slices.DeleteFunc(t.Steps, func(step trace.Step) bool { return step.Op == trace.Expect })
 		}
-		result, err := s.replay(ctx, r, file, triesFor(t), fails)
+		tries := triesFor(t)
+		if s.info.System != nil && !racy(t) && s.lacksBugOf(t) {
+			tries = 1 // Prepare has just tried the trace many times, and a whole system is slow.
+		}
+		result, err := s.replay(ctx, r, file, tries, fails)
 		if err != nil || ctx.Err() != nil {
 			return err
 		}
