@@ -34,6 +34,12 @@ func lookUpQueued(ctx context.Context, q queue.SchedulingQueue, pod *v1.Pod) (*f
 	return results[0].Interface().(*framework.QueuedPodInfo), results[1].Bool()
 }
 
+// nominees returns the pods that are nominated to a node. NominatedPodsForNode gained a logger in 1.38, whose zero value logs nothing.
+func nominees(profile framework.Framework, node string) []fwk.PodInfo {
+	results := scheduler.CallWithWhatFits(reflect.ValueOf(profile.NominatedPodsForNode), reflect.ValueOf(node))
+	return results[0].Interface().([]fwk.PodInfo)
+}
+
 // podUpdateEvents returns the cluster events that the queue derives from an update of a queued pod. The bool parameter is new in 1.37.
 func podUpdateEvents(after, before *v1.Pod) []fwk.ClusterEvent {
 	results := scheduler.CallWithWhatFits(reflect.ValueOf(framework.PodSchedulingPropertiesChange), reflect.ValueOf(after), reflect.ValueOf(before), reflect.ValueOf(true))

@@ -131,7 +131,7 @@ func compareNominations(running, fresh dryRun) *target.Violation {
 	describe := func(d dryRun) string {
 		var parts []string
 		for _, node := range d.nodes() {
-			for _, info := range d.profile.NominatedPodsForNode(node.Node().Name) {
+			for _, info := range nominees(d.profile, node.Node().Name) {
 				parts = append(parts, info.GetPod().Name+" to "+node.Node().Name)
 			}
 		}
