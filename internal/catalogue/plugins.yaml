@@ -160,11 +160,11 @@ bugs:
     part: InterPodAffinity
     title: Deleting a nominated pod wakes no pod that it kept out
     severity: high
-    in: [v1.34]
+    in: [v1.34, v1.35]
     issue: 135392
-    fixedIn: v1.35
+    fixedIn: v1.36
     cause: >-
-      The filters count a nominated pod as if it were on its node. But `deletePodFromSchedulingQueue` sends no event when a pending pod is deleted.
+      The filters count a nominated pod as if it were on its node. But `deletePodFromSchedulingQueue` sends no event when a pending pod is deleted. 1.35 sends the event, but the hint of InterPodAffinity still skips a pod that has no node.
     effect: >-
       A preemptor is deleted while its victims terminate. The victims' deletion wakes the parked pod only if they match its terms too.
     traces:
@@ -249,8 +249,9 @@ bugs:
     part: NodeResourcesFit
     title: Huge requests overflow, and the node is overcommitted
     severity: high
-    in: [v1.34, v1.35, v1.36, v1.37, v1.38]
+    in: [v1.34, v1.35, v1.36, v1.37]
     issue: 128684
+    fixedIn: v1.38.0-rc.0
     cause: >-
       The scheduler keeps requests as int64 values, in millicores for CPUs. One request of 10P, or the sum of two of 5P, wraps around. The pod then fits anywhere, or its node appears to have room.
     effect: >-
@@ -512,13 +513,14 @@ bugs:
     severity: high
     in: [v1.36, v1.37, v1.38]
     cause: >-
-      A pod whose extended-resource claim is left over from an earlier attempt is rejected, and PostFilter deletes the claim. `isSchedulableAfterClaimChange` skips the deletion of a claim that is not allocated.
+      A pod whose extended-resource claim is left over from an earlier attempt is rejected, and PostFilter deletes the claim. `isSchedulableAfterClaimChange` skips the deletion of a claim that is not allocated, and 1.36 does not register for that event.
     effect: >-
       It takes a failed write or a restart between the claim's creation and its allocation. The flush mends it.
     traces:
       - DynamicResources.ResourceClaimDelete.cannot-schedule-extended-resource-claim.trace
     matches:
       - {ids: plugin/wake:DynamicResources.ResourceClaimDelete.cannot-schedule-extended-resource-claim, needs: do:pod:gpu do:fault|do:restart}
+      - {ids: plugin/wake:DynamicResources.ResourceClaimDelete, needs: do:pod:gpu do:fault|do:restart}
 
   - name: stale-extended-claim-name
     part: DynamicResources
@@ -553,8 +555,9 @@ bugs:
     part: DynamicResources
     title: A device is allocated twice after a failed PreBind
     severity: high
-    in: [v1.36, v1.37, v1.38]
+    in: [v1.37]
     issue: 143450
+    fixedIn: v1.38.0-rc.0
     cause: >-
       If PreBind fails after it has allocated a claim, Unreserve calls `AssumedClaimRestore`, which puts the informer's older version of the claim back. Until the informer reports the allocation, the device counts as free.
     effect: >-
@@ -588,7 +591,7 @@ bugs:
     cause: >-
       A preemptor that is woken during its asynchronous preemption is gated. When the preemption succeeds, `prepareCandidateAsync` opens the gate but does not activate the pod: it relies on the victim's deletion to wake the pod.
     effect: >-
-      If the victim was gone already, the pod waits for the flush beside an empty node. If room has appeared on another node, the pod waits until its victim has terminated.
+      If the victim was gone already, the pod waits for the flush beside an empty node. If room has appeared on another node, the pod waits until its victim has terminated. v1.38.0-rc.0 mends only the first case.
     traces:
       - DefaultPreemption.NoChange.trace
       - DefaultPreemption.AssignedPodTerminate.trace
