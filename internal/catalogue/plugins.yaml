@@ -264,6 +264,7 @@ bugs:
       - {ids: plugin/wake:NodeResourcesFit.NodeAdd.insufficient-cpu, replace: '=(5p|10p|5e)\b', with: '=1'}
       - {ids: plugin/wake:NodeResourcesFit.AssignedPodAdd plugin/wake:NodeResourcesFit.AssignedPodResize, replace: '=(5p|10p|5e)\b', with: '=1'}
       - {ids: plugin/wake:NodeResourcesFit.NodeAllocatable.insufficient-cpu, replace: '=(5p|10p|5e)\b', with: '=1'}
+      - {ids: plugin/wake:NodeResourcesFit.NodeAllocatable.insufficient, replace: '=(5p|10p|5e)\b', with: '=1'}
 
   - name: assumed-pod-resize-ignored
     part: NodeResourcesFit
