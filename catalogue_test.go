@@ -72,6 +72,9 @@ func minors(e catalogue.Entry) string {
 		}
 		list = append(list, strings.TrimPrefix(minor, "v"))
 	}
+	for _, release := range e.NotIn {
+		list = append(list, "but not "+release)
+	}
 	return strings.Join(list, ", ")
 }
 

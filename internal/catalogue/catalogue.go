@@ -41,6 +41,8 @@ type Entry struct {
 	In []string `json:"in"`
 	// Unrun lists the minor versions of In where the bug was found by reading the source, and not by running the suite.
 	Unrun []string `json:"unrun"`
+	// NotIn lists the releases of those minor versions that do not have the bug yet.
+	NotIn []string `json:"notIn"`
 	Issue int      `json:"issue"`
 	Fix   int      `json:"fix"`
 	// FixedIn is the first release, or minor version, that has the fix.
@@ -102,6 +104,9 @@ func (p Page) TargetsOf(e Entry) []string {
 // Affects reports whether a version has the bug.
 func (e Entry) Affects(version string) bool {
 	minor := semver.MajorMinor(version)
+	if slices.Contains(e.NotIn, version) {
+		return false
+	}
 	if e.FixedIn == "" {
 		return slices.Contains(e.In, minor) || semver.Compare(minor, e.In[len(e.In)-1]) > 0
 	}

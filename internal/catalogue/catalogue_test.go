@@ -21,7 +21,14 @@ func TestEveryBugIsCompleteAndValid(t *testing.T) {
 				t.Fatalf("%s is listed twice, or lacks a required field", e.Name)
 			}
 			names = append(names, e.Name)
-			bugs := catalogue.For(page.TargetsOf(e)[0], e.In[0]+".0")
+			first := e.In[0] + ".0"
+			if slices.Contains(e.NotIn, first) {
+				if e.Affects(first) {
+					t.Errorf("%s affects a release of its notIn", e.Name)
+				}
+				first = e.In[0] + ".1"
+			}
+			bugs := catalogue.For(page.TargetsOf(e)[0], first)
 			i := slices.IndexFunc(bugs, func(bug check.Bug) bool { return bug.Name == e.Name })
 			if i < 0 {
 				t.Fatalf("For does not return %s for the first release that has it", e.Name)

@@ -255,6 +255,7 @@ bugs:
     title: A node that is exactly full looks empty
     severity: high
     in: [v0.17]
+    notIn: [v0.17.0]
     fix: 13338
     cause: >-
       `Get` in `resources/lazy_requests.go` takes an empty result for "not yet computed", and returns the capacity of the node. The result is empty when no resource has anything left.
@@ -270,6 +271,7 @@ bugs:
     title: A plain pod that is resized keeps its old size
     severity: high
     in: [v0.17]
+    notIn: [v0.17.0]
     fix: 13764
     cause: >-
       `shouldReconcilePodUpdate` in `controller/tas/non_tas_usage_controller.go` ignores a change of requests.
