@@ -141,7 +141,7 @@ const quietPeriod = 2500 * time.Millisecond
 
 // settle lets Kueue and the stand-in job controller run until nothing has been written for a while.
 func (c *cluster) settle() {
-	c.journal.startRound()
+	c.journal.startSettling()
 	began := time.Now()
 	if !c.holding() && !c.disturbedSince.IsZero() {
 		// A reconcile that has failed throughout a lag may now be in a backoff of the same length.

@@ -33,17 +33,17 @@ type journal struct {
 	// capacityChecks and overCapacity are what the rule cluster/capacity has yet to report.
 	capacityChecks int
 	overCapacity   *target.Violation
-	round
+	activity
 }
 
-// round is what has happened in one call of [cluster.settle].
-type round struct {
+// activity is what has happened in one call of [cluster.settle].
+type activity struct {
 	writes    int
 	lastWrite apiserver.Object
 	// returns maps each placement that followed an eviction to the number of decisions at each time that it came.
 	returns map[string][]int
-	// turn lists the decisions between the last two times that a placement came, once it has come too often.
-	turn []decision
+	// loop lists the decisions of one round of a loop, once a placement has come too often.
+	loop []decision
 }
 
 // decision is an admission or, if reason is set, an eviction.
@@ -72,7 +72,9 @@ func (j *journal) locked(f func()) {
 
 func (j *journal) note(text string)          { j.locked(func() { j.notes = append(j.notes, text) }) }
 func (j *journal) setOutdated(outdated bool) { j.locked(func() { j.outdated = outdated }) }
-func (j *journal) startRound()               { j.locked(func() { j.round = round{returns: map[string][]int{}} }) }
+func (j *journal) startSettling() {
+	j.locked(func() { j.activity = activity{returns: map[string][]int{}} })
+}
 
 func (j *journal) takeNotes() (notes []string) {
 	j.locked(func() { notes, j.notes = j.notes, nil })
@@ -86,7 +88,7 @@ func (j *journal) takeDecisions() (decisions []decision) {
 
 // gaveUp reports whether Kueue is in a loop.
 func (j *journal) gaveUp() (loops bool) {
-	j.locked(func() { loops = j.turn != nil || j.writes > j.mostWrites })
+	j.locked(func() { loops = j.loop != nil || j.writes > j.mostWrites })
 	return loops
 }
 
@@ -94,9 +96,19 @@ func (j *journal) notePlacement(placement string) {
 	j.locked(func() {
 		times := append(j.returns[placement], len(j.decisions))
 		if j.returns[placement] = times; len(times) > mostReturns {
-			j.turn = append([]decision{}, j.decisions[times[len(times)-2]:]...)
+			j.loop = onePeriod(j.decisions[times[1]:])
 		}
 	})
+}
+
+// onePeriod returns a copy of the shortest end of a list that, repeated, gives the whole list. One round of a loop can pass the same
+// placement several times, so the decisions between the last two times may be only part of the round.
+func onePeriod(decisions []decision) []decision {
+	period := min(1, len(decisions))
+	for !slices.Equal(decisions[period:], decisions[:len(decisions)-period]) {
+		period++
+	}
+	return append([]decision{}, decisions[len(decisions)-period:]...)
 }
 
 // noteWrite records a change that Kueue has made. after is nil if the change removed the object.

@@ -48,7 +48,7 @@ func (c *cluster) checkSettled() target.Result {
 	if p := firstPanic.Load(); p != nil {
 		result.Violation = p.violation()
 	} else if c.journal.gaveUp() && !c.holding() { // Kueue may retry for as long as it cannot see its own writes.
-		c.journal.locked(func() { result.Violation = c.journal.loop() })
+		c.journal.locked(func() { result.Violation = c.journal.endless() })
 	}
 	return result
 }
@@ -65,21 +65,21 @@ func (p *kueuePanic) violation() *target.Violation {
 	return v
 }
 
-func (r round) loop() *target.Violation {
+func (a activity) endless() *target.Violation {
 	v := &target.Violation{About: "Kueue", Want: "at rest"}
-	if r.turn == nil {
-		kind := apiserver.KindOf(r.lastWrite)
-		v.Symptom, v.Got = []string{"writes", kind}, fmt.Sprintf("writes that never end, the last to the %s %s", kind, r.lastWrite.GetName())
+	if a.loop == nil {
+		kind := apiserver.KindOf(a.lastWrite)
+		v.Symptom, v.Got = []string{"writes", kind}, fmt.Sprintf("writes that never end, the last to the %s %s", kind, a.lastWrite.GetName())
 		return v
 	}
 	var reasons []string
-	for _, d := range r.turn {
+	for _, d := range a.loop {
 		if d.reason != "" {
 			reasons = append(reasons, d.reason)
 		}
 	}
 	slices.Sort(reasons)
 	v.Symptom, v.Got = append([]string{"evictions"}, slices.Compact(reasons)...), "evictions that never end"
-	v.Details = "One round of the loop:\n" + describeDecisions(r.turn)
+	v.Details = "One round of the loop:\n" + describeDecisions(a.loop)
 	return v
 }

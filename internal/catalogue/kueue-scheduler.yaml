@@ -63,6 +63,20 @@ bugs:
       - {ids: cluster/settle:evictions.InCohortReclamation cluster/settle:evictions.InCohortFairSharing cluster/settle:evictions.InCohortFairSharing.InCohortReclamation, needs: 'do:workload:memory', replace: '^(do workload .*) memory=\d', with: '$1'}
       - {ids: cluster/settle:evictions.InCohortReclamation cluster/settle:evictions.InCohortFairSharing cluster/settle:evictions.InCohortFairSharing.InCohortReclamation, needs: 'do:workload:leader-cpu', replace: ' leader-cpu=\d', with: ''}
 
+  - name: two-resources-evict-in-turn
+    part: Loops and crashes
+    title: Two queues that borrow different resources evict in turn for ever
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `classicalPreemptions` in `scheduler/preemption/preemption.go` lets a workload preempt a lower priority in its own queue, even if it then has to borrow. The victim fitted the nominal quota, so it reclaims that quota from the other queue. The same happens there with the other resource.
+    effect: >-
+      Four workloads are started and stopped for ever. It takes two queues that both reclaim and preempt their own workloads, and that each lend the resource that the other lacks.
+    traces:
+      - two-resources-evict-in-turn.trace
+    matches:
+      - {ids: cluster/settle:evictions.InClusterQueue.InCohortReclamation, needs: 'do:workload:memory do:cluster-queue:preempts !do:cluster-queue:strict=yes', replace: '^(do workload .*) memory=\d', with: '$1'}
+
   - name: strict-head-starves-preemptor
     part: Loops and crashes
     title: The head of a StrictFIFO queue keeps a preemptor from the quota that it freed
