@@ -63,7 +63,9 @@ func TestRealOwnObjectsOfKueue(t *testing.T) {
 	t.Run(wholeKueue, func(t *testing.T) {
 		const file = "../adapters/kueuetest/testdata/two-teams.yaml"
 		r := conformAllRules(t, "run --seed 1 --traces 300 --objects "+file, wholeKueue)
-		if !slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Bug == "partial-admission-loops" }) {
+		if !slices.ContainsFunc(r.Findings, func(f report.Finding) bool {
+			return f.ID == "cluster/settle:evictions.InCohortReclamation" && strings.Contains(f.Trace, " min=")
+		}) {
 			t.Errorf("want the loop of a workload with a minCount\n%s", r.Text(false))
 		}
 		text, err := os.ReadFile(file)

@@ -10,7 +10,7 @@ import (
 // The rules that apply to any scheduler of API objects. Each adapter decides them for its own system.
 var (
 	SettleRule = target.RuleInfo{
-		Name: "cluster/settle", Sentence: "With no new input, the scheduler keeps running and comes to rest. kube-scheduler has also lost no pod.",
+		Name: "cluster/settle", Sentence: "With no new input, the scheduler keeps running, and comes to rest with nothing lost.",
 	}
 	RestartRule = target.RuleInfo{
 		Name: "cluster/restart", Sentence: "The scheduler knows and decides the same as a scheduler that has just started on the same objects.",

@@ -12,7 +12,7 @@ var topics = map[string]string{
 	"membership": "where each pod is", "gauge": "metrics", "order": "the order of pops", "timing": "backoff and timeouts",
 	"liveness": "that nothing waits forever", "nomination": "nominations", "group": "pod groups", "binding": "bindings",
 	"record": "what the queue remembers of a pod", "plugin": "that plugins wake the pods they rejected",
-	"cluster": "state after a restart, capacity, preemption, and coming to rest",
+	"cluster": "state after a restart, capacity, and coming to rest",
 	"object":  "that pods are not modified", "race": "races", "crash": "crashes, hangs and leaks",
 }
 

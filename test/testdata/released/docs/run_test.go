@@ -143,4 +143,6 @@ func TestNameOf(t *testing.T) {
 type collectorFunc func(chan<- prometheus.Metric)
 
 func (f collectorFunc) Collect(metrics chan<- prometheus.Metric) { f(metrics) }
-func (f collectorFunc) Describe(descs chan<- *prometheus.Desc)   { prometheus.DescribeByCollect(f, descs) }
+func (f collectorFunc) Describe(descs chan<- *prometheus.Desc) {
+	prometheus.DescribeByCollect(f, descs)
+}
