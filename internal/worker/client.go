@@ -143,7 +143,7 @@ func (c *Client) accept(rep reply) (reply, *exit, error) {
 	if n := len(rep.Results); n > 0 {
 		rep.Results[n-1].Violations = nameRaces(rep.Results[n-1].Violations, printed)
 	}
-	if rep.Retiring {
+	if rep.Retiring || rep.Bloated {
 		c.Close()
 	}
 	if rep.Error == "" {

@@ -54,6 +54,15 @@ func TestAFailureThatIsNotTheTargetsEndsTheRunWithItsCause(t *testing.T) {
 	}
 }
 
+func TestAWorkerIsReplacedOnceItsRuntimeHoldsTooMuchMemory(t *testing.T) {
+	for scenario, want := range map[string]bool{"nothing": false, "bloat": true} {
+		client := clientFor(t.Context(), t, scenario)
+		if _, err := provoke(client); err != nil || client.Deaths > 0 || want != (client.process == nil) {
+			t.Errorf("%s: got the error %v and %d deaths; was the worker replaced: %t", scenario, err, client.Deaths, client.process == nil)
+		}
+	}
+}
+
 func TestARaceIsReportedEvenIfItsCrashDoesNotRecur(t *testing.T) {
 	result, err := provoke(clientFor(t.Context(), t, "race once"))
 	if err != nil || len(result.Violations) != 1 || result.Violations[0].ID != "race/data:Add+List" {

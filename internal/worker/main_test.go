@@ -45,7 +45,16 @@ var scenarios = map[string]func(t *testing.T){
 	"fatal":      func(t *testing.T) { t.Fatal("the adapter's own words") },
 	"skip":       func(t *testing.T) { t.Skip("the adapter's own words") },
 	"child":      func(*testing.T) { leaveChild(); os.Exit(3) },
+	// The runtime keeps finalizers outside the heap.
+	"bloat": func(*testing.T) {
+		for range maxRuntimeMemory / 32 {
+			kept = append(kept, new(string))
+			runtime.SetFinalizer(kept[len(kept)-1], func(*string) {})
+		}
+	},
 }
+
+var kept []*string
 
 func signalSelf(signal syscall.Signal) {
 	_ = syscall.Kill(os.Getpid(), signal)

@@ -105,7 +105,9 @@ type reply struct {
 	Written []trace.Trace
 	// Retiring says that the worker exits after this reply.
 	Retiring bool
-	Error    string
+	// Bloated asks to be replaced by a new worker. Unlike a retiring worker, it ends normally, and so writes its coverage.
+	Bloated bool
+	Error   string
 	// Refused is true if Error is run.ErrNoQueue. That does not end the run: shrinking may try settings that the target rejects.
 	Refused bool
 }

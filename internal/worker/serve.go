@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"testing"
 	"time"
@@ -18,6 +19,16 @@ import (
 
 // maxGoroutines is the number of goroutines at which a worker is replaced, before a leaking target uses up the memory.
 const maxGoroutines = 2000
+
+// maxRuntimeMemory is how much memory Go's runtime may hold outside the heap before a worker is replaced. In virtual time, Go 1.26
+// leaks a few bytes there for each use of a sync.WaitGroup, which adds up to 7 kB for a trace of a whole scheduler.
+const maxRuntimeMemory = 16 << 20
+
+func runtimeMemory() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/other:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
 
 // Serve makes a test act as a worker. It sends a [Hello], and then answers conform's requests until the request pipe closes.
 func Serve(t *testing.T, tgt target.Target, test Test) {
@@ -95,6 +106,7 @@ func (s *server) answer(req request) (rep reply) {
 	}
 	// Exit after an error too: a failed test stays failed, so this worker could not detect a second t.Error.
 	rep.Retiring = err != nil && !rep.Refused || rep.Result.Abandoned || runtime.NumGoroutine() > maxGoroutines
+	rep.Bloated = runtimeMemory() > maxRuntimeMemory
 	return rep
 }
 
