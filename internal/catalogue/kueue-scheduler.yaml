@@ -278,7 +278,7 @@ bugs:
     traces:
       - full-node-looks-empty.trace
     matches:
-      - {ids: cluster/capacity:node, needs: 'do:node:pods', replace: '^(do node .*) pods=\d+', with: '$1'}
+      - {ids: cluster/capacity:node cluster/wake:WorkloadAdd, needs: 'do:node:pods', replace: '^(do node .*) pods=\d+', with: '$1'}
 
   - name: plain-pod-resize-ignored
     part: Quota and nodes given twice
@@ -398,7 +398,7 @@ bugs:
       - terminating-changes-ignored.trace
       - terminating-changes-ignored.2.trace
     matches:
-      - {ids: cluster/capacity:quota cluster/restart:cohort-quota cluster/restart:cohort-usage cluster/restart:parent gauge/objects, needs: 'do:cluster-queue:deleted', replace: '^do cluster-queue q\d deleted\n', with: ''}
+      - {ids: cluster/capacity:quota cluster/restart:cohort-quota cluster/restart:cohort-usage cluster/restart:parent cluster/status:LocalQueue.flavorsReservation gauge/objects, needs: 'do:cluster-queue:deleted', replace: '^do cluster-queue q\d deleted\n', with: ''}
       - {ids: cluster/restart:flavor, needs: 'do:flavor:deleted'}
 
   - name: deleted-cohort-still-lends
