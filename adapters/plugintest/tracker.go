@@ -186,6 +186,8 @@ func (t *rejectionTracker) fitsSomeNode(p *parkedPod, mayBlame func(plugin strin
 		ended = p.byNode[info.Node().Name]
 		if p.gated {
 			ended = p.byNode[anyNode]
+		} else if status := t.attempts.filterStatus(p.pod, info.Node().Name); ended.status == nil && status != nil && p.plugins.Has(status.Plugin()) {
+			ended.plugin = status.Plugin() // The rejection ended before any dry run saw it, so only the real attempt knows the plugin.
 		}
 		if !ended.stillApplies() && mayBlame(ended.plugin) && ask(info).IsSuccess() {
 			return ended, true

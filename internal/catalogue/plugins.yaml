@@ -155,6 +155,7 @@ bugs:
       - InterPodAffinity.AssignedPodDelete.pod-anti-affinity-rules.trace
     matches:
       - {ids: plugin/wake:InterPodAffinity.AssignedPodDelete.pod-anti-affinity-rules, needs: 'do:pod:repels=x,y'}
+      - {ids: plugin/wake:InterPodAffinity.AssignedPodDelete.existing-pods-anti-affinity-rules, needs: 'do:pod:repels=x,y'}
 
   - name: nominee-deleted
     part: InterPodAffinity
@@ -492,6 +493,7 @@ bugs:
       - {ids: plugin/wake:DynamicResources.AssignedPodDelete, needs: do:pod:veto|do:lag|do:fault do:pod:devices|do:pod:gpu}
       - {ids: plugin/wake:DynamicResources.UnscheduledPodNomination, needs: do:pod:veto|do:lag|do:fault do:pod:devices|do:pod:gpu}
       - {ids: plugin/wake:DynamicResources.ResourceClaimUpdate.resource-claim-process-being-allocated, needs: do:fault:allocation do:pod:deleted}
+      - {ids: plugin/wake:DynamicResources.ResourceClaimUpdate.resource-claim-process-being-allocated, needs: do:pod:veto=wait, replace: ' veto=wait', with: ''}
       - {ids: plugin/wake:DynamicResources.AssignedPodAdd, needs: do:pod:veto=wait do:pod:devices do:lag|do:fault}
 
   - name: lost-binding-deletes-claim
@@ -630,3 +632,34 @@ bugs:
       - DefaultPreemption.repeated.trace
     matches:
       - {ids: cluster/preemption:DefaultPreemption.repeated, needs: do:pod:priority do:fault:held}
+
+  - name: gang-ignores-anti-affinity
+    part: GangScheduling
+    title: A member of a gang is placed against another member's anti-affinity
+    severity: high
+    in: [v1.36]
+    issue: 139054
+    fixedIn: v1.37
+    cause: >-
+      `AssumePod` in `backend/cache/snapshot.go` adds a member to its node, but not that node to the snapshot's list of nodes with anti-affinity. So InterPodAffinity does not see the terms of the members that were placed earlier in the same attempt.
+    effect: >-
+      It takes the feature gate `GenericWorkload`. The pods stay where they are.
+    traces:
+      - GangScheduling.anti-affinity.trace
+    matches:
+      - {ids: cluster/capacity:InterPodAffinity, needs: do:pod:member-of do:pod:repels, replace: ' member-of=g\d', with: ''}
+
+  - name: gang-retried-without-backoff
+    part: GangScheduling
+    title: A gang of which only some members fit is tried for ever with no pause
+    severity: high
+    in: [v1.36]
+    fixedIn: v1.37
+    cause: >-
+      `Permit` activates the other members of a gang that is not complete, although they are in flight in the same attempt. So a rejected member goes to backoffQ and is not parked, and an idle scheduler pops it from there at once.
+    effect: >-
+      It takes the feature gate `GenericWorkload`. The scheduler uses a whole core until the gang fits or is deleted.
+    traces:
+      - GangScheduling.loop.trace
+    matches:
+      - {ids: cluster/settle:scheduler.loop, needs: do:pod:member-of, replace: ' member-of=g\d', with: ''}
