@@ -12,6 +12,7 @@
 package fuzz
 
 import (
+	"errors"
 	"flag"
 	"slices"
 	"sync"
@@ -78,6 +79,8 @@ type fuzzer struct {
 	order *worker.FuzzConfig
 	// described holds the id and crashing function of each finding that has been printed in full.
 	described []string
+	// stuck is true once an input has failed because the target still hangs.
+	stuck bool
 }
 
 func (fz *fuzzer) open(t *testing.T, opts worker.TestOptions, tgt target.Target) {
@@ -94,12 +97,20 @@ func (fz *fuzzer) open(t *testing.T, opts worker.TestOptions, tgt target.Target)
 
 func (fz *fuzzer) try(t *testing.T, tr trace.Trace) {
 	if fz.order != nil {
+		var err error
+		if tr, err = fz.order.WithoutHangs(tr); err != nil {
+			t.Fatal(err)
+		}
 		if err := fz.order.Note(tr); err != nil {
 			t.Fatal(err)
 		}
 	}
+	if fz.stuck {
+		t.Skip("an earlier input has left the target stuck")
+	}
 	result, err := worker.CatchMisuse(fz.runner.Run(tr, fz.suite.RunOptions()))
 	if err != nil {
+		fz.stuck = errors.Is(err, session.ErrStuck) && fz.order == nil
 		t.Fatal(err)
 	}
 	found := slices.DeleteFunc(result.Violations, func(v check.Violation) bool { return fz.passes(t, &v) })

@@ -11,7 +11,7 @@ import (
 )
 
 // Random bytes make useful traces for a queue. A whole system needs objects that fit together, so its seeds come from the generator.
-const queueSeeds, systemSeeds = 8, 200
+const queueSeeds = 8
 
 func addQueueSeeds(f *testing.F, opts session.Options, seed uint64) {
 	if !opts.NoCorpus {
@@ -35,8 +35,7 @@ func addSystemSeeds(f *testing.F, tgt target.Target, opts session.Options, seed 
 			f.Add(generate.EncodeSystem(stored.Trace, info.Custom))
 		}
 	}
-	generator, source := generate.New(info, opts.Scope), generate.Seeded(seed, 0)
-	for range systemSeeds {
-		f.Add(generate.EncodeSystem(generator.Trace(source), info.Custom))
+	for _, t := range generate.SystemSeeds(info, opts.Scope, seed) {
+		f.Add(generate.EncodeSystem(t, info.Custom))
 	}
 }

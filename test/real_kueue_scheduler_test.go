@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/queueconform/queueconform/internal/generate"
 	"github.com/queueconform/queueconform/internal/report"
 )
 
@@ -57,6 +58,17 @@ func TestRealAPlantedBugInKueueFailsAndAnUnchangedCheckoutPasses(t *testing.T) {
 			}
 		})
 	}
+}
+
+// One of the fuzzer's seeds is the corpus trace that hangs.
+func TestRealTheFuzzerGoesOnAfterAHangOfKueue(t *testing.T) {
+	t.Run(wholeKueue, func(t *testing.T) {
+		slow(t)
+		r := conformAllRules(t, "fuzz --seed 1 --time 3m --known-upstream", wholeKueue)
+		if r.Traces < 2*generate.SystemSeedCount+100 {
+			t.Errorf("want more traces than the seeds\n%s", r.Text(false))
+		}
+	})
 }
 
 func TestRealOwnObjectsOfKueue(t *testing.T) {

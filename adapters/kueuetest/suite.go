@@ -4,6 +4,9 @@
 //
 //	func TestConform(t *testing.T) { kueuetest.Check(t, kueuetest.Suite{}) }
 //
+// v0.17 hangs on a cycle of cohorts, and a hang ends a Go test. To check everything else, give the option
+// props.Without("cohort:parent"), or run the test with conform, which goes on after a hang.
+//
 // The package builds against Kueue v0.17, and uses the version in your go.mod. It changes Kueue's global metrics, and the global
 // logger and panic handlers, so keep the test in a package of its own.
 //

@@ -26,7 +26,7 @@ func FuzzTraces(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	for _, tr := range generatedTraces(info, 200) {
+	for _, tr := range generate.SystemSeeds(info, capability.Scope{}, 1) {
 		f.Add(generate.EncodeSystem(tr, info.Custom))
 	}
 	var runner *run.Runner

@@ -146,7 +146,7 @@ bugs:
     traces:
       - cohort-cycle-spins.trace
     matches:
-      - {ids: crash/hang crash/panic, replace: ' parent=h\d', with: ''}
+      - {ids: crash/hang crash/panic, replace: '^(do cohort h1.*) parent=h\d|^(do cohort h2.*) parent=h[23]|^(do cohort h3.*) parent=h3', with: '$1$2$3'}
 
   - name: stopped-queue-frees-silently
     part: Missed wake-ups

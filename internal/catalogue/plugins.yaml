@@ -493,6 +493,7 @@ bugs:
       - {ids: plugin/wake:DynamicResources.AssignedPodDelete, needs: do:pod:veto|do:lag|do:fault do:pod:devices|do:pod:gpu}
       - {ids: plugin/wake:DynamicResources.UnscheduledPodNomination, needs: do:pod:veto|do:lag|do:fault do:pod:devices|do:pod:gpu}
       - {ids: plugin/wake:DynamicResources.ResourceClaimUpdate.resource-claim-process-being-allocated, needs: do:fault:allocation do:pod:deleted}
+      - {ids: plugin/wake:DynamicResources.ResourceClaimUpdate.cannot-allocate-all-claims, needs: do:fault:allocation do:pod:deleted}
       - {ids: plugin/wake:DynamicResources.ResourceClaimUpdate.resource-claim-process-being-allocated, needs: do:pod:veto=wait, replace: ' veto=wait', with: ''}
       - {ids: plugin/wake:DynamicResources.AssignedPodAdd, needs: do:pod:veto=wait do:pod:devices do:lag|do:fault}
 

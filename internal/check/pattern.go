@@ -109,14 +109,21 @@ func (f Filter) match(v *Violation, run func(trace.Trace) (Result, error), remov
 	return -1, nil
 }
 
-// runWithout runs a trace with the trigger taken out. It reports false if the trace lacks the trigger, or cannot run without it.
-func (trigger *Trigger) runWithout(t trace.Trace, run func(trace.Trace) (Result, error)) (result Result, ran bool, err error) {
+// Remove returns a trace with the trigger taken out, and reports whether the trace had the trigger.
+func (trigger *Trigger) Remove(t trace.Trace) (_ trace.Trace, had bool, err error) {
 	text := t.String()
 	withoutTrigger := trigger.Replace.ReplaceAllString(text, trigger.With)
 	if withoutTrigger == text {
-		return result, false, nil
+		return t, false, nil
 	}
-	if t, err = trace.Parse("the trace without its trigger", []byte(withoutTrigger)); err != nil {
+	t, err = trace.Parse("the trace without its trigger", []byte(withoutTrigger))
+	return t, err == nil, err
+}
+
+// runWithout runs a trace with the trigger taken out. It reports false if the trace lacks the trigger, or cannot run without it.
+func (trigger *Trigger) runWithout(t trace.Trace, run func(trace.Trace) (Result, error)) (result Result, ran bool, err error) {
+	t, had, err := trigger.Remove(t)
+	if !had {
 		return result, false, err
 	}
 	result, err = run(t)

@@ -144,3 +144,16 @@ func TestFilterMatch(t *testing.T) {
 		t.Error("Has must count only a pattern that fits and has no trigger")
 	}
 }
+
+func TestRemoveTakesATriggerOutOfATrace(t *testing.T) {
+	trigger := check.Trigger{Replace: regexp.MustCompile(` gates`)}
+	for text, want := range map[string]bool{"add a gates": true, "add a": false} {
+		tr, err := trace.Parse("test", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if tr, had, err := trigger.Remove(tr); err != nil || had != want || tr.Steps[0].String() != "add a" {
+			t.Errorf("%s: got %s, %t and %v", text, tr, had, err)
+		}
+	}
+}

@@ -79,3 +79,17 @@ func decodeSystemStep(b []byte, custom capability.CustomSteps) trace.Step {
 	}
 	return trace.Step{Op: trace.Do, Words: form.Choose(func(int) int { return 0 })}
 }
+
+// SystemSeedCount is the number of random traces that the fuzzer starts from on a whole system.
+const SystemSeedCount = 2 * BlockSize
+
+// SystemSeeds returns the traces that the fuzzer starts from on a whole system. They are the first traces of a run with the same seed.
+func SystemSeeds(info capability.Info, scope capability.Scope, seed uint64) (traces []trace.Trace) {
+	for block := range SystemSeedCount / BlockSize {
+		generator, source := New(info, scope), Seeded(seed, block)
+		for range BlockSize {
+			traces = append(traces, generator.Trace(source))
+		}
+	}
+	return traces
+}

@@ -11,8 +11,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// errStuck means that an earlier trace left the target hanging in this process.
-var errStuck = errors.New("the target is stuck, so no more traces can run in this process; `conform run` can shrink the trace and go on")
+// ErrStuck means that an earlier trace left the target hanging in this process.
+var ErrStuck = errors.New("the target is stuck, so no more traces can run in this process; `conform run` can shrink the trace and go on")
 
 // Local is a [Runner] that runs traces in this process.
 type Local struct {
@@ -26,7 +26,7 @@ type Local struct {
 // Run implements [Runner].
 func (l *Local) Run(t trace.Trace, opts run.Options) (check.Result, error) {
 	if l.stuck {
-		return check.Result{}, errStuck
+		return check.Result{}, ErrStuck
 	}
 	opts.HangTimeout = cmp.Or(l.HangTimeout, opts.HangTimeout)
 	result, err := l.Runner.Run(l.T, t, opts)

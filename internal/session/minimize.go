@@ -36,8 +36,8 @@ func (s *Session) minimize(ctx context.Context, r Runner, v check.Violation, job
 		return candidate.Where == v.Where && job.sameBug(candidate) && (job.status == report.Undecided || rep.categorize(candidate) == job.category)
 	}
 	shrunk := s.shrinkAndConfirm(ctx, rep, v, job.category)
-	// errStuck means that a trace has hung the target in this process. The finding is still good, and the next trace reports the error.
-	if failure == nil || errors.Is(failure, errStuck) {
+	// ErrStuck means that a trace has hung the target in this process. The finding is still good, and the next trace reports the error.
+	if failure == nil || errors.Is(failure, ErrStuck) {
 		return shrunk, nil
 	}
 	return s.unshrunk(job.category, v), fmt.Errorf("while shrinking %s: %w", v.ID, failure)

@@ -71,6 +71,23 @@ func (s *Session) IgnorableByFuzzer() check.Filter {
 	return filter
 }
 
+// TriggersOfHangs returns the triggers of the catalogue's bugs that have been reported as a hang.
+func (s *Session) TriggersOfHangs() (triggers []*check.Trigger) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, set := range s.sets {
+		if !hangs(set.id) || set.bug == nil || len(set.findings) == 0 {
+			continue
+		}
+		for _, p := range set.bug.Patterns {
+			if p.Trigger != nil && p.Covers(set.id) {
+				triggers = append(triggers, p.Trigger)
+			}
+		}
+	}
+	return triggers
+}
+
 // Record adds violations to the findings, and shrinks each violation that may give a new finding or a shorter trace. If ctx ends,
 // it keeps the shortest trace so far. An error means a bug in the adapter or the suite.
 func (s *Session) Record(ctx context.Context, r Runner, violations []check.Violation) error {

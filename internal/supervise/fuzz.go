@@ -33,6 +33,14 @@ func (t *Target) Fuzz(ctx context.Context, plan Plan) (err error) {
 	if err := t.Session.Begin(ctx, client); err != nil {
 		return err
 	}
+	if t.Session.Info().System != nil {
+		// After each finding the fuzzer runs all its seeds again, and a whole system is slow. So report the seeds' findings first.
+		seeds := plan
+		seeds.Traces, seeds.Time, seeds.Shard = generate.SystemSeedCount, 0, report.Shard{Count: 1}
+		if err := t.generate(ctx, seeds, w); err != nil {
+			return err
+		}
+	}
 	// --no-corpus also leaves out the inputs that the fuzzer kept from earlier runs.
 	cache := filepath.Join(t.scratch, "fuzz")
 	if !t.options.NoCorpus {
@@ -64,7 +72,10 @@ var execs = regexp.MustCompile(`execs: (\d+)`)
 
 // fuzzOnce runs the fuzzer until it stops, and records what it found.
 func (t *Target) fuzzOnce(ctx context.Context, client session.Runner, plan Plan, cache string, deadline time.Time) (err error) {
-	order := &worker.FuzzConfig{Options: session.Options{Scope: t.options.Scope, NoCorpus: t.options.NoCorpus}, Ignorable: t.Session.IgnorableByFuzzer(), Seed: plan.Seed}
+	order := &worker.FuzzConfig{
+		Options:   session.Options{Scope: t.options.Scope, NoCorpus: t.options.NoCorpus},
+		Ignorable: t.Session.IgnorableByFuzzer(), Avoid: t.Session.TriggersOfHangs(), Seed: plan.Seed,
+	}
 	if order.Dir, err = os.MkdirTemp(t.scratch, "round"); err != nil {
 		return err
 	}

@@ -24,7 +24,9 @@ type FuzzConfig struct {
 	// Options holds no known findings. Instead, Ignorable matches every violation at which the fuzzer must not stop.
 	Options   session.Options
 	Ignorable check.Filter
-	Seed      uint64
+	// Avoid is taken out of every trace. It holds the triggers of hangs that are reported already, since a hang ends the fuzzer.
+	Avoid []*check.Trigger
+	Seed  uint64
 	// Base, if set, is the command that starts a worker of the base. The fuzzer does not stop at a violation that the base has too.
 	Base *Command
 	// Dir is the folder for the processes' answers. Home is the working folder that the test needs, or "" if any will do.
@@ -74,7 +76,7 @@ func (o *FuzzConfig) WithBase(target session.Runner) session.Runner {
 // TakeFuzzConfig returns the instructions from `conform fuzz`, or nil under plain `go test`.
 //
 // Go's fuzzer saves a failing input under its working folder, which must not be the user's package. So in the process that
-// coordinates the fuzzer, TakeFuzzOrder also changes the working folder to the order's Dir.
+// coordinates the fuzzer, TakeFuzzConfig also changes the working folder to the order's Dir.
 func TakeFuzzConfig(f *testing.F) *FuzzConfig {
 	if supervisor.mode == fuzzMode {
 		f.Chdir(fuzzOrder.Dir)
@@ -115,6 +117,16 @@ func CatchMisuse(result check.Result, err error) (check.Result, error) {
 
 func (o *FuzzConfig) path(extension string) string {
 	return filepath.Join(o.Dir, fmt.Sprintf("%d.%s", os.Getpid(), extension))
+}
+
+// WithoutHangs returns a trace with everything in Avoid taken out.
+func (o *FuzzConfig) WithoutHangs(t trace.Trace) (_ trace.Trace, err error) {
+	for _, trigger := range o.Avoid {
+		if t, _, err = trigger.Remove(t); err != nil {
+			return t, err
+		}
+	}
+	return t, nil
 }
 
 // Note writes the trace that is about to run to a file, so that conform can find the trace if this process crashes.
