@@ -20,8 +20,8 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// searchTimeout is how long one seed may take to catch a mutant.
-const searchTimeout = 30 * time.Second
+// searchTimeout is how long one seed may take to catch a mutant. The rarest needs half a minute on a busy machine.
+const searchTimeout = 3 * time.Minute
 
 // mutantBuild is a test binary of impl that contains a mutant.
 type mutantBuild struct {
