@@ -2,6 +2,7 @@ package model
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,6 +84,7 @@ func (m *Model) Pods() iter.Seq[Pod] {
 
 // AppendPods appends the pods that the queue knows, oldest first. It saves the allocations of [Model.Pods].
 func (m *Model) AppendPods(pods []Pod) []Pod {
+	pods = slices.Grow(pods, len(m.pods))
 	for _, p := range m.pods {
 		pods = append(pods, m.view(p))
 	}

@@ -39,7 +39,7 @@ func (t Trace) appendTo(text []byte) []byte {
 }
 
 // String returns the step as a line of a trace.
-func (s Step) String() string { return string(s.appendTo(nil)) }
+func (s Step) String() string { return string(s.appendTo(make([]byte, 0, 64))) }
 
 func (s Step) appendTo(text []byte) []byte {
 	if s.Concurrent {

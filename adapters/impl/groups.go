@@ -57,5 +57,8 @@ func (q queue) groupAttempt(popped impl.Attempt) *target.Attempt {
 }
 
 func nameOf(namespace, name string) string {
+	if namespace == metav1.NamespaceDefault {
+		return name
+	}
 	return target.NameOf(&metav1.ObjectMeta{Namespace: namespace, Name: name})
 }

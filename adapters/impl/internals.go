@@ -38,10 +38,10 @@ func (q queue) Held() map[string]int {
 
 func (q queue) Summary() (summary target.Summary) {
 	pods, pops := q.inner.Summary()
-	for _, key := range pods {
-		summary.Pods = append(summary.Pods, nameOf(key.Namespace, key.Name))
+	summary.Pods, summary.Pops = make([]string, len(pods)), pops
+	for i, key := range pods {
+		summary.Pods[i] = nameOf(key.Namespace, key.Name)
 	}
-	summary.Pops = pops
 	return summary
 }
 

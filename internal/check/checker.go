@@ -19,8 +19,14 @@ type Checker struct {
 	places []Value
 	// stateRules and gauges hold only the rules that apply to this target and model.
 	stateRules []*Rule
-	gauges     map[*Rule]func(*pass)
+	gauges     []gaugeCheck
 	tally      Tally
+}
+
+// gaugeCheck is a rule's check of the metrics or records of one queue.
+type gaugeCheck struct {
+	rule  *Rule
+	check func(*pass)
 }
 
 // NewChecker returns a checker that compares a target with the model m, which is nil for a whole system.
@@ -48,10 +54,10 @@ func (c *Checker) modelSupports(rule *Rule) bool {
 // reset forgets the last observation and the gauges' earlier readings, as is right for a new queue.
 func (c *Checker) reset() {
 	c.pass.after = &observation.Observation{}
-	c.gauges = map[*Rule]func(*pass){}
+	c.gauges = make([]gaugeCheck, 0, len(gaugeRules))
 	for _, rule := range gaugeRules {
 		if c.applies(rule) {
-			c.gauges[rule] = rule.newGaugeCheck()
+			c.gauges = append(c.gauges, gaugeCheck{rule, rule.newGaugeCheck()})
 		}
 	}
 }
@@ -163,10 +169,8 @@ func (c *Checker) checkGauges() []Violation {
 		return nil
 	}
 	c.pass.gauges = c.pass.model.Gauges()
-	for _, rule := range gaugeRules {
-		if read := c.gauges[rule]; read != nil {
-			read(c.pass.forRule(rule))
-		}
+	for _, gauge := range c.gauges {
+		gauge.check(c.pass.forRule(gauge.rule))
 	}
 	violations := c.pass.takeViolations()
 	for i := range violations {

@@ -12,7 +12,11 @@ import (
 type Facts []string
 
 // NewFacts returns the set of the given facts.
-func NewFacts(words []string) Facts { return slices.Compact(slices.Sorted(slices.Values(words))) }
+func NewFacts(words []string) Facts {
+	words = slices.Clone(words)
+	slices.Sort(words)
+	return slices.Compact(words)
+}
 
 // Has reports whether a fact is in the set.
 func (s Facts) Has(word string) bool {

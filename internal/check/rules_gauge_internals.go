@@ -86,23 +86,30 @@ func newEntryGaugeCheck() func(*pass) {
 // countEntries counts the entries in each pool. It also counts the new entries, whose members have all just entered their pool.
 func (p *pass) countEntries() (inPool [contract.NumPlaces]int, entered observation.Incoming) {
 	type move struct{ from, to trace.Place }
-	moves := make(map[entry]move, fewEntries)
+	count := func(m move) {
+		inPool[m.to]++
+		entered.Count(m.from, m.to)
+	}
+	movesOfGroups := map[entry]move{}
 	for i := range p.pods {
 		pod := &p.pods[i]
 		if pod.Place < trace.Active || pod.Place > trace.Gated {
 			continue
 		}
 		from := p.before.Listing.Find(pod.Name).Place
-		if pod.Group != "" && p.mayReplaceMembersIn(pod.Place) {
+		if pod.Group == "" {
+			count(move{from, pod.Place})
+			continue
+		}
+		if p.mayReplaceMembersIn(pod.Place) {
 			from = pod.Place
 		}
-		if _, seen := moves[entryOf(pod)]; !seen || from == pod.Place || from.Parked() && pod.Place.Parked() {
-			moves[entryOf(pod)] = move{from, pod.Place}
+		if _, seen := movesOfGroups[entryOf(pod)]; !seen || from == pod.Place || from.Parked() && pod.Place.Parked() {
+			movesOfGroups[entryOf(pod)] = move{from, pod.Place}
 		}
 	}
-	for _, m := range moves {
-		inPool[m.to]++
-		entered.Count(m.from, m.to)
+	for _, m := range movesOfGroups {
+		count(m)
 	}
 	return inPool, entered
 }
@@ -114,8 +121,8 @@ func (p *pass) mayReplaceMembersIn(pool trace.Place) bool {
 	return (p.step.Op == trace.CatchUp || p.step.Op == trace.Relist) && slices.ContainsFunc(p.before.Listing, left)
 }
 
-// fewEntries is enough entries for a generated trace. Go allocates a map of up to this size on the stack.
-const fewEntries = 8
+// fewPods is enough pods for a generated trace. Go allocates a slice of a constant size on the stack.
+const fewPods = 8
 
 func direction(want, got float64) string {
 	if got > want {
@@ -159,16 +166,21 @@ func checkCallCounter(p *pass, internals *observation.Internals) {
 			}
 		}
 	}
-	calls := slices.AppendSeq(slices.Collect(maps.Keys(want)), maps.Keys(internals.Calls))
+	var calls []target.Call
+	for _, counts := range [...]map[target.Call]int{want, internals.Calls} {
+		for call := range counts {
+			if want[call] != internals.Calls[call] {
+				calls = append(calls, call)
+			}
+		}
+	}
 	slices.SortFunc(calls, func(a, b target.Call) int {
 		return cmp.Or(cmp.Compare(a.Plugin, b.Plugin), cmp.Compare(a.Answer, b.Answer))
 	})
 	for _, call := range slices.Compact(calls) {
-		switch want, got := float64(want[call]), float64(internals.Calls[call]); {
-		case want == got:
-		case call.Plugin == "":
+		if want, got := float64(want[call]), float64(internals.Calls[call]); call.Plugin == "" {
 			p.report("refusals", fmt.Sprintf("runs of the gates that ended in %q", call.Answer), formatNumber(want), formatNumber(got))
-		default:
+		} else {
 			p.report(direction(want, got), fmt.Sprintf("calls of %s that ended in %q", call.Plugin, call.Answer), formatNumber(want), formatNumber(got))
 		}
 	}
@@ -176,7 +188,7 @@ func checkCallCounter(p *pass, internals *observation.Internals) {
 
 func checkSummary(p *pass, internals *observation.Internals) {
 	p.countChecks(1)
-	pods := make([]string, 0, len(p.after.Listing))
+	pods := make([]string, 0, fewPods)
 	var counts [contract.NumPlaces]int
 	for _, member := range p.after.Listing {
 		if member.Place.Queued() {
@@ -185,7 +197,7 @@ func checkSummary(p *pass, internals *observation.Internals) {
 		}
 	}
 	counts[trace.Unschedulable] += counts[trace.Gated]
-	got := slices.Clone(internals.Summary.Pods)
+	got := append(make([]string, 0, fewPods), internals.Summary.Pods...)
 	if slices.Sort(got); !slices.Equal(pods, got) {
 		p.report("pods", "the summary's list of pods", "["+strings.Join(pods, " ")+"]", "["+strings.Join(got, " ")+"]")
 	}

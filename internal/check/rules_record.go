@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,13 +65,19 @@ func eachLookup(check recordCheck) func(*pass) {
 		}
 		for i := range p.after.Internals.Lookups {
 			l := &p.after.Internals.Lookups[i]
-			pod := &model.Pod{Name: l.Pod}
-			if i := slices.IndexFunc(p.pods, func(pod model.Pod) bool { return pod.Name == l.Pod }); i >= 0 {
-				pod = &p.pods[i]
-			}
-			check(p, pod, l)
+			check(p, podNamed(p.pods, l.Pod), l)
 		}
 	}
+}
+
+// podNamed returns the pod with the given name, or a pod that is gone if there is none.
+func podNamed(pods []model.Pod, name string) *model.Pod {
+	for i := range pods {
+		if pods[i].Name == name {
+			return &pods[i]
+		}
+	}
+	return &model.Pod{Name: name}
 }
 
 // eachRecord runs a check on each queued pod whose lookup returned a record.
@@ -153,10 +158,15 @@ func checkFlushed(p *pass, pod *model.Pod, l *observation.Lookup) {
 
 func checkFreed(p *pass, internals *observation.Internals) {
 	p.countChecks(min(len(internals.Held), 1))
-	for _, name := range slices.Sorted(maps.Keys(internals.Held)) {
-		if was, now := internals.HeldWhenNew[name], internals.Held[name]; now > was {
-			p.report("kept", "the length of "+name, strconv.Itoa(was), strconv.Itoa(now))
+	var grown []string
+	for name, now := range internals.Held {
+		if now > internals.HeldWhenNew[name] {
+			grown = append(grown, name)
 		}
+	}
+	slices.Sort(grown)
+	for _, name := range grown {
+		p.report("kept", "the length of "+name, strconv.Itoa(internals.HeldWhenNew[name]), strconv.Itoa(internals.Held[name]))
 	}
 }
 

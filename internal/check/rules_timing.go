@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/capability"
@@ -64,10 +63,7 @@ func (p *pass) backoffEnd(name string) string {
 
 // podBefore returns a pod as the model had it before the step.
 func (p *pass) podBefore(name string) model.Pod {
-	if i := slices.IndexFunc(p.podsBefore, func(pod model.Pod) bool { return pod.Name == name }); i >= 0 {
-		return p.podsBefore[i]
-	}
-	return model.Pod{}
+	return *podNamed(p.podsBefore, name)
 }
 
 // formatTime rounds to milliseconds, to hide the microsecond by which the clock moves after each step.

@@ -60,7 +60,8 @@ func gatherFacts(t trace.Trace, pods []string, factsOfStep func(i int) (facts []
 	for final > 0 && t.Steps[final].Concurrent {
 		final--
 	}
-	var earlier, finalFacts []fact
+	earlier := make([]fact, 0, 4*final)
+	var finalFacts []fact
 	var watch lagWatcher
 	for i := range t.Steps {
 		switch facts, idle := factsOfStep(i); {

@@ -9,6 +9,9 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
+// usualSteps is enough steps for most generated traces, with their drain.
+const usualSteps = 64
+
 // listingHistory holds the target's listing after each step. It gives truer facts than a replay on the model, because the model
 // cannot know what the target chose where the contract allows several outcomes.
 type listingHistory struct {
@@ -30,6 +33,9 @@ func (h *listingHistory) before(m model.Reference, steps []trace.Step) {
 
 // after records the listing that followed a step or a batch, once for each of its steps.
 func (h *listingHistory) after(steps int, listing observation.Listing) {
+	if h.listings == nil {
+		h.listings = make([]observation.Listing, 0, usualSteps)
+	}
 	for i := 0; i < steps && len(h.listings) < maxStepsForFacts; i++ {
 		h.listings = append(h.listings, listing)
 	}

@@ -36,9 +36,16 @@ type record struct {
 
 func (r *record) begin(steps []trace.Step) {
 	r.current, r.taken, r.turns, r.broke = steps, r.taken+len(steps), nil, nil
-	if r.draining() {
-		r.drain = append(r.drain, steps...)
+}
+
+// addToDrain stores the drain's next step, and returns it for [record.begin].
+func (r *record) addToDrain(step trace.Step) []trace.Step {
+	const usualLength = 16
+	if r.drain == nil {
+		r.drain = make([]trace.Step, 0, usualLength)
 	}
+	r.drain = append(r.drain, step)
+	return slices.Clip(r.drain[len(r.drain)-1:])
 }
 
 // first returns the first n steps that were taken.

@@ -18,11 +18,11 @@ func newRecord(t *testing.T, text string) *record {
 
 // step begins the trace's next step, or a pop of the drain, and adds its violations.
 func (r *record) step(violations ...check.Violation) {
-	next := []trace.Step{{Op: trace.Pop}}
 	if r.taken < len(r.trace.Steps) {
-		next = r.trace.Steps[r.taken : r.taken+1]
+		r.begin(r.trace.Steps[r.taken : r.taken+1])
+	} else {
+		r.begin(r.addToDrain(trace.Step{Op: trace.Pop}))
 	}
-	r.begin(next)
 	r.add(violations, nil)
 }
 

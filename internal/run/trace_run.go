@@ -28,6 +28,8 @@ type traceRun struct {
 	history listingHistory
 	// failedBatch is the batch whose outcome broke a rule, or nil.
 	failedBatch *batch
+	// next is a copy of the step that the drain is trying. Passing a pointer to this field avoids a heap allocation for each step.
+	next trace.Step
 }
 
 func (runner *Runner) newRun(t trace.Trace, opts Options) *traceRun {
@@ -110,7 +112,10 @@ func (r *traceRun) over() bool { return r.checker.Diverged() || r.executor.over(
 // take runs one step or one batch, checks the outcome, and records the violations.
 func (r *traceRun) take(steps []trace.Step) {
 	r.record.begin(steps)
-	r.history.before(r.checker.Model(), steps)
+	lists := r.Info.Capabilities.Has(capability.Listing)
+	if lists {
+		r.history.before(r.checker.Model(), steps)
+	}
 	var violations []check.Violation
 	switch step, m := steps[0], r.checker.Model(); {
 	case step.Op == trace.Expect:
@@ -123,7 +128,7 @@ func (r *traceRun) take(steps []trace.Step) {
 		r.record.idle(0)
 		violations = r.checker.AtRest(step, r.executor.wait(model.Tick))
 	}
-	if r.Info.Capabilities.Has(capability.Listing) {
+	if lists {
 		r.history.after(len(steps), r.checker.Listing())
 	}
 	r.checker.CountConditions()
@@ -155,10 +160,11 @@ func (r *traceRun) drain() {
 
 // try takes a step of the drain if the step is allowed and applies. It returns true if the step ran and the trace can go on.
 func (r *traceRun) try(step trace.Step) bool {
-	available := r.Info.Capabilities.Has(ops.Needs(&step)) && r.opts.Without.Excludes(&step) == ""
+	r.next = step
+	available := r.Info.Capabilities.Has(ops.Needs(&r.next)) && r.opts.Without.Excludes(&r.next) == ""
 	if r.over() || !available || !r.checker.Model().Applies(step) {
 		return false
 	}
-	r.take([]trace.Step{step})
+	r.take(r.record.addToDrain(step))
 	return !r.over()
 }
