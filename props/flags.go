@@ -34,7 +34,7 @@ func readRapidFlags() rapidFlags {
 		f.seed = 1 + rand.Uint64N(1e9)
 	}
 	if testing.Short() {
-		f.traces /= 5 // As rapid does.
+		f.traces = min(f.traces, max(f.traces/5, 1)) // rapid too runs a fifth.
 	}
 	return f
 }

@@ -39,7 +39,7 @@ type Minimum struct {
 
 // SystemSpec describes a [System] under test.
 type SystemSpec struct {
-	// New starts a system with no objects. It is called once for each trace.
+	// New starts a system. It is called once for each trace.
 	// Only Settings, Features, Scheduler, Yield and Log are set in the Config. Call Yield during a long step, so that it is not taken for a hang.
 	New func(Config) (System, error)
 	// Rules are checked in order. Build the list with the function [Rules].

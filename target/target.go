@@ -107,6 +107,7 @@ type Config struct {
 	Clock clock.WithTicker
 	// Yield lets other goroutines run, so that concurrent steps interleave in more ways. Call it from the queue's logger or other
 	// hooks. It does nothing outside concurrent steps, unless the target declares KeyTraits.SweptTimers.
+	// A [System] calls it for another reason: to show that a long step is not a hang.
 	Yield func()
 	// Publish tells the suite that the target wrote a pod's status.nominatedNodeName. An empty node clears the field.
 	// The rule binding/published checks these writes.

@@ -63,8 +63,7 @@ func (s *Server) removeNow(resource Resource, o Object) {
 // delete handles a client's delete request. An object with a finalizer only starts terminating. So does a pod that a kubelet must
 // stop first, and it stays until a step removes it.
 func (s *Server) delete(resource Resource, o Object, options metav1.DeleteOptions) error {
-	preconditions := ptr.Deref(options.Preconditions, metav1.Preconditions{})
-	if err := cmp.Or(checkUID(resource, o, ptr.Deref(preconditions.UID, "")), checkVersion(resource, o, ptr.Deref(preconditions.ResourceVersion, ""))); err != nil {
+	if err := checkPreconditions(resource, o, options); err != nil {
 		return err
 	}
 	var grace int64
@@ -80,14 +79,24 @@ func (s *Server) delete(resource Resource, o Object, options metav1.DeleteOption
 	return nil
 }
 
+func checkPreconditions(resource Resource, o Object, options metav1.DeleteOptions) error {
+	preconditions := ptr.Deref(options.Preconditions, metav1.Preconditions{})
+	return cmp.Or(checkUID(resource, o, ptr.Deref(preconditions.UID, "")), checkVersion(resource, o, ptr.Deref(preconditions.ResourceVersion, "")))
+}
+
 // evict handles an eviction. No disruption budget applies, because no pod here is ever running.
 func (s *Server) evict(namespace string, eviction *policyv1.Eviction) error {
 	before, err := s.lookUp(Pods, namespace, eviction.Name)
 	if err != nil {
 		return err
 	}
+	options := ptr.Deref(eviction.DeleteOptions, metav1.DeleteOptions{})
+	if err := checkPreconditions(Pods, before, options); err != nil {
+		return err
+	}
+	options.Preconditions = nil // The next write changes the resource version.
 	pod := Clone(before.(*v1.Pod))
 	setCondition(&pod.Status, v1.DisruptionTarget, v1.ConditionTrue, "EvictionByEvictionAPI")
 	s.commit(Pods, before, pod)
-	return s.delete(Pods, pod, ptr.Deref(eviction.DeleteOptions, metav1.DeleteOptions{}))
+	return s.delete(Pods, pod, options)
 }

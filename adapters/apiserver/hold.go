@@ -53,8 +53,8 @@ func (s *Server) ShowHeld() bool {
 	return true
 }
 
-// BreakWatches ends every hold and drops the pending writes, as a broken connection would. The clients must then list again.
-func (s *Server) BreakWatches() {
+// DropPending ends every hold and drops the pending writes, as a broken connection would. The clients must then list again.
+func (s *Server) DropPending() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.pluginsHeld, s.pending = false, nil

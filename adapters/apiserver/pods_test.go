@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	v1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -207,4 +208,17 @@ func TestTheTableOfWrites(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnEvictionChecksItsPreconditionsBeforeItWrites(t *testing.T) {
+	s := New(Options{})
+	ok(t, s.Create(Pods, &v1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "a"}}))
+	evict := func(options *metav1.DeleteOptions) error {
+		return s.evict("default", &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Name: "a"}, DeleteOptions: options})
+	}
+	version := s.Find(Pods, "default", "a").GetResourceVersion()
+	if err := evict(metav1.NewPreconditionDeleteOptions("another")); !apierrors.IsConflict(err) {
+		t.Errorf("want a conflict for another UID, got %v", err)
+	}
+	ok(t, evict(metav1.NewRVDeletionPrecondition(version)))
 }

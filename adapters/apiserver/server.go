@@ -74,6 +74,8 @@ type Server struct {
 	newPluginWatch bool
 	// unserved is the first resource that a client requested but that is not in the catalog.
 	unserved *Resource
+	// unsupported describes the first request that a real server would have served, but that this server lacks.
+	unsupported string
 }
 
 // New returns a server with no objects.
@@ -105,4 +107,11 @@ func (s *Server) Unserved() *Resource {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.unserved
+}
+
+// Unsupported describes the first request of a type that the server lacks, such as a server-side apply, or is "" if there was none.
+func (s *Server) Unsupported() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.unsupported
 }

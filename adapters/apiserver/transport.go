@@ -34,7 +34,7 @@ type transport struct {
 // Config returns a REST config from which the system under test can build clients of this server, such as a dynamic client.
 func (s *Server) Config() *rest.Config { return transport{server: s}.config() }
 
-// PluginConfig is like [Server.Config], for the clients that plugins build themselves. [Server.HoldPlugins] makes their watches lag.
+// PluginConfig is like [Server.Config], for the clients that plugins can use. [Server.HoldPlugins] makes their watches lag.
 func (s *Server) PluginConfig() *rest.Config { return transport{server: s, ofPlugin: true}.config() }
 
 // config needs a host, but the transport never resolves or dials it.
@@ -67,7 +67,13 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	c.kind, c.types = c.resource.GroupVersion().WithKind(entry.Kind), t.server.options.Scheme
 	switch {
 	case c.Method != http.MethodGet || c.name != "":
-		return respond(t.serveObject(c))
+		o, err := t.serveObject(c)
+		if apierrors.IsMethodNotSupported(err) || errors.Is(err, errNoApply) {
+			t.server.mu.Lock()
+			t.server.unsupported = cmp.Or(t.server.unsupported, fmt.Sprintf("%s %s: %v", r.Method, r.URL.Path, err))
+			t.server.mu.Unlock()
+		}
+		return respond(o, err)
 	case c.URL.Query().Get("watch") == "true":
 		return t.watch(c)
 	default:

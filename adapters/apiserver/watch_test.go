@@ -112,13 +112,13 @@ func TestShowHeldSendsOneWriteAtATime(t *testing.T) {
 	}
 }
 
-func TestBreakWatchesDropsTheHeldEventsButKeepsTheObjects(t *testing.T) {
+func TestDropPendingDropsTheHeldEventsButKeepsTheObjects(t *testing.T) {
 	s := New(Options{})
 	w := watchPods(s, false, "")
 	s.Hold(Pods)
 	s.HoldPlugins()
 	createPods(t, s, "a")
-	if s.BreakWatches(); s.Holding() || s.ShowHeld() {
+	if s.DropPending(); s.Holding() || s.ShowHeld() {
 		t.Error("a hold or a pending write is left")
 	}
 	createPods(t, s, "b")

@@ -54,7 +54,7 @@ func (a *api) admitSlowly(o, before apiserver.Object) error {
 	return validate(o, before)
 }
 
-// admitKueuesWrite is [apiserver.Options.Admit]. It calls the webhooks, which see the status only of a workload.
+// admitKueuesWrite is [apiserver.Options.Admit]. It calls the webhooks. Of the writes to a status, only a Workload's reach them.
 // The CRD's rules are slow, so they run only for the one write that breaks them: an admission for another workload of the same name.
 func (a *api) admitKueuesWrite(before, after apiserver.Object, toStatus bool) error {
 	w, isWorkload := after.(*kueue.Workload)

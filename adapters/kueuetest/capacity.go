@@ -60,7 +60,11 @@ func checkRequests(w *kueue.Workload) *target.Violation {
 		podSet := w.Spec.PodSets[i]
 		count := max(*assignment.Count, ptr.Deref(podSet.MinCount, podSet.Count)-donePods(w, i))
 		for _, name := range slices.Sorted(maps.Keys(requestsOf(&podSet.Template.Spec))) {
-			if needed, given := times(requestOf(w, i, name), count), assignment.ResourceUsage[name]; exceeds(needed, given) {
+			needed, given := times(requestOf(w, i, name), count), assignment.ResourceUsage[name]
+			if assignment.Flavors[name] == "" {
+				given = resource.Quantity{} // Usage with no flavor counts against no quota.
+			}
+			if exceeds(needed, given) {
 				return &target.Violation{
 					Symptom: []string{"wrong-requests"}, About: fmt.Sprintf("the %s reserved for %s", name, w.Name), Want: needed.String(), Got: given.String(),
 				}

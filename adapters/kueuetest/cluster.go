@@ -45,6 +45,8 @@ type cluster struct {
 	cause string
 	// wrong holds the statuses and gauges that were wrong after the last step, so that each is reported only when it goes wrong.
 	wrong wrongReadings
+	// unchecked, if set, says why the trace cannot have a verdict.
+	unchecked string
 }
 
 func newCluster(s *setup, cfg target.Config) (*cluster, error) {
@@ -64,7 +66,20 @@ func newCluster(s *setup, cfg target.Config) (*cluster, error) {
 		return nil, err
 	}
 	c.settle()
+	c.checkHooks()
 	return c, nil
+}
+
+// checkHooks notices a fork in which the suite cannot find Kueue's scheduling cycle or a controller. Lags would do nothing there.
+func (c *cluster) checkHooks() {
+	if !c.pacer.sawCycle() {
+		c.unchecked = `the suite cannot delay this Kueue's scheduler, which no longer logs each cycle with the key "schedulingCycle"`
+	}
+	for _, name := range controllerNames {
+		if !c.handlers.found[name] {
+			c.unchecked = "the suite cannot delay this Kueue's controller for " + name + ", whose type or package has been renamed"
+		}
+	}
 }
 
 // start replaces Kueue, as after a crash. The old instance keeps the old server, so that its late writes never land.

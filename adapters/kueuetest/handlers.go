@@ -40,12 +40,13 @@ type handlers struct {
 	// The handlers of the controller slow do not run before slowUntil.
 	slow      string
 	slowUntil time.Time
-	// watches counts the watches that controllers have set up.
+	// watches counts the watches that controllers have set up. found holds the names of those controllers.
 	watches int
+	found   map[string]bool
 }
 
 func newHandlers(stopped <-chan struct{}, slow string) *handlers {
-	h := &handlers{stopped: stopped, latches: map[string]*objects.Latch{"": {}}, slow: slow, slowUntil: time.Now().Add(time.Second)}
+	h := &handlers{stopped: stopped, latches: map[string]*objects.Latch{"": {}}, found: map[string]bool{}, slow: slow, slowUntil: time.Now().Add(time.Second)}
 	for _, name := range controllerNames {
 		h.latches[name] = &objects.Latch{}
 	}
@@ -82,6 +83,7 @@ func (m quietManager) GetCache() cache.Cache {
 		controller = controllerOf(callers[0].Function)
 	}
 	h.watches++
+	h.found[controller] = true
 	// No two handlers wake at the same instant, because virtual time would then run them in a random order.
 	delay := 50*time.Microsecond + time.Duration(h.watches)*1009*time.Nanosecond
 	return delayingCache{m.Manager.GetCache(), func() {

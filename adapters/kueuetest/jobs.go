@@ -2,10 +2,10 @@ package kueuetest
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/ptr"
@@ -53,8 +53,11 @@ func (c *cluster) runJobController() {
 		}
 		c.journal.notePlacement(placementOf(c.server))
 	}
-	if err := errors.Join(errs...); err != nil {
-		c.cfg.Log("the stand-in job controller failed: " + err.Error())
+	for _, err := range errs {
+		// After a conflict, the next round tries again.
+		if err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+			c.unchecked = "Kueue refused a write of the stand-in job controller: " + err.Error()
+		}
 	}
 }
 

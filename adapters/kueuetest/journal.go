@@ -40,7 +40,7 @@ type journal struct {
 type activity struct {
 	writes    int
 	lastWrite apiserver.Object
-	// returns maps each placement that followed an eviction to the number of decisions at each time that it came.
+	// returns holds, for each placement that followed an eviction, the length of decisions at each of its occurrences.
 	returns map[string][]int
 	// loop lists the decisions of one round of a loop, once a placement has come too often.
 	loop []decision
@@ -133,7 +133,11 @@ func (j *journal) noteWrite(server *apiserver.Server, before, after apiserver.Ob
 	switch {
 	case workload.HasQuotaReservation(w) && !workload.HasQuotaReservation(old):
 		text := fmt.Sprintf("%s is admitted to %s, with %s", w.Name, w.Status.Admission.ClusterQueue, describeAdmission(w))
-		j.decisions, j.notes = append(j.decisions, decision{workload: w.Name, text: text}), append(j.notes, admittedNote, admittedTo(string(w.Status.Admission.ClusterQueue)))
+		j.decisions, j.notes = append(j.decisions, decision{workload: w.Name, text: text}), append(j.notes, admittedNote)
+		// A workload that requests nothing is admitted even to a queue with no quota.
+		if len(w.Status.Admission.PodSetAssignments[0].Flavors) > 0 {
+			j.notes = append(j.notes, admittedTo(string(w.Status.Admission.ClusterQueue)))
+		}
 	case workload.IsEvicted(w) && !workload.IsEvicted(old):
 		d := evictionOf(server, w)
 		j.decisions, j.notes = append(j.decisions, d), append(j.notes, "Kueue evicted a workload for the reason "+d.reason)

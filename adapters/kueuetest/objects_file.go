@@ -25,7 +25,7 @@ import (
 )
 
 // Every trace starts Kueue on all of a user's objects, so their number decides how many traces a run can afford.
-const mostObjects, mostBytes = 500, 8 << 20
+const mostObjects, mostBytes = 500, 4 << 20
 
 // objectsFile holds a user's own objects, from [Suite.Objects].
 type objectsFile struct {
@@ -186,10 +186,12 @@ func (f *objectsFile) makeNew(o apiserver.Object) {
 // checkReferences refuses a file in which a ClusterQueue could never admit a workload, because a pass would then mean nothing.
 func (f *objectsFile) checkReferences() error {
 	tree := quotaTreeOf(f.server)
-	for _, name := range slices.Sorted(maps.Keys(tree.queues)) {
-		if tree.queues[name].root() == nil {
-			return fmt.Errorf("the cohorts above the ClusterQueue %q form a cycle", name)
+	for _, name := range slices.Sorted(maps.Keys(tree.cohorts)) {
+		if tree.cohorts[name].root() == nil {
+			return fmt.Errorf("the parents of the Cohort %q form a cycle", name)
 		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(tree.queues)) {
 		for _, fr := range tree.queues[name].nominalQuotas().keys() {
 			flavor, exists := f.server.Find(flavorAPI, "", string(fr.flavor)).(*kueue.ResourceFlavor)
 			switch {

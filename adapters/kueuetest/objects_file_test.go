@@ -58,6 +58,7 @@ func TestBadObjectsAreRefused(t *testing.T) {
 		edit("name: serving", "name: Serving X"): "its name is invalid",
 		edit("spec: {}", "spec: {topologyName: racks, nodeLabels: {a: b}}"):                                                      "must include that Topology and some Nodes",
 		good + "---\n{apiVersion: kueue.x-k8s.io/v1beta2, kind: Cohort, metadata: {name: company}, spec: {parentName: company}}": "form a cycle",
+		good + "---\n{apiVersion: kueue.x-k8s.io/v1beta2, kind: Cohort, metadata: {name: apart}, spec: {parentName: apart}}":     `"apart" form a cycle`,
 		good + strings.Replace(fairSharingMap, "LessThanInitialShare", "Fair", 1):                                                "does not support the preemptionStrategies [Fair]",
 		many:                             "more than 500 objects",
 		strings.Repeat(" ", mostBytes+1): "the limit is",

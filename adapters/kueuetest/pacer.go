@@ -60,10 +60,19 @@ func (p *pacer) startCycle() (repeats int) {
 	return p.repeats
 }
 
+func (p *pacer) sawCycle() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.heads != nil
+}
+
 // addHead reports whether the workload is the first of its cycle. The scheduler holds no lock at that point.
 func (p *pacer) addHead(head klog.ObjectRef) (first bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.heads == nil {
+		return false
+	}
 	first = len(p.heads) == 0
 	p.heads.Insert(head)
 	return first

@@ -112,7 +112,7 @@ func (c *cluster) beliefs() (beliefs, error) {
 		set("admitted", "the workloads admitted to %s", name, strings.Join(sortedStrings(maps.Keys(queue.Workloads)), " "))
 		set("usage", "the usage of %s", name, describeAmounts(queue.ResourceNode.Usage))
 		for flavor, room := range queue.TASFlavors {
-			set("nodes", "the room on the nodes of %s", string(flavor), describeRoom(room, apiserver.Stored[*v1.Node](c.server, nodeAPI)))
+			set("nodes", "the room on the nodes of %s", string(flavor), describeRoom(room, c.server))
 		}
 		// Only the cohorts above an active ClusterQueue matter.
 		for child, cohort := name, queue.Parent(); cohort != nil; child, cohort = string(cohort.Name), cohort.Parent() {
@@ -141,17 +141,26 @@ func describeAmounts(amounts resources.FlavorResourceQuantities) string {
 }
 
 // describeRoom asks the scheduler's snapshot of a flavor how many quarters of each node are free.
-func describeRoom(snapshot *schdcache.TASFlavorSnapshot, nodes []*v1.Node) (text string) {
+func describeRoom(snapshot *schdcache.TASFlavorSnapshot, server *apiserver.Server) (text string) {
+	// The snapshot knows a node by its name or, if the topology ends above the node, by its labels for all levels.
+	addresses := [][]string{{v1.LabelHostname}, {rackLabel}}
+	for _, topology := range apiserver.Stored[*kueue.Topology](server, topologyAPI) {
+		levels := tas.Levels(topology)
+		if !slices.Contains(levels, v1.LabelHostname) && !slices.Equal(levels, []string{rackLabel}) {
+			addresses = append(addresses, levels)
+		}
+	}
+	nodes := apiserver.Stored[*v1.Node](server, nodeAPI)
 	for _, node := range nodes {
 		quarter := resource.NewMilliQuantity(node.Status.Allocatable.Cpu().MilliValue()/4, resource.DecimalSI)
-		// The snapshot knows a node by its name, or only by its rack if the topology ends there.
-		for _, level := range []string{v1.LabelHostname, rackLabel} {
-			probe, free := probeOf(level, node.Labels[level], *quarter), 0
+		for _, levels := range addresses {
+			values := tas.LevelValues(levels, node.Labels)
+			probe, free := probeOf(levels, values, *quarter), 0
 			for ; free < 4*len(nodes) && snapshot.Fits(probe); probe[0].Count++ {
 				free++
 			}
 			if free > 0 {
-				text += fmt.Sprintf("%s: %s CPUs ", node.Labels[level], ptr.To(times(*quarter, int32(free))))
+				text += fmt.Sprintf("%s: %s CPUs ", strings.Join(values, "/"), ptr.To(times(*quarter, int32(free))))
 			}
 		}
 	}
@@ -159,10 +168,10 @@ func describeRoom(snapshot *schdcache.TASFlavorSnapshot, nodes []*v1.Node) (text
 }
 
 // probeOf returns the usage of one pod in a domain. It goes through a workload, because the types of usage differ between releases.
-func probeOf(level, value string, cpu resource.Quantity) workload.TASFlavorUsage {
+func probeOf(levels, values []string, cpu resource.Quantity) workload.TASFlavorUsage {
 	podSet := newPodSet("main", "1")
 	requestsOf(&podSet.Template.Spec)[v1.ResourceCPU] = cpu
-	placed := &tas.TopologyAssignment{Levels: []string{level}, Domains: []tas.TopologyDomainAssignment{{Values: []string{value}, Count: 1}}}
+	placed := &tas.TopologyAssignment{Levels: levels, Domains: []tas.TopologyDomainAssignment{{Values: values, Count: 1}}}
 	w := &kueue.Workload{Spec: kueue.WorkloadSpec{PodSets: []kueue.PodSet{podSet}}}
 	w.Status.Admission = &kueue.Admission{PodSetAssignments: []kueue.PodSetAssignment{{
 		Name: podSet.Name, Count: &podSet.Count, ResourceUsage: requestsOf(&podSet.Template.Spec),

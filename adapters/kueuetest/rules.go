@@ -1,6 +1,8 @@
 package kueuetest
 
 import (
+	"cmp"
+
 	"github.com/queueconform/queueconform/target"
 )
 
@@ -23,7 +25,7 @@ type ruleFunc func(*cluster) target.Result
 func afterStep(f ruleFunc) ruleFunc {
 	return func(c *cluster) target.Result {
 		result := f(c)
-		result.Notes = c.journal.takeNotes()
+		result.Notes, result.Inconclusive = c.journal.takeNotes(), cmp.Or(result.Inconclusive, c.unchecked)
 		if result.Violation != nil {
 			result.Violation.Evidence = c.evidence()
 		}

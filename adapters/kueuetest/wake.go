@@ -47,6 +47,7 @@ func (c *cluster) checkWake() (result target.Result) {
 		c.journal.note("a workload could preempt only after an admission, which woke nobody")
 		earlier = later
 	}
+	c.journal.note("each retry led to a further preemption, so the step was not checked further")
 	c.atRest = false
 	return result
 }

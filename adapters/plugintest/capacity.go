@@ -10,6 +10,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/names"
 
 	"github.com/queueconform/queueconform/adapters/objects"
 	"github.com/queueconform/queueconform/target"
@@ -35,7 +36,9 @@ func (c *cluster) checkArithmetic() (checks int, _ *target.Violation) {
 			c.journal.note("a binding was not checked for room, because a watch lagged when the node was chosen")
 			continue
 		}
-		checks++
+		if c.suite.mayBlame(names.NodeResourcesFit) { // Arithmetic says nothing about a user's plugin.
+			checks++
+		}
 		for _, v := range []*target.Violation{c.overcommitted(d), sharedPort(d), sharedVolume(d)} {
 			// A profile without the plugin has chosen not to enforce the limit.
 			if v != nil && c.tracker.filters[v.Plugin] != nil {

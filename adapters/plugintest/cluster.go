@@ -60,6 +60,15 @@ func (c *cluster) startOn(server *apiserver.Server) error {
 	return nil
 }
 
+// restart replaces the scheduler, as after a crash. The old scheduler's writes that are held or still to come never land.
+func (c *cluster) restart() error {
+	objects := c.server.Copy()
+	c.journal.locked(func() { c.journal.retired = append(c.journal.retired, c.server) })
+	c.Close()
+	c.instance = nil
+	return c.startOn(objects)
+}
+
 // Settle implements [target.System].
 func (c *cluster) Settle() []target.PodState {
 	c.atRest = c.settle()

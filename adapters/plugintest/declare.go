@@ -18,9 +18,9 @@ import (
 
 // declarations holds the kinds that a suite's traces can write and, if the suite has Plugins, the theme of steps for those plugins.
 type declarations struct {
-	// kindList ends with the suite's Resources, of which there are resources.
-	kindList  []objects.AnyKind
-	resources int
+	// kindList ends with the suite's Resources, which numResources counts.
+	kindList     []objects.AnyKind
+	numResources int
 	// kinds maps a step's name, such as "node", to the kind that the step writes. stepOf maps that kind's resource to the name.
 	kinds   map[string]objects.AnyKind
 	stepOf  map[apiserver.Resource]string
@@ -33,11 +33,16 @@ type declarations struct {
 // declare returns the built-in kinds, extended with the suite's labels, annotations and requests, followed by the suite's Resources.
 func (s Suite) declare() (*declarations, error) {
 	d := &declarations{kinds: map[string]objects.AnyKind{}, stepOf: map[apiserver.Resource]string{}, catalog: apiserver.NewCatalog()}
+	for _, name := range s.underTest() {
+		if s.Others[name] != nil {
+			return nil, fmt.Errorf("%s is in both Suite.Plugins and Suite.Others, whose plugins are never blamed; remove it from one", name)
+		}
+	}
 	customNodes, customPods := nodes, pods
 	if err := errors.Join(
-		addFields(&customNodes, s.NodeLabels, objects.SetLabel),
-		addFields(&customPods, s.PodLabels, objects.SetLabel),
-		addFields(&customPods, s.PodAnnotations, objects.SetAnnotation),
+		addFields(&customNodes, "label", s.NodeLabels, objects.SetLabel),
+		addFields(&customPods, "label", s.PodLabels, objects.SetLabel),
+		addFields(&customPods, "annotation", s.PodAnnotations, objects.SetAnnotation),
 	); err != nil {
 		return nil, err
 	}
@@ -67,7 +72,7 @@ func (s Suite) declare() (*declarations, error) {
 			return nil, fmt.Errorf("the suite already has steps for the kind %s; remove it from Suite.Resources", r.Kind)
 		}
 		d.add(kind)
-		d.resources, custom.resources = d.resources+1, append(custom.resources, kind)
+		d.numResources, custom.resources = d.numResources+1, append(custom.resources, kind)
 	}
 	if len(s.Plugins) > 0 {
 		d.themes = []objects.Theme{custom.theme()}
@@ -101,6 +106,9 @@ func addQuantities[T apiserver.Object](kind *objects.Kind[T], specs []string, se
 		if err = cmp.Or(err, invalid); err != nil {
 			return nil, err
 		}
+		if err := checkValues(*kind, field, spec); err != nil {
+			return nil, err
+		}
 		added, kind.Fields = append(added, field), slices.Clone(kind.Fields)
 		i := slices.IndexFunc(kind.Fields, func(other objects.Field[T]) bool { return other.Key == field.Key })
 		if i < 0 {
@@ -132,16 +140,36 @@ func withFirstValues[T apiserver.Object](construct func(string) T, fields []obje
 }
 
 // addFields adds the user's labels or annotations to a kind as fields. Each field also gets the value none, which removes it.
-func addFields[T apiserver.Object](kind *objects.Kind[T], specs []string, set func(o T, key, value string)) error {
+// If the kind has a field with the same key, the user's field gets the prefix, as in label.app.
+func addFields[T apiserver.Object](kind *objects.Kind[T], prefix string, specs []string, set func(o T, key, value string)) error {
 	for _, spec := range specs {
 		field, err := parseField(strings.TrimSuffix(spec, "|"+none)+"|"+none, set)
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(kind.Fields, func(other objects.Field[T]) bool { return other.Key == field.Key }) {
-			return fmt.Errorf("the %s step has a built-in field named %s, so %q cannot be declared; use another key", kind.Step, field.Key, spec)
+		sameKey := func(other objects.Field[T]) bool { return other.Key == field.Key }
+		if slices.ContainsFunc(kind.Fields, sameKey) {
+			field.Key = prefix + "." + field.Key
+		}
+		if slices.ContainsFunc(kind.Fields, sameKey) {
+			return fmt.Errorf("the key of %q is declared too often", spec)
+		}
+		if err := checkValues(*kind, field, spec); err != nil {
+			return err
 		}
 		kind.Fields = append(slices.Clip(kind.Fields), field)
+	}
+	return nil
+}
+
+// checkValues refuses a value that Kubernetes would refuse, because every step with that value would do nothing.
+func checkValues[T apiserver.Object](kind objects.Kind[T], field objects.Field[T], spec string) error {
+	for i, value := range field.Values {
+		o := kind.New(kind.Names[0])
+		o.SetName(kind.Names[0])
+		if field.Set(o, value); !kind.Valid(o, nil) {
+			return fmt.Errorf("the key or value number %d of %q is not valid for a %s", i+1, spec, kind.Step)
+		}
 	}
 	return nil
 }

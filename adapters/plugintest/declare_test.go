@@ -1,6 +1,7 @@
 package plugintest
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -18,7 +19,11 @@ func TestAnInvalidSuiteIsAnError(t *testing.T) {
 	}
 	for want, s := range map[string]Suite{
 		"KEY=VALUE":                {PodLabels: []string{"team"}},
-		"built-in field named app": {PodLabels: []string{"app=z"}},
+		"declared too often":       {PodLabels: []string{"app=y", "app=z"}},
+		"value number 2":           {PodLabels: []string{"example.com/team=red|light blue"}},
+		"is not valid for a pod":   {PodRequests: []string{"example.com/gpu=1|0.5"}},
+		"in both Suite.Plugins":    {Plugins: mine, Others: mine},
+		`unknown field "dta"`:      {Resources: configMap("dta.limit=a")},
 		"is not a quantity":        {PodRequests: []string{"example.com/gpu=many"}},
 		"needs an APIVersion":      {Resources: []Resource{{Kind: "Gang"}}},
 		"unique across namespaces": {Resources: []Resource{{APIVersion: "example.com/v1", Kind: "Gang", Names: []string{"default/g", "other/g"}}}},
@@ -45,4 +50,14 @@ func TestObjectsGetTheDeclaredValueAndNotTheTracesLowerCaseWord(t *testing.T) {
 	if diff := cmp.Diff(map[string]string{"data.mode=fast": "Fast", "data.mode=choice-2": "1", "data.mode=none": ""}, got); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func TestALabelMayHaveTheNameOfABuiltInWord(t *testing.T) {
+	s := Suite{PodLabels: []string{"priority=gold"}, Invariants: map[string]func(Objects) error{"no-gold": func(o Objects) error {
+		if o.Pods()[0].Labels["priority"] == "gold" {
+			return errors.New("gold")
+		}
+		return nil
+	}}}
+	wantOutcomes(t, s, map[string]string{"do pod a priority=1": "", "do pod a label.priority=gold": "cluster/invariant:no-gold"})
 }

@@ -66,30 +66,48 @@ func onEveryNode(status *fwk.Status) nodeFilter {
 
 // askPlugin runs the PreFilter of a single plugin, and returns a function that runs only that plugin's Filter, with the nominated pods.
 func (d dryRun) askPlugin(plugin string, pod *v1.Pod, nodes []fwk.NodeInfo) nodeFilter {
-	state := framework.NewCycleState()
-	allowed, status := d.preFilter(plugin, state, pod, nodes)
-	if !status.IsSuccess() {
-		return onEveryNode(status)
-	}
 	if d.allBut[plugin] == nil {
 		d.allBut[plugin] = sets.KeySet(d.filters).Union(sets.KeySet(d.preFilters)).Delete(plugin)
 	}
-	state.SetSkipFilterPlugins(d.allBut[plugin])
-	return d.filter(state, pod, allowed)
+	state := framework.NewCycleState()
+	return d.withOthersOnError(state, pod, func() nodeFilter {
+		allowed, status := d.preFilter(plugin, state, pod, nodes)
+		if !status.IsSuccess() {
+			return onEveryNode(status)
+		}
+		state.SetSkipFilterPlugins(d.allBut[plugin])
+		return d.filter(state, pod, allowed)
+	})
 }
 
 // askAlone is like askPlugin, but leaves the nominated pods out.
 func (d dryRun) askAlone(plugin string, state fwk.CycleState, pod *v1.Pod, nodes []fwk.NodeInfo) nodeFilter {
-	allowed, status := d.preFilter(plugin, state, pod, nodes)
-	return func(node fwk.NodeInfo) *fwk.Status {
-		switch {
-		case allowed != nil && !allowed.Has(node.Node().Name):
-			return ruledOut
-		case !status.IsSuccess() || d.filters[plugin] == nil:
-			return status
-		default:
-			return d.filters[plugin].Filter(d.Context, state, pod, node)
+	return d.withOthersOnError(state, pod, func() nodeFilter {
+		allowed, status := d.preFilter(plugin, state, pod, nodes)
+		return func(node fwk.NodeInfo) *fwk.Status {
+			switch {
+			case allowed != nil && !allowed.Has(node.Node().Name):
+				return ruledOut
+			case !status.IsSuccess() || d.filters[plugin] == nil:
+				return status
+			default:
+				return d.filters[plugin].Filter(d.Context, state, pod, node)
+			}
 		}
+	})
+}
+
+// withOthersOnError calls ask. If the plugin answers with an error, it runs every PreFilter and asks again, because the plugin may
+// read what another plugin leaves in the cycle state.
+func (d dryRun) withOthersOnError(state fwk.CycleState, pod *v1.Pod, ask func() nodeFilter) nodeFilter {
+	filter, alone := ask(), true
+	return func(node fwk.NodeInfo) *fwk.Status {
+		if status := filter(node); !alone || status.Code() != fwk.Error {
+			return status
+		}
+		d.profile.RunPreFilterPlugins(d.Context, state, pod)
+		filter, alone = ask(), false
+		return filter(node)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	coreinformers "k8s.io/client-go/informers/core"
 	"k8s.io/client-go/informers/internalinterfaces"
 	resourceinformers "k8s.io/client-go/informers/resource"
+	schedulinginformers "k8s.io/client-go/informers/scheduling"
 	storageinformers "k8s.io/client-go/informers/storage"
 	"k8s.io/client-go/tools/cache"
 )
@@ -102,6 +103,9 @@ type laggingFactory struct {
 func (f laggingFactory) Core() coreinformers.Interface { return coreinformers.New(f, "", nil) }
 func (f laggingFactory) Resource() resourceinformers.Interface {
 	return resourceinformers.New(f, "", nil)
+}
+func (f laggingFactory) Scheduling() schedulinginformers.Interface {
+	return schedulinginformers.New(f, "", nil)
 }
 func (f laggingFactory) Storage() storageinformers.Interface { return storageinformers.New(f, "", nil) }
 

@@ -92,7 +92,7 @@ func (s setup) start(server *apiserver.Server) (*instance, error) {
 	customInformers.Start(in.Context.Done())
 	in.Run()
 	in.plugins, err = scheduler.Plugins(in.profile)
-	if err = cmp.Or(in.undeclaredResource(), err, in.Scheduler.WaitForHandlersSync(in.Context)); err != nil {
+	if err = cmp.Or(in.unservedRequest(), err, in.Scheduler.WaitForHandlersSync(in.Context)); err != nil {
 		in.Stop()
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (s setup) startOnCopy(original *apiserver.Server, leaveOut func(*v1.Pod) bo
 			pending = append(pending, pod)
 		}
 	}
-	server.BreakWatches()
+	server.DropPending()
 	if prepare != nil {
 		prepare(server)
 	}
@@ -133,8 +133,11 @@ func podsOf(server *apiserver.Server) []*v1.Pod {
 	return apiserver.Stored[*v1.Pod](server, pods.Resource)
 }
 
-// undeclaredResource returns an error if a plugin has requested a resource that the server does not know.
-func (in *instance) undeclaredResource() error {
+// unservedRequest returns an error if a plugin has used a resource that the server does not know, or a request that it lacks.
+func (in *instance) unservedRequest() error {
+	if request := in.server.Unsupported(); request != "" {
+		return fmt.Errorf("a plugin sent a request that the suite's API server does not support, so its effect cannot be checked: %s", request)
+	}
 	if unserved := in.server.Unserved(); unserved != nil {
 		return fmt.Errorf("a plugin uses the resource %s, which the suite does not know; add it to Suite.Resources", eventResource(*unserved))
 	}

@@ -86,12 +86,3 @@ func (c *cluster) relist() (applied bool) {
 	c.tracker.observe(change)
 	return true
 }
-
-// restart replaces the scheduler, as after a crash. The old scheduler's writes that are held or still to come never land.
-func (c *cluster) restart() error {
-	objects := c.server.Copy()
-	c.journal.locked(func() { c.journal.retired = append(c.journal.retired, c.server) })
-	c.Close()
-	c.instance = nil
-	return c.startOn(objects)
-}

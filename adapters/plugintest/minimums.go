@@ -15,6 +15,9 @@ import (
 // anyPlugin stands for all the plugins together, in a suite that names none.
 const anyPlugin = "Some plugin"
 
+// reachedEndNote counts the traces in which no bug, not even a bug of Kubernetes, kept the later steps from being checked.
+const reachedEndNote = "A trace was checked to its last step"
+
 func rejectedNote(plugin string) string { return plugin + " rejected a pod" }
 
 func acceptedNote(plugin string) string {
@@ -42,6 +45,9 @@ func (s Suite) minimums() (all []target.Minimum) {
 			Advice: "declare the PodLabels, PodAnnotations, PodRequests, NodeLabels and Resources that the plugin reads, with values that make it " +
 				"reject a pod, or move a plugin that never rejects to Others",
 		})
+	}
+	if len(s.Plugins) > 0 {
+		all = append(all, target.Minimum{Note: reachedEndNote, Advice: "most traces hit a bug first, and --verbose says which"})
 	}
 	return all
 }

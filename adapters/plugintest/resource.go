@@ -1,6 +1,7 @@
 package plugintest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -111,5 +112,7 @@ func setField(o apiserver.Object, path []string, text string) error {
 		return err
 	}
 	reflect.ValueOf(o).Elem().SetZero()
-	return json.Unmarshal(data, o)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(o)
 }

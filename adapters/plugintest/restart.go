@@ -16,8 +16,9 @@ import (
 	"github.com/queueconform/queueconform/target"
 )
 
-// restartRule looks for state that has drifted. The symptom in a finding's id is PLUGIN, scheduler.cache or scheduler.nominations.
-// Only the end of a trace is compared, because a comparison is expensive. The suite then searches for the step that caused the drift.
+// restartRule looks for state that has drifted. The symptom in a finding's id is PLUGIN, PLUGIN.cannot-start, scheduler.cache or
+// scheduler.nominations. Only the end of a trace is compared, because a comparison is expensive. The suite then searches for the
+// step that caused the drift.
 var restartRule = target.Rule[*cluster]{
 	RuleInfo: objects.RestartRule,
 	AtEnd:    atEnd((*cluster).checkRestart),
@@ -27,7 +28,8 @@ func (c *cluster) checkRestart() (int, *target.Violation) {
 	if !c.atRest || len(c.server.All(nodes.Resource)) == 0 {
 		return 0, nil
 	}
-	// A finished pod holds nothing, so its deletion must not make room for another pod. It may keep another pod out, though.
+	// A finished pod holds nothing, so it must not keep another pod out. It may let another pod in, so the second comparison keeps
+	// the finished pods if the running scheduler was the more generous.
 	checks, v, runningAccepts := c.compareWithFresh(apiserver.Finished)
 	if v == nil {
 		return checks, nil
@@ -36,7 +38,8 @@ func (c *cluster) checkRestart() (int, *target.Violation) {
 	time.Sleep(c.cfg.Settings.MaxUnschedulable)
 	c.drained = false
 	if c.drain(); !c.atRest {
-		return checks, nil
+		_, v = c.checkSettled() // The settle rule has run already, and would not see this.
+		return checks, v
 	}
 	if _, v, _ = c.compareWithFresh(func(pod *v1.Pod) bool { return apiserver.Finished(pod) && !runningAccepts }); v == nil {
 		c.journal.note("a fresh scheduler disagreed with the running scheduler at first, but not after a wait")
@@ -98,8 +101,10 @@ func (c *cluster) askAll(d dryRun, probes []*v1.Pod) (all []answer) {
 	// Kubernetes' plugins show all their state at Filter, and need each other's cycle state at Reserve.
 	for _, plugin := range slices.Sorted(maps.Keys(c.suite.Plugins)) {
 		for _, pod := range probes {
-			if a, asked := d.tryReserve(plugin, pod, nodes, nodes[0]); asked {
-				all = append(all, a)
+			for _, node := range nodes {
+				if a, asked := d.tryReserve(plugin, pod, nodes, node); asked {
+					all = append(all, a)
+				}
 			}
 		}
 	}

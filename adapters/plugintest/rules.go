@@ -27,7 +27,7 @@ func (c *cluster) verdict(checks int, v *target.Violation) target.Result {
 		v, c.spoiled = nil, true
 	}
 	result := target.Result{Checks: checks, Violation: v, Notes: c.journal.takeNotes()}
-	if err := c.undeclaredResource(); err != nil {
+	if err := c.unservedRequest(); err != nil {
 		result.Violation, result.Inconclusive = nil, err.Error()
 		c.spoiled = true
 	}
@@ -50,6 +50,9 @@ func afterStep(f ruleFunc) func(*cluster) target.Result {
 // atEnd converts a ruleFunc to a function for [target.Rule.AtEnd]. It runs after [cluster.drain].
 func atEnd(f ruleFunc) func(*cluster) target.Result {
 	return afterStep(func(c *cluster) (int, *target.Violation) {
+		if !c.drained {
+			c.journal.note(reachedEndNote)
+		}
 		c.drain()
 		return f(c)
 	})

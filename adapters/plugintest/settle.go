@@ -3,7 +3,9 @@ package plugintest
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
@@ -14,7 +16,7 @@ import (
 )
 
 // settleRule looks for a scheduler that never comes to rest, and for a pod that it has lost.
-// The symptom in a finding's id is PLUGIN.loop, or scheduler.lost, scheduler.stuck or scheduler.exit.
+// The symptom in a finding's id is PLUGIN.loop, PLUGIN.stuck, PLUGIN.exit or scheduler.lost.
 var settleRule = target.Rule[*cluster]{
 	RuleInfo:  objects.SettleRule,
 	AfterStep: afterStep((*cluster).checkStillRunning),
@@ -78,9 +80,13 @@ func (c *cluster) failsQuietly(pod *v1.Pod) bool {
 
 func (c *cluster) checkStillRunning() (int, *target.Violation) {
 	if function := scheduler.TakeExit(); function != "" {
+		plugin := c.suite.firstUnderTest()
+		if strings.HasPrefix(function, "k8s.io/") {
+			plugin = theScheduler
+		}
 		return 0, &target.Violation{
-			Plugin: theScheduler, Symptom: []string{theScheduler, "exit"},
-			About: "the scheduler", Want: "running", Got: "an exit of the process, in " + function,
+			Plugin: plugin, Symptom: []string{plugin, "exit"},
+			About: "the scheduler", Want: "running", Got: "an exit of the process, in " + path.Base(function),
 		}
 	}
 	if c.gaveUp {
@@ -97,8 +103,10 @@ func (c *cluster) checkSettled() (int, *target.Violation) {
 		if c.failedOften(pod) {
 			return 1, c.loop()
 		}
+		// Kubernetes limits each of its own waits, so a plugin under test is the likely cause.
+		plugin := c.suite.firstUnderTest()
 		return 1, &target.Violation{
-			Plugin: theScheduler, Symptom: []string{theScheduler, "stuck"},
+			Plugin: plugin, Symptom: []string{plugin, "stuck"},
 			About: pod.Name, Want: "bound or parked", Got: "still assumed or backing off after " + longestDrain.String(),
 		}
 	}

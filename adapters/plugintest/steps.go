@@ -33,7 +33,7 @@ func (d *declarations) steps() (steps []target.Step) {
 	var builtIn, all []string
 	for i, kind := range d.kindList {
 		step := kind.Describe().Step
-		if all = append(all, step); i < len(d.kindList)-d.resources {
+		if all = append(all, step); i < len(d.kindList)-d.numResources {
 			builtIn = append(builtIn, step)
 		}
 		for _, general := range kind.AllSteps() {

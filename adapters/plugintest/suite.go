@@ -31,7 +31,7 @@
 // # The API server
 //
 // The handle's ClientSet, and a client built from its KubeConfig, reach the same in-memory server. The server has no admission or
-// server-side apply, and your own controllers do not run.
+// server-side apply, and your own controllers do not run. A request that the server lacks makes the run inconclusive.
 package plugintest
 
 import (

@@ -32,7 +32,8 @@ func (c *cluster) checkWakeUps() (int, *target.Violation) {
 	if opened := c.tracker.refreshGates(); !opened && !c.tracker.needsCheck {
 		return 0, nil
 	}
-	defer func() { c.tracker.needsCheck = false }()
+	// If an activation runs into a held write, the remaining pods are checked once the write is released.
+	defer func() { c.tracker.needsCheck, c.atRest = c.holding(), c.atRest && !c.holding() }()
 	return c.checkParkedPods()
 }
 

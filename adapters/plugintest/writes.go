@@ -111,7 +111,7 @@ func podAction(before, after *v1.Pod) string {
 		return "Toleration"
 	case len(before.Spec.SchedulingGates) != len(after.Spec.SchedulingGates):
 		return "Ungate"
-	case !before.Spec.Containers[0].Resources.Requests.Cpu().Equal(*after.Spec.Containers[0].Resources.Requests.Cpu()):
+	case !equality.Semantic.DeepEqual(before.Spec.Containers[0].Resources, after.Spec.Containers[0].Resources):
 		return resizeAction
 	case before.Status.NominatedNodeName != "" && before.Status.NominatedNodeName != after.Status.NominatedNodeName:
 		return "Nomination"

@@ -72,7 +72,7 @@ func (a *adapter) Close() {
 
 func (a *adapter) Restart() error {
 	a.harness.Stop()
-	a.api.BreakWatches()
+	a.api.DropPending()
 	next, err := start(a.minor, a.cfg, a.api)
 	if err == nil {
 		a.instance = next

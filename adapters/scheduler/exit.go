@@ -56,10 +56,10 @@ func callersOfKlog() (callers []runtime.Frame) {
 	return callers
 }
 
-// TakeExit returns the function in which the scheduler last tried to exit, or "". It returns each exit only once.
+// TakeExit returns the full name of the function in which the scheduler last tried to exit, or "". It returns each exit only once.
 func TakeExit() (function string) {
 	if last := lastExit.Swap(nil); last != nil {
-		return last.function()
+		return last.callers[0].Function
 	}
 	return ""
 }

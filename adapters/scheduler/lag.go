@@ -82,7 +82,7 @@ func (p stallingPods) Patch(ctx context.Context, name string, patchType types.Pa
 // Relist gives the pod informer a fresh list, as its reflector does after a broken watch. It bypasses the reflector, which would
 // first wait for a random time. Timers could fire during that wait, and a replay would not be deterministic.
 func (a *adapter) Relist() error {
-	a.api.BreakWatches()
+	a.api.DropPending()
 	pods, version := a.api.List(apiserver.Pods, "")
 	slices.SortFunc(pods, func(a, b runtime.Object) int {
 		return cmp.Compare(target.NameOf(a.(apiserver.Object)), target.NameOf(b.(apiserver.Object)))
