@@ -36,16 +36,22 @@ func TestRealTheCatalogueIsCurrent(t *testing.T) {
 func wantListedBugs(t *testing.T, project, version string) {
 	dir := t.TempDir()
 	var want []string
+	// A bug of the queue must show on the queue's targets. Whether plugins show it too depends on the release's feature gates.
 	var entries []catalogue.Entry
 	for _, page := range catalogue.Pages() {
-		entries = append(entries, page.Bugs...)
+		if slices.Contains(page.Targets, project) {
+			entries = append(entries, page.Bugs...)
+		}
 	}
 	for _, bug := range catalogue.For(project, version) {
-		entry := entries[slices.IndexFunc(entries, func(e catalogue.Entry) bool { return e.Name == bug.Name })]
+		at := slices.IndexFunc(entries, func(e catalogue.Entry) bool { return e.Name == bug.Name })
+		if at < 0 {
+			continue
+		}
 		for i, tr := range bug.Traces {
 			// A bug that several targets share has traces for each, and only the target plugins takes nothing but custom steps.
 			forPlugins := len(tr.Steps[0].Words) > 0 && !strings.HasPrefix(project, "kueue")
-			if tr.Concurrent() || forPlugins != (project == "plugins") || slices.Contains(entry.Unrun, semver.MajorMinor(version)) {
+			if tr.Concurrent() || forPlugins != (project == "plugins") || slices.Contains(entries[at].Unrun, semver.MajorMinor(version)) {
 				continue
 			}
 			want = append(want, bug.Name)

@@ -664,3 +664,32 @@ bugs:
       - GangScheduling.loop.trace
     matches:
       - {ids: cluster/settle:scheduler.loop, needs: do:pod:member-of, replace: ' member-of=g\d', with: ''}
+
+  - name: gang-split-at-permit
+    part: GangScheduling
+    title: A gang is split if another plugin stops one member at Permit
+    severity: high
+    in: [v1.36, v1.37, v1.38]
+    unrun: [v1.37, v1.38]
+    cause: >-
+      `Permit` lets the members go once enough of them are assumed. It does not wait for the other Permit plugins to allow each member.
+    effect: >-
+      It takes the feature gate `GenericWorkload`, and an out-of-tree plugin with a `Permit`. Fewer than `minCount` members are bound. The source treats such a rejection as unlikely. From 1.37 on, the suite reports the next bug first.
+    traces:
+      - GangScheduling.split.trace
+    matches:
+      - {ids: cluster/gang:GangScheduling, needs: do:pod:member-of do:pod:veto, replace: ' veto=\w+', with: ''}
+
+  - name: gang-member-retried-after-permit
+    part: GangScheduling
+    title: A member that is rejected at Permit is tried for ever with no pause
+    severity: high
+    in: [v1.37, v1.38]
+    cause: >-
+      A group's attempt counts as a success before `Permit` runs. After a success, `AddAttemptedPodGroupIfNeeded` puts the members that are left into activeQ with no backoff, and their next attempt is a success of the same kind.
+    effect: >-
+      It takes the feature gate `GenericWorkload`, and an out-of-tree plugin with a `Permit`. The scheduler uses a whole core for as long as the plugin rejects the member.
+    traces:
+      - GangScheduling.permit-loop.trace
+    matches:
+      - {ids: cluster/settle:scheduler.loop, needs: do:pod:member-of do:pod:veto, replace: ' veto=\w+', with: ''}
