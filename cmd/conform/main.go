@@ -42,13 +42,13 @@ type command struct {
 }
 
 const (
-	targetFlags = "objects feature-gates invariants without skip race kube-version out json verbose "
-	searchFlags = targetFlags + "seed time jobs known known-upstream base all-features config set no-corpus "
+	targetFlags = "config objects feature-gates invariants without skip race kube-version out json verbose "
+	searchFlags = targetFlags + "seed time jobs known known-upstream base all-features set no-corpus "
 )
 
 var commands = []command{
 	{"run", "[TARGET...]", "check targets with the built-in traces, then with random traces", searchFlags + "traces shard cover", 0, -1, (*app).run},
-	{"replay", "TARGET PATH...", "run trace files, or folders of them, and show the state after each step", targetFlags + "known known-upstream base all-features config set", 2, -1, (*app).replay},
+	{"replay", "TARGET PATH...", "run trace files, or folders of them, and show the state after each step", targetFlags + "known known-upstream base all-features set", 2, -1, (*app).replay},
 	{"shrink", "TARGET FILE", "shorten a failing trace", targetFlags, 2, 2, (*app).shrink},
 	{"fuzz", "[TARGET]", "search with Go's coverage-guided fuzzer, continuing after each finding", searchFlags, 0, 1, (*app).fuzz},
 	{"merge", "REPORT...", "combine the JSON reports of shards into one report", "out json verbose", 1, -1, (*app).merge},

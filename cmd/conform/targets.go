@@ -152,6 +152,9 @@ func (a *app) sessionOptions() (opts session.Options, err error) {
 	if opts.Scope.Scheduler, err = readScheduler(a.flags.config); err != nil {
 		return opts, err
 	}
+	if a.flags.config != "" {
+		a.replayFlags = append(a.replayFlags, "--config="+a.flags.config)
+	}
 	if a.flags.objects != "" {
 		a.replayFlags = append(a.replayFlags, "--objects="+a.flags.objects)
 		if opts.Scope.Objects, err = readObjects(a.flags.objects); err != nil {
