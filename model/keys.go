@@ -24,6 +24,7 @@ type KeyTraits struct {
 	// keys of one sweep. To have that tested, give the queue target.Config.Clock.
 	SweptTimers bool
 	// CountsAttempts says that backoff doubles with every attempt since the key was last added, so that an add resets it.
+	// An add of a key that is active or in flight may reset it or not.
 	// Without this trait, backoff doubles with each consecutive backoff, and an add does not reset it.
 	CountsAttempts bool
 	// UncappedFirstBackoff says that the first backoff is always the initial backoff, even if the maximum is lower or zero.
