@@ -13,6 +13,7 @@ bugs:
     traces:
       - lag-recreates-across-a-relist.trace
       - add a gates; lag; delete a; add a; relist
+      - add a; lag; delete a; add a gates; relist
       - feature GenericWorkload=true; add a group=g; lag; delete a; add a; relist
       - do pod a on=n1; do lag pod; do pod a deleted; do pod a; do relist
       - do pod d; do node n2; do lag pod; do pod d deleted; do pod d on=n1; do relist
@@ -192,6 +193,9 @@ bugs:
     traces: [add a; pop; assume a n1; delete a]
     matches:
       - {ids: binding/once:stray membership/one-place:doubled, needs: delete@assumed}
+      - {ids: binding/once:stray membership/one-place:doubled, needs: lag delete @assumed last:catch-up|last:relist}
+      # The pod keeps its node, so no other pod is woken.
+      - {ids: membership/wake:missed order/pop:out-of-turn liveness/pop:blocked, needs: assume delete, replace: '^delete (\S+)$', with: "bind ${1}\ndelete ${1}"}
 
   - name: failure-ends-successors-attempt
     title: A deleted pod's failure is applied to the recreated pod
@@ -202,7 +206,18 @@ bugs:
     fixedIn: v1.35.12
     traces: [add a; pop; delete a; add a; fail a fit]
     matches:
-      - {ids: membership/in-flight:leaked binding/published:missing, needs: delete@in-flight}
+      - {ids: membership/in-flight:leaked binding/published:missing, needs: delete@in-flight|recreated=in-lag}
+
+  - name: failed-binding-keeps-published-node
+    title: A failed binding leaves nominatedNodeName set
+    severity: medium
+    targets: [scheduler]
+    in: [v1.35]
+    fix: 137139
+    fixedIn: v1.36
+    traces: [add a; pop; assume a n1; bind a error]
+    matches:
+      - {ids: binding/published:stale, needs: NominatedNodeNameForExpectation=true assume bind:error|stall}
 
   - name: gated-pod-flushed-too-often
     title: A gated pod is flushed too often
@@ -226,7 +241,7 @@ bugs:
       - do node n1; do device-class gpus; do slice l1; do device-claim r2; do pod a veto=wait devices=r2; do device-claim r2 deleted
     matches:
       - {ids: cluster/restart:scheduler.nominations, needs: last:do:device-claim:deleted}
-      - {ids: nomination/reserved:lost, needs: last:add:nominated|last:update:nominated|last:restart|last:catch-up|last:relist last:@gated|last:restart@gated}
+      - {ids: nomination/reserved:lost, needs: last:add:nominated|last:update:nominated|last:restart|last:catch-up|last:relist last:@gated|last:restart@gated|last:catch-up@gated|last:relist@gated}
       - {ids: race/outcome:unexplained, needs: last:add:nominated @gated}
 
   - name: failures-share-record
@@ -281,6 +296,7 @@ bugs:
     traces: [gated-gauge-negative.trace, gated-gauge-on-activate.trace]
     matches:
       - {ids: gauge/pending:gated-low, needs: last:unschedulable>gated}
+      - {ids: gauge/pending:gated-low, needs: last:catch-up@unschedulable|last:relist@unschedulable delete update:hold|gate}
 
   - name: plugin-gauge-counts-twice
     title: The plugin gauge counts a pod twice
@@ -292,6 +308,8 @@ bugs:
     traces: [plugin-gauge-counted-twice.trace]
     matches:
       - {ids: gauge/plugin:high-while-queued, needs: '@gated'}
+      # The last step frees a node, and so names a different pod than the one that is woken and gated.
+      - {ids: gauge/plugin:high-while-queued, needs: assume|add:nominated|update:nominated update:hold|gate}
 
   - name: plugin-gauge-survives-delete
     title: The plugin gauge survives a delete
@@ -311,9 +329,9 @@ bugs:
     in: [v1.34, v1.35, v1.36]
     fix: 139904
     fixedIn: v1.37
-    traces: [nomination-cleared.trace]
+    traces: [nomination-cleared.trace, add a; pop; fail a error]
     matches:
-      - {ids: nomination/reserved:stray, needs: wrong=reading last:nominate:none|last:fail|last:bind:error|last:stall|last:assume}
+      - {ids: nomination/reserved:stray, needs: wrong=reading nominate:none|pop}
 
   - name: parked-pods-listed-without-lock
     title: Parked pods are listed without a lock

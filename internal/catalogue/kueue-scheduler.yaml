@@ -197,10 +197,11 @@ bugs:
     title: Deleting a Cohort wakes nobody
     severity: high
     in: [v0.17]
+    notIn: [v0.17.0, v0.17.1]
     cause: >-
       `DeleteCohort` in `cache/queue/manager.go` wakes no queue. But the deletion can lift a limit, take a borrower out of a tree, or end a cycle.
     effect: >-
-      The workloads wait until something else wakes them.
+      The workloads wait until something else wakes them. Before v0.17.2, [the deleted Cohort's quota is still borrowed](#a-deleted-cohorts-quota-is-still-borrowed), which hides this bug.
     traces:
       - cohort-delete-wakes-nobody.trace
     matches:

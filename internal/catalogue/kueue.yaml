@@ -12,6 +12,7 @@ bugs:
     traces: [withdrawn-in-flight.trace]
     matches:
       - {ids: membership/one-place:ghost, needs: withdraw@in-flight last:fail}
+      - {ids: membership/one-place:ghost, needs: delete@in-flight withdraw}
 
   - name: moved-workload-stays
     title: A moved workload stays in its old queue
