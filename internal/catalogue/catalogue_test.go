@@ -1,6 +1,7 @@
 package catalogue_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -22,11 +23,11 @@ func TestEveryBugIsCompleteAndValid(t *testing.T) {
 			}
 			names = append(names, e.Name)
 			first := e.In[0] + ".0"
-			if slices.Contains(e.NotIn, first) {
+			for patch := 1; slices.Contains(e.NotIn, first); patch++ {
 				if e.Affects(first) {
 					t.Errorf("%s affects a release of its notIn", e.Name)
 				}
-				first = e.In[0] + ".1"
+				first = fmt.Sprint(e.In[0], ".", patch)
 			}
 			bugs := catalogue.For(page.TargetsOf(e)[0], first)
 			i := slices.IndexFunc(bugs, func(bug check.Bug) bool { return bug.Name == e.Name })
