@@ -62,6 +62,13 @@ func start(ctx context.Context, c Command, mode string, env ...string) (*process
 		_ = p.cmd.Wait() // stop reports cmd.ProcessState instead.
 		killGroup(p.cmd.Process.Pid)
 		time.AfterFunc(pipeLimit, p.closePipes)
+		if killedFromOutside(p.cmd.ProcessState) {
+			// A signal that interrupts the run can end a worker before conform has handled it. Wait, so that the death is not an error.
+			select {
+			case <-ctx.Done():
+			case <-time.After(grace):
+			}
+		}
 		close(p.exited)
 	}()
 	return p, nil
