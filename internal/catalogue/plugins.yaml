@@ -293,8 +293,10 @@ bugs:
       It takes a failed status write during a preemption. The victim's deletion wakes the parked pod, unless that deletion has already happened.
     traces:
       - NodeResourcesFit.UnscheduledPodDelete.trace
+      - NodeResourcesFit.UnscheduledPodDelete.held-eviction.trace
     matches:
       - {ids: plugin/wake:NodeResourcesFit.UnscheduledPodDelete plugin/wake:NodePorts.UnscheduledPodDelete plugin/wake:InterPodAffinity.UnscheduledPodDelete, needs: do:pod:priority do:fault:status|do:lag last:do:pod:deleted}
+      - {ids: plugin/wake:NodeResourcesFit.UnscheduledPodDelete plugin/wake:NodePorts.UnscheduledPodDelete plugin/wake:InterPodAffinity.UnscheduledPodDelete, needs: do:pod:priority do:fault:status do:pod:deleted last:do:catch-up}
 
   - name: detach-misses-ephemeral-volume
     part: NodeVolumeLimits
