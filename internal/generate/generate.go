@@ -84,6 +84,9 @@ func (g *Generator) settings(d ops.Dice) trace.Settings {
 	if d.OneIn(32) {
 		settings.MaxUnschedulable = trace.DefaultSettings().MaxUnschedulable
 	}
+	if g.scope.Concurrent && d.OneIn(4) {
+		settings.MaxBackoff = 0 // Backoff keeps a pod that is being handed back from the pop that it could race with.
+	}
 	if !g.info.Capabilities.Has(capability.FineBackoff) {
 		settings.InitialBackoff = max(settings.InitialBackoff.Truncate(s), s)
 		settings.MaxBackoff = settings.MaxBackoff.Truncate(s)

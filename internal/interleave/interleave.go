@@ -69,11 +69,13 @@ func conducted() *conductor {
 
 // What a goroutine can be stopped at. Package sync also passes "signal" and "broadcast", which need no special handling.
 const (
-	atStart  = "start"
-	atLock   = "lock"
-	atUnlock = "unlock"
-	atCall   = "call"
-	atWait   = "wait"
+	atStart     = "start"
+	atLock      = "lock"
+	atUnlock    = "unlock"
+	atCall      = "call"
+	atWait      = "wait"
+	atSignal    = "signal"
+	atBroadcast = "broadcast"
 )
 
 // acquire is the hook for Lock and RLock. It takes l when the goroutine's turn comes, or returns false to make package sync lock l

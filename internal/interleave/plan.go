@@ -63,6 +63,9 @@ func (p *followPlan) lateness(t *thread) int {
 // random yield points, the running thread's priority drops below that of the other threads.
 func Random(rng *rand.Rand) Plan {
 	p := &randomPlan{rng: rng, priorities: map[*thread]float64{}, dropsAtWaits: rng.IntN(2) == 0}
+	if rng.IntN(3) == 0 {
+		p.signalled = map[*thread]bool{}
+	}
 	if rng.IntN(4) > 0 {
 		p.visited = map[visit]bool{}
 	}
@@ -82,6 +85,9 @@ type randomPlan struct {
 	choices int
 	// dropsAtWaits also drops a thread's priority just before each Cond.Wait, which is where a wake-up can be lost.
 	dropsAtWaits bool
+	// signalled, if not nil, holds the threads that have signalled a Cond and not yet released their locks. Their priority drops
+	// when they do, so that the woken thread runs while they may still use what they have handed over.
+	signalled map[*thread]bool
 	// visited, if not nil, makes each line count as a decision only once for each thread. Otherwise most drops would land in loops.
 	visited map[visit]bool
 }
@@ -100,6 +106,19 @@ func (p *randomPlan) counts(s *stop) bool {
 	return counts
 }
 
+// handsOver reports whether a thread has just released its last lock after a signal, if the plan looks for that.
+func (p *randomPlan) handsOver(s *stop) bool {
+	switch {
+	case p.signalled == nil:
+	case s.what == atSignal || s.what == atBroadcast:
+		p.signalled[s.thread] = true
+	case s.what == atUnlock && s.thread.held == 0 && p.signalled[s.thread]:
+		delete(p.signalled, s.thread)
+		return true
+	}
+	return false
+}
+
 func (p *randomPlan) pick(ready []*stop) *stop {
 	contenders := 0
 	for _, s := range ready {
@@ -110,9 +129,10 @@ func (p *randomPlan) pick(ready []*stop) *stop {
 			contenders++
 		}
 	}
-	if next := p.highest(ready); contenders > 1 && p.counts(next) {
+	next := p.highest(ready)
+	if handsOver := p.handsOver(next); contenders > 1 && (p.counts(next) || handsOver) {
 		p.choices++
-		if slices.Contains(p.drops, p.choices) || p.dropsAtWaits && next.what == atWait {
+		if slices.Contains(p.drops, p.choices) || handsOver || p.dropsAtWaits && next.what == atWait {
 			p.priorities[next.thread] = -float64(p.choices)
 		}
 	}

@@ -93,6 +93,22 @@ func TestRandomInterruptsEachThreadAtEachYieldPoint(t *testing.T) {
 	}
 }
 
+func TestRandomSwitchesOnceASignallingThreadHasReleasedItsLocks(t *testing.T) {
+	var ts threads
+	signaller, woken := ts.add("signaller"), ts.add("woken")
+	plan := &randomPlan{priorities: map[*thread]float64{signaller: 2, woken: 1}, signalled: map[*thread]bool{}}
+	for _, c := range []struct {
+		what string
+		held int
+		want *thread
+	}{{atUnlock, 0, signaller}, {atBroadcast, 2, signaller}, {atUnlock, 1, signaller}, {atUnlock, 0, woken}} {
+		signaller.held = c.held
+		if got := plan.pick([]*stop{{what: c.what, thread: signaller}, {what: atLock, thread: woken}}).thread; got != c.want {
+			t.Fatalf("at the %s with %d locks held, %s ran", c.what, c.held, got.name)
+		}
+	}
+}
+
 func TestRandomSeldomRunsTheReaderFirst(t *testing.T) {
 	const seeds = 400
 	first := 0
