@@ -69,8 +69,8 @@ bugs:
       - {ids: race/outcome:pod-lost, needs: last:fail|last:bind:error last:pop|pop:wait}
       # A concurrent write can hide the lost pod, and leave only these symptoms.
       - ids: race/outcome:gauges race/outcome:unexplained gauge/plugin timing/backoff:early
-        needs: and fail|bind:error
-        replace: '^and pop\n(turn .*\n)*'
+        needs: and fail|bind:error !gauge=nomination/reserved
+        replace: '^and pop( wait)?\n(turn .*\n)*'
         with: "pop\n"
 
   - name: nominee-placed-elsewhere
@@ -83,7 +83,7 @@ bugs:
     matches:
       - ids: membership/wake:missed order/pop:out-of-turn liveness/pop:blocked
         needs: last:bind|last:done|last:catch-up|last:relist !last:bind:error
-        replace: '^(add.*) nominated=\S+|^(update.* nominated=)\S+'
+        replace: '^((?:and )?add.*) nominated=\S+|^((?:and )?update.* nominated=)\S+'
         with: '${1}${2}'
 
   - name: pre-queueing-hint-hides-event
@@ -135,6 +135,8 @@ bugs:
       - feature NominatedNodeNameForExpectation=true; add a; add b priority=1; lag; pop; assume b n1; stall b; catch-up; pop; fail a fit; land b
     matches:
       - {ids: binding/published, needs: '!recreated=in-lag', replace: ^lag$, with: ''}
+      # A pop can also take the pod before the informer has seen the patch of its failed binding.
+      - {ids: binding/published:missing, needs: and bind:error last:assume, replace: '^and pop( wait)?\n(turn .*\n)*', with: "pop\n"}
 
   - name: patch-lands-on-successor
     title: A status patch lands on a recreated pod
@@ -182,6 +184,11 @@ bugs:
     traces: [update-as-a-binding-fails.trace, update-doubles-a-failed-binding.trace]
     matches:
       - {ids: race/outcome:backoff-skipped race/outcome:unexplained, needs: last:bind:error last:update}
+      # If the update gates the pod, the missing backoff shows only once the gate is lifted.
+      - ids: timing/backoff:early order/pop:not-poppable
+        needs: and bind:error update:hold
+        replace: '^and (update \S+ hold)$'
+        with: '${1}'
 
   - name: deleted-pod-stays-assumed
     title: A deleted pod stays assumed
@@ -332,6 +339,18 @@ bugs:
     traces: [nomination-cleared.trace, add a; pop; fail a error]
     matches:
       - {ids: nomination/reserved:stray, needs: wrong=reading nominate:none|pop}
+      - {ids: race/outcome:gauges, needs: gauge=nomination/reserved last:bind:error|last:fail last:pop|pop:wait}
+
+  - name: activation-reads-popped-record
+    title: An activation reads the record of a popped pod
+    severity: low
+    targets: [scheduler]
+    in: [v1.34, v1.35, v1.36]
+    unrun: [v1.34, v1.35]
+    fixedIn: v1.37
+    traces: [activation-reads-a-popped-record.trace]
+    matches:
+      - {ids: "race/data:*podInfoKeyFunc", replace: '^((?:and )?)activate .*$', with: '${1}event quota'}
 
   - name: parked-pods-listed-without-lock
     title: Parked pods are listed without a lock

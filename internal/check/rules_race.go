@@ -24,7 +24,9 @@ var (
 				pod := e.stale[0]
 				p.reportPod(pod.Pod, "update-lost", "pod "+pod.Pod, fmt.Sprint("version ", pod.Latest), fmt.Sprint("version ", pod.Held))
 			case e.found && len(e.violations) > 0:
-				p.reportAs("gauges", e.violations[0])
+				wrong := e.violations[0]
+				wrong.GaugeRule = RuleName(wrong.ID)
+				p.reportAs("gauges", wrong)
 			case e.found:
 			case noOrderAllowsPop:
 				p.report("unexplained", "pop", "a pod that could be popped in some order of the steps", "a different pod")

@@ -24,3 +24,11 @@ func TestWhichSequentialViolationsExplainARace(t *testing.T) {
 		}
 	}
 }
+
+func TestAWrongGaugeAfterABatchKeepsItsRule(t *testing.T) {
+	p := &pass{checks: make([]int, len(builtIn))}
+	RaceOutcome.checkBatch(p.forRule(RaceOutcome), orderSearch{found: true, violations: []Violation{{ID: "nomination/reserved:stray"}}})
+	if got := p.takeViolations(); len(got) != 1 || got[0].ID != "race/outcome:gauges" || got[0].GaugeRule != "nomination/reserved" {
+		t.Errorf("got %+v", got)
+	}
+}

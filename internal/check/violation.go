@@ -35,6 +35,8 @@ type Violation struct {
 	Evidence map[string]string
 	// OnlyReading is true if only a gauge or a record is wrong, in which case the trace goes on.
 	OnlyReading bool
+	// GaugeRule is the rule that a batch's wrong gauge or record would break on its own. It is set only for race/outcome:gauges.
+	GaugeRule string
 	// Facts describe the trace. A crash has no facts, because Where identifies it.
 	Facts Facts
 }

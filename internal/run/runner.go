@@ -163,6 +163,9 @@ func (r *traceRun) factsOf(v *check.Violation, result *check.Result) (all check.
 	if v.OnlyReading {
 		all = check.NewFacts(append(all, wrongReading))
 	}
+	if v.GaugeRule != "" {
+		all = check.NewFacts(append(all, "gauge="+v.GaugeRule))
+	}
 	if rule.ByMetric {
 		return check.NewFacts(append(all.Anytime(), "metric="+strings.ReplaceAll(v.About, " ", "-")))
 	}
