@@ -121,3 +121,15 @@ func TestARuleThatLacksACapabilityIsNotChecked(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyACallCounterAtZeroMatchesWhateverItMissed(t *testing.T) {
+	for _, c := range []struct {
+		id, got string
+		equal   bool
+	}{{"gauge/calls:refusals", "0", true}, {"gauge/calls:refusals", "1", false}, {"gauge/pending:gated-low", "0", false}} {
+		a, b := check.Violation{ID: c.id, Want: "6", Got: c.got}, check.Violation{ID: c.id, Want: "8", Got: c.got}
+		if equal := a.Digest() == b.Digest(); equal != c.equal {
+			t.Errorf("%s, got %s: the digests are equal: %t", c.id, c.got, equal)
+		}
+	}
+}

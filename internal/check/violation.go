@@ -60,6 +60,10 @@ func (v Violation) Digest() Digest {
 	if v.Where != "" {
 		return Digest{ID: v.ID, Where: v.Where, Message: address.ReplaceAllString(v.Message(), "0x")}
 	}
+	if v.Got == "0" && RuleName(v.ID) == callCounterRule.Name {
+		// How often a queue calls a plugin can depend on map order. A counter that stays at zero is the same bug for any number of calls.
+		v.Want = ""
+	}
 	return Digest{ID: v.ID, Message: v.Message(), Step: v.Step}
 }
 
