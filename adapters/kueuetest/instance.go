@@ -36,7 +36,8 @@ import (
 type instance struct {
 	ctx    context.Context
 	cancel context.CancelFunc
-	// exited is closed once the manager has stopped.
+	// started is closed once the manager has started all of Kueue's parts, and exited once the manager has stopped.
+	started  <-chan struct{}
 	exited   chan struct{}
 	cache    *schdcache.Cache
 	queues   *qcache.Manager
@@ -91,6 +92,7 @@ func newInstance(a *api, server *apiserver.Server, options startOptions) (_ *ins
 	if err := in.wire(quietManager{mgr, in.handlers}, configuration(options.fairSharing)); err != nil {
 		return nil, err
 	}
+	in.started = mgr.Elected()
 	go in.queues.CleanUpOnContext(in.ctx)
 	go in.cache.CleanUpOnContext(in.ctx)
 	go func() {
@@ -130,6 +132,11 @@ func (in *instance) wire(mgr manager.Manager, cfg *config.Configuration) error {
 }
 
 func (in *instance) stop() {
+	// A manager that is cancelled while it starts spins until its caches have synced, and virtual time cannot pass meanwhile.
+	select {
+	case <-in.started:
+	case <-time.After(time.Minute):
+	}
 	in.cancel()
 	<-in.exited
 	// Kueue's own wake-up at shutdown takes no lock, so a scheduler that is just about to wait can miss it.
