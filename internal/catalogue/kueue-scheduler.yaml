@@ -16,6 +16,7 @@ bugs:
       The process exits. The workload is still there after the restart, so Kueue crashes again.
     traces:
       - fair-sharing-panics.trace
+      - fair-sharing-panics.restart.trace
     matches:
       - {ids: cluster/settle:panic.scheduler.CohortSnapshot.Root, needs: 'do:fair-sharing'}
 
@@ -76,6 +77,34 @@ bugs:
       - two-resources-evict-in-turn.trace
     matches:
       - {ids: cluster/settle:evictions.InClusterQueue.InCohortReclamation, needs: 'do:workload:memory do:cluster-queue:preempts !do:cluster-queue:strict=yes', replace: '^(do workload .*) memory=\d', with: '$1'}
+
+  - name: newer-borrower-loops
+    part: Loops and crashes
+    title: Three workloads evict in turn for ever when a queue preempts in order to borrow
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `classicalPreemptions` in `scheduler/preemption/preemption.go` lets a workload preempt in its own queue, even if it then has to borrow. A queue with `borrowWithinCohort` evicts that borrower, and borrows too. The first victim fits its nominal quota, so it reclaims that quota, and the round starts again. The trace has not been run on `main`.
+    effect: >-
+      Three workloads are started and stopped for ever. It takes a queue that both reclaims and preempts its own workloads, and another queue that preempts in order to borrow.
+    traces:
+      - newer-borrower-loops.trace
+    matches:
+      - {ids: cluster/settle:evictions.InClusterQueue.InCohortReclaimWhileBorrowing.InCohortReclamation, needs: 'do:cluster-queue:preempts do:cluster-queue:preempts-to-borrow', replace: ' preempts=\w+', with: ''}
+
+  - name: zero-weight-loops
+    part: Loops and crashes
+    title: A queue with a weight of zero loses its nominal quota, and takes it back for ever
+    severity: high
+    in: [v0.17]
+    cause: >-
+      A queue or cohort with a weight of zero has an infinite share while it borrows. So `runFirstFsStrategy` in `scheduler/preemption/preemption.go` evicts its workloads for any preemptor, even a workload that fits the nominal quota. That victim no longer borrows, so it is admitted before the preemptor, which does. The trace has not been run on `main`.
+    effect: >-
+      The victims are started and stopped for ever, and the preemptor never runs. It takes fair sharing, a weight of zero, and a preemptor that needs the victims' nominal quota.
+    traces:
+      - zero-weight-loops.trace
+    matches:
+      - {ids: cluster/settle:evictions.InCohortFairSharing, needs: 'do:fair-sharing do:cohort:weight=0|do:cluster-queue:weight=0 !do:cluster-queue:preempts', replace: ' weight=0', with: ''}
 
   - name: strict-head-starves-preemptor
     part: Loops and crashes
@@ -154,12 +183,14 @@ bugs:
     severity: high
     in: [v0.17]
     cause: >-
-      `QueueAssociatedInadmissibleWorkloadsAfter` in `cache/queue/manager.go` finds the ClusterQueue through the workload's LocalQueue. The manager has forgotten that LocalQueue once it is stopped or deleted.
+      `QueueAssociatedInadmissibleWorkloadsAfter` in `cache/queue/manager.go` finds the ClusterQueue through the workload's LocalQueue. The manager has forgotten that LocalQueue once it is stopped or deleted. It also looks in the wrong LocalQueue if a relist shows a recreated workload as an update.
     effect: >-
       Draining one team leaves the workloads of the other teams waiting, until something else wakes their ClusterQueue or cohort.
     traces:
       - stopped-queue-frees-silently.trace
+      - stopped-queue-frees-silently.relist.trace
     matches:
+      - {ids: cluster/wake:relist, needs: 'do:workload:deleted do:workload:queue do:lag:workload', replace: '^do relist$', with: do catch-up}
       - {ids: cluster/wake, needs: 'do:local-queue:deleted|do:local-queue:stop last:do:workload|last:do:local-queue|do:lag|do:lag-handler|do:fault:held', replace: '^(do local-queue .*?)( deleted| stop=\w+)$', with: '$1'}
 
   - name: flavor-change-wakes-nobody
