@@ -27,7 +27,7 @@ const (
 // Several of these bugs fail with ids that the unchanged release also shows.
 var kueueRegressions = []regression{
 	{"freed-quota-wakes-nobody", "", kueueManager, "\t\taction()\n\t}", "return"},
-	{"new-quota-wakes-nobody", "", kueueManager, "m.hm.UpdateClusterQueueEdge(cqName, cq.Spec.CohortName)\n\n\t// TODO(#8): Selectively move workloads based on the exact event.", "specUpdated = false"},
+	{"new-quota-wakes-nobody", "", kueueManager, "m.hm.UpdateClusterQueueEdge(cqName, cq.Spec.CohortName)", "specUpdated = false"},
 	{"deleted-workload-keeps-quota", "", kueueCache, "func (c *Cache) DeleteWorkload(log logr.Logger, wlKey workload.Reference) error {", `if wlKey == "default/b" { return nil }`},
 	{"deleted-cohort-stays", "", kueueCache, "func (c *Cache) DeleteCohort(cohortName kueue.CohortReference) {", "return"},
 	{"borrowing-limit-ignored", "", "pkg/cache/scheduler/resource_node.go", "parentAvailable := available(node.parentHRN(), fr)", "return LocalAvailable(node, fr) + parentAvailable"},
