@@ -36,8 +36,9 @@ import (
 type instance struct {
 	ctx    context.Context
 	cancel context.CancelFunc
-	// started is closed once the manager has started all of Kueue's parts, and exited once the manager has stopped.
-	started  <-chan struct{}
+	// started is closed once the manager has started Kueue's controllers and scheduler.
+	started <-chan struct{}
+	// exited is closed once the manager has stopped.
 	exited   chan struct{}
 	cache    *schdcache.Cache
 	queues   *qcache.Manager
@@ -132,7 +133,8 @@ func (in *instance) wire(mgr manager.Manager, cfg *config.Configuration) error {
 }
 
 func (in *instance) stop() {
-	// A manager that is cancelled while it starts spins until its caches have synced, and virtual time cannot pass meanwhile.
+	// Let the manager finish starting. If it is cancelled earlier, it busy-waits for its caches to sync. The sync needs virtual time
+	// to pass, which the busy loop prevents, so the trace would hang.
 	select {
 	case <-in.started:
 	case <-time.After(time.Minute):

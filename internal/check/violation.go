@@ -35,7 +35,7 @@ type Violation struct {
 	Evidence map[string]string
 	// OnlyReading is true if only a gauge or a record is wrong, in which case the trace goes on.
 	OnlyReading bool
-	// GaugeRule is the rule that a batch's wrong gauge or record would break on its own. It is set only for race/outcome:gauges.
+	// GaugeRule is set only for race/outcome:gauges. It names the rule that checks the wrong value, such as "gauge/pending".
 	GaugeRule string
 	// Facts describe the trace. A crash has no facts, because Where identifies it.
 	Facts Facts
@@ -61,7 +61,8 @@ func (v Violation) Digest() Digest {
 		return Digest{ID: v.ID, Where: v.Where, Message: address.ReplaceAllString(v.Message(), "0x")}
 	}
 	if v.Got == "0" && RuleName(v.ID) == callCounterRule.Name {
-		// How often a queue calls a plugin can depend on map order. A counter that stays at zero is the same bug for any number of calls.
+		// Want is the number of plugin calls, which varies with map iteration order. Leave it out, so that two runs in which the
+		// metric counted none of the calls have equal digests.
 		v.Want = ""
 	}
 	return Digest{ID: v.ID, Message: v.Message(), Step: v.Step}

@@ -85,7 +85,7 @@ func (g *Generator) settings(d ops.Dice) trace.Settings {
 		settings.MaxUnschedulable = trace.DefaultSettings().MaxUnschedulable
 	}
 	if g.scope.Concurrent && d.OneIn(4) {
-		settings.MaxBackoff = 0 // Backoff keeps a pod that is being handed back from the pop that it could race with.
+		settings.MaxBackoff = 0 // With no backoff a failed pod can be popped at once, so its requeue can race with Pop.
 	}
 	if !g.info.Capabilities.Has(capability.FineBackoff) {
 		settings.InitialBackoff = max(settings.InitialBackoff.Truncate(s), s)

@@ -45,6 +45,7 @@ func (w *writer) writeBatch(closing bool) {
 	if binding != "" && w.draft.Draw(trace.Bind, binding) && joins(&w.draft.Step) {
 		batch = append(batch, w.draft.Step)
 	}
+	// The bind step, if there is one, counts towards the size of the batch.
 	for range ops.Pick(w.Dice, 1, 2, 2, 3) - len(batch) {
 		admits := joins
 		if len(batch) > 0 && w.OneIn(2) {

@@ -67,7 +67,7 @@ func conducted() *conductor {
 	return c
 }
 
-// What a goroutine can be stopped at. Package sync also passes "signal" and "broadcast", which need no special handling.
+// What a goroutine can be stopped at.
 const (
 	atStart     = "start"
 	atLock      = "lock"

@@ -85,8 +85,8 @@ type randomPlan struct {
 	choices int
 	// dropsAtWaits also drops a thread's priority just before each Cond.Wait, which is where a wake-up can be lost.
 	dropsAtWaits bool
-	// signalled, if not nil, holds the threads that have signalled a Cond and not yet released their locks. Their priority drops
-	// when they do, so that the woken thread runs while they may still use what they have handed over.
+	// signalled, if not nil, holds each thread that has signalled a Cond and has yet to release its locks. The thread's priority
+	// drops at its last unlock, so the woken thread runs first. That finds code that uses an object after it has queued the object.
 	signalled map[*thread]bool
 	// visited, if not nil, makes each line count as a decision only once for each thread. Otherwise most drops would land in loops.
 	visited map[visit]bool
@@ -106,7 +106,7 @@ func (p *randomPlan) counts(s *stop) bool {
 	return counts
 }
 
-// handsOver reports whether a thread has just released its last lock after a signal, if the plan looks for that.
+// handsOver updates p.signalled, and reports whether s is a thread's last unlock after it signalled a Cond.
 func (p *randomPlan) handsOver(s *stop) bool {
 	switch {
 	case p.signalled == nil:

@@ -63,7 +63,8 @@ func start(ctx context.Context, c Command, mode string, env ...string) (*process
 		killGroup(p.cmd.Process.Pid)
 		time.AfterFunc(pipeLimit, p.closePipes)
 		if killedFromOutside(p.cmd.ProcessState) {
-			// A signal that interrupts the run can end a worker before conform has handled it. Wait, so that the death is not an error.
+			// One SIGTERM can reach both conform and a worker, and kill the worker first. Give conform time to handle the signal, so
+			// that it reports an interrupted run and not a dead worker.
 			select {
 			case <-ctx.Done():
 			case <-time.After(grace):
