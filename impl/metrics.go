@@ -96,8 +96,10 @@ func (q *Queue) RejectedIn(profile, plugin string) int {
 func (q *Queue) rejectedBy(match func(*Plugin) bool) (n int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for i := range q.pluginsThat(match).all() {
-		n += q.counts.rejected[i]
+	for i, pods := range q.counts.rejected {
+		if pods != 0 && match(&q.opts.Plugins[i]) {
+			n += pods
+		}
 	}
 	return n
 }
@@ -113,6 +115,7 @@ func (q *Queue) Calls() map[Call]int {
 func (q *Queue) Summary() (pods []types.NamespacedName, pops int64) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	pods = make([]types.NamespacedName, 0, len(q.pods))
 	for key, p := range q.pods {
 		if p.place.queued() {
 			pods = append(pods, key)

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"iter"
 	"time"
 
 	"github.com/queueconform/queueconform/internal/contract"
@@ -10,9 +11,9 @@ import (
 // Drain gives a model what it needs to end a trace with steps that bring every remaining pod out of the real queue. These steps are
 // checked like any others. If --without excludes one, the model does not take it either, and so expects no effect from it.
 type Drain struct {
-	// Trace is the trace that is ending. Taken returns its steps, followed by the drain's steps so far.
+	// Trace is the trace that is ending. Taken yields its steps, followed by the drain's steps so far.
 	Trace trace.Trace
-	Taken func() []trace.Step
+	Taken iter.Seq[*trace.Step]
 	// Try takes a step if it applies. It returns true if the step was taken and the trace can continue.
 	Try func(trace.Step) bool
 	// Over reports whether the trace can take no more steps. LeavesOut reports whether --without excludes a type of step.
@@ -103,7 +104,7 @@ func (d Drain) DeletePods() {
 }
 
 func (d Drain) deleteGroups() {
-	for _, step := range d.Taken() {
+	for step := range d.Taken {
 		switch step.Op {
 		case trace.AddGroup:
 			d.Try(trace.Step{Op: trace.DeleteGroup, Group: step.Group})

@@ -64,9 +64,10 @@ type Pod struct {
 }
 
 // Pod returns what the model knows about a pod. Its place is Gone if the queue does not know the pod.
-func (m *Model) Pod(name string) Pod {
+func (m *Model) Pod(name string) (v Pod) {
 	if p := m.byName[name]; p != nil {
-		return m.view(p)
+		m.describe(p, &v)
+		return v
 	}
 	return Pod{Name: name, Places: only(trace.Gone)}
 }
@@ -75,7 +76,8 @@ func (m *Model) Pod(name string) Pod {
 func (m *Model) Pods() iter.Seq[Pod] {
 	return func(yield func(Pod) bool) {
 		for _, p := range m.pods {
-			if !yield(m.view(p)) {
+			var v Pod
+			if m.describe(p, &v); !yield(v) {
 				return
 			}
 		}
@@ -86,27 +88,27 @@ func (m *Model) Pods() iter.Seq[Pod] {
 func (m *Model) AppendPods(pods []Pod) []Pod {
 	pods = slices.Grow(pods, len(m.pods))
 	for _, p := range m.pods {
-		pods = append(pods, m.view(p))
+		pods = append(pods, Pod{})
+		m.describe(p, &pods[len(pods)-1])
 	}
 	return pods
 }
 
-func (m *Model) view(p *pod) Pod {
-	v := Pod{
-		Name: p.name, Group: p.group, Priority: p.priority, Place: p.place(), Closed: m.closedFor(p), Overdue: m.overdue(p),
-		Node: p.onNode(), Nominated: p.nominatedTo, Published: p.nominatedNodeName, Record: p.record(),
-	}
-	for _, s := range p.states {
+// describe fills in an empty Pod. It works in place, because it runs for each pod after each step, and a Pod is large.
+func (m *Model) describe(p *pod, v *Pod) {
+	v.Name, v.Group, v.Priority, v.Place, v.Closed, v.Overdue = p.name, p.group, p.priority, p.place(), m.closedFor(p), m.overdue(p)
+	v.Node, v.Nominated, v.Published, v.Record = p.onNode(), p.nominatedTo, p.nominatedNodeName, p.record()
+	for i := range p.states {
+		s := &p.states[i]
 		v.Places |= only(s.place)
 		v.Blame |= s.gatingPlugin
 		v.Rejectors |= s.rejectors
 		if s.place == trace.Backoff {
 			v.widen(s.backoffEnd, s.backoffEnd+backoffSlack)
-		} else if m.awaitsTimeout(s) {
+		} else if m.awaitsTimeout(*s) {
 			v.widen(s.timeout.from, s.timeout.until)
 		}
 	}
-	return v
 }
 
 // widen extends the period from Earliest to Latest so that it includes the given period.

@@ -37,7 +37,8 @@ type misplacement struct {
 	op trace.Op
 
 	entries observation.Listing
-	// flights and listed count how often the pod is listed in flight and elsewhere. attempts counts the model's open attempts.
+	// flights and listed count how often the pod is listed in flight and elsewhere. attempts counts the model's open attempts,
+	// but only if flights is not zero.
 	flights, listed, attempts int
 	// wrongPlace is true if the model does not allow the place in got. It is false if the pod is doubled or should be in flight.
 	wrongPlace bool
@@ -47,12 +48,15 @@ type misplacement struct {
 
 // firstMisplacement tells the model where each pod is listed. It returns the first pod that the model rejects, or nil.
 func (p *pass) firstMisplacement() *misplacement {
-	accounted, attempts := 0, p.model.Attempts()
-	slices.Sort(attempts)
+	accounted := 0
+	p.sortedAttempts = nil
 	for i := range p.pods {
 		entries := p.after.Listing.Of(p.pods[i].Name)
 		accounted += len(entries)
-		if m := p.comparePod(&p.pods[i], entries, attempts); m != nil {
+		if len(entries) == 1 && plainlyRight(&p.pods[i], &entries[0]) {
+			continue
+		}
+		if m := p.comparePod(&p.pods[i], entries); m != nil {
 			return m
 		}
 	}
@@ -62,15 +66,20 @@ func (p *pass) firstMisplacement() *misplacement {
 	// The listing has a pod that the model does not know.
 	for _, member := range p.after.Listing {
 		pod := p.model.Pod(member.Name)
-		if m := p.comparePod(&pod, p.after.Listing.Of(member.Name), attempts); m != nil {
+		if m := p.comparePod(&pod, p.after.Listing.Of(member.Name)); m != nil {
 			return m
 		}
 	}
 	return nil
 }
 
+// plainlyRight reports whether a pod's only entry is the only one that the model allows, so that the model has nothing to learn.
+func plainlyRight(pod *model.Pod, entry *target.Member) bool {
+	return pod.Places == 1<<entry.Place && entry.Gate == "" && entry.Node == pod.Node
+}
+
 // comparePod tells the model where one pod is listed. It returns nil if the model allows that place.
-func (p *pass) comparePod(pod *model.Pod, entries observation.Listing, sortedAttempts []string) *misplacement {
+func (p *pass) comparePod(pod *model.Pod, entries observation.Listing) *misplacement {
 	m := misplacement{want: *pod, entries: entries, duplicatesAllowed: p.model.AllowsDuplicates()}
 	for _, entry := range entries {
 		if entry.Place == trace.InFlight {
@@ -80,9 +89,8 @@ func (p *pass) comparePod(pod *model.Pod, entries observation.Listing, sortedAtt
 			m.listed++
 		}
 	}
-	first, _ := slices.BinarySearch(sortedAttempts, pod.Name)
-	for i := first; i < len(sortedAttempts) && sortedAttempts[i] == pod.Name; i++ {
-		m.attempts++
+	if m.flights > 0 {
+		m.attempts = p.countAttempts(pod.Name)
 	}
 	if pod.Place != trace.InFlight && !m.doubled() {
 		m.wrongPlace = !p.model.See(pod.Name, m.got.Place, blameOf(m.got.Gate)) || m.got.Node != pod.Node
@@ -94,6 +102,18 @@ func (p *pass) comparePod(pod *model.Pod, entries observation.Listing, sortedAtt
 	misplaced := m
 	misplaced.from, misplaced.op = p.before.Listing.Find(pod.Name), p.step.Op
 	return &misplaced
+}
+
+// countAttempts returns how many open attempts the model has under a pod's name.
+func (p *pass) countAttempts(name string) (n int) {
+	if p.sortedAttempts == nil {
+		p.sortedAttempts = p.model.Attempts()
+		slices.Sort(p.sortedAttempts)
+	}
+	for i, _ := slices.BinarySearch(p.sortedAttempts, name); i < len(p.sortedAttempts) && p.sortedAttempts[i] == name; i++ {
+		n++
+	}
+	return n
 }
 
 func blameOf(gate string) trace.Plugins {

@@ -27,11 +27,13 @@ type pass struct {
 	// detail asks for diffs and evidence, which are expensive and are needed only for a report.
 	detail bool
 
-	podsBefore []model.Pod
-	pools      poolCounts
-	rule       *Rule
-	checks     []int
-	violations []Violation
+	podsBefore     []model.Pod
+	gonePod        model.Pod
+	sortedAttempts []string
+	pools          poolCounts
+	rule           *Rule
+	checks         []int
+	violations     []Violation
 }
 
 // report records a violation of the current rule. Its message is "ABOUT: want WANT, got GOT".

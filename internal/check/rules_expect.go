@@ -38,7 +38,7 @@ func observedValue(seen *observation.Observation, claim trace.Expectation) strin
 	case trace.PodPlace:
 		return seen.Listing.Find(claim.Name).Place.String()
 	case trace.PendingGauge:
-		for _, reading := range seen.Totals() {
+		for _, reading := range seen.Totals(nil) {
 			add(reading.Pool.String() == claim.Name && !slices.Contains(found, formatNumber(reading.Value)), formatNumber(reading.Value))
 		}
 		// If the target has no gauge for a pool, the pool counts as empty.

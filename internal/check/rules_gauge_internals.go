@@ -90,7 +90,7 @@ func (p *pass) countEntries() (inPool [contract.NumPlaces]int, entered observati
 		inPool[m.to]++
 		entered.Count(m.from, m.to)
 	}
-	movesOfGroups := map[entry]move{}
+	var movesOfGroups map[entry]move
 	for i := range p.pods {
 		pod := &p.pods[i]
 		if pod.Place < trace.Active || pod.Place > trace.Gated {
@@ -100,6 +100,9 @@ func (p *pass) countEntries() (inPool [contract.NumPlaces]int, entered observati
 		if pod.Group == "" {
 			count(move{from, pod.Place})
 			continue
+		}
+		if movesOfGroups == nil {
+			movesOfGroups = map[entry]move{}
 		}
 		if p.mayReplaceMembersIn(pod.Place) {
 			from = pod.Place
@@ -158,6 +161,9 @@ func checkCallCounter(p *pass, internals *observation.Internals) {
 		return
 	}
 	p.countChecks(1)
+	if maps.Equal(internals.Answers, internals.Calls) {
+		return
+	}
 	want := maps.Clone(internals.Answers)
 	for call, n := range internals.Answers {
 		if all := (target.Call{Answer: call.Answer}); call.Answer == target.GateClosed || call.Answer == target.GateFailed {

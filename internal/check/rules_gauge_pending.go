@@ -23,7 +23,7 @@ func (c poolCounts) compare(seen *observation.Observation, each func(target.Read
 			each(reading, c.allowed(reading, seen.Labels))
 		}
 	}
-	for _, total := range seen.Totals() {
+	for _, total := range seen.Totals(make([]target.Reading, 0, 16)) {
 		each(total, c.totals[total.Pool])
 	}
 }

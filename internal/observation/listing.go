@@ -24,7 +24,15 @@ func NewListing(members []target.Member, inFlight []string) Listing {
 
 // Of returns the part of the listing that is about the named pod.
 func (l Listing) Of(name string) Listing {
-	named, _ := l[sort.Search(len(l), func(i int) bool { return l[i].Name >= name }):].cut(name)
+	const short = 8 // Scanning this many names for an equal one is quicker than a binary search.
+	if len(l) > short {
+		l = l[sort.Search(len(l), func(i int) bool { return l[i].Name >= name }):]
+	} else {
+		for len(l) > 0 && l[0].Name != name {
+			l = l[1:]
+		}
+	}
+	named, _ := l.cut(name)
 	return named
 }
 

@@ -38,7 +38,7 @@ func TestTotalsSumOverLabelsButNotOverSeries(t *testing.T) {
 		{Pool: trace.Active, Label: "q2", Value: 2}, {Series: "all", Pool: trace.Active, Value: 8},
 	}}
 	want := []target.Reading{{Series: "all", Pool: trace.Active, Value: 8}, {Pool: trace.Active, Value: 3}, {Pool: trace.Backoff, Value: 4}}
-	if got := seen.Totals(); !slices.Equal(got, want) {
+	if got := seen.Totals(nil); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -42,25 +42,25 @@ type Observation struct {
 	Internals      *Internals
 }
 
-// Totals returns a reading for each pending gauge and pool, summed over any labels.
-func (o *Observation) Totals() []target.Reading {
+// Totals returns a reading for each pending gauge and pool, summed over any labels. It may overwrite and return buffer.
+func (o *Observation) Totals(buffer []target.Reading) []target.Reading {
 	labelled := func(r target.Reading) bool { return r.Label != "" }
 	if !slices.ContainsFunc(o.Pending, labelled) {
 		return o.Pending
 	}
-	var unlabelled, sums []target.Reading
+	totals := slices.DeleteFunc(append(buffer[:0], o.Pending...), labelled)
+	unlabelled := len(totals)
 	for _, r := range o.Pending {
-		i := slices.IndexFunc(sums, func(sum target.Reading) bool { return sum.Series == r.Series && sum.Pool == r.Pool })
+		i := slices.IndexFunc(totals[unlabelled:], func(sum target.Reading) bool { return sum.Pool == r.Pool && sum.Series == r.Series })
 		switch {
 		case !labelled(r):
-			unlabelled = append(unlabelled, r)
 		case i < 0:
-			sums = append(sums, target.Reading{Series: r.Series, Pool: r.Pool, Value: r.Value})
+			totals = append(totals, target.Reading{Series: r.Series, Pool: r.Pool, Value: r.Value})
 		default:
-			sums[i].Value += r.Value
+			totals[unlabelled+i].Value += r.Value
 		}
 	}
-	return append(unlabelled, sums...)
+	return totals
 }
 
 // Nominee is a pod and the node that it is nominated to.

@@ -107,14 +107,17 @@ func (c *Cluster) refreshed(pod *v1.Pod) *v1.Pod {
 // write applies an add or an update. If an update creates the pod, old is a version that the queue has never seen.
 func (c *Cluster) write(step trace.Step) (old, pod *v1.Pod) {
 	stored := c.byName[step.Pod]
-	if stored == nil {
-		stored = &storedPod{object: &v1.Pod{}}
+	var generation int64
+	if stored != nil {
+		generation = stored.object.Generation
+	} else {
+		stored = &storedPod{}
 		c.byName[step.Pod], c.inOrder = stored, append(c.inOrder, stored)
 	}
 	isNew := !stored.exists
 	if isNew {
 		c.created++
-		stored.object = newPod(step, c.created, stored.object.Generation)
+		stored.object = newPod(step, c.created, generation)
 		stored.exists, stored.withdrawn = true, false
 		stored.published.Store(nil)
 	}

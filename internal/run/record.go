@@ -48,6 +48,17 @@ func (r *record) addToDrain(step trace.Step) []trace.Step {
 	return slices.Clip(r.drain[len(r.drain)-1:])
 }
 
+// allSteps yields the steps of the trace, and then the steps that the drain had taken when the loop began.
+func (r *record) allSteps(yield func(*trace.Step) bool) {
+	for _, steps := range [...][]trace.Step{r.trace.Steps, r.drain} {
+		for i := range steps {
+			if !yield(&steps[i]) {
+				return
+			}
+		}
+	}
+}
+
 // first returns the first n steps that were taken.
 func (r *record) first(n int) []trace.Step {
 	if n <= len(r.trace.Steps) {

@@ -150,7 +150,7 @@ func (r *traceRun) takeAlone(step trace.Step) []check.Violation {
 func (r *traceRun) drain() {
 	can := r.Info.Capabilities
 	r.checker.Model().Drain(model.Drain{
-		Trace: r.trace, Taken: func() []trace.Step { return r.record.first(r.record.taken) },
+		Trace: r.trace, Taken: r.record.allSteps,
 		Try: r.try, Over: r.over, LeavesOut: r.opts.Without.Has, Model: r.checker.Model, ExpectAllPods: r.checker.StartDrain,
 		HasTimeout:     can.Has(capability.Timeout),
 		ReadsWhenEmpty: can.Has(capability.Sizes) || can.Has(capability.CallCounter),

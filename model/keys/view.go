@@ -88,7 +88,8 @@ func (m *Model) Gauges() (g model.Gauges) {
 }
 
 // Counted returns each key that the gauge of a pool may count, once for each priority that it may have.
-func (m *Model) Counted(pool trace.Place) (ranks []model.Rank) {
+func (m *Model) Counted(pool trace.Place) []model.Rank {
+	ranks := make([]model.Rank, 0, len(m.keys))
 	for _, k := range m.keys {
 		first := len(ranks)
 		for _, s := range k.states {
