@@ -38,8 +38,9 @@ func StepCases(t *testing.T, tgt target.Target, unfit func(trace.Trace) bool) []
 			fit[number], traces, taken = true, append(traces, tr), append(taken, stepsTaken(t, tr, result))
 		}
 	})
+	reported := check.Filter{{}} // As in any run after its first second, the target's frequent bugs have been reported.
 	checked := func(tr trace.Trace) int {
-		result, err := d.Run(t, tr, run.Options{})
+		result, err := d.Run(t, tr, run.Options{Ignorable: reported})
 		result.Violations = slices.DeleteFunc(result.Violations, func(v check.Violation) bool { return !check.EndsTrace(v) })
 		return Steps(t, result, err)
 	}

@@ -2,7 +2,6 @@ package run
 
 import (
 	"errors"
-	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -38,33 +37,14 @@ func Execute(t *testing.T, setup Setup, script func(*Executor)) (observation.End
 
 func newExecutor(setup Setup) *Executor {
 	e := &Executor{threads: &threads{schedule: schedule{seed: setup.Trace.Schedule}}}
-	nodes := nodesOf(setup.Trace)
-	config := target.Config{Settings: setup.Trace.Settings, Features: setup.Trace.Features, Scheduler: setup.Scheduler, Nodes: nodes, Log: e.log.add}
-	needs := ops.TraceNeeds(setup.Trace)
-	extras := ops.Extras{Namespaces: needs.Has(capability.Namespaces), SecondProfile: needs.Has(capability.Profiles)}
+	env := environmentOf(setup.Trace)
+	config := target.Config{Settings: setup.Trace.Settings, Features: setup.Trace.Features, Scheduler: setup.Scheduler, Nodes: env.nodes, Log: e.log.add}
 	setup.Target.Traits = capability.TraitsIn(setup.Trace, setup.Target.Traits)
-	e.caller = ops.NewCaller(setup.Target, config, extras, e.threads)
+	e.caller = ops.NewCaller(setup.Target, config, env.Extras, e.threads)
 	e.caller.Custom = setup.Custom
-	e.observer = observer{caller: e.caller, nodes: nodes}
-	e.observer.internals = internalsReader{caller: e.caller, twoProfiles: extras.SecondProfile, wasEmpty: true, onlyWhenEmpty: needs.Has(capability.Concurrency)}
+	e.observer = observer{caller: e.caller, nodes: env.nodes}
+	e.observer.internals = internalsReader{caller: e.caller, twoProfiles: env.SecondProfile, wasEmpty: true, onlyWhenEmpty: env.concurrent}
 	return e
-}
-
-func nodesOf(t trace.Trace) (nodes []string) {
-	add := func(node string) {
-		if node != "" && !slices.Contains(nodes, node) {
-			nodes = append(nodes, node)
-		}
-	}
-	for i := range t.Steps {
-		add(t.Steps[i].Node)
-		for _, expectation := range t.Steps[i].Expectations {
-			if expectation.Subject == trace.NominatedPods {
-				add(expectation.Name)
-			}
-		}
-	}
-	return nodes
 }
 
 func (e *Executor) open() error { return e.caller.Open() }

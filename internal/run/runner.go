@@ -129,6 +129,9 @@ func (runner *Runner) Run(t *testing.T, tr trace.Trace, opts Options) (check.Res
 			return runner.firstFailingPrefix(t, r, result, result.Violations[i].ID)
 		}
 	}
+	if err == nil && !result.Abandoned && runner.target.System == nil && !opts.NoFacts {
+		err = r.keepEnvironment(t, &result)
+	}
 	if err == nil && !result.Abandoned && r.failedBatch != nil && !opts.NoReordering {
 		err = runner.retrySequentially(t, r, &result)
 	}

@@ -70,6 +70,7 @@ func (s *Session) shrinkAndConfirm(ctx context.Context, rep reproducer, v check.
 	}
 	result, found := last.run(ctx, shortest)
 	if found == nil && shortest.String() != v.Trace.String() {
+		needed = s.neededFeatures(ctx, rep, v.Trace)
 		result, found = last.run(ctx, v.Trace)
 	}
 	if found == nil {

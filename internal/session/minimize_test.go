@@ -7,12 +7,15 @@ import (
 	"strings"
 	"testing"
 
+	v1 "k8s.io/api/core/v1"
+
 	"github.com/queueconform/queueconform/adapters/impl"
 	"github.com/queueconform/queueconform/internal/capability"
 	"github.com/queueconform/queueconform/internal/check"
 	"github.com/queueconform/queueconform/internal/report"
 	"github.com/queueconform/queueconform/internal/run"
 	"github.com/queueconform/queueconform/internal/session"
+	"github.com/queueconform/queueconform/target"
 	"github.com/queueconform/queueconform/test/faulty"
 	"github.com/queueconform/queueconform/trace"
 )
@@ -38,6 +41,31 @@ func TestAnErrorWhileShrinkingIsReturnedAndTheFindingKept(t *testing.T) {
 		if findings := s.Report("t").Findings; !errors.Is(err, want) || len(findings) != 1 || findings[0].ID != gaugeID {
 			t.Errorf("on %v: got %v and %v", given, err, findings)
 		}
+	}
+}
+
+// dropsPods ignores every Add.
+type dropsPods struct{ faulty.Correct }
+
+func (dropsPods) Add(*v1.Pod) error { return nil }
+
+func TestShrinkingKeepsALaterStepThatCreatesTheSecondProfile(t *testing.T) {
+	tgt := impl.Target()
+	tgt.Traits = target.Traits{Profiles: true}
+	tgt.New = func(cfg target.Config) (target.Queue, error) {
+		q, err := impl.Target().New(cfg)
+		if err != nil || cfg.SecondProfile == nil {
+			return struct{ faulty.Correct }{q.(faulty.Correct)}, err
+		}
+		return dropsPods{q.(faulty.Correct)}, nil
+	}
+	s, try := start(t, tgt, session.Options{}, nil)
+	if err := try("event node; add b; event node; add c second-profile; pop"); err != nil {
+		t.Fatal(err)
+	}
+	r := s.Report("t")
+	if len(r.Findings) != 1 || !strings.HasSuffix(r.Findings[0].Trace, "\n\nadd a second-profile\n") || r.Findings[0].Reproduces != "" {
+		t.Error(r.Text(false))
 	}
 }
 
