@@ -84,7 +84,7 @@ bugs:
     severity: high
     in: [v0.17]
     cause: >-
-      `classicalPreemptions` in `scheduler/preemption/preemption.go` lets a workload preempt in its own queue, even if it then has to borrow. A queue with `borrowWithinCohort` evicts that borrower, and borrows too. The first victim fits its nominal quota, so it reclaims that quota, and the round starts again. The trace has not been run on `main`.
+      `classicalPreemptions` in `scheduler/preemption/preemption.go` lets a workload preempt in its own queue, even if it then has to borrow. A queue with `borrowWithinCohort` evicts that borrower, and borrows too. The first victim fits its nominal quota, so it reclaims that quota, and the round starts again.
     effect: >-
       Three workloads are started and stopped for ever. It takes a queue that both reclaims and preempts its own workloads, and another queue that preempts in order to borrow.
     traces:
@@ -98,7 +98,7 @@ bugs:
     severity: high
     in: [v0.17]
     cause: >-
-      A queue or cohort with a weight of zero has an infinite share while it borrows. So `runFirstFsStrategy` in `scheduler/preemption/preemption.go` evicts its workloads for any preemptor, even a workload that fits the nominal quota. That victim no longer borrows, so it is admitted before the preemptor, which does. The trace has not been run on `main`.
+      A queue or cohort with a weight of zero has an infinite share while it borrows. So `runFirstFsStrategy` in `scheduler/preemption/preemption.go` evicts its workloads for any preemptor, even a workload that fits the nominal quota. That victim no longer borrows, so it is admitted before the preemptor, which does.
     effect: >-
       The victims are started and stopped for ever, and the preemptor never runs. It takes fair sharing, a weight of zero, and a preemptor that needs the victims' nominal quota.
     traces:
