@@ -24,6 +24,14 @@ func (s Facts) Has(word string) bool {
 	return found
 }
 
+// With adds a fact to the set. Like append, it may reuse the memory of s.
+func (s Facts) With(word string) Facts {
+	if i, found := slices.BinarySearch(s, word); !found {
+		return slices.Insert(s, i, word)
+	}
+	return s
+}
+
 func (s Facts) only(keep func(word string) bool) Facts {
 	return slices.DeleteFunc(slices.Clone(s), func(word string) bool { return !keep(word) })
 }

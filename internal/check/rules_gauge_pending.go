@@ -18,23 +18,28 @@ type poolCounts struct {
 
 // compare calls each with every pending gauge reading and its allowed range: first the labelled series, and then the totals.
 func (c poolCounts) compare(seen *observation.Observation, each func(target.Reading, model.Range)) {
+	var counted [contract.NumPlaces][]model.Rank
 	for _, reading := range seen.Pending {
-		if reading.Label != "" {
-			each(reading, c.allowed(reading, seen.Labels))
+		switch {
+		case reading.Label == "":
+		case seen.Labels == nil || reading.Value == 0:
+			each(reading, model.Range{Max: c.totals[reading.Pool].Max})
+		default:
+			if counted[reading.Pool] == nil {
+				counted[reading.Pool] = c.counted(reading.Pool)
+			}
+			each(reading, labelRange(reading, seen.Labels, counted[reading.Pool]))
 		}
 	}
-	for _, total := range seen.Totals(make([]target.Reading, 0, 16)) {
+	for _, total := range seen.Totals(make([]target.Reading, 0, 4)) {
 		each(total, c.totals[total.Pool])
 	}
 }
 
 // labelRange returns the allowed range of a labelled series. It needs no lower bound: if a series is too low, then either another
 // series is too high or the total is too low.
-func (c poolCounts) allowed(reading target.Reading, labels target.Labeller) (allowed model.Range) {
-	if labels == nil || reading.Value == 0 {
-		return model.Range{Max: c.totals[reading.Pool].Max}
-	}
-	for _, rank := range c.counted(reading.Pool) {
+func labelRange(reading target.Reading, labels target.Labeller, inPool []model.Rank) (allowed model.Range) {
+	for _, rank := range inPool {
 		if labels.Counts(reading, rank) {
 			allowed.Max++
 		}

@@ -48,17 +48,25 @@ func (o *Observation) Totals(buffer []target.Reading) []target.Reading {
 	if !slices.ContainsFunc(o.Pending, labelled) {
 		return o.Pending
 	}
-	totals := slices.DeleteFunc(append(buffer[:0], o.Pending...), labelled)
+	totals := buffer[:0]
+	for _, r := range o.Pending {
+		if !labelled(r) {
+			totals = append(totals, r)
+		}
+	}
 	unlabelled := len(totals)
 	for _, r := range o.Pending {
-		i := slices.IndexFunc(totals[unlabelled:], func(sum target.Reading) bool { return sum.Pool == r.Pool && sum.Series == r.Series })
-		switch {
-		case !labelled(r):
-		case i < 0:
-			totals = append(totals, target.Reading{Series: r.Series, Pool: r.Pool, Value: r.Value})
-		default:
-			totals[unlabelled+i].Value += r.Value
+		if !labelled(r) {
+			continue
 		}
+		i := unlabelled
+		for i < len(totals) && (totals[i].Pool != r.Pool || totals[i].Series != r.Series) {
+			i++
+		}
+		if i == len(totals) {
+			totals = append(totals, target.Reading{Series: r.Series, Pool: r.Pool})
+		}
+		totals[i].Value += r.Value
 	}
 	return totals
 }

@@ -32,6 +32,9 @@ const wrongReading = "wrong=reading"
 // maxStepsForFacts is the length of the longest trace whose steps get facts. Generated traces are far shorter.
 const maxStepsForFacts = 2000
 
+// usualFacts is more facts than most generated traces have.
+const usualFacts = 64
+
 // fact is a fact together with the pod that it describes. Pod is empty for a fact about the whole trace.
 type fact struct{ Word, Pod string }
 
@@ -60,7 +63,7 @@ func gatherFacts(t trace.Trace, pods []string, factsOfStep func(i int) (facts []
 	for final > 0 && t.Steps[final].Concurrent {
 		final--
 	}
-	earlier := make([]fact, 0, 4*final)
+	earlier := make([][]fact, 0, final)
 	var finalFacts []fact
 	var watch lagWatcher
 	for i := range t.Steps {
@@ -68,22 +71,27 @@ func gatherFacts(t trace.Trace, pods []string, factsOfStep func(i int) (facts []
 		case i >= final:
 			finalFacts = append(append(finalFacts, facts...), watch.see(t.Steps[i])...)
 		case !idle:
-			earlier = append(append(earlier, facts...), watch.see(t.Steps[i])...)
+			earlier = append(earlier, append(slices.Clip(facts), watch.see(t.Steps[i])...))
 		}
 	}
 	if len(pods) == 0 {
 		pods = finalPods(t.Steps[final:], finalFacts)
 	}
-	words := factsOfTrace(t)
+	words := append(make([]string, 0, usualFacts), factsOfTrace(t)...)
 	add := func(facts []fact, prefix string) {
 		for _, f := range facts {
+			if f.Pod != "" && len(pods) > 0 && !slices.Contains(pods, f.Pod) {
+				continue
+			}
 			// Most facts repeat, and it is quicker to find a word among the few so far than to sort them all.
-			if word := prefix + f.Word; (f.Pod == "" || len(pods) == 0 || slices.Contains(pods, f.Pod)) && !slices.Contains(words, word) {
+			if word := prefix + f.Word; !slices.Contains(words, word) {
 				words = append(words, word)
 			}
 		}
 	}
-	add(earlier, "")
+	for _, facts := range earlier {
+		add(facts, "")
+	}
 	add(finalFacts, "")
 	add(finalFacts, check.LastStep)
 	return check.NewFacts(words)
@@ -203,7 +211,7 @@ var placeWords = func() (words struct {
 
 // factsOfLine returns the facts that follow from the text of a step alone: its type and its options.
 func factsOfLine(step trace.Step, op trace.Op) []fact {
-	facts := append(make([]fact, 0, 6), fact{Word: op.String()})
+	facts := append(make([]fact, 0, 4), fact{Word: op.String()})
 	if step.Concurrent {
 		facts = append(facts, fact{Word: "and"})
 	}

@@ -164,13 +164,13 @@ func (r *traceRun) factsOf(v *check.Violation, result *check.Result) (all check.
 		all = factsFromModel(v.Trace, r.Info.Traits, v.Pods)
 	}
 	if v.OnlyReading {
-		all = check.NewFacts(append(all, wrongReading))
+		all = all.With(wrongReading)
 	}
 	if v.GaugeRule != "" {
-		all = check.NewFacts(append(all, "gauge="+v.GaugeRule))
+		all = all.With("gauge=" + v.GaugeRule)
 	}
 	if rule.ByMetric {
-		return check.NewFacts(append(all.Anytime(), "metric="+strings.ReplaceAll(v.About, " ", "-")))
+		return all.Anytime().With("metric=" + strings.ReplaceAll(v.About, " ", "-"))
 	}
 	if v.InDrain || v.AtEnd && v.OnlyReading { // No search is made for the step that caused a wrong reading.
 		return all.Anytime()

@@ -102,7 +102,7 @@ func (m *Model) wantedPop() string {
 
 // describePlace says why a key cannot be popped, for a mismatch.
 func (m *Model) describePlace(k *key) string {
-	view := m.view(k)
+	view := m.Pod(k.name)
 	switch {
 	case k.inFlight || view.Latest == 0:
 		return "is " + view.Places.String()

@@ -10,26 +10,29 @@ import (
 const gone model.Places = 1 << trace.Gone
 
 // Pod returns what the model knows about a key. Its place is Gone if the queue does not hold the key.
-func (m *Model) Pod(name string) model.Pod {
+func (m *Model) Pod(name string) (v model.Pod) {
 	if k := m.find(name); k != nil {
-		return m.view(k)
+		m.describe(k, &v)
+		return v
 	}
 	return model.Pod{Name: name, Places: gone}
 }
 
 // AppendPods appends each key that the queue may hold, including stale keys, oldest first.
 func (m *Model) AppendPods(buffer []model.Pod) []model.Pod {
-	buffer = slices.Grow(buffer, cap(m.keys))
+	buffer = slices.Grow(buffer, len(m.keys))
 	for _, k := range m.keys {
 		if k.inFlight || k.states.some(isReady) || k.states.some(state.waits) {
-			buffer = append(buffer, m.view(k))
+			buffer = append(buffer, model.Pod{})
+			m.describe(k, &buffer[len(buffer)-1])
 		}
 	}
 	return buffer
 }
 
-func (m *Model) view(k *key) model.Pod {
-	v := model.Pod{Name: k.name, Priority: k.pod.priority, Place: k.placeOf(k.states[0])}
+// describe fills in an empty Pod. It works in place, because a Pod is large.
+func (m *Model) describe(k *key, v *model.Pod) {
+	v.Name, v.Priority, v.Place = k.name, k.pod.priority, k.placeOf(k.states[0])
 	for _, s := range k.states {
 		v.Places |= 1 << k.placeOf(s)
 		if !s.waits() || s.due == never {
@@ -40,7 +43,6 @@ func (m *Model) view(k *key) model.Pod {
 		}
 		v.Latest = max(v.Latest, m.latest(s))
 	}
-	return v
 }
 
 // See tells the model where the real queue has a key. It reports whether that was possible, and changes nothing if not.
