@@ -106,6 +106,48 @@ bugs:
     matches:
       - {ids: cluster/settle:evictions.InCohortFairSharing, needs: 'do:fair-sharing do:cohort:weight=0|do:cluster-queue:weight=0 !do:cluster-queue:preempts', replace: ' weight=0', with: ''}
 
+  - name: nested-reclaim-loops
+    part: Loops and crashes
+    title: Under fair sharing, a queue reclaims for ever if its cohort then borrows
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `runFirstFsStrategy` in `scheduler/preemption/preemption.go` lets a workload evict any borrower if its own queue stays within its nominal quota. But the order of admission, in `scheduler/fair_sharing_iterator.go`, compares whole subtrees, and the preemptor's cohort borrows too. If the two shares are equal, the older victim is admitted again.
+    effect: >-
+      The victim is started and stopped for ever, and the preemptor never runs. It takes nested cohorts, and a sibling of the preemptor's queue that borrows.
+    traces:
+      - nested-reclaim-loops.trace
+    matches:
+      - {ids: cluster/settle:evictions.InCohortReclamation, needs: 'do:fair-sharing do:cohort:parent', replace: '^(do cohort h\d.*) parent=h\d', with: '$1'}
+
+  - name: initial-share-loops
+    part: Loops and crashes
+    title: The two strategies of fair sharing together evict a workload that is then admitted first
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `runFirstFsStrategy` in `scheduler/preemption/preemption.go` evicts a small workload, because its queue keeps a higher share than the preemptor's. `runSecondFsStrategy` then evicts a large workload of that queue too, and looks only at the share before that eviction. The small victim now has the lower share, and is admitted before the preemptor.
+    effect: >-
+      The victims are started and stopped for ever, and the preemptor never runs. It takes both strategies, which is the default, and victims of different sizes.
+    traces:
+      - initial-share-loops.trace
+    matches:
+      - {ids: cluster/settle:evictions.InCohortFairSharing, needs: 'do:fair-sharing !do:cluster-queue:preempts !do:cluster-queue:weight=0 !do:cohort:weight=0 !do:cluster-queue:strict=yes !do:workload:min !do:workload:memory !do:workload:leader-cpu', replace: '^do fair-sharing (on|initial-share)$', with: do fair-sharing final-share}
+
+  - name: borrower-evicts-too-many
+    part: Loops and crashes
+    title: A queue that preempts in order to borrow evicts a workload that is then admitted first
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `candidateIsValid` in `scheduler/preemption/classical/candidate_generator.go` accepts each victim while the victim's queue still borrows. So a small victim and then a large victim can take that queue below its nominal quota. The small victim then needs no borrowing, and is admitted before the preemptor, which does.
+    effect: >-
+      The victims are started and stopped for ever, and the preemptor never runs. It takes `borrowWithinCohort`, and two victims that are admitted in the same second.
+    traces:
+      - borrower-evicts-too-many.trace
+    matches:
+      - {ids: cluster/settle:evictions.InCohortReclaimWhileBorrowing, needs: 'do:cluster-queue:preempts-to-borrow !do:cluster-queue:strict=yes !do:workload:min'}
+
   - name: strict-head-starves-preemptor
     part: Loops and crashes
     title: The head of a StrictFIFO queue keeps a preemptor from the quota that it freed
@@ -342,7 +384,20 @@ bugs:
       - restart-forgets-node-usage.trace
     matches:
       - {ids: cluster/restart:nodes cluster/restart:admission cluster/restart:preemption, needs: 'do:flavor:topology do:cluster-queue:flavors=f2,f3|do:cluster-queue:flavors=f1,f2|do:cluster-queue:flavors=f2,f1', replace: 'flavors=(f\d),f\d', with: 'flavors=$1'}
-      - {ids: cluster/restart:nodes, needs: 'do:flavor:topology last:do:cluster-queue:flavors'}
+
+  - name: dropped-flavor-frees-nodes
+    part: Quota and nodes given twice
+    title: After a restart, a workload on a flavor that its queue no longer lists takes no room on its nodes
+    severity: high
+    in: [v0.17]
+    cause: >-
+      `updateWorkloadTASUsage` in `cache/scheduler/clusterqueue.go` skips a flavor that the cache does not have yet. `ensureTASIsSynced` makes up for that, but only for the flavors that the ClusterQueue lists now.
+    effect: >-
+      It depends on the order of events at the start. Other queues then place their workloads on nodes that are in use.
+    traces:
+      - dropped-flavor-frees-nodes.trace
+    matches:
+      - {ids: cluster/restart:nodes, needs: 'do:flavor:topology do:cluster-queue:flavors', replace: '^(do workload (?:.*\n)+?do cluster-queue q\d.*?) flavors=f\d( |$)', with: '$1$2'}
 
   - name: flavors-share-node
     part: Quota and nodes given twice
@@ -409,12 +464,14 @@ bugs:
     severity: high
     in: [v0.17]
     cause: >-
-      The scheduler starts together with the controllers, whose event handlers fill the cache. So it can admit to a queue before it has seen another queue that has borrowed the same quota, or the plain pods on a node.
+      The scheduler starts together with the controllers, whose event handlers fill the cache. So it can admit to a queue before it has seen another queue that has borrowed the same quota, the plain pods on a node, or the Cohort that puts the queue in a cycle.
     effect: >-
       The cohort or the node stays overcommitted until a workload ends. The window is short, but every waiting workload is tried in it.
     traces:
       - restart-overcommits-cohort.trace
+      - restart-overcommits-cohort.cycle.trace
     matches:
+      - {ids: cluster/capacity:closed-queue, needs: 'do:cohort:parent last:do:restart|last:do:fair-sharing', replace: '^(do cohort h\d.*) parent=h\d', with: '$1'}
       - {ids: cluster/capacity:quota cluster/capacity:node, needs: 'last:do:restart|last:do:fair-sharing'}
 
   - name: terminating-changes-ignored
@@ -479,6 +536,21 @@ bugs:
       - {ids: cluster/status:ClusterQueue.pendingWorkloads gauge/objects:pending_workloads gauge/objects:local_queue_pending_workloads, needs: 'last:do:local-queue'}
       - {ids: cluster/status:ClusterQueue.pendingWorkloads gauge/objects:pending_workloads, needs: 'last:do:restart|last:do:fair-sharing|do:lag:local-queue|do:lag-handler:local-queue'}
       - {ids: cluster/status:ClusterQueue.pendingWorkloads gauge/objects:pending_workloads, needs: 'do:lag|do:lag-handler|do:fault:held do:local-queue:deleted|do:local-queue:stop', replace: '^(do local-queue .*?)( deleted| stop=\w+)$', with: '$1'}
+
+  - name: head-not-counted
+    part: Statuses and gauges
+    title: A LocalQueue's status leaves out the workload that the scheduler was trying
+    severity: low
+    in: [v0.17]
+    cause: >-
+      `heads` in `cache/queue/manager.go` takes a workload out of its LocalQueue for the length of a cycle, and `PendingWorkloads` counts what is left. If the workload is then turned down with the same message as before, nothing is written, and so nothing reconciles the LocalQueue again.
+    effect: >-
+      It takes a reconcile during a scheduling cycle, as can happen when another workload ends and sets off both. `status.pendingWorkloads` is one too low until the next change to a workload of that LocalQueue.
+    traces:
+      - head-not-counted.trace
+    matches:
+      - {ids: cluster/status:LocalQueue.pendingWorkloads, needs: 'do:lag:attempt'}
+      - {ids: cluster/status:LocalQueue.pendingWorkloads, needs: 'last:do:workload:finished|last:do:workload:deleted'}
 
   - name: cohort-count-drifts
     part: Statuses and gauges
