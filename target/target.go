@@ -118,7 +118,7 @@ type Config struct {
 	// Wake is for traces with a custom [Step] that is not Neutral, where no model knows which pods should wake.
 	// It is ignored in other traces, during concurrent steps, and with --invariants.
 	Wake func(pod string)
-	// Log records a line of text. If the current step breaks a rule, the finding shows the line.
+	// Log records a line of text. If the current step breaks a rule, the finding shows each distinct line.
 	Log func(line string)
 }
 

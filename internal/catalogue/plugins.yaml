@@ -565,12 +565,14 @@ bugs:
     issue: 143450
     fixedIn: v1.38.0-rc.0
     cause: >-
-      If PreBind fails after it has allocated a claim, Unreserve calls `AssumedClaimRestore`, which puts the informer's older version of the claim back. Until the informer reports the allocation, the device counts as free.
+      If PreBind fails after it has allocated a claim, Unreserve calls `AssumedClaimRestore`, which puts the informer's older version of the claim back. Until the informer reports the allocation, the device counts as free. If it has done so already, the assume cache has skipped that report, and keeps the older version.
     effect: >-
-      It takes a watch that lags, and a pod whose PreBind fails half-way, as when it has two claims. Two claims then hold one device, and nothing mends that.
+      It takes a watch that lags, and a pod whose PreBind fails half-way, as when it has two claims. Two claims then hold one device, and nothing mends that. If a claim is recreated during a binding, a pod can also fail in PreBind for ever.
     traces:
       - DynamicResources.device.restored.trace
+      - DynamicResources.restored-loop.trace
     matches:
+      - {ids: cluster/settle:scheduler.loop, needs: do:device-claim:deleted do:pod:devices do:fault|do:lag, replace: '^do device-claim r\d deleted$', with: ''}
       - {ids: cluster/capacity:DynamicResources.device, needs: do:lag:device-claim|do:lag-handler:device-claim, replace: '^do lag(-handler)? device-claim.*', with: ''}
 
   - name: shared-port-freed-too-soon

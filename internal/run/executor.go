@@ -2,6 +2,7 @@ package run
 
 import (
 	"errors"
+	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -154,7 +155,7 @@ func (e *Executor) over() bool { return e.caller.Closed || e.threads.broken() }
 // maxLogLines is how many lines of the target's log are kept for each step.
 const maxLogLines = 50
 
-// targetLog holds the first lines that the target logs during a step.
+// targetLog holds the first lines that the target logs during a step. It drops repeats, which a loop would fill it with.
 type targetLog struct {
 	mu    sync.Mutex
 	lines []string
@@ -163,7 +164,7 @@ type targetLog struct {
 func (l *targetLog) add(line string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.lines) < maxLogLines {
+	if len(l.lines) < maxLogLines && !slices.Contains(l.lines, line) {
 		l.lines = append(l.lines, line)
 	}
 }

@@ -42,6 +42,7 @@ func (s *toySystem) Do(name string, words []string) (applied bool, err error) {
 		_, exists := s.pods[words[0]]
 		s.pods[words[0]] = "on n1"
 		s.config.Log("bound " + words[0])
+		s.config.Log("bound " + words[0]) // A finding shows a repeated line only once.
 		return !exists, nil
 	case s.misbehave == "error":
 		return false, errors.New("the API server is down")
