@@ -187,7 +187,7 @@ bugs:
       # If the update gates the pod, the missing backoff shows only once the gate is lifted.
       - ids: timing/backoff:early order/pop:not-poppable
         needs: and bind:error update:hold
-        replace: '^and (update \S+ hold)$'
+        replace: '^and (update .* hold( .*)?)$'
         with: '${1}'
 
   - name: deleted-pod-stays-assumed
@@ -329,6 +329,7 @@ bugs:
     matches:
       - {ids: gauge/plugin:high-after-delete, needs: '@gated|fail|assume'}
       - {ids: gauge/plugin:high-while-queued gauge/plugin:high-after-pop, needs: last:catch-up|last:relist delete}
+      - {ids: race/outcome:gauges, needs: gauge=gauge/plugin last:delete fail}
 
   - name: cleared-nomination-kept
     title: A cleared nomination is kept
@@ -339,7 +340,7 @@ bugs:
     traces: [nomination-cleared.trace, add a; pop; fail a error]
     matches:
       - {ids: nomination/reserved:stray, needs: wrong=reading nominate:none|pop}
-      - {ids: race/outcome:gauges, needs: gauge=nomination/reserved last:bind:error|last:fail last:pop|pop:wait}
+      - {ids: race/outcome:gauges, needs: gauge=nomination/reserved last:bind:error|last:fail pop}
 
   - name: activation-reads-popped-record
     title: An activation reads the record of a popped pod
