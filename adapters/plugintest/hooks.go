@@ -3,6 +3,7 @@ package plugintest
 import (
 	"context"
 	"errors"
+	"regexp"
 	"sync"
 	"sync/atomic"
 
@@ -87,9 +88,20 @@ func (a *attemptHooks) afterFilter(pod *v1.Pod, node string) {
 	a.writes.announce(apiserver.Write{After: placed}, event{framework.EventAssignedPodAdd, nil, placed})
 }
 
+// The framework names the plugin of an error in Reserve or PreBind only in the message.
+var pluginInError = regexp.MustCompile(`^running (?:Reserve|PreBind) plugin "([^"]+)"`)
+
+// failedPlugin returns the plugin that a failure comes from, or "". It does not search the message for the suite's own veto plugin.
+func failedPlugin(status *fwk.Status) string {
+	if match := pluginInError.FindStringSubmatch(status.Message()); match != nil && match[1] != vetoName {
+		return match[1]
+	}
+	return status.Plugin()
+}
+
 func (a *attemptHooks) aroundFailure(entry *framework.QueuedPodInfo, status *fwk.Status, handle func()) {
 	pod := entry.Pod
-	failed := failure{pod: pod, plugins: []string{status.Plugin()}, isError: true, message: status.Message()}
+	failed := failure{pod: pod, plugins: []string{failedPlugin(status)}, isError: true, message: status.Message()}
 	var fitErr *framework.FitError
 	if errors.As(status.AsError(), &fitErr) {
 		plugins := fitErr.Diagnosis.UnschedulablePlugins.Union(fitErr.Diagnosis.PendingPlugins)

@@ -572,7 +572,7 @@ bugs:
       - DynamicResources.device.restored.trace
       - DynamicResources.restored-loop.trace
     matches:
-      - {ids: cluster/settle:scheduler.loop, needs: do:device-claim:deleted do:pod:devices do:fault|do:lag, replace: '^do device-claim r\d deleted$', with: ''}
+      - {ids: cluster/settle:DynamicResources.loop, needs: do:device-claim:deleted do:pod:devices do:fault|do:lag, replace: '^do device-claim r\d deleted$', with: ''}
       - {ids: cluster/capacity:DynamicResources.device, needs: do:lag:device-claim|do:lag-handler:device-claim, replace: '^do lag(-handler)? device-claim.*', with: ''}
 
   - name: shared-port-freed-too-soon
