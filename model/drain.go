@@ -11,7 +11,7 @@ import (
 // Drain gives a model what it needs to end a trace with steps that bring every remaining pod out of the real queue. These steps are
 // checked like any others. If --without excludes one, the model does not take it either, and so expects no effect from it.
 type Drain struct {
-	// Trace is the trace that is ending. Taken yields its steps, followed by the drain's steps so far.
+	// Trace is the trace that has just run. Taken yields the steps of Trace, and then the steps that the drain has added so far.
 	Trace trace.Trace
 	Taken iter.Seq[*trace.Step]
 	// Try takes a step if it applies. It returns true if the step was taken and the trace can continue.

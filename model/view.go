@@ -94,7 +94,7 @@ func (m *Model) AppendPods(pods []Pod) []Pod {
 	return pods
 }
 
-// describe fills in an empty Pod. It works in place, because it runs for each pod after each step, and a Pod is large.
+// describe writes what the model knows about p into v, which must be zero. Returning a Pod would copy a large struct at every step.
 func (m *Model) describe(p *pod, v *Pod) {
 	v.Name, v.Group, v.Priority, v.Place, v.Closed, v.Overdue = p.name, p.group, p.priority, p.place(), m.closedFor(p), m.overdue(p)
 	v.Node, v.Nominated, v.Published, v.Record = p.onNode(), p.nominatedTo, p.nominatedNodeName, p.record()

@@ -91,7 +91,8 @@ func (a *attemptHooks) afterFilter(pod *v1.Pod, node string) {
 // The framework names the plugin of an error in Reserve or PreBind only in the message.
 var pluginInError = regexp.MustCompile(`^running (?:Reserve|PreBind) plugin "([^"]+)"`)
 
-// failedPlugin returns the plugin that a failure comes from, or "". It does not search the message for the suite's own veto plugin.
+// failedPlugin returns the plugin that a failure comes from, or "". It ignores the suite's veto plugin in a message. That plugin
+// fails only because the trace tells it to, so naming it would excuse a plugin under test that keeps waking the pod.
 func failedPlugin(status *fwk.Status) string {
 	if match := pluginInError.FindStringSubmatch(status.Message()); match != nil && match[1] != vetoName {
 		return match[1]

@@ -53,7 +53,7 @@ func (p *pass) firstMisplacement() *misplacement {
 	for i := range p.pods {
 		entries := p.after.Listing.Of(p.pods[i].Name)
 		accounted += len(entries)
-		if len(entries) == 1 && plainlyRight(&p.pods[i], &entries[0]) {
+		if len(entries) == 1 && inExpectedPlace(&p.pods[i], &entries[0]) {
 			continue
 		}
 		if m := p.comparePod(&p.pods[i], entries); m != nil {
@@ -73,8 +73,9 @@ func (p *pass) firstMisplacement() *misplacement {
 	return nil
 }
 
-// plainlyRight reports whether a pod's only entry is the only one that the model allows, so that the model has nothing to learn.
-func plainlyRight(pod *model.Pod, entry *target.Member) bool {
+// inExpectedPlace reports whether the model allows just one place for a pod, and the queue lists the pod there with no gating
+// plugin. That is the usual case, and it saves the slower [pass.comparePod].
+func inExpectedPlace(pod *model.Pod, entry *target.Member) bool {
 	return pod.Places == 1<<entry.Place && entry.Gate == "" && entry.Node == pod.Node
 }
 
@@ -104,7 +105,7 @@ func (p *pass) comparePod(pod *model.Pod, entries observation.Listing) *misplace
 	return &misplaced
 }
 
-// countAttempts returns how many open attempts the model has under a pod's name.
+// countAttempts returns how many pods with this name the model has in flight. A pod that is deleted and recreated can make it two.
 func (p *pass) countAttempts(name string) (n int) {
 	if p.sortedAttempts == nil {
 		p.sortedAttempts = p.model.Attempts()

@@ -26,14 +26,14 @@ type pass struct {
 	draining bool
 	// detail asks for diffs and evidence, which are expensive and are needed only for a report.
 	detail bool
-
-	podsBefore     []model.Pod
-	gonePod        model.Pod
+	// sortedAttempts caches the names of the pods in flight, for [pass.countAttempts]. It is reset for each new listing.
 	sortedAttempts []string
-	pools          poolCounts
-	rule           *Rule
-	checks         []int
-	violations     []Violation
+
+	podsBefore []model.Pod
+	pools      poolCounts
+	rule       *Rule
+	checks     []int
+	violations []Violation
 }
 
 // report records a violation of the current rule. Its message is "ABOUT: want WANT, got GOT".

@@ -90,7 +90,7 @@ func (p *pass) countEntries() (inPool [contract.NumPlaces]int, entered observati
 		inPool[m.to]++
 		entered.Count(m.from, m.to)
 	}
-	var movesOfGroups map[entry]move
+	movesOfGroups := map[entry]move{}
 	for i := range p.pods {
 		pod := &p.pods[i]
 		if pod.Place < trace.Active || pod.Place > trace.Gated {
@@ -100,9 +100,6 @@ func (p *pass) countEntries() (inPool [contract.NumPlaces]int, entered observati
 		if pod.Group == "" {
 			count(move{from, pod.Place})
 			continue
-		}
-		if movesOfGroups == nil {
-			movesOfGroups = map[entry]move{}
 		}
 		if p.mayReplaceMembersIn(pod.Place) {
 			from = pod.Place

@@ -65,20 +65,19 @@ func eachLookup(check recordCheck) func(*pass) {
 		}
 		for i := range p.after.Internals.Lookups {
 			l := &p.after.Internals.Lookups[i]
-			check(p, p.podNamed(p.pods, l.Pod), l)
+			check(p, podNamed(p.pods, l.Pod), l)
 		}
 	}
 }
 
-// podNamed returns the pod with the given name, or a pod that is gone if there is none. The next call may overwrite it.
-func (p *pass) podNamed(pods []model.Pod, name string) *model.Pod {
+// podNamed returns the pod with the given name, or a pod that is gone if there is none.
+func podNamed(pods []model.Pod, name string) *model.Pod {
 	for i := range pods {
 		if pods[i].Name == name {
 			return &pods[i]
 		}
 	}
-	p.gonePod.Name = name
-	return &p.gonePod
+	return &model.Pod{Name: name}
 }
 
 // eachRecord runs a check on each queued pod whose lookup returned a record.

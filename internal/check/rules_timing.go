@@ -63,7 +63,7 @@ func (p *pass) backoffEnd(name string) string {
 
 // podBefore returns a pod as the model had it before the step.
 func (p *pass) podBefore(name string) model.Pod {
-	return *p.podNamed(p.podsBefore, name)
+	return *podNamed(p.podsBefore, name)
 }
 
 // formatTime rounds to milliseconds, to hide the microsecond by which the clock moves after each step.

@@ -9,8 +9,8 @@ import (
 // Violation describes how one trace broke one rule.
 type Violation struct {
 	ID string
-	// Trace ends with the step that broke the rule, which may be a step of the drain. It goes on only if the violation needs a
-	// profile, namespace or node that a later step is the first to use.
+	// Trace ends with the step that broke the rule, which may be a step of the drain. The later steps are kept only if the
+	// violation does not reproduce without them, because they bring in a second profile, a namespace or a node.
 	Trace trace.Trace
 	// About names the pod, gauge or call that Want and Got describe.
 	About, Want, Got string

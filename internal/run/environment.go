@@ -10,7 +10,7 @@ import (
 	"github.com/queueconform/queueconform/trace"
 )
 
-// environment is what exists around a queue from the start, because some step of the trace uses it.
+// environment holds the profiles, namespaces and nodes that a queue starts with. Each exists only if some step of the trace uses it.
 type environment struct {
 	ops.Extras
 	nodes []string
@@ -39,14 +39,14 @@ func (env *environment) addNode(node string) {
 	}
 }
 
-// keepEnvironment gives a violation the whole trace, if the steps up to the violation do not show it by themselves. A queue may
-// fail at its first step only because a second profile exists, which it does only because a later step adds a pod to that profile.
+// keepEnvironment makes sure that each violation's trace reproduces the violation. That trace normally stops at the failing step,
+// but cutting off the later steps can also remove a profile, namespace or node from the environment. If the cut trace then passes,
+// the violation gets the whole trace.
 func (r *traceRun) keepEnvironment(t *testing.T, result *check.Result) error {
 	for i := range result.Violations {
 		v := &result.Violations[i]
-		wanted := !r.opts.Ignorable.Has(v) && (r.opts.StopAt == "" || r.opts.StopAt == v.ID)
 		// Batches are not run again: the race detector reports each race only once, and a report in this run would be lost.
-		if !wanted || len(v.Trace.Steps) >= len(r.trace.Steps) || v.Trace.Concurrent() {
+		if len(v.Trace.Steps) >= len(r.trace.Steps) || v.Trace.Concurrent() || !r.opts.wants(v) {
 			continue
 		}
 		if part, whole := environmentOf(v.Trace), environmentOf(r.trace); part.Extras == whole.Extras && len(part.nodes) == len(whole.nodes) {

@@ -155,7 +155,7 @@ func (e *Executor) over() bool { return e.caller.Closed || e.threads.broken() }
 // maxLogLines is how many lines of the target's log are kept for each step.
 const maxLogLines = 50
 
-// targetLog holds the first lines that the target logs during a step. It drops repeats, which a loop would fill it with.
+// targetLog holds the first lines that the target logs during a step. It keeps a repeated line only once.
 type targetLog struct {
 	mu    sync.Mutex
 	lines []string

@@ -32,7 +32,7 @@ const wrongReading = "wrong=reading"
 // maxStepsForFacts is the length of the longest trace whose steps get facts. Generated traces are far shorter.
 const maxStepsForFacts = 2000
 
-// usualFacts is more facts than most generated traces have.
+// usualFacts is the initial capacity of the list of facts. It is enough for most generated traces.
 const usualFacts = 64
 
 // fact is a fact together with the pod that it describes. Pod is empty for a fact about the whole trace.

@@ -48,7 +48,7 @@ func (r *record) addToDrain(step trace.Step) []trace.Step {
 	return slices.Clip(r.drain[len(r.drain)-1:])
 }
 
-// allSteps yields the steps of the trace, and then the steps that the drain had taken when the loop began.
+// allSteps yields the trace's steps, and then the drain's steps so far. It leaves out steps that are taken during the iteration.
 func (r *record) allSteps(yield func(*trace.Step) bool) {
 	for _, steps := range [...][]trace.Step{r.trace.Steps, r.drain} {
 		for i := range steps {

@@ -51,6 +51,11 @@ type Options struct {
 	HangTimeout time.Duration
 }
 
+// wants reports whether the caller is looking for a violation, so that it is worth more runs of the trace.
+func (o Options) wants(v *check.Violation) bool {
+	return !o.Ignorable.Has(v) && (o.StopAt == "" || o.StopAt == v.ID)
+}
+
 // Runner runs traces on one target, one at a time.
 type Runner struct {
 	target target.Target
@@ -125,7 +130,7 @@ func (runner *Runner) Run(t *testing.T, tr trace.Trace, opts Options) (check.Res
 	r.annotate(&result)
 	if i := slices.IndexFunc(result.Violations, func(v check.Violation) bool { return v.AtEnd && !v.OnlyReading }); i >= 0 && err == nil && !result.Abandoned {
 		// With a base, both sides must look for the step, or their violations would differ in it.
-		if v := &result.Violations[i]; opts.Compare || !opts.Ignorable.Has(v) && (opts.StopAt == "" || opts.StopAt == v.ID) {
+		if v := &result.Violations[i]; opts.Compare || opts.wants(v) {
 			return runner.firstFailingPrefix(t, r, result, result.Violations[i].ID)
 		}
 	}

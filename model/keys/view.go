@@ -30,7 +30,7 @@ func (m *Model) AppendPods(buffer []model.Pod) []model.Pod {
 	return buffer
 }
 
-// describe fills in an empty Pod. It works in place, because a Pod is large.
+// describe writes what the model knows about k into v, which must be zero. Returning a Pod would copy a large struct at every step.
 func (m *Model) describe(k *key, v *model.Pod) {
 	v.Name, v.Priority, v.Place = k.name, k.pod.priority, k.placeOf(k.states[0])
 	for _, s := range k.states {
